@@ -1,0 +1,239 @@
+//! Performs what [`next`] decides, and records what came of it.
+
+use std::collections::HashMap;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::control::{Control, Halt, Handle};
+use super::meter::Meter;
+use super::next::{Action, evidence, next};
+use super::words;
+use crate::agent_cli::Agent;
+use crate::domain::{Answer, Context, Ending, Event, Evidence, ModelSpec, Question, Reason, Record, Result, Scope};
+use crate::gate::Protection;
+use crate::host::sandbox::Confinement;
+use crate::host::{self, Dirs, Job};
+use crate::model::{self, Model};
+use crate::state::{Conversation, RunState};
+use crate::store::{Journal, Reader, WorkdirLock};
+use crate::workspace::{Index, Workspace};
+
+pub type ToolFn = Box<dyn FnMut(Value) -> Result<String, String> + Send>;
+pub type GateFn = Box<dyn FnMut() -> Result<(), String> + Send>;
+pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
+
+/// What a run needs from its process, as opposed to what its journal holds.
+pub struct Setup {
+    pub dirs: Dirs,
+    pub models: model::Settings,
+    /// A person is at a screen, and can be asked.
+    pub attended: bool,
+    /// Refusals are shown and not put to the person, so that a demo plays through.
+    pub demo: bool,
+    pub paused: bool,
+    pub breakpoints: Vec<String>,
+    pub closures: Closures,
+    pub observer: Option<Observer>,
+}
+
+impl Setup {
+    pub fn new(dirs: Dirs) -> Self {
+        let (models, breakpoints, closures) = Default::default();
+        Self { dirs, models, attended: false, demo: false, paused: false, breakpoints, closures, observer: None }
+    }
+}
+
+#[derive(Default)]
+pub struct Closures {
+    pub tools: HashMap<String, ToolFn>,
+    /// In the order of the gate's closure stages.
+    pub gates: Vec<GateFn>,
+}
+
+pub(super) enum Actor {
+    Model(Box<(Model, Meter)>),
+    Agent(Agent),
+    Hooked,
+}
+
+pub struct Driver {
+    pub(super) journal: Journal,
+    pub(super) workspace: Workspace,
+    pub(super) protection: Protection,
+    pub(super) control: Control,
+    pub(super) setup: Setup,
+    /// Opened models by spec. The judge has its own, under a key of its own.
+    pub(super) actors: HashMap<String, Actor>,
+    pub(super) first_checkpoint: Option<JoinHandle<Result<(Index, String)>>>,
+    /// The answer that a resumed run brings to the question that it ended on.
+    pub(super) answer: Option<Answer>,
+    /// The turn that a hooked agent has just finished.
+    pub(super) hooked_turn: Option<String>,
+    pub(super) last_request: bytes::Bytes,
+    pub(super) temp: Option<TempDir>,
+    pub(super) lock: Option<WorkdirLock>,
+}
+
+impl Driver {
+    /// Runs until the run ends, a role has reported, or a hooked agent has to take its turn.
+    pub async fn drive(&mut self) {
+        loop {
+            match self.advance().await {
+                Ok(true) => {}
+                Ok(false) => return self.journal.save_summary(),
+                Err(error) => self.end(Reason::Error, &error.to_string()).await,
+            }
+        }
+    }
+
+    /// Takes one action, and says whether there may be more.
+    async fn advance(&mut self) -> Result<bool> {
+        let action = next(self.state());
+        let awaits_hook = self.state().model.spec == ModelSpec::HOOKED && self.hooked_turn.is_none();
+        if action == Action::Rest || action == Action::Think && awaits_hook {
+            return Ok(false);
+        }
+        if self.control_point(&action).await? {
+            return Ok(true);
+        }
+        match action {
+            Action::Record(event) => self.record(event)?,
+            Action::Baseline => self.baseline()?,
+            Action::Think => self.think().await?,
+            Action::Call => self.call().await?,
+            Action::CheckInvariants => self.check_invariants().await?,
+            Action::RollBack => self.roll_back()?,
+            Action::Verify => self.verify().await?,
+            Action::Judge => self.judge().await?,
+            Action::Review => self.review().await?,
+            Action::Revert => self.revert()?,
+            Action::Limit(reason) => self.limit(reason).await?,
+            Action::Fallback => self.fallback().await?,
+            Action::End(ending) => self.finish(ending).await,
+            Action::Rest => {}
+        }
+        Ok(true)
+    }
+
+    pub fn state(&self) -> &RunState {
+        &self.journal.state
+    }
+
+    pub fn conversation(&self) -> &Conversation {
+        &self.journal.conversation
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.control.handle.clone()
+    }
+
+    /// A reader over everything recorded so far.
+    pub fn reader(&self) -> Result<Reader> {
+        Reader::load(self.journal.path())
+    }
+
+    /// Hands over the turn that a hooked agent has just finished.
+    pub fn take_turn(&mut self, last_words: String) {
+        self.hooked_turn = Some(last_words);
+    }
+
+    pub fn record(&mut self, event: Event) -> Result<()> {
+        let record = self.journal.append(event)?;
+        self.setup.observer.iter_mut().for_each(|observer| observer(&record, &self.journal.state));
+        Ok(())
+    }
+
+    pub fn note(&mut self, text: impl Into<String>) -> Result<()> {
+        self.record(Event::Note { text: text.into() })
+    }
+
+    pub(super) fn stop(&mut self, reason: Reason, detail: impl Into<String>) -> Result<()> {
+        self.record(Event::Stopping { reason, detail: detail.into() })
+    }
+
+    pub(super) async fn limit(&mut self, reason: Reason) -> Result<()> {
+        let detail = words::limit(self.state(), reason);
+        let stands = !self.setup.attended || matches!(self.ask(Question::Limit(reason)).await?, Some(Answer::No(_)));
+        if stands { self.stop(reason, detail) } else { Ok(()) }
+    }
+
+    /// Ends the run at once.
+    pub async fn end(&mut self, reason: Reason, detail: &str) {
+        let evidence: Option<Evidence> = (reason == Reason::GoalMet).then(|| evidence(self.state()));
+        self.finish(Ending { reason, evidence, detail: self.journal.secrets().scrub(detail) }).await;
+    }
+
+    /// Cannot fail: an ending that the disk has no room for is still this process's result.
+    async fn finish(&mut self, ending: Ending) {
+        if self.state().manifest.is_none() && self.first_checkpoint.as_ref().is_some_and(JoinHandle::is_finished) {
+            let _ = self.baseline();
+        }
+        let changes = super::net_changes(&self.workspace.objects, self.state().files.drift()).unwrap_or_default();
+        if self.record(Event::Ended { ending: ending.clone(), changes }).is_err() {
+            let event = Event::Ended { ending, changes: Vec::new() };
+            let record = Record { seq: self.state().next_seq, at: host::now_ms(), event };
+            self.journal.fold(&record);
+            self.setup.observer.iter_mut().for_each(|observer| observer(&record, &self.journal.state));
+        }
+        self.journal.save_summary();
+        self.lock = None;
+        if let Some(job) = self.notification() {
+            let _ = job.run(Duration::from_secs(30), |_| {}).await;
+        }
+    }
+
+    pub(super) fn notification(&self) -> Option<Job> {
+        let command = self.state().spec.notify.as_ref()?;
+        let result = serde_json::to_string(&self.reader().ok()?.outcome_as(self.state()).ok()?).ok()?;
+        Some(Job { stdin: Some(result + "\n"), ..Job::shell(command, &self.state().spec.workdir) })
+    }
+
+    /// Waits, with a countdown on the screen, unless a person or the time limit cuts it short.
+    pub async fn wait(&mut self, why: &str, time: Duration) -> bool {
+        self.control.handle.announce(why, Instant::now().checked_add(time));
+        self.control.guard(&self.journal.state, tokio::time::sleep(time)).await.is_ok()
+    }
+
+    pub(super) fn temp_dir(&mut self) -> Result<std::path::PathBuf> {
+        if self.temp.is_none() {
+            self.temp = Some(TempDir::with_prefix("spinloop-").or_failed("cannot create a temporary folder")?);
+        }
+        Ok(self.temp.iter().map(TempDir::path).collect())
+    }
+
+    /// Gives a job the run's environment, and confines it if the sandbox's scope reaches `from`.
+    pub(super) fn prepare(&mut self, mut job: Job, from: Option<Scope>) -> Result<Job> {
+        let scope = self.state().spec.sandbox.scope;
+        if from.is_some_and(|from| scope == Scope::All || scope == from) {
+            let (temp, spec) = (self.temp_dir()?, &self.journal.state.spec);
+            let confinement = Confinement::new(&spec.sandbox, &spec.workdir, &temp, &self.setup.dirs.data);
+            // A run that must be confined was refused at its start if it cannot be.
+            job.confinement = confinement.gaps().map(|_| confinement);
+        }
+        let spec = &self.state().spec;
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        if let Some(Ok(path)) =
+            spec.bin_dir.clone().map(|bin| std::env::join_paths([bin].into_iter().chain(std::env::split_paths(&path))))
+        {
+            job = job.env("PATH", path);
+        }
+        job.pass_env = spec.sandbox.pass_env.clone();
+        Ok(job.env("PYTHONDONTWRITEBYTECODE", "1").env("GIT_TERMINAL_PROMPT", "0"))
+    }
+
+    /// Runs a job where a person can watch and interrupt it. One that cannot start exits with 127.
+    pub(super) async fn run_job(&mut self, job: Job, doing: &str, timeout_ms: u64) -> Result<host::Output, Halt> {
+        let handle = self.handle();
+        handle.announce(doing, None);
+        let work = job.run(Duration::from_millis(timeout_ms), |bytes| handle.append(&String::from_utf8_lossy(bytes)));
+        let output = self.control.guard(&self.journal.state, work).await?;
+        Ok(output.unwrap_or_else(|cause| host::Output {
+            code: Some(127),
+            text: format!("it could not start: {cause}"),
+            ..Default::default()
+        }))
+    }
+}

@@ -1,0 +1,160 @@
+//! The one control point between actions, where a person pauses, steps, steers and answers.
+
+use std::time::Duration;
+
+use super::control::Pace;
+use super::next::Action;
+use super::{Breakpoint, Driver, words};
+use crate::domain::{Answer, Author, Billing, Command, Error, Event, Limits, Question, Reason, Result, Source};
+
+impl Driver {
+    /// Returns true if anything happened here, after which the action has to be decided again.
+    pub(super) async fn control_point(&mut self, action: &Action) -> Result<bool> {
+        if let Some(command) = self.control.take() {
+            return self.obey(command).await.map(|()| true);
+        }
+        let stopping = self.state().stopping.as_ref().map(|stopping| stopping.reason);
+        if self.control.cancelled && !matches!(stopping, Some(Reason::Cancelled | Reason::GoalMet)) {
+            return self.stop(Reason::Cancelled, "").map(|()| true);
+        }
+        let phase = match action {
+            Action::Think => "think",
+            Action::Call => "act",
+            Action::Verify if self.state().step() > 0 => "verify",
+            Action::Judge => "judge",
+            Action::Revert => "revert",
+            _ => return Ok(false),
+        };
+        let hit = self.breakpoint_hit(action);
+        if std::mem::take(&mut self.control.released) || stopping.is_some() {
+            return Ok(false);
+        }
+        let step_is_over = self.control.pace == Pace::Step && !self.state().turn.open;
+        if hit.is_none() && self.control.pace != Pace::Pause && !step_is_over {
+            return Ok(false);
+        }
+        self.control.pace = Pace::Pause;
+        let why = format!("before {phase}");
+        if self.state().paused.as_ref().is_none_or(|paused| !paused.starts_with(&why)) {
+            self.record(Event::Paused { why: hit.as_ref().map_or(why.clone(), |hit| format!("{why}, at {hit}")) })?;
+            if hit.is_some() {
+                self.notify();
+            }
+        }
+        self.control.handle.live().pausing = false;
+        let command = self.control.wait().await;
+        self.obey(command).await.map(|()| true)
+    }
+
+    fn breakpoint_hit(&mut self, action: &Action) -> Option<String> {
+        let (state, hits) = (&self.journal.state, &mut self.control.hits);
+        let is_new_hit = |source: &&String| match Breakpoint::parse(source, &state.spec)
+            .ok()
+            .and_then(|breakpoint| breakpoint.hit(state, action))
+        {
+            Some(place) => hits.insert((*source).clone(), place) != Some(place),
+            None => hits.remove(*source).is_some_and(|_| false),
+        };
+        state.breakpoints.iter().filter(is_new_hit).collect::<Vec<_>>().first().map(|source| (*source).clone())
+    }
+
+    fn notify(&self) {
+        if let Some(job) = self.notification() {
+            tokio::spawn(job.run(Duration::from_secs(30), |_| {}));
+        }
+    }
+
+    /// Puts a question to the person. `None` means that nobody answered: the run is then on its way out.
+    pub(super) async fn ask(&mut self, question: Question) -> Result<Option<Answer>> {
+        let brought = self.answer.take_if(|_| matches!(question, Question::Model(_) | Question::Review));
+        self.record(Event::Asked { question: question.clone() })?;
+        let answer = match (brought, question) {
+            (Some(answer), _) => answer,
+            (None, Question::Model(question)) if !self.setup.attended => {
+                return self.stop(Reason::NeedsHuman, question).map(|()| None);
+            }
+            (None, _) if !self.setup.attended => {
+                return self.stop(Reason::NeedsHuman, "the work waits for a review").map(|()| None);
+            }
+            (None, _) => {
+                self.notify();
+                loop {
+                    match self.control.wait().await {
+                        Command::Answer(answer) => break answer,
+                        // These would pull the call away from under its own question.
+                        Command::EditCall(_) | Command::SkipCall(_) => {}
+                        command => self.obey(command).await?,
+                    }
+                    if self.control.cancelled {
+                        return Ok(None);
+                    }
+                }
+            }
+        };
+        self.record(Event::Answered { answer: answer.clone() })?;
+        Ok(Some(answer))
+    }
+
+    /// A command that cannot be followed is answered with a note, and the run goes on.
+    async fn obey(&mut self, command: Command) -> Result<()> {
+        match self.follow(command).await {
+            Err(error) if error.is_bad_input() => self.note(error.to_string()),
+            followed => followed,
+        }
+    }
+
+    async fn follow(&mut self, command: Command) -> Result<()> {
+        let has_call = self.state().pending_call().is_some();
+        match command {
+            Command::Pause => (self.control.pace, self.control.released) = (Pace::Pause, false),
+            Command::Continue => self.go(Pace::Run)?,
+            Command::Step => self.go(Pace::Step)?,
+            Command::Phase => self.go(Pace::Pause)?,
+            Command::Cancel => self.control.cancelled = true,
+            Command::Message(text) => self.record(Event::Told { source: Source::Person, text })?,
+            Command::SwitchModel(name) => self.choose_model(&name, true).await?,
+            Command::SetLimits(limits) => self.set_limits(limits)?,
+            Command::SetState(fields) => {
+                let program =
+                    self.state().spec.program.as_ref().ok_or_else(|| Error::input("only a .loop program has state"))?;
+                let state = program.update(&self.state().vars, &fields).map_err(Error::input)?;
+                let text = format!("A person changed the state. {}", words::vars(&state));
+                self.record(Event::StateSet { state, by: Author::Person })?;
+                self.record(Event::Told { source: Source::Engine, text })?;
+            }
+            Command::SetBreakpoints(breakpoints) => {
+                Breakpoint::check_all(&breakpoints, &self.state().spec)?;
+                self.record(Event::BreakpointsSet { breakpoints })?;
+            }
+            Command::EditCall(arguments) if has_call => {
+                let text = format!("A person changed the arguments of your call to {arguments}");
+                self.record(Event::CallEdited { arguments })?;
+                self.record(Event::Told { source: Source::Engine, text })?;
+            }
+            Command::SkipCall(note) if has_call => {
+                self.refuse(format!("the person skipped this call. {note}").trim())?
+            }
+            Command::EditCall(_) | Command::SkipCall(_) | Command::Interrupt | Command::Answer(_) => {}
+        }
+        Ok(())
+    }
+
+    fn go(&mut self, pace: Pace) -> Result<()> {
+        self.control.pace = pace;
+        if self.state().paused.is_some() {
+            self.control.released = true;
+            // Checking the files comes first, so that the person's edits show while the run still reads as paused.
+            self.notice_person()?;
+            self.record(Event::Continued {})?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_limits(&mut self, limits: Limits) -> Result<()> {
+        crate::domain::Spec { limits, ..self.state().spec.clone() }.validate()?;
+        if limits.budget.is_some() && self.state().model.billing == Billing::Unknown {
+            return Err(super::meter::unknown_price(&self.state().model.spec));
+        }
+        self.record(Event::LimitsSet { limits })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `spinloop-tui` command.
+
+fn main() -> std::process::ExitCode {
+    spinloop::__main()
+}

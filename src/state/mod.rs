@@ -1,0 +1,17 @@
+//! Pure folds over a journal. Live view, attach, replay, resume and fork all read a run through these.
+
+mod conversation;
+mod detail;
+mod files;
+mod gate;
+mod outcome;
+mod row;
+mod run;
+mod stall;
+
+pub use conversation::{Conversation, Exchange};
+pub use detail::Detail;
+pub use files::{Drift, FileLog};
+pub use outcome::{Outcome, StepResult};
+pub use row::{Mark, Row, Totals};
+pub use run::{RunState, Stopping};

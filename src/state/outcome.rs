@@ -1,0 +1,163 @@
+//! The result of a run, as `--json` prints it.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Detail, RunState};
+use crate::domain::{Evidence, Reason, Usage, Usd};
+
+/// How a run ended. It serialises to the JSON that `--json` prints, with every step.
+#[derive(Clone, Debug, Serialize)]
+pub struct Outcome {
+    run: String,
+    done: bool,
+    reason: Option<Reason>,
+    evidence: Option<Evidence>,
+    summary: String,
+    cost: Option<Usd>,
+    state: Value,
+    usage: Tokens,
+    model: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    detail: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    green_at_start: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    scripted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    cost_estimated: bool,
+    steps: Vec<StepResult>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct StepResult {
+    index: usize,
+    thought: String,
+    cost: Option<Usd>,
+    reverted: bool,
+    tool_calls: Vec<ToolCall>,
+    observations: Vec<String>,
+    verdict: Option<VerdictResult>,
+    usage: Tokens,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    sub_agent: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct ToolCall {
+    name: String,
+    arguments: Value,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct VerdictResult {
+    passed: bool,
+    failures: Option<u32>,
+    feedback: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+struct Tokens {
+    input_tokens: u64,
+    cached_tokens: u64,
+    output_tokens: u64,
+}
+
+impl From<Usage> for Tokens {
+    fn from(Usage { input_tokens, cached_tokens, output_tokens, .. }: Usage) -> Self {
+        Self { input_tokens, cached_tokens, output_tokens }
+    }
+}
+
+impl StepResult {
+    /// `None` for the start, and for a step that the model never answered.
+    pub fn new(state: &RunState, index: usize, detail: Detail) -> Option<Self> {
+        let (row, reply) = (state.rows.get(index)?, detail.reply?);
+        let verdict = detail.verdict.map(|verdict| VerdictResult {
+            passed: verdict.passed(),
+            failures: verdict.failures(),
+            feedback: verdict.feedback().to_owned(),
+        });
+        let (calls, outputs): (Vec<_>, Vec<_>) = detail.calls.into_iter().map(|call| (call.call, call.output)).unzip();
+        Some(Self {
+            index,
+            thought: reply.thought(),
+            cost: (!row.unpriced).then_some(row.cost),
+            reverted: row.reverted,
+            tool_calls: calls.into_iter().map(|call| ToolCall { name: call.name, arguments: call.arguments }).collect(),
+            observations: outputs.into_iter().flatten().collect(),
+            verdict,
+            usage: row.usage.into(),
+            sub_agent: row.sub_agent,
+        })
+    }
+}
+
+impl Outcome {
+    pub(crate) fn new(state: &RunState, steps: Vec<StepResult>) -> Self {
+        let reason = state.ending.as_ref().map(|ending| ending.reason);
+        Self {
+            run: state.id.clone(),
+            done: reason == Some(Reason::GoalMet),
+            reason,
+            evidence: state.ending.as_ref().and_then(|ending| ending.evidence),
+            summary: state.summary.clone(),
+            cost: state.totals.known_cost(),
+            state: (*state.vars).clone(),
+            usage: state.totals.usage.into(),
+            model: state.model.spec.clone(),
+            detail: state.ending.as_ref().map(|ending| ending.detail.clone()).unwrap_or_default(),
+            green_at_start: state.proves_little(),
+            scripted: state.model.scripted || state.rows.iter().any(|row| row.model.scripted),
+            cost_estimated: state.cost_estimated,
+            steps,
+        }
+    }
+
+    /// The id that `replay`, `restore` and `export` take.
+    pub fn run(&self) -> &str {
+        &self.run
+    }
+
+    /// True only when the gate passed.
+    pub fn done(&self) -> bool {
+        self.done
+    }
+
+    /// Why the run ended.
+    pub fn reason(&self) -> Reason {
+        self.reason.unwrap_or(Reason::Error)
+    }
+
+    /// What proved the work, when it is done.
+    pub fn evidence(&self) -> Option<Evidence> {
+        self.evidence
+    }
+
+    /// The model's last words.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// Dollars spent, or `None` when the model's price is unknown.
+    pub fn cost(&self) -> Option<f64> {
+        self.cost.map(f64::from)
+    }
+
+    /// The number of steps taken.
+    pub fn steps(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// The final state of a `.loop` program.
+    pub fn state(&self) -> &Value {
+        &self.state
+    }
+}
+
+impl RunState {
+    /// The whole gate was green before the model did anything.
+    pub(crate) fn proves_little(&self) -> bool {
+        self.gate.green_at_start && self.spec.judge.is_none() && !self.spec.human_gate
+    }
+}

@@ -1,0 +1,209 @@
+//! The box in which the person types or confirms something, and what each answer does.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::{Inspector, Overlay, RunScreen};
+use crate::app::{Launch, Plan};
+use crate::domain::{Answer, Command, Context, Error, Limits, Result, Spec};
+use crate::engine::{Amendments, Breakpoint};
+use crate::tui::editor::Editor;
+use crate::tui::layout::{self, span};
+use crate::tui::slash::{self, Slash};
+use crate::tui::{Go, Theme};
+
+pub enum Kind {
+    Message,
+    Answer,
+    Refuse,
+    Skip,
+    EditCall,
+    EditState,
+    Breakpoints,
+    Limits,
+    /// With the inspector to go back to.
+    Search(Option<Inspector>),
+    Export,
+    Branch {
+        step: usize,
+        rewind: bool,
+    },
+    Quit,
+}
+
+pub struct Dialog {
+    pub kind: Kind,
+    title: String,
+    about: String,
+    pub editor: Editor,
+    pub hints: Vec<String>,
+    pub error: Option<String>,
+}
+
+impl Dialog {
+    pub fn new(kind: Kind, title: &str, about: &str, initial: &str) -> Self {
+        let placeholder = match kind {
+            Kind::Branch { .. } => "a hint for the model, if you have one",
+            Kind::Refuse | Kind::Skip => "a note for the model, if you have one",
+            Kind::Message => "a message, or / for commands",
+            _ => "",
+        };
+        Self {
+            kind,
+            title: title.into(),
+            about: about.into(),
+            editor: Editor::new(initial, placeholder),
+            hints: Vec::new(),
+            error: None,
+        }
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) -> Vec<(&'static str, &'static str)> {
+        let width = area.width.min(80) as usize - 6;
+        let above = layout::wrap(&self.about, width, theme.text);
+        let mut below: Vec<_> = self.hints.iter().map(|hint| span(hint, theme.dim).into()).collect();
+        below.extend(self.error.iter().flat_map(|error| layout::wrap(error, width, theme.fail)));
+        let rows = if matches!(self.kind, Kind::Quit) { 0 } else { self.editor.rows(width - 4).min(10) + 2 };
+        let inner =
+            layout::popup(area, buffer, (78, above.len() + rows + below.len() + 2), &self.title, theme.accent, theme);
+        let [top, field, bottom] = inner.layout(&Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(rows as u16),
+            Constraint::Length(below.len() as u16),
+        ]));
+        layout::lines(above, top, buffer);
+        self.editor.draw(layout::frame("".into(), theme.border, field, buffer), buffer, true, theme);
+        layout::lines(below, bottom, buffer);
+        match self.kind {
+            Kind::Quit => vec![("y", "cancel the run and quit"), ("n", "stay")],
+            Kind::Message => vec![
+                ("enter", "send at the next step"),
+                ("ctrl-n", "send now"),
+                ("alt-enter", "new line"),
+                ("tab", "complete"),
+                ("esc", "cancel"),
+            ],
+            Kind::Branch { rewind: true, .. } => vec![("enter", "rewind, and pause there"), ("esc", "cancel")],
+            Kind::Branch { rewind: false, .. } => vec![("enter", "fork, and pause there"), ("esc", "cancel")],
+            _ => vec![("alt-enter", "new line"), ("ctrl-u", "clear"), ("enter", "confirm"), ("esc", "cancel")],
+        }
+    }
+}
+
+impl RunScreen {
+    /// An error leaves the dialog open, with what was typed.
+    pub(super) fn submit(&mut self, kind: &mut Kind, typed: String, at_once: bool) -> Result<Go> {
+        let json = || serde_json::from_str(&typed).or_input("that is not JSON");
+        let command = match kind {
+            Kind::Quit => return Ok(Go::Quit),
+            Kind::Message => return self.message(typed, at_once),
+            Kind::Answer => Command::Answer(Answer::Text(typed)),
+            Kind::Refuse => Command::Answer(Answer::No(typed)),
+            Kind::Skip => Command::SkipCall(typed),
+            Kind::EditCall => Command::EditCall(json()?),
+            Kind::EditState => {
+                let (fields, state) = (json()?, self.state());
+                state
+                    .spec
+                    .program
+                    .iter()
+                    .try_for_each(|program| program.update(&state.vars, &fields).map(drop))
+                    .map_err(Error::input)?;
+                Command::SetState(fields)
+            }
+            Kind::Breakpoints => {
+                // An expression has spaces of its own, so only lines of simple conditions are split.
+                let simple =
+                    |line: &str| line.split_whitespace().all(|word| Breakpoint::parse(word, &Spec::default()).is_ok());
+                let each = |line: &str| {
+                    if simple(line) {
+                        line.split_whitespace().map(String::from).collect()
+                    } else {
+                        vec![line.trim().to_owned()]
+                    }
+                };
+                let breakpoints: Vec<_> = typed.lines().flat_map(each).collect();
+                Breakpoint::check_all(&breakpoints, &self.state().spec)?;
+                self.say(format!("{} set", crate::domain::units::plural(breakpoints.len(), "breakpoint")));
+                Command::SetBreakpoints(breakpoints)
+            }
+            Kind::Limits => {
+                let mut limits = Limits { budget: None, timeout_ms: None, ..self.state().spec.limits };
+                typed.split_whitespace().try_for_each(|condition| limits.apply(condition)).map_err(Error::input)?;
+                Spec { limits, ..self.state().spec.clone() }.validate()?;
+                self.feed.send(Command::SetLimits(limits))?;
+                match self.question() {
+                    Some(crate::domain::Question::Limit(_)) => Command::Answer(Answer::Yes),
+                    _ => return Ok(Go::Stay),
+                }
+            }
+            Kind::Search(inspector) => {
+                (self.query, self.overlay) = (typed, inspector.take().map(Overlay::Inspector));
+                return self.find(true).map(|()| Go::Stay);
+            }
+            Kind::Export if std::path::Path::new(&typed).exists() => {
+                return Err(Error::input("that file exists; choose another name"));
+            }
+            Kind::Export => {
+                crate::trace::save(&self.feed.reader, typed.as_ref())?;
+                self.say(format!("wrote {typed}"));
+                return Ok(Go::Stay);
+            }
+            Kind::Branch { step, rewind } => {
+                let amendments =
+                    Amendments { message: Some(typed).filter(|hint| !hint.is_empty()), ..Amendments::default() };
+                let plan =
+                    Plan::Fork { id: self.state().id.clone(), step: *step, workdir: None, rewind: *rewind, amendments };
+                return Ok(Go::Launch(self.again(plan, true)));
+            }
+        };
+        self.feed.send(command).map(|()| Go::Stay)
+    }
+
+    pub(super) fn again(&self, plan: Plan, paused: bool) -> Box<Launch> {
+        Box::new(Launch { paused, breakpoints: self.state().breakpoints.clone(), demo: self.feed.demo, ..plan.into() })
+    }
+
+    pub(super) fn resumed(&self, message: Option<String>, paused: bool) -> Box<Launch> {
+        self.again(
+            Plan::Resume { id: self.state().id.clone(), amendments: Amendments { message, ..Amendments::default() } },
+            paused,
+        )
+    }
+
+    fn message(&mut self, typed: String, at_once: bool) -> Result<Go> {
+        let text = match slash::parse(&self.app, &typed).transpose()? {
+            None if typed.is_empty() => return Ok(Go::Stay),
+            None if !self.feed.is_live() => return Ok(Go::Launch(self.resumed(Some(typed), false))),
+            None => typed,
+            Some(Slash::Menu) => return Err(Error::input("type one of these names after a slash, and then the task")),
+            Some(Slash::Utility { model, task }) if self.feed.is_live() && model.is_empty() => {
+                self.feed.send(Command::Message(task))?;
+                return Ok(Go::ChooseModel(crate::tui::picker::Purpose::Switch));
+            }
+            Some(Slash::Utility { model, task }) if self.feed.is_live() => {
+                self.feed.send(Command::SwitchModel(model)).map(|()| task)?
+            }
+            Some(command) => {
+                self.feed.check_can_branch()?;
+                let spec = Spec {
+                    model: self.state().model.spec.clone(),
+                    program: None,
+                    session: None,
+                    cycles: None,
+                    ..self.state().spec.clone()
+                };
+                return Ok(
+                    slash::launch(&self.app, command, spec)?.map_or(Go::Stay, |launch| Go::Launch(Box::new(launch)))
+                );
+            }
+        };
+        self.feed.send(Command::Message(text))?;
+        match at_once {
+            true => self.feed.send(Command::Interrupt)?,
+            false if self.is_running() => self.say("the model gets it at its next step"),
+            false => {}
+        }
+        Ok(Go::Stay)
+    }
+}

@@ -1,0 +1,136 @@
+//! What the panes need from the journal and the checkpoints, read before a frame and kept for the next.
+
+use std::collections::HashMap;
+
+use crate::app::{Feed, compare};
+use crate::domain::{Author, Change, Result, Role};
+use crate::engine::net_changes;
+use crate::host::Dirs;
+use crate::state::{Detail, RunState};
+use crate::tools::{self, Access, Invocation};
+use crate::tui::diff::Diff;
+use crate::workspace::{Confined, Objects};
+
+/// The last steps that the timeline may show open.
+pub const RECENT: usize = 8;
+const MAX_KEPT: usize = 64;
+
+#[derive(Default)]
+pub struct Loaded {
+    details: HashMap<usize, Detail>,
+    /// The steps from here on may still get more events.
+    unsettled: usize,
+    pub diff: Diff,
+    pub diff_title: &'static str,
+    /// The step and scope of the diff, and whether it is up to date.
+    diff_of: Option<(usize, bool, bool)>,
+}
+
+impl Loaded {
+    pub fn get(&self, step: usize) -> Option<&Detail> {
+        self.details.get(&step)
+    }
+
+    pub fn forget_latest(&mut self) {
+        self.details.retain(|step, _| *step < self.unsettled);
+        self.diff_of.iter_mut().filter(|(step, ..)| *step >= self.unsettled).for_each(|(.., fresh)| *fresh = false);
+    }
+
+    pub fn prepare(&mut self, dirs: &Dirs, feed: &Feed, selected: usize, whole_run: bool) -> Result<()> {
+        let state = feed.state();
+        // Another tool's file can change anywhere, and our own journal only grows.
+        self.unsettled = if state.spec.origin.is_some() { 0 } else { state.step() };
+        let recent = state.step().saturating_sub(RECENT)..=state.step();
+        let (verdict, earlier) = verdict_steps(state, selected);
+        let wanted: Vec<_> =
+            recent.chain([selected]).chain(verdict).chain(earlier).chain(grade_step(state, selected)).collect();
+        if self.details.len() > MAX_KEPT {
+            self.details.retain(|step, _| wanted.contains(step));
+        }
+        for step in wanted.into_iter().filter(|step| !self.details.contains_key(step)).collect::<Vec<_>>() {
+            self.details.insert(step, feed.reader.detail(step)?);
+        }
+        let before = self.diff_of.replace((selected, whole_run, true));
+        if before != self.diff_of {
+            let (title, diff) = self.diff_for(dirs, feed, selected, whole_run)?;
+            self.diff =
+                if before == Some((selected, whole_run, false)) { diff.scrolled_like(&self.diff) } else { diff };
+            self.diff_title = title;
+        }
+        Ok(())
+    }
+
+    fn diff_for(&self, dirs: &Dirs, feed: &Feed, step: usize, whole_run: bool) -> Result<(&'static str, Diff)> {
+        let state = feed.state();
+        if whole_run {
+            let mark = if step == state.step() { usize::MAX } else { state.rows[step].files_end };
+            let stored = || net_changes(&Objects::open(dirs, &state.spec.workdir)?, &state.files.drift_at(mark));
+            let changes = feed.is_stored().then(stored).and_then(Result::ok);
+            return Ok(("whole run", Diff::of(changes.map_or_else(|| compare::run_changes(&feed.reader, step), Ok)?)));
+        }
+        if let Some(change) =
+            proposed(dirs, state).filter(|_| step == state.step() && feed.is_live() && !state.clock_runs())
+        {
+            return Ok(("proposed", Diff::of(vec![change])));
+        }
+        let label = |(by, change): &(Author, Change)| {
+            let label = match by {
+                Author::Model if state.rows[step].reverted => "reverted",
+                Author::Model => "",
+                Author::Person => "by you",
+                Author::Gate => "by the gate",
+                Author::Protection => "put back",
+                Author::Cycle if change.path == crate::improve::PROMPT => "rewritten",
+                Author::Revert if !state.rows[step].edited => "undone",
+                _ => return None,
+            };
+            Some((label, change.clone()))
+        };
+        Ok((
+            "this step",
+            Diff::new(self.get(step).into_iter().flat_map(|detail| &detail.changes).filter_map(label).collect()),
+        ))
+    }
+}
+
+/// The step whose verdict stands at `step`, and the one whose verdict that replaced.
+pub fn verdict_steps(state: &RunState, step: usize) -> (Option<usize>, Option<usize>) {
+    let standing = |step: usize| {
+        let judged = state.rows[step].verdict_step?;
+        if state.rows[judged].reverted && judged < step {
+            state.rows[judged].best_step.or(Some(judged))
+        } else {
+            Some(judged)
+        }
+    };
+    let now = standing(step);
+    let before = now.and_then(|now| state.rows[now.checked_sub(1)?].verdict_step);
+    (
+        now,
+        before.and_then(|judged| if state.rows[judged].reverted { state.rows[judged].best_step } else { Some(judged) }),
+    )
+}
+
+/// The step in which the watcher graded the cycle that `step` belongs to.
+pub fn grade_step(state: &RunState, step: usize) -> Option<usize> {
+    let (cycle, _) = state.rows[step].task?;
+    let end = state.rows.partition_point(|row| {
+        row.task.is_none_or(|(other, role)| (other, role as usize) <= (cycle, Role::Watcher as usize))
+    });
+    Some(end.checked_sub(1)?).filter(|last| state.rows[*last].task == Some((cycle, Role::Watcher)))
+}
+
+/// What the pending call would do to its file.
+fn proposed(dirs: &Dirs, state: &RunState) -> Option<Change> {
+    let call = state.pending_call()?;
+    let Ok(Invocation::Edit(edit)) = tools::resolve(&state.spec, &tools::offered(&state.spec, Access::Full), call)
+    else {
+        return None;
+    };
+    let proposal = edit.propose(&Confined::open(&state.spec.workdir, dirs).ok()?).ok()?;
+    Some(Change::between(
+        &proposal.path,
+        &String::from_utf8_lossy(&proposal.before.unwrap_or_default()),
+        &proposal.after,
+    ))
+}
