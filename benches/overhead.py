@@ -17,12 +17,16 @@ PEERS = {
     "mini": "mini-swe-agent",
 }
 STEPS, EARLY_STEPS = 500, 50
-# The work, the harness's keys for its value and its processor time, the steps it needs, and the factor to beat.
+# A peer is stopped at this multiple of the fastest one's time. Its steps only get slower and its
+# peak only grows, so the figures it has by then flatter it, and never us.
+PATIENCE = 2
+# The work, the harness's keys for its value and its processor time, the steps of a repeat, and the factor to beat.
+# Memory hardly varies, so it is not worth a repeat.
 MEASURES = [
     ("Start to first request", "first_request_ms", "first_request_cpu_ms", EARLY_STEPS, 30),
     ("Overhead of a step, steps 1–50", "gap_first_50_ms", "cpu_first_50_ms", EARLY_STEPS, 10),
     ("The same, steps 451–500", "gap_last_50_ms", "cpu_last_50_ms", STEPS, 20),
-    ("Peak memory over 500 steps", "rss_mib", "", STEPS, 3),
+    ("Peak memory over 500 steps", "rss_mib", "", 0, 3),
 ]
 
 
@@ -42,19 +46,21 @@ def install(harness: Path, cache: Path, peer: str) -> None:
     installed.write_text(pins.read_text())
 
 
-def drive(rig: Rig, command: Command, steps: int, status: int) -> Json:
-    report = rig.ask_harness("bench.py", [f"--mock=--steps {steps}", "--", *command], rig.env())
+def drive(rig: Rig, command: Command, steps: int, status: int, stop_s: float | None = None) -> Json:
+    limit = [] if stop_s is None else [f"--timeout={stop_s}"]
+    report = rig.ask_harness("bench.py", [f"--mock=--steps {steps}", *limit, "--", *command], rig.env())
     sizes = [request["bytes"] for request in report["requests"]]
-    if report["exit"] != status or len(sizes) != steps + 1:
+    finished = report["exit"] == status and len(sizes) == steps + 1
+    stopped = stop_s is not None and report["wall_s"] > stop_s and len(sizes) > EARLY_STEPS
+    if not (finished or stopped):
         raise Broken(f"{command[0]} exited with {report['exit']} after {len(sizes)} requests: {report['output']}")
     if sizes != sorted(sizes):
         raise Broken(f"{command[0]} did not send its history whole")
     return report
 
 
-def drive_peer(rig: Rig, peer: str, steps: int, record: Path | None = None) -> Json:
-    options: Command = ["--record", record] if record else []
-    return drive(rig, [python_of(rig.cache, peer), rig.harness / "peers.py", peer, *options], steps, status=0)
+def drive_peer(rig: Rig, peer: str, steps: int, *options: str | Path, stop_s: float | None = None) -> Json:
+    return drive(rig, [python_of(rig.cache, peer), rig.harness / "peers.py", peer, *options], steps, 0, stop_s)
 
 
 def drive_ours(rig: Rig) -> Json:
@@ -70,12 +76,15 @@ def measure(rig: Rig) -> Iterator[Row]:
     """Every peer runs once, and only the best at each measure runs again."""
     reports: dict[str, list[Json]] = {}
     for peer, name in PEERS.items():
-        reports[peer] = [drive_peer(rig, peer, STEPS)]
-        say(f"  {name}: " + ", ".join(str(figure(reports[peer], key, cpu)) for _, key, cpu, _, _ in MEASURES))
+        stop_s = min((runs[0]["wall_s"] * PATIENCE for runs in reports.values()), default=None)
+        reports[peer] = [drive_peer(rig, peer, STEPS, stop_s=stop_s)]
+        figures = ", ".join(str(figure(reports[peer], key, cpu)) for _, key, cpu, _, _ in MEASURES)
+        say(f"  {name}, {len(reports[peer][0]['requests']) - 1} steps: {figures}")
     best = {key: min((runs[0][key], peer) for peer, runs in reports.items())[1] for _, key, *_ in MEASURES}
     again: dict[str, int] = {}
     for _, key, _, steps, _ in MEASURES:
-        again[best[key]] = max(steps, again.get(best[key], 0))
+        if steps:
+            again[best[key]] = max(steps, again.get(best[key], 0))
 
     ours = [drive_ours(rig)]
     for _ in range(rig.repeat - 1):

@@ -15,7 +15,7 @@ STEPS = 10_000
 def trajectory(rig: Rig) -> Path:
     """Have mini-swe-agent record one step with a 2 KB result, and repeat that step in its file."""
     path = rig.folder() / "long.traj.json"
-    overhead.drive_peer(rig, "mini", 1, record=path)
+    overhead.drive_peer(rig, "mini", 1, "--record", path)
     document = json.loads(path.read_text())
     system, task, reply, result, *ending = document["messages"]
     step = json.dumps([reply, result])
