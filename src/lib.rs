@@ -45,6 +45,11 @@ mod trace;
 mod tui;
 mod workspace;
 
+/// The README's example has to compile.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 pub use api::{CanStop, Endless, Gate, Loop, Stage, Stoppable, judge, shell};
 #[cfg(feature = "tui")]
 #[doc(hidden)]

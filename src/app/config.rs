@@ -69,11 +69,11 @@ impl Config {
         Menu::new(self.utilities.clone())
     }
 
-    /// Fills in what a spec has left at its default.
+    /// Fills in what a program does not state itself.
     pub fn apply(&self, spec: &mut Spec) {
-        let (usual, ms) = (Spec::default(), |time: Option<Time>| time.map(|time| time.0));
-        if spec.limits.max_steps == usual.limits.max_steps {
-            spec.limits.max_steps = self.max_steps.unwrap_or(usual.limits.max_steps);
+        let ms = |time: Option<Time>| time.map(|time| time.0);
+        if !spec.program.iter().flat_map(|program| &program.limits).any(|limit| limit.starts_with("max_steps")) {
+            spec.limits.max_steps = self.max_steps.unwrap_or(spec.limits.max_steps);
         }
         spec.limits.budget = spec.limits.budget.or(self.budget);
         spec.limits.timeout_ms = spec.limits.timeout_ms.or(ms(self.timeout));

@@ -178,9 +178,7 @@ impl Feed {
             Link::Attached { .. } if self.is_live() => {
                 Err(Error::input("the run is still live in another process").help("cancel it first"))
             }
-            _ if self.state().spec.uses_closures() => {
-                Err(Error::input("this run uses closures, so only its own program can run it"))
-            }
+            _ if self.state().spec.uses_closures() => Err(Error::input("a run that uses closures cannot be branched")),
             _ => Ok(()),
         }
     }

@@ -175,7 +175,11 @@ async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
 fn interrupted_cycle(dirs: &Dirs, spec: &Spec) -> Option<Summary> {
     spec.cycles.as_ref()?;
     let last = store::list(dirs, false).into_iter().find(|run| run.workdir == spec.workdir && run.cycles)?;
-    matches!(last.reason, None | Some(Reason::Cancelled | Reason::Error | Reason::NeedsHuman)).then_some(last)
+    let interrupted = matches!(last.reason, None | Some(Reason::Cancelled | Reason::Error | Reason::NeedsHuman));
+    // Other models and limits can take over a cycle. Another gate or sandbox makes it a new one.
+    let was = Reader::load(&dirs.journal(&last.run)).ok()?.into_state().spec;
+    let Spec { goal, model, limits, cycles, .. } = was.clone();
+    (interrupted && Spec { goal, model, limits, cycles, ..spec.clone() } == was).then_some(last)
 }
 
 /// The latest run of the spec's session in its workdir, if its state still fits the program.

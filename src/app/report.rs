@@ -49,7 +49,8 @@ pub fn totals(state: &RunState) -> String {
         count => format!(" ({count} by sub-agents)"),
     };
     let (steps, time) = (units::plural(state.step(), "step"), units::duration(state.totals.elapsed_ms));
-    format!("{steps}{sub_agents}, {time}, cost {}, {}", cost(state, &state.totals), state.model.label())
+    let cost = cost(state, &state.totals).replace("unknown", "unknown cost").replace("plan", "on your plan");
+    format!("{steps}{sub_agents}, {time}, {cost}, {}", state.model.label())
 }
 
 /// The commands that a person may want next, each with what it does.

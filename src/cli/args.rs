@@ -67,7 +67,7 @@ pub enum Command {
         /// Open the run browser, to replay, resume and compare them
         #[arg(long, conflicts_with_all = ["json", "prune"])]
         browse: bool,
-        /// Delete runs older than this, and the checkpoints that only they need
+        /// Delete runs older than this, and a workdir's checkpoints with its last run
         #[arg(long, value_name = "AGE", value_parser = parse_duration)]
         prune: Option<u64>,
     },

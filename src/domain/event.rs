@@ -45,6 +45,10 @@ pub enum Event {
         files: usize,
         protected: Vec<String>,
     },
+    /// Paths that checkpoints leave out, from now on and whatever becomes of the ignore rules.
+    Hidden {
+        paths: Vec<String>,
+    },
     Note {
         text: String,
     },

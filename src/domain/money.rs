@@ -120,6 +120,7 @@ impl AddAssign for Usage {
 
 /// Dollars per million tokens.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Price {
     pub input: Usd,
     pub output: Usd,

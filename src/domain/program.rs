@@ -18,6 +18,8 @@ pub struct Program {
     pub tools: Vec<ProgramTool>,
     pub invariants: Vec<Expr>,
     pub until: Option<Expr>,
+    /// The stop conditions that the program states itself.
+    pub limits: Vec<String>,
     pub strategy: Option<String>,
     pub fallback: Option<String>,
 }

@@ -71,6 +71,9 @@ impl Driver {
             Invocation::Shell(command) => {
                 let job = self.prepare(Job::shell(&command, &workdir), (!by_hand).then_some(Scope::Tools))?;
                 let confined = job.confinement.is_some();
+                if !confined && !by_hand && self.state().spec.sandbox.scope != Scope::Off {
+                    self.note("this system cannot confine commands, so this one runs with all your rights")?;
+                }
                 return Ok(self
                     .run_job(job, &doing, timeout)
                     .await

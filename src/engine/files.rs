@@ -42,6 +42,7 @@ impl Driver {
         };
         self.workspace.index.recall(&self.workspace.objects.read_manifest(manifest)?);
         self.workspace.index.recall(&state.files.at(usize::MAX));
+        self.workspace.index.hide(&state.hidden);
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
         match (state.model.spec == crate::domain::ModelSpec::HOOKED, state.turn.open) {
@@ -75,6 +76,10 @@ impl Driver {
     }
 
     fn report_skipped(&mut self) -> Result<()> {
+        let paths = std::mem::take(&mut self.workspace.index.newly_hidden);
+        if !paths.is_empty() {
+            self.record(Event::Hidden { paths })?;
+        }
         let skipped = std::mem::take(&mut self.workspace.index.skipped);
         if skipped.is_empty() {
             return Ok(());

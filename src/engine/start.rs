@@ -300,11 +300,8 @@ fn sandbox_notes(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
 /// The spec and the model's name with which a stored run goes on.
 fn amended(state: &RunState, amendments: &Amendments) -> Result<(Spec, String)> {
     if state.spec.uses_closures() {
-        return Err(Error::input(format!(
-            "run {} used closures, so only the program that owns them can run it",
-            state.id
-        ))
-        .help("`replay` and `restore` still work"));
+        return Err(Error::input(format!("run {} used closures, which ended with their program", state.id))
+            .help("`replay` and `restore` still work"));
     }
     if state.id.starts_with(store::UNDO_PREFIX) || state.model.spec.is_empty() {
         return Err(Error::input(format!("{} is not a run that can go on", state.id)));

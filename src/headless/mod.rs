@@ -42,8 +42,8 @@ fn entry(label: &str, body: &str) -> String {
     }
 }
 
-fn verdict(verdict: &Verdict) -> String {
-    let Some(red) = verdict.red() else { return entry("verdict", "passed") };
+fn verdict(label: &str, verdict: &Verdict) -> String {
+    let Some(red) = verdict.red() else { return entry(label, "passed") };
     let named = red
         .tally
         .iter()
@@ -52,7 +52,7 @@ fn verdict(verdict: &Verdict) -> String {
     let details =
         Some(named.collect::<String>()).filter(|named| !named.is_empty()).unwrap_or_else(|| text::plain(&red.output));
     entry(
-        "verdict",
+        label,
         &format!(
             "red: {}: {}\n{details}",
             text::headline(&red.name, 60),
@@ -86,8 +86,15 @@ pub fn describe(record: &Record, state: &RunState) -> String {
             "changed",
             &text::some_of(changes.iter().map(|it| format!("{} +{} -{}", it.path, it.added, it.removed)), 6),
         ),
-        Event::Verified { verdict: found, .. } => verdict(found),
-        Event::Reviewed { stage } => verdict(&Verdict { stages: vec![stage.clone()] }),
+        Event::Verified { verdict: found, .. } => {
+            verdict(if state.turn.gate_runs > 1 { "once more" } else { "verdict" }, found)
+        }
+        Event::StepEnded { message: Some(_), verdict: true }
+            if state.step() > 0 && state.turn.gate_runs == 0 && state.turn.reviewed.is_none() =>
+        {
+            entry("verdict", "red: the model stopped, but nothing has changed")
+        }
+        Event::Reviewed { stage } => verdict("verdict", &Verdict { stages: vec![stage.clone()] }),
         Event::Paused { why } => format!("paused {why}; `spinloop-tui attach {}` takes control\n", state.id),
         event => Detail::remark(event).map(|remark| entry(remark.label, &remark.text)).unwrap_or_default(),
     }

@@ -17,8 +17,8 @@ const SKILLS: [(&str, &str); 8] = assets!("spinloop/":
 const PLUGIN: [(&str, &str); 6] = assets!("":
     ".claude-plugin/marketplace.json", "spinloop/.claude-plugin/plugin.json", "spinloop/hooks/hooks.json",
     "spinloop/commands/start.md", "spinloop/commands/cancel.md", "spinloop/commands/explain.md");
-/// Each of our files names us, which tells it from a person's own file of the same name.
-const SIGNATURE: &str = "spinloop";
+/// Each of our skills calls our command, which tells it from a person's own skill of the same name.
+const SIGNATURE: &str = "spinloop-tui ";
 
 /// Returns a line for each file. `base` is the project's folder or the home folder.
 pub fn install(cli: AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String>> {
@@ -32,7 +32,7 @@ pub fn install(cli: AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String
     }
     for (path, text) in files {
         let verb = match std::fs::read(&path).ok().map(|existing| String::from_utf8_lossy(&existing).into_owned()) {
-            Some(existing) if !existing.contains(SIGNATURE) => "kept your own",
+            Some(existing) if !existing.contains(SIGNATURE) && !path.starts_with(&marketplace) => "kept your own",
             None if uninstall => continue,
             Some(_) if uninstall => {
                 std::fs::remove_file(&path).or_failed(format_args!("cannot remove {}", path.display()))?;

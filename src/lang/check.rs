@@ -105,7 +105,9 @@ impl<'a> Lowering<'a> {
                 self.error(&name.span, format!("`{}` is not a limit", name.value), label);
             } else if let Some(literal) = self.literal(value) {
                 let given = literal.as_str().map_or_else(|| literal.to_string(), String::from);
-                if spec.limits.apply(&format!("{}:{given}", name.value)).is_err() {
+                let condition = format!("{}:{given}", name.value);
+                spec.program.iter_mut().for_each(|program| program.limits.push(condition.clone()));
+                if spec.limits.apply(&condition).is_err() {
                     let example = "write it like `max_steps: 25, budget: 0.50, timeout: \"30m\"`";
                     self.error(&value.span, format!("this is not a value for `{}`", name.value), example);
                 }
@@ -144,7 +146,15 @@ impl<'a> Lowering<'a> {
             }
         }
         let invariants = invariants.into_iter().flatten().collect();
-        Program { state, tools, invariants, until, strategy: self.text("strategy"), fallback: self.text("fallback") }
+        Program {
+            state,
+            tools,
+            invariants,
+            until,
+            limits: Vec::new(),
+            strategy: self.text("strategy"),
+            fallback: self.text("fallback"),
+        }
     }
 
     fn doubt(&mut self, until: &Expr, state: &Value, span: &Span) {

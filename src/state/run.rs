@@ -34,6 +34,7 @@ pub struct RunState {
     pub gate: Gate,
     pub stall: Stall,
     pub manifest: Option<String>,
+    pub hidden: Vec<String>,
     pub files: FileLog,
     /// The `.loop` state.
     pub vars: Arc<Value>,
@@ -182,6 +183,7 @@ impl RunState {
                 }
             }
             Event::Baseline { manifest, .. } => self.manifest = Some(manifest.clone()),
+            Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
             Event::Note { .. } | Event::Masked { .. } => {}
 
             Event::StepStarted {} => {

@@ -125,7 +125,11 @@ impl Diff {
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme, highlighter: &mut Highlighter) {
-        self.height = area.height as usize;
+        // A short pane gives up leading context, so that it opens on the first change.
+        if std::mem::replace(&mut self.height, area.height as usize) == 0 && self.top == 0 && self.changes.len() == 1 {
+            let first = self.rows.iter().take(6).position(|row| self.source(row, 0).0 != " ").unwrap_or(0);
+            self.rows.drain(1..(first + 3).saturating_sub(self.height).clamp(1, first.max(1)));
+        }
         self.top = self.top.min(self.rows.len().saturating_sub(self.height));
         let file = |change: usize, style| {
             let (by, Change { path, added, removed, before, after, .. }) = &self.changes[change];

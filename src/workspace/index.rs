@@ -23,6 +23,8 @@ pub struct Index {
     /// Whatever was ever ignored or skipped. It stays out of sight for the whole run, so that
     /// removing an ignore rule cannot make old files look like the loop's own.
     hidden: HashSet<String>,
+    /// What has become hidden, and is not in the journal yet.
+    pub newly_hidden: Vec<String>,
     first_folders: Option<HashSet<String>>,
     scans: u32,
     /// Files and folders that were left out although nothing ignores them, not yet reported.
@@ -50,6 +52,7 @@ impl Index {
             root: root.to_owned(),
             known: HashMap::new(),
             hidden,
+            newly_hidden: Vec::new(),
             first_folders: None,
             scans: 0,
             skipped: Vec::new(),
@@ -87,6 +90,10 @@ impl Index {
         files.iter().for_each(|(path, entry)| self.set(path, entry.as_ref()));
     }
 
+    pub fn hide(&mut self, paths: &[String]) {
+        self.hidden.extend(paths.iter().cloned());
+    }
+
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
         self.known.keys().map(String::as_str)
     }
@@ -118,7 +125,8 @@ impl Index {
         self.scans += 1;
         let walk = Walk::run(&self.root, &self.hidden);
         self.skipped.extend(walk.skipped.iter().filter(|path| !self.hidden.contains(*path)).cloned());
-        self.hidden.extend(walk.ignored.into_iter().chain(walk.skipped));
+        self.newly_hidden
+            .extend(walk.ignored.into_iter().chain(walk.skipped).filter(|path| self.hidden.insert(path.clone())));
         self.first_folders.get_or_insert_with(|| walk.folders.into_iter().collect());
         walk.files
     }
@@ -160,6 +168,7 @@ impl Index {
         let Some(bytes) = bytes else {
             if self.hidden.insert(path.to_owned()) {
                 self.skipped.push(path.to_owned());
+                self.newly_hidden.push(path.to_owned());
             }
             return Ok(None);
         };

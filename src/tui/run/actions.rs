@@ -287,6 +287,7 @@ impl RunScreen {
             state.id
         )];
         about.push(match rewind {
+            _ if state.totals.cost.is_zero() => " ".into(),
             true => format!("All that was spent ({}) comes along.\n", report::cost(state, &state.totals)),
             false => format!(
                 "The branch starts from what was spent by then ({}).\n",

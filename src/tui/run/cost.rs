@@ -49,7 +49,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
     tokens.extend(timed.map(|row| {
         span(format!(" · {:.0} t/s", row.usage.output_tokens as f64 * 1000.0 / row.think_ms as f64), theme.dim)
     }));
-    lines.push(layout::spread(tokens, vec![], width));
+    lines.extend((!model.scripted || usage.input_tokens > 0).then(|| layout::spread(tokens, vec![], width)));
 
     let guessed = if row.usage.input_tokens == 0 && row.context > 0 { "~" } else { "" };
     let context = vec![span("context ", theme.dim), span(format!("{guessed}{}", count(row.context)), theme.text)];

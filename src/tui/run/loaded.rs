@@ -21,7 +21,7 @@ pub struct Loaded {
     /// The steps from here on may still get more events.
     unsettled: usize,
     pub diff: Diff,
-    pub diff_title: &'static str,
+    pub diff_title: String,
     /// The step and scope of the diff, and whether it is up to date.
     diff_of: Option<(usize, bool, bool)>,
 }
@@ -42,6 +42,10 @@ impl Loaded {
         self.unsettled = if state.spec.origin.is_some() { 0 } else { state.step() };
         let recent = state.step().saturating_sub(RECENT)..=state.step();
         let (verdict, earlier) = verdict_steps(state, selected);
+        // A step that is still under way would leave the diff empty for most of a live run.
+        let idle = selected == state.step() && feed.is_live() && !whole_run && state.pending_call().is_none();
+        let latest_edit = recent.clone().rfind(|step| state.rows[*step].edited || state.rows[*step].steered);
+        let diff_step = latest_edit.filter(|_| idle).unwrap_or(selected);
         let wanted: Vec<_> =
             recent.chain([selected]).chain(verdict).chain(earlier).chain(grade_step(state, selected)).collect();
         if self.details.len() > MAX_KEPT {
@@ -50,28 +54,31 @@ impl Loaded {
         for step in wanted.into_iter().filter(|step| !self.details.contains_key(step)).collect::<Vec<_>>() {
             self.details.insert(step, feed.reader.detail(step)?);
         }
-        let before = self.diff_of.replace((selected, whole_run, true));
+        let before = self.diff_of.replace((diff_step, whole_run, true));
         if before != self.diff_of {
-            let (title, diff) = self.diff_for(dirs, feed, selected, whole_run)?;
+            let (title, diff) = self.diff_for(dirs, feed, diff_step, whole_run)?;
             self.diff =
-                if before == Some((selected, whole_run, false)) { diff.scrolled_like(&self.diff) } else { diff };
+                if before == Some((diff_step, whole_run, false)) { diff.scrolled_like(&self.diff) } else { diff };
             self.diff_title = title;
         }
         Ok(())
     }
 
-    fn diff_for(&self, dirs: &Dirs, feed: &Feed, step: usize, whole_run: bool) -> Result<(&'static str, Diff)> {
+    fn diff_for(&self, dirs: &Dirs, feed: &Feed, step: usize, whole_run: bool) -> Result<(String, Diff)> {
         let state = feed.state();
         if whole_run {
             let mark = if step == state.step() { usize::MAX } else { state.rows[step].files_end };
             let stored = || net_changes(&Objects::open(dirs, &state.spec.workdir)?, &state.files.drift_at(mark));
             let changes = feed.is_stored().then(stored).and_then(Result::ok);
-            return Ok(("whole run", Diff::of(changes.map_or_else(|| compare::run_changes(&feed.reader, step), Ok)?)));
+            return Ok((
+                "whole run".into(),
+                Diff::of(changes.map_or_else(|| compare::run_changes(&feed.reader, step), Ok)?),
+            ));
         }
         if let Some(change) =
             proposed(dirs, state).filter(|_| step == state.step() && feed.is_live() && !state.clock_runs())
         {
-            return Ok(("proposed", Diff::of(vec![change])));
+            return Ok(("proposed".into(), Diff::of(vec![change])));
         }
         let label = |(by, change): &(Author, Change)| {
             let label = match by {
@@ -87,7 +94,7 @@ impl Loaded {
             Some((label, change.clone()))
         };
         Ok((
-            "this step",
+            if step == 0 { "start".into() } else { format!("step {step}") },
             Diff::new(self.get(step).into_iter().flat_map(|detail| &detail.changes).filter_map(label).collect()),
         ))
     }

@@ -233,7 +233,9 @@ impl RunScreen {
                 })
             }
             _ if state.question.is_some() => ("?", "waiting for you".into(), |theme| theme.warn),
-            (_, Some(why)) => ("‖", format!("paused {why}"), |theme| theme.warn),
+            (_, Some(why)) => {
+                ("‖", format!("paused {}", why.split_once(", ").map_or(&**why, |(_, hit)| hit)), |theme| theme.warn)
+            }
             _ if self.live.as_ref().is_some_and(|live| live.pausing) => ("‖", "pausing".into(), |theme| theme.warn),
             _ => ("▶", "running".into(), |theme| theme.accent),
         }

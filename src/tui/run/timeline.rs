@@ -111,7 +111,7 @@ impl RunScreen {
 
         let mut right = Vec::new();
         right.extend(row.steered.then(|| span(" you", theme.person)));
-        right.extend(row.troubled.then(|| span(" !", theme.warn.bold())));
+        right.extend((row.troubled && row.mark.is_some()).then(|| span(" !", theme.warn.bold())));
         if row.edited {
             right
                 .extend([span(format!(" +{}", row.added), theme.pass), span(format!(" -{}", row.removed), theme.fail)]);
@@ -234,7 +234,8 @@ impl RunScreen {
 
 fn outcome(row: &Row, theme: &Theme) -> (String, Style) {
     let Some(mark) = row.mark.filter(|_| !row.reverted) else {
-        return (if row.reverted { "↺ reverted" } else { "" }.into(), theme.warn);
+        let words = [(row.reverted, "↺ reverted"), (row.troubled, "! error")].into_iter().find(|(applies, _)| *applies);
+        return (words.map_or("", |(_, words)| words).into(), theme.warn);
     };
     let failing = mark.failures.filter(|failures| *failures > 0).map(|failures| format!("{failures} failing"));
     match mark.trend {
@@ -280,9 +281,8 @@ impl Body<'_> {
             return self.entry("observation", self.theme.dim, first.first().unwrap_or(&"(no output)"), style);
         }
         for (at, line) in first.iter().enumerate().take(self.depth / 2) {
-            let more = (at + 1 == self.depth / 2 && first.len() > at + 1).then(|| span(" …", self.theme.dim));
-            let line =
-                [span(layout::clipped(line, self.width.saturating_sub(2)), style)].into_iter().chain(more).collect();
+            let more = if at + 1 == self.depth / 2 && first.len() > at + 1 { " …" } else { "" };
+            let line = span(layout::clipped(&format!("{line}{more}"), self.width), style).into();
             self.line(if at == 0 { "observation" } else { "" }, self.theme.dim, line);
         }
     }

@@ -39,7 +39,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         };
         lines.extend(layout::wrap(words, width, theme.warn));
     }
-    lines.extend(history(state, selected, width, theme));
+    lines.extend(history(state, selected, now, width, theme));
     if let Some(round) = state.gate.round.filter(|_| screen.cursor.is_none()) {
         lines.push(
             span(
@@ -98,13 +98,19 @@ fn stage_line(stage: &Stage, width: usize, theme: &Theme) -> Line<'static> {
 }
 
 /// The failure count of each verdict up to the selected step, as far back as fits.
-fn history(state: &RunState, selected: usize, width: usize, theme: &Theme) -> Option<Line<'static>> {
+fn history(
+    state: &RunState,
+    selected: usize,
+    standing: Option<usize>,
+    width: usize,
+    theme: &Theme,
+) -> Option<Line<'static>> {
     let steps =
         std::iter::successors(state.rows[selected].verdict_step, |step| state.rows[step.checked_sub(1)?].verdict_step);
     let mut rows: Vec<_> = steps.take(width.saturating_sub(32).max(4)).map(|step| &state.rows[step]).collect();
     rows.reverse();
-    let counts: Vec<_> =
-        rows.iter().map(|row| row.mark.and_then(|mark| mark.failures.or(mark.passed.then_some(0)))).collect();
+    let count = |row: &crate::state::Row| row.mark.and_then(|mark| mark.failures.or(mark.passed.then_some(0)));
+    let (counts, now): (Vec<_>, _) = (rows.iter().map(|row| count(row)).collect(), count(&state.rows[standing?]));
     let most = f64::from(counts.iter().flatten().copied().max().filter(|most| *most > 0)?);
     let shown = |count: Option<&Option<u32>>| count.copied().flatten().map_or("?".into(), |count| count.to_string());
     let bars = rows.iter().zip(&counts).map(|(row, count)| match count {
@@ -113,8 +119,7 @@ fn history(state: &RunState, selected: usize, width: usize, theme: &Theme) -> Op
         None => span("?", theme.warn),
     });
     let first = [span("failures ", theme.dim), span(format!("{} ", shown(counts.first())), theme.text)];
-    let left =
-        first.into_iter().chain(bars).chain([span(format!(" {}", shown(counts.last())), theme.strong)]).collect();
+    let left = first.into_iter().chain(bars).chain([span(format!(" {}", shown(Some(&now))), theme.strong)]).collect();
     let best = state.rows[selected].best_step.map(|step| {
         span(if step == 0 { "best at the start".into() } else { format!("best at step {step}") }, theme.dim)
     });

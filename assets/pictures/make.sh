@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Makes the README's pictures from the real tour. It needs tmux and the DejaVu fonts.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+# shellcheck source=.ci/services.sh
+source .ci/services.sh
+install_tools
+cargo build --release
+
+home=$(mktemp -d)
+trap 'rm -rf "$home"' EXIT
+"$SPINLOOP_TEST_BIN/python3" assets/pictures/render.py film \
+    --out assets/pictures/tour.gif --still assets/pictures/run.png \
+    --size 120x34 --until "verified by a command" --hold 4 \
+    -- env SPINLOOP_HOME="$home" TMPDIR="$home" "$PWD/target/release/spinloop-tui" demo tour --theme dark
