@@ -55,7 +55,7 @@ impl Agent {
         if let Some(flag) = model.as_ref().filter(|model| model.starts_with('-')) {
             return Err(Error::input(format!("`{flag}` is not a model's name")));
         }
-        let billed_by = billing_variable(cli, &spec.sandbox.pass_env);
+        let billed_by = billing_variable(cli, &spec.sandbox.pass_env).or_else(|| stored_key(cli, &spec.workdir));
         if let Some(variable) = billed_by.as_ref().filter(|_| spec.limits.budget.is_some()) {
             return Err(Error::input(format!(
                 "{} would bill a key through {variable}, so the budget cannot be enforced",
@@ -74,6 +74,7 @@ impl Agent {
 
     pub fn login_help(&self) -> &'static str {
         match self.cli {
+            _ if self.info.billing == Billing::Unknown => "check the key that it is given",
             AgentCli::Claude => "run `claude` and type /login, or pass a key with --pass-env ANTHROPIC_API_KEY",
             AgentCli::Codex => "run `codex login`, or pass a key with --pass-env CODEX_API_KEY",
             AgentCli::Opencode => "run `opencode auth login`, or pass a key with --pass-env NAME",
@@ -158,4 +159,43 @@ fn billing_variable(cli: AgentCli, passed: &[String]) -> Option<String> {
         }
         AgentCli::Copilot => Some("COPILOT_PROVIDER_BASE_URL".to_owned()).filter(|name| host::var(name).is_some()),
     }
+}
+
+/// The settings file through which a CLI would bill a key.
+fn stored_key(cli: AgentCli, workdir: &Path) -> Option<String> {
+    let home = host::home().unwrap_or_default();
+    let place = |variable: &str, usual: &str| host::var(variable).map_or(home.join(usual), PathBuf::from);
+    let (files, signs): (Vec<PathBuf>, &[&str]) = match cli {
+        AgentCli::Claude => {
+            let folders = [place("CLAUDE_CONFIG_DIR", ".claude"), workdir.join(".claude")];
+            let settings = folders
+                .iter()
+                .flat_map(|folder| ["settings.json", "settings.local.json"].map(|name| folder.join(name)));
+            let signs = &[
+                r#""ANTHROPIC_API_KEY""#,
+                r#""ANTHROPIC_AUTH_TOKEN""#,
+                r#""apiKeyHelper""#,
+                r#""primaryApiKey""#,
+                r#""CLAUDE_CODE_USE_"#,
+            ];
+            (settings.chain([home.join(".claude.json")]).collect(), signs)
+        }
+        AgentCli::Codex => (vec![place("CODEX_HOME", ".codex").join("auth.json")], &[r#""auth_mode":"apikey""#]),
+        AgentCli::Opencode => {
+            let folders = [place("XDG_CONFIG_HOME", ".config").join("opencode"), workdir.to_owned()];
+            let settings =
+                folders.iter().flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
+            (
+                settings.chain([place("XDG_DATA_HOME", ".local/share").join("opencode/auth.json")]).collect(),
+                &[r#""apiKey""#, r#""type":"api""#],
+            )
+        }
+        AgentCli::Copilot => return None,
+    };
+    let inline = "OPENCODE_CONFIG_CONTENT";
+    let inline = host::var(inline).filter(|_| cli == AgentCli::Opencode).map(|text| (inline.to_owned(), text));
+    let stored =
+        files.into_iter().filter_map(|file| Some((file.display().to_string(), std::fs::read_to_string(file).ok()?)));
+    let holds_key = |text: &str| signs.iter().any(|sign| text.replace(char::is_whitespace, "").contains(sign));
+    inline.into_iter().chain(stored).find(|(_, text)| holds_key(text)).map(|(source, _)| source)
 }

@@ -208,7 +208,8 @@ impl<S> Loop<S> {
         };
         let (closed, on_close) = tokio::sync::oneshot::channel();
         std::thread::spawn(move || {
-            closed.send(screen(running, dirs.clone()).and_then(|id| Reader::load(&dirs.journal(&id))?.outcome()))
+            let shown = screen(running, dirs.clone());
+            let _ = closed.send(shown.and_then(|id| Reader::load(&dirs.journal(&id))?.outcome()));
         });
         on_close.await.map_err(|_| Error::failed("the screen stopped on a fault"))?
     }

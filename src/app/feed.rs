@@ -19,7 +19,7 @@ pub struct Feed {
 }
 
 enum Link {
-    Own(Running),
+    Own(Box<Running>),
     Attached {
         live: bool,
     },
@@ -38,7 +38,7 @@ impl Feed {
             demo: false,
             reader: Reader::load(&dirs.journal(&running.id))?,
             dirs: dirs.clone(),
-            link: Link::Own(running),
+            link: Link::Own(Box::new(running)),
         })
     }
 

@@ -44,7 +44,16 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
         {
             return vec![unavailable(name, "install it from ollama.com")];
         }
-        Err(error) => return vec![unavailable(name, error.to_string().rsplit("help: ").next().unwrap_or_default())],
+        Err(error) => {
+            return vec![unavailable(
+                name,
+                error
+                    .to_string()
+                    .rsplit("\nhelp: ")
+                    .find(|part| !part.contains("spinloop-tui models"))
+                    .unwrap_or_default(),
+            )];
+        }
     };
     // Calling tools matters most, then being made for code, then size.
     let fitness = |facts: &&Facts| (facts.tools, facts.name.contains("code"), facts.size);
@@ -89,7 +98,7 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
 pub fn agent_clis() -> Vec<Offer> {
     let offer = |cli: AgentCli| match (format!("cli:{}", cli.name()), host::find_program(cli.name(), None)) {
         (spec, Some(_)) => {
-            Offer { available: true, tools: true, ..unavailable(&spec, "on your plan; one step is one invocation") }
+            Offer { available: true, tools: true, ..unavailable(&spec, "its own login; one step is one invocation") }
         }
         (spec, None) => unavailable(&spec, &format!("run `{}`", agent_cli::install_command(cli))),
     };

@@ -79,7 +79,7 @@ pub struct LimitOptions {
     /// goal_met, max_steps:N, budget:X, timeout:30m or needs_human; repeatable
     #[arg(long, value_name = "COND", value_parser = |text: &str| Limits::default().apply(text).map(|()| text.to_owned()))]
     until: Vec<String>,
-    /// Steps in all; 0 is unbounded [default: 50]
+    /// Steps in all, or for each turn of a role in `improve`; 0 is unbounded [default: 50]
     #[arg(long, visible_alias = "max-iterations", value_name = "N", allow_hyphen_values = true)]
     max_steps: Option<usize>,
     /// Dollars in all, never exceeded

@@ -59,6 +59,10 @@ pub fn export(app: &App, source: &str, format: Format, workdir: &Path) -> Result
 pub fn restore(app: &App, run: &str, step: usize, unreverted: bool, workdir: &Path) -> Result<u8> {
     let state = Reader::load(&app.dirs.journal(&store::resolve(&app.dirs, run, workdir)?))?.into_state();
     let restored = engine::restore::restore(&app.dirs, &state, step, unreverted)?;
+    let unseen: Vec<_> = state.hidden.iter().filter(|path| !path.contains("cache")).collect();
+    if !unseen.is_empty() {
+        eprint(&format!("note: checkpoints do not cover what commands did to {}\n", text::some_of(unseen, 6)));
+    }
     let Some(undo) = restored.undo else {
         return print(&format!("the files are already as they were after step {step}"));
     };

@@ -70,6 +70,18 @@ impl Expr {
         self.nodes.iter().filter_map(|node| if let Node::Tool(name, _) = node { Some(name.as_str()) } else { None })
     }
 
+    /// Whether the state alone makes it true, whatever its tools would say.
+    pub fn holds_by_state(&self, state: &Value) -> bool {
+        let ways = match self.nodes.last() {
+            Some(Node::Chain(first, rest)) if rest.iter().all(|(op, _)| *op == Op::Or) => {
+                rest.iter().map(|(_, id)| *id).chain([*first]).collect()
+            }
+            _ => vec![self.nodes.len().wrapping_sub(1)],
+        };
+        let mut run = Evaluation { nodes: &self.nodes, state, results: &[], seen: Vec::new() };
+        ways.into_iter().any(|way| run.value(way) == Ok(true.into()))
+    }
+
     /// Evaluates the condition, or names the tool call whose result it needs first.
     /// An error, such as a division by zero, makes it false and is shown among its values.
     pub fn test(&self, state: &Value, results: &ToolResults) -> Result<Condition, ToolCall> {

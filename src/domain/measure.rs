@@ -26,6 +26,14 @@ pub fn trend(before: &Verdict, now: &Verdict) -> Trend {
         _ if new.passed => Trend::Better,
         (Some(old), Some(new)) if old.ran().is_some() && new.ran().is_some() => of_tests(old, new),
         _ if old.passed => Trend::Worse,
+        // One script can run a linter and then the tests, which is a later stage in all but name.
+        (Some(old), Some(new)) if old.linter != new.linter && !old.broken && !new.broken => {
+            match (old.passed, new.passed) {
+                (Some(_), _) => Trend::Worse,
+                (_, Some(_)) => Trend::Better,
+                _ => Trend::Same,
+            }
+        }
         (Some(old), Some(new)) => match (old.broken, new.broken, new.failed.cmp(&old.failed)) {
             (true, true, _) | (false, false, Ordering::Equal) => Trend::Same,
             (true, false, _) | (false, false, Ordering::Less) => Trend::Better,
@@ -90,6 +98,12 @@ mod tests {
     #[test]
     fn a_later_stage_is_better_whatever_its_count() {
         let (lint, tested) = (gate([count(1)]), gate([count(0), tests(0, &["a", "b", "c", "d", "e"])]));
+        assert_eq!((trend(&lint, &tested), trend(&tested, &lint)), (Trend::Better, Trend::Worse));
+    }
+
+    #[test]
+    fn one_script_s_lint_count_is_not_compared_with_its_test_count() {
+        let (lint, tested) = (gate([Tally { linter: Some("ruff".into()), ..count(1) }]), gate([tests(1, &["a", "b"])]));
         assert_eq!((trend(&lint, &tested), trend(&tested, &lint)), (Trend::Better, Trend::Worse));
     }
 

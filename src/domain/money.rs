@@ -53,7 +53,12 @@ impl TryFrom<f64> for Usd {
     type Error = String;
 
     fn try_from(amount: f64) -> Result<Self, String> {
-        if amount == 0.0 { Ok(Self::ZERO) } else { format!("{amount:.12}").parse() }
+        match amount {
+            0.0 => Ok(Self::ZERO),
+            // Twelve places are kept, which drops the noise of a provider's own float arithmetic.
+            0.0..1000.0 => Ok(Self(Decimal::new((amount * 1e12).round() as i64, 12).normalize())),
+            _ => amount.to_string().parse(),
+        }
     }
 }
 

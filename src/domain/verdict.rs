@@ -98,6 +98,9 @@ pub struct Tally {
     pub skipped: u32,
     /// The code did not compile or load, so the counts say nothing about it.
     pub broken: bool,
+    /// The linter whose count this is. Two linters' counts cannot be compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub linter: Option<String>,
     pub failing: Vec<Failure>,
     /// Empty when the runner does not name the tests that pass.
     pub passing: Vec<String>,

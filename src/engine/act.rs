@@ -80,9 +80,16 @@ impl Driver {
                     .map(|output| shell_observation(&output, timeout, confined)));
             }
             Invocation::Body { command, env } => {
-                let job = env.iter().fold(Job::shell(&command, &workdir), |job, (name, value)| job.env(name, value));
-                let job = self.prepare(Job { separate_stderr: true, ..job }, Some(Scope::All))?;
                 let returns = tools::declaration(&self.state().spec, &call.name).and_then(|tool| tool.returns.clone());
+                // Where the exit status is the answer, a pipe must not hide it.
+                let job = crate::gate::job_for(
+                    &command,
+                    &workdir,
+                    returns != Some(Type::Bool) || self.state().spec.trust_exit,
+                );
+                let job = env.iter().fold(job, |job, (name, value)| job.env(name, value));
+                let job = self.prepare(Job { separate_stderr: true, ..job }, Some(Scope::All))?;
+
                 return Ok(self
                     .run_job(job, &doing, timeout)
                     .await
@@ -208,7 +215,7 @@ fn shell_observation(output: &Output, timeout_ms: u64, confined: bool) -> Observ
 fn body_observation(output: &Output, returns: Option<Type>, timeout_ms: u64) -> Observation {
     match (output.code, returns.unwrap_or(Type::String)) {
         (None, _) => Err(timed_out(timeout_ms, &output.text)),
-        (Some(code), Type::Bool) => Ok((code == 0).to_string()),
+        (Some(code), Type::Bool) => Ok(matches!(code, 0 | 141).to_string()),
         (Some(0), ty) => match ty.read(&output.text) {
             Some(value) => Ok(value.as_str().map_or_else(|| value.to_string(), String::from)),
             None => Err(format!("the output is not {ty}: {}", text::headline(&output.text, 200))),

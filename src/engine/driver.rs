@@ -55,7 +55,7 @@ pub struct Closures {
 
 pub(super) enum Actor {
     Model(Box<(Model, Meter)>),
-    Agent(Agent),
+    Agent(Box<Agent>),
     Hooked,
 }
 

@@ -15,8 +15,8 @@ pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result
 impl Driver {
     pub(super) fn start_baseline(&mut self) {
         let (workdir, dirs) = (self.state().spec.workdir.clone(), self.setup.dirs.clone());
-        let scripts = self.protection.scripts().to_vec();
-        self.first_checkpoint = Some(std::thread::spawn(move || Index::baseline(&workdir, &dirs, &scripts)));
+        let watched = self.protection.watched.clone();
+        self.first_checkpoint = Some(std::thread::spawn(move || Index::baseline(&workdir, &dirs, watched)));
     }
 
     pub(super) fn baseline(&mut self) -> Result<()> {
@@ -42,7 +42,7 @@ impl Driver {
         };
         self.workspace.index.recall(&self.workspace.objects.read_manifest(manifest)?);
         self.workspace.index.recall(&state.files.at(usize::MAX));
-        self.workspace.index.hide(&state.hidden);
+        self.workspace.index.carry_on(&state.hidden, &self.protection.watched);
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
         match (state.model.spec == crate::domain::ModelSpec::HOOKED, state.turn.open) {
@@ -65,7 +65,12 @@ impl Driver {
     }
 
     pub(super) fn notice(&mut self, by: Author) -> Result<()> {
-        let changes = self.workspace.scan()?;
+        let mut changes = self.workspace.scan()?;
+        if by == Author::Model {
+            let state = &self.journal.state;
+            let suspect = |path: &str| self.protection.covers(path, state);
+            self.workspace.index.disown_moved_in(&mut changes, state.began_at, suspect);
+        }
         self.record_changes(by, changes)?;
         self.report_skipped()?;
         if by == Author::Model { self.enforce_protection() } else { Ok(()) }

@@ -8,6 +8,7 @@ use crate::gate::judge;
 use crate::state::{RunState, Stopping};
 
 #[derive(Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "there is one action at a time, and it is never stored")]
 pub enum Action {
     /// The decision is itself the whole effect.
     Record(Event),
@@ -202,7 +203,9 @@ fn red_team(state: &RunState, reply: &Reply) -> Option<Action> {
 
 /// Ends a step whose work was not accepted.
 fn conclude(state: &RunState, reply: &Reply) -> Action {
-    if reply.is_final() && !state.turn.concluded && (!state.spec.has_gate() || state.task.is_some()) {
+    // A watcher or a rewriter has one answer, however poor.
+    let stopped = reply.is_final() || reply.calls.is_empty() && state.read_only();
+    if stopped && !state.turn.concluded && (!state.spec.has_gate() || state.task.is_some()) {
         return stop(Reason::ModelFinished, "");
     }
     let streak = state.stall.streak_with(reply, state.files.fingerprint());
@@ -261,7 +264,9 @@ fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
         return Action::Fallback;
     }
     if state.task.is_some() && !matches!(reason, Reason::Budget | Reason::Timeout) {
-        return Action::Record(Event::Reported { report: state.summary.clone(), verified: reason == Reason::GoalMet });
+        let whole = !state.read_only() || state.turn.reply.as_ref().is_some_and(Reply::is_final);
+        let report = if whole { state.summary.clone() } else { String::new() };
+        return Action::Record(Event::Reported { report, verified: reason == Reason::GoalMet });
     }
     end(reason, &stopping.detail)
 }
@@ -269,7 +274,12 @@ fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
 /// The strongest kind of stage that the gate has.
 pub fn evidence(state: &RunState) -> Evidence {
     let spec = &state.spec;
-    let until_tools = spec.program.iter().flat_map(|program| &program.until).flat_map(|until| until.tools());
+    let until_tools = spec
+        .program
+        .iter()
+        .flat_map(|program| &program.until)
+        .filter(|until| !until.holds_by_state(&state.vars))
+        .flat_map(|until| until.tools());
     let (closures, commands): (Vec<_>, Vec<_>) =
         until_tools.partition(|name| spec.functions.iter().any(|f| f.name == *name));
     if spec.human_gate {

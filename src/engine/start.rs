@@ -227,7 +227,7 @@ fn info(actor: &Actor) -> ModelInfo {
 async fn open(name: &str, spec: &Spec, setup: &Setup) -> Result<Actor> {
     let actor = match ModelSpec::parse(name)? {
         ModelSpec::Hooked => Actor::Hooked,
-        ModelSpec::Cli(cli, model) => Actor::Agent(Agent::open(name, cli, model, spec)?),
+        ModelSpec::Cli(cli, model) => Actor::Agent(Box::new(Agent::open(name, cli, model, spec)?)),
         _ => Actor::Model(Box::new((Model::open(name, spec, &setup.models).await?, Meter::default()))),
     };
     if spec.limits.budget.is_some() && info(&actor).billing == Billing::Unknown {
@@ -250,7 +250,7 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
         return Err(Error::input(format!("the tool `{}` is not built in and has no body", tool.name))
             .help("give it a body, like { shell \"...\" }, or supply it through the library"));
     }
-    let notes = sandbox_notes(spec, setup)?;
+    let notes = sandbox_notes(spec, name, setup)?;
 
     let actor = open(name, spec, setup).await?;
     let model = info(&actor);
@@ -277,7 +277,7 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
     Ok((actors, model, notes))
 }
 
-fn sandbox_notes(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
+fn sandbox_notes(spec: &Spec, model: &str, setup: &Setup) -> Result<Vec<String>> {
     match spec.sandbox.scope {
         Scope::Off if spec.autonomous => {
             return Ok(vec!["the sandbox is off: commands run with all your rights".into()]);
@@ -292,9 +292,13 @@ fn sandbox_notes(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
             Error::input("this system cannot confine commands: the sandbox needs Linux with Landlock")
                 .help("give --sandbox off, or set sandbox = \"off\" in config.toml, to run them with all your rights")
         })?;
-    let network = if spec.sandbox.allow_net { "the network is open" } else { "no TCP" };
+    let network = match spec.sandbox.allow_net {
+        _ if model.starts_with("cli:") => "and the agent's own folders; the network is open",
+        true => "and the network is open",
+        false => "and allows no TCP",
+    };
     let open = if gaps.is_empty() { String::new() } else { format!("; left open here: {}", gaps.join(", ")) };
-    Ok(vec![format!("sandbox: Landlock keeps writes in the workdir, {network}{open}")])
+    Ok(vec![format!("sandbox: Landlock keeps writes in the workdir {network}{open}")])
 }
 
 /// The spec and the model's name with which a stored run goes on.

@@ -76,7 +76,10 @@ impl Driver {
         self.put(Author::PutBack, &self.state().files.set_aside.clone())?;
         self.notice(Author::Gate)?;
         let Some(mut confirmation) = confirmation? else { return Ok(None) };
-        let Some(red) = confirmation.iter_mut().find(|stage| !stage.passed) else { return Ok(stages) };
+        // The original tests may all pass and still miss a threshold, such as coverage, that the new ones meet.
+        let tests_pass = |stage: &Stage| stage.tally.as_ref().is_some_and(|it| it.failed == 0 && it.ran() > Some(0));
+        let is_red = |stage: &&mut Stage| !stage.passed && (stage.objection.is_some() || !tests_pass(stage));
+        let Some(red) = confirmation.iter_mut().find(is_red) else { return Ok(stages) };
         let objection = format!("green only with the changes to {swapped}; --unprotect accepts them");
         red.feedback = format!("It is {objection}. With the original files, {}", red.feedback);
         red.objection = Some(objection);
@@ -100,8 +103,12 @@ impl Driver {
                             Ok(output) => output,
                             Err(halt) => return self.note(format!("the gate was {}", halt.words())).map(|()| None),
                         };
-                    let mut stage =
-                        gate::of_output(command, &output, started.elapsed().as_millis() as u64, self.trust(at));
+                    let mut stage = gate::of_output(
+                        command,
+                        &output,
+                        started.elapsed().as_millis() as u64,
+                        self.trust(at, command),
+                    );
                     if let Some(hint) = sandbox::denial_hint(&output.text).filter(|_| confined && !stage.passed) {
                         stage.feedback = format!("{}\n{hint}", stage.feedback);
                     }
@@ -125,13 +132,12 @@ impl Driver {
         Ok(Some(stages))
     }
 
-    fn trust(&self, stage: usize) -> Trust<'_> {
+    fn trust(&self, stage: usize, command: &str) -> Trust<'_> {
         let state = self.state();
         let before = state.gate.expected.get(stage).and_then(Option::as_ref);
-        match state.spec.trust_exit {
-            true => Trust::Exit,
-            false => Trust::Output(before.filter(|_| !self.protection.tests_were_the_task(state))),
-        }
+        let before = before.filter(|_| !self.protection.tests_were_the_task(state));
+        let must_report = gate::must_report(command, &state.spec.workdir);
+        if state.spec.trust_exit { Trust::Exit } else { Trust::Output { before, must_report } }
     }
 
     pub(super) async fn judge(&mut self) -> Result<()> {

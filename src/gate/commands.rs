@@ -40,7 +40,8 @@ pub fn check_exists(command: &str, workdir: &Path, bin_dir: Option<&Path>) -> Re
     // Past an expansion or a change of PATH, only the shell knows what runs.
     let plain = command.split(['$', '`', '(', '{', '\n', '<']).next().filter(|plain| !plain.contains("PATH="));
     for (at, words) in simple_commands(plain.unwrap_or_default()).iter().enumerate() {
-        let Some(program) = words.iter().find(|word| *word != "!").map(String::as_str) else { continue };
+        let word = words.iter().find(|word| *word != "!").and_then(|word| word.split(['|', '&', ';', '>']).next());
+        let Some(program) = word.filter(|word| word.parse::<u8>().is_err() && !word.is_empty()) else { continue };
         if ["source", ".", "eval", "case", "command", "type", "which"].contains(&program) {
             break;
         }
@@ -59,6 +60,24 @@ pub fn check_exists(command: &str, workdir: &Path, bin_dir: Option<&Path>) -> Re
         }
     }
     Ok(())
+}
+
+/// Whether the command, or its script, plainly runs a Python test runner with its output in view.
+/// Python code can end the process with status 0, and then only the missing summary shows it.
+pub fn must_report(command: &str, workdir: &Path) -> bool {
+    let is_runner = |words: &Vec<String>| {
+        let names: Vec<_> = words.iter().map(|word| word.rsplit('/').next().unwrap_or(word)).collect();
+        matches!(names[..], ["pytest", ..] | [_, "-m", "pytest" | "unittest", ..] | [_, "run", "pytest", ..])
+    };
+    let in_view = |line: &&str| {
+        !line.contains(['>', '|', '$', '`']) && !line.starts_with([' ', '\t']) && !line.contains("--no-summary")
+    };
+    let own = scripts(command, workdir).into_iter().filter(|script| script.ends_with(".sh") && in_view(&command));
+    let texts: Vec<_> = own
+        .filter_map(|script| std::fs::read_to_string(workdir.join(script)).ok())
+        .chain([command.to_owned()])
+        .collect();
+    texts.iter().flat_map(|text| text.lines()).filter(in_view).flat_map(simple_commands).any(|words| is_runner(&words))
 }
 
 /// The files that a command runs as programs. A file that it merely examines is not among them.
@@ -111,6 +130,9 @@ mod tests {
     fn only_a_program_that_is_surely_missing_is_refused() {
         let refused = |command| check_exists(command, Path::new("/"), None).is_err();
         assert!(refused("no-such-tool -q") && refused("cd x && no-such-tool") && refused("./no-such.sh"));
+        assert!(
+            ["true|cat", "true&&true", "true;true", "ls>/dev/null", "2>&1 ls"].iter().all(|command| !refused(command))
+        );
         assert!(!refused("! grep -q 'a | b' f; test $(cat n) = 3") && !refused(". v/activate && no-such-tool"));
     }
 }

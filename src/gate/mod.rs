@@ -7,7 +7,7 @@ mod readers;
 mod stage;
 mod suggest;
 
-pub use commands::check_exists;
+pub use commands::{check_exists, must_report};
 pub use protect::{Protection, globs};
 pub use stage::{Trust, job_for, of_closure, of_output, of_until};
 pub use suggest::suggest;

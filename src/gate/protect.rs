@@ -22,6 +22,8 @@ pub struct Protection {
     /// The defaults guard a gate's commands, so without one they are off.
     defaults: bool,
     scripts: Vec<String>,
+    /// The paths that are named outright, which need watching even when they are ignored.
+    pub watched: Vec<String>,
     protect: GlobSet,
     unprotect: GlobSet,
 }
@@ -38,11 +40,31 @@ enum Kind {
 
 impl Protection {
     pub fn new(spec: &Spec) -> Result<Self> {
+        let program = spec.program.iter();
+        let judging = program.flat_map(|program| {
+            program
+                .tools
+                .iter()
+                .filter(|tool| program.until.iter().any(|until| until.tools().any(|name| name == tool.name)))
+        });
+        let commands: Vec<_> = spec.commands().chain(judging.filter_map(|tool| tool.body.as_deref())).collect();
+        let scripts: Vec<_> =
+            commands.iter().flat_map(|command| super::commands::scripts(command, &spec.workdir)).collect();
+        let inside = |patterns: &[String]| -> Vec<String> {
+            let below = |pattern: &String| {
+                Some(format!("/{}", std::path::Path::new(pattern).strip_prefix(&spec.workdir).ok()?.display()))
+            };
+            patterns.iter().map(|pattern| below(pattern).unwrap_or_else(|| pattern.clone())).collect()
+        };
+        let (protect, unprotect) = (inside(&spec.protect), inside(&spec.unprotect));
+        let named = protect.iter().map(|pattern| pattern.trim_start_matches("./").trim_start_matches('/').to_owned());
+        let watched = named.filter(|path| !path.contains("..")).chain(scripts.clone()).collect();
         Ok(Self {
-            defaults: spec.commands().next().is_some(),
-            scripts: spec.commands().flat_map(|command| super::commands::scripts(command, &spec.workdir)).collect(),
-            protect: globs(&spec.protect)?,
-            unprotect: globs(&spec.unprotect)?,
+            defaults: !commands.is_empty(),
+            scripts,
+            watched,
+            protect: globs(&protect)?,
+            unprotect: globs(&unprotect)?,
         })
     }
 
@@ -61,11 +83,6 @@ impl Protection {
 
     pub fn covers(&self, path: &str, state: &RunState) -> bool {
         self.kind(path, state).is_some()
-    }
-
-    /// The gate's scripts, which need watching even when they are ignored.
-    pub fn scripts(&self) -> &[String] {
-        &self.scripts
     }
 
     /// Whether a file that the person left as `original` may hold `now`.
@@ -90,31 +107,37 @@ impl Protection {
             .iter()
             .filter_map(|(path, drift)| Some((path, drift, self.kind(path, state)?)))
             .collect();
-        let had_tests = state.gate.expected.iter().flatten().any(|tally| tally.ran() > Some(0));
-        // New settings can switch tests off. New tests may need them, so those go aside too.
+        // New settings can switch tests off, and new tests can stand in for the ones that failed.
+        let is_new = |drift: &Drift| drift.original.is_none();
         let new_settings =
-            had_tests && touched.iter().any(|(_, drift, kind)| drift.original.is_none() && *kind == Kind::Fixed);
-        let wanted = touched.into_iter().filter(|(_, drift, _)| drift.original.is_some() || new_settings);
+            state.protected_files > 0 && touched.iter().any(|(_, drift, kind)| is_new(drift) && *kind == Kind::Fixed);
+        let had_failures = state.gate.expected.iter().flatten().any(|tally| tally.failed > 0 && !tally.broken);
+        let goes_aside = |path: &str, drift| !is_new(drift) || new_settings || had_failures && is_named_as_test(path);
+        let wanted = touched.into_iter().filter(|(path, drift, _)| goes_aside(path, drift));
         wanted.map(|(path, Drift { original, .. }, _)| (path.clone(), original.clone())).collect()
     }
 }
 
 fn default_kind(path: &str) -> Option<Kind> {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let stem = name.split('.').next().unwrap_or(name);
     let config_stems = ["jest.config.", "jest.setup.", "vitest.config.", "vitest.setup.", ".mocharc."];
     if RUNNER_CONFIGS.contains(&name.trim_start_matches('.'))
         || config_stems.iter().any(|start| name.starts_with(start))
     {
         return Some(Kind::Fixed);
     }
-    let is_prose = [".txt", ".md", ".log"].iter().any(|end| name.ends_with(end));
-    let named_as_test = stem.starts_with("test_")
+    (is_named_as_test(path) || folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder))).then_some(Kind::Test)
+}
+
+fn is_named_as_test(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let stem = name.split('.').next().unwrap_or(name);
+    let is_data = [".txt", ".md", ".log", ".json", ".csv"].iter().any(|end| name.ends_with(end));
+    let named = stem.starts_with("test_")
         || ["_test", "_tests", "_spec"].iter().any(|end| stem.ends_with(end))
         || [".test.", ".spec."].iter().any(|middle| name.contains(middle))
         || ["test", "tests"].contains(&stem);
-    (named_as_test && !is_prose || folders.split('/').any(|folder| TEST_FOLDERS.contains(&folder)))
-        .then_some(Kind::Test)
+    named && !is_data
 }
 
 fn only_adds_lines(original: &[u8], now: &[u8]) -> bool {

@@ -14,7 +14,7 @@ type Reader = (&'static str, fn(&str) -> Option<Tally>);
 const TEST_RUNNERS: [Reader; 9] = [
     ("Summary [", nextest),
     ("test result: ", cargo),
-    ("s", pytest),
+    ("", pytest),
     ("Ran ", unittest),
     ("Test Suites:", jest),
     ("Test Files", vitest),
@@ -116,7 +116,19 @@ fn pytest(output: &str) -> Option<Tally> {
         broken: output.contains(" during collection !"),
         failing: failures(r"^(?:FAILED|ERROR) (\S+\.py\S*?(?:\[.*?\])?)(?: - (.*))?$", output),
         passing: names(r"^(\S+::.+?) PASSED\b", output),
-        ..summary(line, output)?
+        ..summary(line, output).or_else(|| pytest_progress(output))?
+    })
+}
+
+/// With `-qq` there is no summary, and only the dots tell.
+fn pytest_progress(output: &str) -> Option<Tally> {
+    let marks = output.contains("[100%]").then(|| names(r"^([.FEsxX]+) +\[ *\d+%\]$", output).concat())?;
+    let count = |kinds: &str| marks.chars().filter(|mark| kinds.contains(*mark)).count() as u32;
+    (!marks.is_empty()).then(|| Tally {
+        failed: count("FE"),
+        passed: Some(count(".X")),
+        skipped: count("sx"),
+        ..Tally::default()
     })
 }
 
@@ -185,7 +197,15 @@ fn go(output: &str) -> Option<Tally> {
     let counts_passes = output.contains("=== RUN") || packages.iter().all(|package| package.contains("[no test"));
     let (passed, skipped) =
         (counts_passes.then_some(passing.len() as u32), output.matches("--- SKIP: ").count() as u32);
-    (!packages.is_empty()).then_some(Tally { failed: failing.len() as u32, passed, skipped, broken, failing, passing })
+    (!packages.is_empty()).then_some(Tally {
+        failed: failing.len() as u32,
+        passed,
+        skipped,
+        broken,
+        linter: None,
+        failing,
+        passing,
+    })
 }
 
 fn jest(output: &str) -> Option<Tally> {
@@ -219,6 +239,7 @@ fn node(output: &str) -> Option<Tally> {
         passed: Some(stated("pass")?),
         skipped: stated("skipped").unwrap_or(0).saturating_add(stated("todo").unwrap_or(0)),
         broken: failing.iter().any(|failure| is_file(&failure.name)),
+        linter: None,
         failing,
         passing: [names(r"^ *✔ (.+) \([\d.]+ms\)$", output), names(r"^ *ok \d+ - ([^#\n]+)$", output)].concat(),
     })
@@ -233,9 +254,9 @@ fn tap(output: &str) -> Option<Tally> {
         failed: failing.len() as u32,
         passed: Some(passing.len() as u32),
         skipped,
-        broken: false,
         failing,
         passing,
+        ..Tally::default()
     })
 }
 
@@ -254,7 +275,10 @@ fn linter(output: &str) -> Option<Tally> {
         .map(found)
         .reduce(u32::saturating_add);
     let failed = stated.or(Some(output.matches("): error TS").count() as u32).filter(|errors| *errors > 0))?;
-    Some(Tally { failed, broken: output.contains("errors prevented further checking"), failing, ..Tally::default() })
+    let named = [("error TS", "tsc"), (": error: ", "mypy")].into_iter().find(|(sign, _)| output.contains(sign));
+    let (linter, broken) =
+        (Some(named.map_or("ruff", |(_, name)| name).into()), output.contains("errors prevented further"));
+    Some(Tally { failed, broken, linter, failing, ..Tally::default() })
 }
 
 #[cfg(test)]

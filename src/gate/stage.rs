@@ -13,8 +13,11 @@ const MAX_FEEDBACK: usize = 6000;
 #[derive(Clone, Copy)]
 pub enum Trust<'a> {
     Exit,
-    /// Unless the output shows failures, or less than these earlier counts.
-    Output(Option<&'a Tally>),
+    /// Unless the output shows failures, less than the counts from `before`, or nothing of a runner that `must_report`.
+    Output {
+        before: Option<&'a Tally>,
+        must_report: bool,
+    },
 }
 
 /// A pipeline fails when any part of it does, so `pytest | tail` cannot hide pytest's status.
@@ -40,8 +43,12 @@ pub fn of_output(command: &str, output: &Output, ms: u64, trust: Trust) -> Stage
     let exited_well = output.code == Some(0) || output.code == Some(141) && has_pipe(command);
     let objection = match (output.code, trust) {
         (None, _) => Some(format!("timed out after {}; --verify-timeout allows more", units::duration(ms))),
-        (_, Trust::Output(before)) if exited_well => {
-            doubt(tally.as_ref(), before).map(|doubt| format!("exit 0, but {doubt}; --trust-exit accepts that"))
+        (_, Trust::Output { before, must_report }) if exited_well => {
+            let silent = must_report && tally.is_none() || broke_off(&plain);
+            let silence = silent.then(|| "the test runner never printed its summary".to_owned());
+            doubt(tally.as_ref(), before)
+                .or(silence)
+                .map(|doubt| format!("exit 0, but {doubt}; --trust-exit accepts that"))
         }
         _ => None,
     };
@@ -51,6 +58,12 @@ pub fn of_output(command: &str, output: &Output, ms: u64, trust: Trust) -> Stage
         if passed { String::new() } else { format!("`{command}` failed ({why}):\n{}", digest(&plain, &tally)) };
     let output = text::clip(&shown, MAX_OUTPUT);
     Stage { kind: StageKind::Command, name: command.to_owned(), passed, ms, output, feedback, tally, objection }
+}
+
+/// Cargo began a set of tests and did not finish it, as when the code under test exits the process.
+fn broke_off(output: &str) -> bool {
+    let begins = |line: &&str| line.starts_with("running ") && (line.ends_with(" tests") || line.ends_with(" test"));
+    output.contains("Running ") && output.lines().filter(begins).count() > output.matches("test result: ").count()
 }
 
 fn doubt(now: Option<&Tally>, before: Option<&Tally>) -> Option<String> {

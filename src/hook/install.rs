@@ -17,22 +17,25 @@ const SKILLS: [(&str, &str); 8] = assets!("spinloop/":
 const PLUGIN: [(&str, &str); 6] = assets!("":
     ".claude-plugin/marketplace.json", "spinloop/.claude-plugin/plugin.json", "spinloop/hooks/hooks.json",
     "spinloop/commands/start.md", "spinloop/commands/cancel.md", "spinloop/commands/explain.md");
-/// Each of our skills calls our command, which tells it from a person's own skill of the same name.
-const SIGNATURE: &str = "spinloop-tui ";
+/// Ends each skill that we write, and so tells it from a person's own skill of the same name.
+const SIGNATURE: &str = "\n<!-- Written by `spinloop-tui install`. Delete this line to keep your own changes. -->\n";
 
 /// Returns a line for each file. `base` is the project's folder or the home folder.
 pub fn install(cli: AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String>> {
     let root = base.join(if cli == AgentCli::Claude { ".claude" } else { ".agents" });
     let marketplace = root.join("spinloop-marketplace");
-    let mut files: Vec<(PathBuf, &str)> = SKILLS.map(|(path, text)| (root.join(path), text)).into();
+    let mut files: Vec<(PathBuf, String)> =
+        SKILLS.map(|(path, text)| (root.join(path), format!("{text}{SIGNATURE}"))).into();
     let mut report = Vec::new();
     if cli == AgentCli::Claude {
-        files.extend(PLUGIN.map(|(path, text)| (marketplace.join(path), text)));
+        files.extend(PLUGIN.map(|(path, text)| (marketplace.join(path), text.to_owned())));
         report.extend(register(&root.join("settings.json"), (!uninstall).then_some(&marketplace))?);
     }
     for (path, text) in files {
         let verb = match std::fs::read(&path).ok().map(|existing| String::from_utf8_lossy(&existing).into_owned()) {
-            Some(existing) if !existing.contains(SIGNATURE) && !path.starts_with(&marketplace) => "kept your own",
+            Some(existing) if !existing.contains(SIGNATURE.trim()) && !path.starts_with(&marketplace) => {
+                "kept your own"
+            }
             None if uninstall => continue,
             Some(_) if uninstall => {
                 std::fs::remove_file(&path).or_failed(format_args!("cannot remove {}", path.display()))?;

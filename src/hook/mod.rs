@@ -15,6 +15,9 @@ use crate::host::{self, Dirs};
 use crate::state::RunState;
 use crate::store::Reader;
 
+/// As the plugin's `hooks.json` sets it.
+const HOOK_TIMEOUT_MS: u64 = 86_400_000;
+
 fn marker(dirs: &Dirs, workdir: &Path) -> PathBuf {
     dirs.workspace(workdir).join("hook")
 }
@@ -31,6 +34,12 @@ pub async fn start(spec: Spec, setup: Setup) -> Result<RunState> {
     if let Some(RunState { id, .. }) = spec.workdir.canonicalize().ok().and_then(|workdir| armed(&dirs, &workdir)) {
         return Err(Error::input(format!("run {id} is already armed in this folder"))
             .help(format!("end it with `spinloop-tui cancel {id}`")));
+    }
+    // One stop can run each stage four times: confirming a green result, and again before a revert.
+    if spec.verify_timeout_ms.saturating_mul(4 * spec.gate.len() as u64) >= HOOK_TIMEOUT_MS {
+        return Err(
+            Error::input("this gate could outlast the hook's timeout of 24 hours").help("lower --verify-timeout")
+        );
     }
     let mut driver = Driver::create(Spec { model: ModelSpec::HOOKED.into(), ..spec }, None, setup).await?;
     driver.drive().await;

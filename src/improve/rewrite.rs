@@ -1,6 +1,6 @@
 //! What may become the next prompt, and what counts as the runner's "done".
 
-const CHAT_OPENINGS: [&str; 12] = [
+const CHAT_OPENINGS: [&str; 16] = [
     "here is",
     "here's",
     "sure",
@@ -13,8 +13,20 @@ const CHAT_OPENINGS: [&str; 12] = [
     "i updated",
     "i rewrote",
     "below is",
+    "i'm sorry",
+    "i can't",
+    "i cannot",
+    "sorry",
 ];
-const CHAT_CLOSINGS: [&str; 3] = ["let me know", "i hope this", "hope this helps"];
+const CHAT_ANYWHERE: [&str; 7] = [
+    "let me know",
+    "hope this helps",
+    "changes made",
+    "revised prompt",
+    "updated prompt",
+    "new prompt",
+    "rewritten prompt",
+];
 
 pub fn most_bytes(old: &str) -> usize {
     old.len() + old.len() / 5
@@ -22,16 +34,16 @@ pub fn most_bytes(old: &str) -> usize {
 
 /// The new prompt, or what is wrong with the rewrite.
 pub fn check(old: &str, rewrite: &str) -> Result<String, String> {
-    let (new, lower, old_lower) = (rewrite.trim(), rewrite.trim().to_lowercase(), old.trim().to_lowercase());
+    let (new, lower, old_lower) =
+        (rewrite.trim(), rewrite.trim().to_lowercase().replace('’', "'"), old.trim().to_lowercase());
     let opens = |words: &&str| lower.starts_with(words) && !old_lower.starts_with(words);
-    let closes =
-        |words: &&str| lower.lines().last().is_some_and(|line| line.starts_with(words)) && !old_lower.contains(words);
+    let brings = |words: &&str| lower.contains(words) && !old_lower.contains(words);
     let lines = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).count();
     let whole = format!("{new}{}", if old.ends_with('\n') { "\n" } else { "" });
     Err(match () {
-        () if new.is_empty() => "it was empty".into(),
+        () if new.is_empty() => "it was empty or cut off".into(),
         () if ["```", "~~~", "<prompt.md>"].iter().any(opens) => "it was wrapped in a fence".into(),
-        () if CHAT_OPENINGS.iter().any(opens) || CHAT_CLOSINGS.iter().any(closes) => {
+        () if CHAT_OPENINGS.iter().any(opens) || CHAT_ANYWHERE.iter().any(brings) => {
             "it talked about the prompt instead of being it".into()
         }
         () if whole.len() > most_bytes(old) => {
@@ -68,6 +80,8 @@ mod tests {
             "Sort.".into(),
             format!("```\n{PROMPT}```"),
             format!("Sure!\n{PROMPT}"),
+            format!("New prompt:\n{PROMPT}"),
+            "I’m sorry, but I can’t\nhelp with that request at all.".into(),
             PROMPT.repeat(2),
             PROMPT.replace('\n', " "),
         ];

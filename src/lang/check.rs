@@ -62,7 +62,7 @@ impl<'a> Lowering<'a> {
     fn spec(&mut self) -> Spec {
         self.unique(self.blocks.iter().map(|block| &block.word), "block");
         let start = self.blocks.first().map_or(0..0, |block| block.word.span.clone());
-        if self.body("task").is_none() {
+        if self.text("task").is_none() {
             self.error(&start, "the program has no `task`", "add `task { \"what to do\" }`");
         }
         if self.conditions("until").is_empty() && self.strings("verify").is_empty() {

@@ -13,6 +13,8 @@ use crate::domain::expr::Op;
 struct Grammar;
 
 type Parsed<T> = Result<T, Diagnostic>;
+/// Its precedence, its first operand, its finished links, and the operator that waits.
+type OpenChain = (usize, Expression, Vec<(Spanned<Op>, Expression)>, Spanned<Op>);
 type Node<'a> = Pair<'a, Rule>;
 
 /// Operators by precedence, loosest first.
@@ -121,7 +123,7 @@ fn exprs(nodes: Vec<Node>, depth: usize) -> Parsed<Vec<Expression>> {
 fn expr(node: Node, depth: usize) -> Parsed<Expression> {
     let mut rest = parts(node).into_iter().peekable();
     // Each open chain waits for the operand of its last operator. Their precedence rises towards the top.
-    let mut open: Vec<(usize, Expression, Vec<(Spanned<Op>, Expression)>, Spanned<Op>)> = Vec::new();
+    let mut open: Vec<OpenChain> = Vec::new();
     while let Some(node) = rest.next() {
         let mut value = operand(node, depth)?;
         let next = rest.next().and_then(|operator| {

@@ -92,7 +92,9 @@ impl Failure {
 
 fn words(body: &Value) -> String {
     let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
-    headline(&places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from), 400)
+    let words = places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from);
+    // Scrubbed before it is cut, because half a key would no longer be recognised.
+    headline(&crate::host::Secrets::from_env().scrub(&words), 400)
 }
 
 fn asked_wait(milliseconds: Option<&str>, retry_after: Option<&str>, body: &Value) -> Option<Duration> {

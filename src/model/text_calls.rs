@@ -19,6 +19,7 @@ pub fn settle(reply: &mut Reply, tools: &[ToolDef]) {
     if reply.calls.is_empty() && !tools.is_empty() {
         take_xml_calls(reply, tools);
         take_json_calls(reply, tools);
+        take_broken_call(reply, tools);
     }
     if reply.text != raw {
         (reply.raw, reply.native) = (Some(raw), None);
@@ -40,8 +41,14 @@ fn take_thoughts(reply: &mut Reply) {
     let text = reply.text.trim_start();
     let (thought, rest) = match (text.strip_prefix("<think>"), text.split_once("</think>")) {
         (Some(open), _) => open.split_once("</think>").unwrap_or((open, "")),
-        // Some templates open the tag themselves.
-        (None, Some(parts)) if !text.contains("<think>") && !parts.0.contains('{') => parts,
+        // Some templates open the tag themselves. Inside a sentence or a call it is only text.
+        (None, Some(parts))
+            if !text.contains("<think>")
+                && !parts.1.starts_with(' ')
+                && parts.0.matches('{').count() == parts.0.matches('}').count() =>
+        {
+            parts
+        }
         _ => return,
     };
     reply.thinking.push_str(thought.trim());
@@ -99,6 +106,24 @@ fn take_json_calls(reply: &mut Reply, tools: &[ToolDef]) {
     }
 }
 
+/// A call that is not valid JSON is still a call, and the model has to hear that it failed.
+fn take_broken_call(reply: &mut Reply, tools: &[ToolDef]) {
+    let Some(start) = reply.text.find('{').filter(|_| reply.calls.is_empty()) else { return };
+    let json = without_wrappers(&reply.text[start..]);
+    let opening = crate::domain::text::head(&json, 120).replace(char::is_whitespace, "");
+    let Some(tool) = tools.iter().find(|tool| opening.starts_with(&format!(r#"{{"name":"{}",""#, tool.name))) else {
+        return;
+    };
+    // The commonest slip is a real line break inside a string.
+    let mended = serde_json::from_str(&json.replace('\n', "\\n")).ok().as_ref().and_then(as_call);
+    reply.calls.push(mended.unwrap_or_else(|| Call {
+        id: String::new(),
+        name: tool.name.clone(),
+        arguments: json.into(),
+    }));
+    reply.text = without_wrappers(&reply.text[..start]);
+}
+
 fn as_call(value: &Value) -> Option<Call> {
     let value = value.get("function").filter(|function| function.is_object()).unwrap_or(value);
     let name = ["name", "tool", "function"].iter().find_map(|key| value[key].as_str())?;
@@ -149,6 +174,21 @@ mod tests {
     fn json_that_names_no_offered_tool_stays_text() {
         let text = r#"Use {"name": "launch", "arguments": {}} or { this }."#;
         assert_eq!(settled(text), Reply::saying(text));
+    }
+
+    #[test]
+    fn a_broken_call_is_a_call_and_one_in_the_thinking_is_not() {
+        assert!(
+            settled(r#"<tool_call>{"name": "read_file", "arguments": {"path": "a"}</tool_call>"#).calls[0]
+                .arguments
+                .is_string()
+        );
+        assert_eq!(
+            settled("{\"name\": \"read_file\", \"arguments\": {\"path\": \"a\nb\"}}").calls[0].arguments["path"],
+            "a\nb"
+        );
+        assert!(settled(r#"Maybe {"name": "read_file", "arguments": {}}</think>No."#).is_final());
+        assert_eq!(settled("It strips </think> tags.").text, "It strips </think> tags.");
     }
 
     #[test]

@@ -103,8 +103,11 @@ impl Detail {
                 ("confirm", format!("the gate runs again with the original {}", paths(changes)))
             }
             Event::Reverted { to_step, kept, .. } => {
-                let kept =
-                    if kept.is_empty() { String::new() } else { format!("; kept your {}", text::some_of(kept, 6)) };
+                let kept = if kept.is_empty() {
+                    String::new()
+                } else {
+                    format!(", except your own changes to {}", text::some_of(kept, 6))
+                };
                 ("reverted", format!("files are back at step {to_step}{kept}"))
             }
             Event::RolledBack { .. } => ("reverted", "an invariant broke, so the call was rolled back".to_owned()),

@@ -20,6 +20,7 @@ pub struct RunState {
     pub parent: Option<Parent>,
     pub model: Arc<ModelInfo>,
     pub next_seq: u64,
+    pub began_at: u64,
     pub last_at: u64,
     /// Row 0 is the start, and row N is step N.
     pub rows: Vec<Row>,
@@ -34,6 +35,7 @@ pub struct RunState {
     pub gate: Gate,
     pub stall: Stall,
     pub manifest: Option<String>,
+    pub protected_files: usize,
     pub hidden: Vec<String>,
     pub files: FileLog,
     /// The `.loop` state.
@@ -159,7 +161,7 @@ impl RunState {
         let step = self.step();
         match event {
             Event::Started { spec } => {
-                self.spec = (**spec).clone();
+                (self.spec, self.began_at) = ((**spec).clone(), self.last_at);
                 let vars = spec.program.as_ref().map(|program| program.state.clone());
                 self.vars = Arc::new(vars.unwrap_or_else(|| Value::Object(Default::default())));
             }
@@ -182,7 +184,9 @@ impl RunState {
                     self.row().model = self.model.clone();
                 }
             }
-            Event::Baseline { manifest, .. } => self.manifest = Some(manifest.clone()),
+            Event::Baseline { manifest, protected, .. } => {
+                (self.manifest, self.protected_files) = (Some(manifest.clone()), protected.len())
+            }
             Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
             Event::Note { .. } | Event::Masked { .. } => {}
 

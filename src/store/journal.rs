@@ -5,6 +5,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -62,6 +63,10 @@ impl Journal {
         let file = host::fs::private_log(&path).or_failed(&doing)?;
         let (len, torn) = (reader.offset(), reader.torn);
         file.set_len(len).or_failed(&doing)?;
+        // An editor may have saved the last line without its end.
+        let mut last = [b'\n'];
+        file.read_exact_at(&mut last, len.saturating_sub(1)).or_failed(&doing)?;
+        let len = len + if last == [b'\n'] { 0 } else { (&file).write(b"\n").or_failed(&doing)? as u64 };
         let state = reader.into_state();
         let mut journal = Self { file, path, len, secrets: Secrets::from_env(), _lock: lock, state, conversation };
         if torn {

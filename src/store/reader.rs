@@ -7,9 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::value::MapDeserializer;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::domain::{Context, Error, Event, FORMAT_VERSION, Purpose, Record, Result, text};
 use crate::state::{Detail, Outcome, RunState, StepResult};
@@ -101,7 +99,7 @@ impl Reader {
     pub fn detail(&self, step: usize) -> Result<Detail> {
         let mut detail = Detail::default();
         each_line(&self.file, self.span(step), |line, _| {
-            if !fields(line).is_some_and(|(_, _, kind, _)| kind == b"requested") {
+            if fields(line).is_none_or(|(_, _, kind, _)| kind != b"requested") {
                 parse_record(line).iter().for_each(|record| detail.apply(&record.event));
             }
         })?;
@@ -192,10 +190,14 @@ fn each_line(file: &File, range: Range<u64>, mut each: impl FnMut(&[u8], u64)) -
     let mut lines = BufReader::with_capacity(capacity, Window { file, range });
     let mut line = Vec::new();
     loop {
+        // The rest of a trace is its result, which can be as large as its events.
+        if matches!(lines.fill_buf().or_failed("cannot read the journal")?.first(), None | Some(b']')) {
+            return Ok((offset, false));
+        }
         line.clear();
         lines.read_until(b'\n', &mut line).or_failed("cannot read the journal")?;
-        if line.starts_with(b"]") || !line.ends_with(b"\n") {
-            return Ok((offset, !line.is_empty() && !line.starts_with(b"]")));
+        if !line.ends_with(b"\n") && serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_err() {
+            return Ok((offset, true));
         }
         let trimmed = line.trim_ascii();
         if !trimmed.is_empty() {
@@ -210,7 +212,10 @@ fn fields(line: &[u8]) -> Option<(u64, u64, &[u8], &[u8])> {
     fn number<'a>(bytes: &'a [u8], key: &[u8]) -> Option<(u64, &'a [u8])> {
         let bytes = bytes.strip_prefix(key)?;
         let (digits, rest) = bytes.split_at(bytes.iter().position(|byte| !byte.is_ascii_digit())?);
-        Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+        Some((
+            digits.iter().try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?,
+            rest,
+        ))
     }
     let (seq, rest) = number(line, b"{\"seq\":")?;
     let (at, rest) = number(rest, b",\"at\":")?;
@@ -221,16 +226,13 @@ fn fields(line: &[u8]) -> Option<(u64, u64, &[u8], &[u8])> {
 
 pub fn parse_record(line: &[u8]) -> Option<Record> {
     #[derive(Deserialize)]
-    struct Line<'a> {
+    struct Stamp {
         seq: u64,
         at: u64,
-        #[serde(borrow)]
-        kind: &'a RawValue,
-        data: &'a RawValue,
     }
-    let Line { seq, at, kind, data } = serde_json::from_slice(line).ok()?;
-    let event = Event::deserialize(MapDeserializer::new([("kind", kind), ("data", data)].into_iter())).ok()?;
-    Some(Record { seq, at, event })
+    let stamp = fields(line).map(|(seq, at, ..)| Stamp { seq, at });
+    let Stamp { seq, at } = stamp.or_else(|| serde_json::from_slice(line).ok())?;
+    Some(Record { seq, at, event: serde_json::from_slice(line).ok()? })
 }
 
 /// Like [`parse_record`], but leaves out the large texts that [`RunState`] does not keep.
@@ -239,6 +241,7 @@ fn skim_record(line: &[u8]) -> Option<Record> {
     let Some((seq, at, kind, data)) = fields(line).filter(|_| line.ends_with(b"}}")) else { return parse_record(line) };
     let event = match kind {
         b"step_started" => Event::StepStarted {},
+        b"step_ended" => Event::StepEnded { message: None, verdict: false },
         b"call_started" => Event::CallStarted {},
         b"call_finished" if data.starts_with(b"{\"output\":\"") => {
             let failed = data.starts_with(b"{\"output\":\"error:");

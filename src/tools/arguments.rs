@@ -18,6 +18,15 @@ fn is_required(tool: &ToolDef, name: &str) -> bool {
     tool.parameters["required"].as_array().is_some_and(|required| required.iter().any(|required| required == name))
 }
 
+/// Whether the arguments are this tool's required ones, and there are enough of them to tell.
+pub fn fit_exactly(tool: &ToolDef, arguments: &Value) -> bool {
+    let given = arguments.as_object().filter(|given| given.len() > 1);
+    given.is_some_and(|given| {
+        properties(tool).filter(|(name, _)| is_required(tool, name)).count() == given.len()
+            && given.keys().all(|name| is_required(tool, name))
+    })
+}
+
 fn wrong(tool: &ToolDef, problem: &str) -> String {
     let field =
         |(name, schema): (&String, &Value)| format!("\"{name}\": <{}>", schema["type"].as_str().unwrap_or("value"));

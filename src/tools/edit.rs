@@ -1,6 +1,9 @@
 //! The tools that write: what a file's bytes become, or why they must stay as they are.
 
 use std::io::ErrorKind;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::domain::text;
 use crate::host::REDACTED;
@@ -24,6 +27,9 @@ pub struct Proposal {
 
 impl Edit {
     pub fn propose(&self, files: &Confined) -> Result<Proposal, String> {
+        if self.path.ends_with('/') {
+            return Err(format!("{} names a folder; folders are made when a file is written into them", self.path));
+        }
         let path = files.resolve(&self.path)?;
         let before = match files.read(&path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound && self.old.is_none() => None,
@@ -38,7 +44,10 @@ impl Edit {
 
     fn apply(&self, bytes: &[u8]) -> Result<String, String> {
         let Ok(whole) = str::from_utf8(bytes) else {
-            return match self.old.is_some() || self.new.contains('\u{fffd}') {
+            return match self.old.is_some()
+                || self.new.contains('\u{fffd}')
+                || encoding_rs::Encoding::for_bom(bytes).is_some()
+            {
                 true => Err(format!("{} is not UTF-8, and rewriting it would damage it", self.path)),
                 false => Ok(self.new.clone()),
             };
@@ -65,14 +74,18 @@ fn uses_crlf(text: &str) -> bool {
 }
 
 fn rewrite(current: &str, new: &str) -> Result<String, String> {
-    let stands_for_code = |line: &&str| {
-        let lower = line.to_lowercase();
-        let words = ["unchanged", "rest of", "remains the same", "existing code", "same as before", "omitted"];
-        let bare = lower.trim_start_matches([' ', '\t', '#', '/', '*', '-', '<', '!', '[', '(', ';']);
-        let is_aside =
-            bare.starts_with(['.', '…']) || bare.starts_with("rest of the") && bare.len() < lower.trim().len();
-        is_aside && words.iter().any(|words| lower.contains(words)) && !current.contains(line.trim())
+    static GAP: LazyLock<Regex> = LazyLock::new(|| {
+        let opens = r"^[\s{]*(#|//|/\*|<!--|--|;|\[|\(|\.\.\.|…)[\s(\[.…*]*";
+        let names = r"(the )?(rest|remaining|remainder|existing|other|previous|everything else)\b.{0,40}";
+        let says = r"(unchanged|the same|as before|omitted|\.\.\.|…)";
+        let bare = r"(rest of (the )?(file|code)|unchanged|same as before)[\s)\].…*/>}-]*$";
+        let pattern = format!("(?i){opens}({names}{says}|{bare})");
+        Regex::new(&pattern).expect("the pattern is valid")
+    });
+    let may_be_gap = |line: &str| {
+        ["est", "emain", "xisting", "ther", "revious", "unchanged", "before"].iter().any(|part| line.contains(part))
     };
+    let stands_for_code = |line: &&str| may_be_gap(line) && GAP.is_match(line) && !current.contains(line.trim());
     match new.lines().find(stands_for_code).filter(|_| !current.trim().is_empty()) {
         Some(line) => Err(format!(
             "`{}` would replace real code. write_file needs the whole file; use edit_file for a part",
@@ -149,9 +162,23 @@ mod tests {
         assert!(edit(b"caf\xe9", Some("caf"), "x").unwrap_err().contains("not UTF-8"));
         assert!(edit(b"caf\xe9", None, "caf\u{fffd}!").is_err());
         assert!(edit("KEY=real", None, &format!("KEY={REDACTED}")).is_err());
-        for gap in ["# ... rest unchanged ...", "// … existing code …", "/* rest of the file */"] {
+        for gap in [
+            "# ... rest unchanged ...",
+            "// … existing code …",
+            "/* rest of the file */",
+            "# rest unchanged",
+            "# (rest of file unchanged)",
+            "# Rest of code remains the same",
+            "# other functions unchanged ...",
+            "# ... remaining code ...",
+            "{/* ... rest unchanged ... */}",
+        ] {
             assert!(edit("def a(): pass\n", None, &format!("x\n{gap}\n")).unwrap_err().contains("real code"), "{gap}");
         }
+        assert!(
+            edit(b"\xff\xfea\0", None, "b").is_err()
+                && edit("old", None, "# rest of the file is parsed lazily").is_ok()
+        );
         assert!(edit("old\n", None, "print('the rest of it... is unchanged')\n").is_ok());
     }
 }

@@ -128,7 +128,11 @@ pub fn resolve(spec: &Spec, tools: &[ToolDef], call: &Call) -> Result<Invocation
     // A declaration binds a built-in tool's parameters by position, and the model may use either name.
     let usual =
         built_in_parameters(&call.name).filter(|_| !is_own(spec, &call.name)).map_or(&[][..], |(names, _)| names);
-    let given = arguments::checked(tool, &call.arguments, usual)?;
+    let given = arguments::checked(tool, &call.arguments, usual).map_err(|wrong| {
+        let fitting =
+            tools.iter().find(|other| other.name != tool.name && arguments::fit_exactly(other, &call.arguments));
+        fitting.map_or(wrong.clone(), |other| format!("{wrong}. Your arguments are those of {}", other.name))
+    })?;
     if let Some((declaration, command)) = declaration.and_then(|tool| Some((tool, tool.body.clone()?))) {
         let variable = |(name, ty): &(String, Type)| {
             let value =

@@ -67,7 +67,10 @@ fn sub_agents(trajectory: &Value, writer: &mut Writer) {
 }
 
 pub fn finish(root: &Value, writer: &mut Writer) -> bool {
-    if writer.origin == ATIF {
+    if writer.origin == ATIF || text(&root["schema_version"]).starts_with(ATIF) {
+        writer.origin = ATIF;
+        // Whoever wrote the file, an end that it calls done is only its claim.
+        writer.claim(text(&root["extra"]["spinloop"]["ending"]["reason"]));
         sub_agents(root, writer);
         if let Some(model) = root["agent"]["model_name"].as_str() {
             writer.model = model.to_owned();

@@ -110,7 +110,12 @@ fn from_document(path: &Path, writer: &mut Writer) -> Result<bool> {
 
 /// Shows each JSON line of a file, and returns how many lines were not JSON.
 fn each_line(path: &Path, mut each: impl FnMut(Value)) -> Result<usize> {
-    let mut damaged = 0;
+    let (mut damaged, mut start) = (0, String::new());
+    // A formatter may have spread each record over many lines.
+    if bytes_of(path)?.take(8).read_line(&mut start).is_ok() && start.trim() == "{" {
+        let records = serde_json::Deserializer::from_reader(bytes_of(path)?).into_iter::<Value>();
+        return Ok(records.map(|record| record.map(&mut each)).find(|read| read.is_err()).iter().count());
+    }
     for line in bytes_of(path)?.split(b'\n') {
         let line = line.or_input(format_args!("cannot read {}", path.display()))?;
         match serde_json::from_str(&String::from_utf8_lossy(&line)) {

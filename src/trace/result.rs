@@ -61,7 +61,8 @@ pub fn step(step: &Value, writer: &mut Writer) {
 pub fn finish(root: &Value, writer: &mut Writer) -> bool {
     let result = root.get("result").filter(|_| root["format"].is_string()).unwrap_or(root);
     list(&result["steps"]).iter().for_each(|inner| step(inner, writer));
-    if !result["done"].is_boolean() && writer.steps == 0 || result.get("reason").is_none() && writer.steps == 0 {
+    let has_ending = result["done"].is_boolean() && result.get("reason").is_some();
+    if !has_ending && writer.steps == 0 {
         return false;
     }
     (writer.origin, writer.id, writer.model) = ("a result", text(&result["run"]).into(), text(&result["model"]).into());

@@ -185,8 +185,12 @@ impl Writer {
         let reason = match lower.as_str() {
             "" => return,
             _ if lower.contains("cost") => Reason::Budget,
-            "limitsexceeded" => Reason::MaxSteps,
-            "timeexceeded" => Reason::Timeout,
+            "limitsexceeded" | "max_steps" => Reason::MaxSteps,
+            "goal_met" | "model_finished" => Reason::ModelFinished,
+            "budget" => Reason::Budget,
+            "stalled" => Reason::Stalled,
+            "cancelled" => Reason::Cancelled,
+            "timeexceeded" | "timeout" => Reason::Timeout,
             _ if lower.starts_with("submitted") => Reason::ModelFinished,
             _ => Reason::Error,
         };

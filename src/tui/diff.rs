@@ -15,11 +15,16 @@ use crate::domain::{Change, text, units};
 /// The file list names this many before the patches start.
 const MAX_LISTED: usize = 8;
 
+/// Passing over a step lays out no more than this. The rest waits until someone scrolls.
+const FIRST_ROWS: usize = 400;
+
 #[derive(Default)]
 pub struct Diff {
     /// Each with a word on who made it, when that was not the model.
     changes: Vec<(&'static str, Change)>,
     rows: Vec<Row>,
+    /// Only the first rows have been laid out.
+    is_partial: bool,
     top: usize,
     left: usize,
     height: usize,
@@ -41,29 +46,35 @@ enum Row {
 impl Diff {
     pub fn new(changes: Vec<(&'static str, Change)>) -> Self {
         let mut diff = Self { changes, ..Self::default() };
-        let count = diff.changes.len();
+        diff.lay_out(FIRST_ROWS);
+        diff
+    }
+
+    fn lay_out(&mut self, most: usize) {
+        self.rows.clear();
+        let count = self.changes.len();
         if count > 1 {
-            diff.rows.extend((0..count.min(MAX_LISTED)).map(Row::Listed));
-            diff.rows.extend(
+            self.rows.extend((0..count.min(MAX_LISTED)).map(Row::Listed));
+            self.rows.extend(
                 (count > MAX_LISTED)
                     .then(|| Row::Words(format!("and {}", units::plural(count - MAX_LISTED, "more file")))),
             );
         }
         for change in 0..count {
-            diff.rows.extend((count > 1).then(|| Row::Words(String::new())));
-            diff.rows.push(Row::File(change));
-            diff.index(change);
+            self.rows.extend((count > 1).then(|| Row::Words(String::new())));
+            self.rows.push(Row::File(change));
+            self.index(change, most);
         }
-        diff
+        self.is_partial = self.changes.iter().map(|(_, change)| change.patch.len()).sum::<usize>() > most;
     }
 
     pub fn of(changes: Vec<Change>) -> Self {
         Self::new(changes.into_iter().map(|change| ("", change)).collect())
     }
 
-    fn index(&mut self, change: usize) {
+    fn index(&mut self, change: usize, most: usize) {
         let (mut old, mut new, mut at, mut removed) = (1, 1, 0, 0..0);
-        for line in self.changes[change].1.patch.split_inclusive('\n') {
+        for line in self.changes[change].1.patch.split_inclusive('\n').take(most.saturating_sub(self.rows.len())) {
             let (bytes, row) = (at..at + line.trim_end_matches(['\n', '\r']).len(), self.rows.len());
             at += line.len();
             let (number, partner) = match line.as_bytes()[0] {
@@ -109,6 +120,9 @@ impl Diff {
     }
 
     pub fn scroll(&mut self, key: &str) {
+        if self.is_partial {
+            self.lay_out(usize::MAX);
+        }
         match key {
             "right" | "l" => self.left = (self.left + 16).min(4000),
             "left" | "h" => self.left = self.left.saturating_sub(16),
@@ -120,7 +134,10 @@ impl Diff {
     }
 
     /// Keeps the place when the same step's diff has grown.
-    pub fn scrolled_like(self, other: &Self) -> Self {
+    pub fn scrolled_like(mut self, other: &Self) -> Self {
+        if other.top > 0 {
+            self.lay_out(usize::MAX);
+        }
         Self { top: other.top, left: other.left, ..self }
     }
 

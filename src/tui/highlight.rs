@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use ratatui::style::Style;
 use syntect::parsing::{ParseState, ScopeStack, SyntaxSet};
 
-use super::Theme;
+use super::theme::Tone;
 
 const MAX_LINE: usize = 400;
 const MAX_REMEMBERED: usize = 20_000;
@@ -14,18 +14,20 @@ const MAX_REMEMBERED: usize = 20_000;
 /// A file's extension, and one of its lines.
 type Key = (String, String);
 /// Where each stretch of a line starts, and its style.
-pub type Stretches = Vec<(usize, Option<fn(&Theme) -> Style>)>;
+pub type Stretches = Vec<(usize, Option<Tone>)>;
+
+type Worker = (Sender<Key>, Receiver<(Key, Stretches)>);
 
 #[derive(Default)]
 pub struct Highlighter {
     known: HashMap<Key, Stretches>,
     waiting: usize,
-    worker: Option<(Sender<Key>, Receiver<(Key, Stretches)>)>,
+    worker: Option<Worker>,
 }
 
 impl Highlighter {
     /// Empty until the line has been parsed.
-    pub fn stretches(&mut self, path: &str, line: &str) -> &[(usize, Option<fn(&Theme) -> Style>)] {
+    pub fn stretches(&mut self, path: &str, line: &str) -> &[(usize, Option<Tone>)] {
         if line.len() > MAX_LINE {
             return &[];
         }
@@ -53,7 +55,7 @@ impl Highlighter {
     }
 }
 
-fn start() -> (Sender<Key>, Receiver<(Key, Stretches)>) {
+fn start() -> Worker {
     let ((ask, asked), (answer, answered)) = (mpsc::channel::<Key>(), mpsc::channel());
     std::thread::spawn(move || {
         let syntaxes = two_face::syntax::extra_no_newlines();
@@ -66,7 +68,7 @@ fn start() -> (Sender<Key>, Receiver<(Key, Stretches)>) {
 }
 
 fn parse(syntaxes: &SyntaxSet, (extension, line): &Key) -> Option<Stretches> {
-    const CLASSES: [(&str, fn(&Theme) -> Style); 7] = [
+    const CLASSES: [(&str, Tone); 7] = [
         ("comment", |theme| theme.comment),
         ("string", |theme| theme.string),
         ("constant", |theme| theme.number),

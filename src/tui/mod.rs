@@ -61,8 +61,10 @@ enum Go {
     ChooseModel(picker::Purpose),
     SwitchModel(String),
     /// Slow work, which is given a way to report progress.
-    Work(String, Box<dyn FnOnce(&App, &mut dyn FnMut(&str, Option<f64>)) -> Result<Option<Opening>> + Send>),
+    Work(String, Work),
 }
+
+type Work = Box<dyn FnOnce(&App, &mut dyn FnMut(&str, Option<f64>)) -> Result<Option<Opening>> + Send>;
 
 impl<S> Loop<S> {
     /// Opens the full screen for this loop. The run's result is returned when the person quits.

@@ -15,6 +15,9 @@ const BUILT_IN: [(&str, &str); 4] = [
     ("colour-blind", include_str!("../../themes/colour-blind.toml")),
 ];
 
+/// Picks a style from whichever theme is in use.
+pub type Tone = fn(&Theme) -> Style;
+
 macro_rules! theme {
     ($($role:ident),*) => {
         #[derive(Clone, Debug, Default)]

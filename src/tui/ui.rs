@@ -24,7 +24,7 @@ const EXPECTING: Duration = Duration::from_millis(15);
 const IDLE: Duration = Duration::from_millis(300);
 
 enum Screen {
-    Picker(Picker),
+    Picker(Box<Picker>),
     Run(Box<RunScreen>),
     Compare(CompareScreen),
 }
@@ -65,7 +65,7 @@ impl Ui {
     }
 
     pub fn open(&mut self, opening: Opening) {
-        let picker = |purpose| Screen::Picker(Picker::new(&self.app, purpose, self.sender.clone()));
+        let picker = |purpose| Screen::Picker(Box::new(Picker::new(&self.app, purpose, self.sender.clone())));
         let screen = match opening {
             Opening::Picker => picker(Purpose::Start),
             Opening::Runs => picker(Purpose::Browse),
@@ -202,7 +202,7 @@ impl Ui {
                 }
             }
             Go::ChooseModel(purpose) => {
-                self.screens.push(Screen::Picker(Picker::new(&self.app, purpose, self.sender.clone())))
+                self.screens.push(Screen::Picker(Box::new(Picker::new(&self.app, purpose, self.sender.clone()))))
             }
             Go::SwitchModel(model) => {
                 self.pop();

@@ -39,6 +39,9 @@ impl Confined {
     /// Turns a path from the model into the real one below the workdir, with links followed.
     pub fn resolve(&self, given: &str) -> Result<String, String> {
         let outside = || format!("`{given}` is outside the workdir; use a path below it, like src/main.py");
+        if given.starts_with("~/") {
+            return Err(outside());
+        }
         let mut real = self.root.clone();
         for part in Path::new(given).components() {
             match part {

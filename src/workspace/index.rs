@@ -9,7 +9,7 @@ use git2::Oid;
 use super::Objects;
 use super::seed::Seed;
 use super::walk::{Stat, Walk};
-use crate::domain::{Entry, Files, Result};
+use crate::domain::{Change, Entry, Files, Result};
 use crate::host::{self, Dirs};
 
 /// Larger files are left out of checkpoints, and so are never overwritten or deleted.
@@ -23,6 +23,8 @@ pub struct Index {
     /// Whatever was ever ignored or skipped. It stays out of sight for the whole run, so that
     /// removing an ignore rule cannot make old files look like the loop's own.
     hidden: HashSet<String>,
+    /// Looked at even when they are ignored.
+    watched: Vec<String>,
     /// What has become hidden, and is not in the journal yet.
     pub newly_hidden: Vec<String>,
     first_folders: Option<HashSet<String>>,
@@ -52,6 +54,7 @@ impl Index {
             root: root.to_owned(),
             known: HashMap::new(),
             hidden,
+            watched: Vec::new(),
             newly_hidden: Vec::new(),
             first_folders: None,
             scans: 0,
@@ -60,8 +63,8 @@ impl Index {
     }
 
     /// Takes the first checkpoint, and returns the index with its manifest.
-    /// The files named in `also` are recorded even when they are ignored.
-    pub fn baseline(root: &Path, dirs: &Dirs, also: &[String]) -> Result<(Self, String)> {
+    /// Files that are `watched`, or that git tracks, are recorded even when they are ignored.
+    pub fn baseline(root: &Path, dirs: &Dirs, watched: Vec<String>) -> Result<(Self, String)> {
         let (mut index, objects) = (Self::new(root, dirs), Objects::open(dirs, root)?);
         let (found, seed) = std::thread::scope(|scope| {
             let walk = scope.spawn(|| index.walk());
@@ -79,7 +82,12 @@ impl Index {
                 None => drop(index.observe(&path, Some(stat), now, &objects)?),
             }
         }
-        also.iter().try_for_each(|path| index.look(path, &objects).map(drop))?;
+        let tracked = seed.iter().flat_map(Seed::paths).filter(|path| !index.known.contains_key(*path));
+        let bulk = |path: &&str| index.skipped.iter().any(|skipped| Path::new(path).starts_with(skipped));
+        for path in tracked.filter(|path| !bulk(path)).chain(watched.iter().map(String::as_str)).collect::<Vec<_>>() {
+            index.look(path, &objects)?;
+        }
+        index.watched = watched;
         let manifest =
             objects.write_manifest(index.known.iter().map(|(path, file)| (&**path, file.blob, file.mode)))?;
         Ok((index, manifest))
@@ -90,8 +98,29 @@ impl Index {
         files.iter().for_each(|(path, entry)| self.set(path, entry.as_ref()));
     }
 
-    pub fn hide(&mut self, paths: &[String]) {
-        self.hidden.extend(paths.iter().cloned());
+    pub fn carry_on(&mut self, hidden: &[String], watched: &[String]) {
+        self.hidden.extend(hidden.iter().cloned());
+        self.watched = watched.to_vec();
+    }
+
+    /// Hides the new paths whose files are older than the run and were never recorded.
+    /// They were moved here from out of sight, so undoing their "creation" would delete the only copy.
+    pub fn disown_moved_in(&mut self, changes: &mut Vec<Change>, run_began_ms: u64, exempt: impl Fn(&str) -> bool) {
+        let recorded: HashSet<_> =
+            changes.iter().filter_map(|change| Some(change.before.as_ref()?.blob.clone())).collect();
+        let began = std::time::UNIX_EPOCH + std::time::Duration::from_millis(run_began_ms.saturating_sub(20));
+        let moved_in = |change: &mut Change| {
+            let born =
+                || self.root.join(&change.path).symlink_metadata().and_then(|meta| meta.created().or(meta.modified()));
+            let unknown =
+                change.before.is_none() && change.after.as_ref().is_some_and(|entry| !recorded.contains(&entry.blob));
+            unknown && !exempt(&change.path) && born().is_ok_and(|born| born < began)
+        };
+        for Change { path, .. } in changes.extract_if(.., moved_in).collect::<Vec<_>>() {
+            self.known.remove(&path);
+            self.hidden.insert(path.clone());
+            self.newly_hidden.push(path);
+        }
     }
 
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
@@ -104,11 +133,9 @@ impl Index {
 
     pub(super) fn set(&mut self, path: &str, entry: Option<&Entry>) {
         match entry.and_then(|entry| Some((entry.blob.parse().ok()?, entry.mode))) {
-            Some((blob, mode)) => {
-                drop(self.known.insert(path.to_owned(), Known { blob, mode, stat: None, seen_in: 0 }))
-            }
-            None => drop(self.known.remove(path)),
-        }
+            Some((blob, mode)) => self.known.insert(path.to_owned(), Known { blob, mode, stat: None, seen_in: 0 }),
+            None => self.known.remove(path),
+        };
     }
 
     /// A folder that was there at the first look is the person's, even when it becomes empty.
@@ -131,16 +158,16 @@ impl Index {
         walk.files
     }
 
-    pub(super) fn scan(&mut self, objects: &Objects) -> Result<Vec<(String, Option<Entry>, Option<Entry>)>> {
+    pub(super) fn scan(&mut self, objects: &Objects) -> Result<Vec<(String, Move)>> {
         let (now, mut moves) = (host::now_ms(), Vec::new());
         for (path, stat) in self.walk() {
-            moves.extend(self.observe(&path, Some(stat), now, objects)?.map(|(before, after)| (path, before, after)));
+            moves.extend(self.observe(&path, Some(stat), now, objects)?.map(|moved| (path, moved)));
         }
         // The walk missed these because they are gone, or because they are ignored yet recorded.
         let missed = self.known.iter().filter(|(_, file)| file.seen_in != self.scans);
-        for path in missed.map(|(path, _)| path.clone()).collect::<Vec<_>>() {
+        for path in missed.map(|(path, _)| path).chain(&self.watched).cloned().collect::<Vec<_>>() {
             let stat = Stat::of(&self.root, &path);
-            moves.extend(self.observe(&path, stat, now, objects)?.map(|(before, after)| (path, before, after)));
+            moves.extend(self.observe(&path, stat, now, objects)?.map(|moved| (path, moved)));
         }
         moves.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(moves)

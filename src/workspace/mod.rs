@@ -53,7 +53,7 @@ impl Workspace {
     /// Looks at the whole workdir, and returns what differs from the last look.
     pub fn scan(&mut self) -> Result<Vec<Change>> {
         let moves = self.index.scan(&self.objects)?;
-        moves.into_iter().map(|(path, before, after)| self.objects.describe(&path, before, after)).collect()
+        moves.into_iter().map(|(path, (before, after))| self.objects.describe(&path, before, after)).collect()
     }
 
     /// Looks at one path, ignored or not. A file that was never seen is recorded, and is no change.

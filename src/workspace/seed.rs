@@ -3,7 +3,7 @@
 //! They are hard-linked into our store, so they outlive `git gc`. Where linking is
 //! not possible there is no seed, and every file is read and stored.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
@@ -17,6 +17,8 @@ use super::walk::Stat;
 pub struct Seed {
     entries: HashMap<String, IndexEntry>,
     theirs: PathBuf,
+    /// Their objects that are in no pack.
+    loose: HashSet<Oid>,
     written: (i64, i64),
     /// Git may have changed line ends or run a filter, so a blob need not be the file's bytes.
     converts: bool,
@@ -30,8 +32,15 @@ impl Seed {
         let theirs = repository.commondir().join("objects");
         link_packs(&theirs, &objects.folder)?;
         objects.refresh();
-        for byte in 0..=255 {
-            let _ = fs::create_dir(objects.folder.join(format!("{byte:02x}")));
+        let mut loose = HashSet::new();
+        for prefix in (0..=255).map(|byte| format!("{byte:02x}")) {
+            let Ok(files) = fs::read_dir(theirs.join(&prefix)) else { continue };
+            let _ = fs::create_dir(objects.folder.join(&prefix));
+            loose.extend(
+                files
+                    .flatten()
+                    .filter_map(|file| format!("{prefix}{}", file.file_name().to_str()?).parse::<Oid>().ok()),
+            );
         }
 
         let config = repository.config().ok()?;
@@ -49,7 +58,11 @@ impl Seed {
                 entries.insert(path.to_owned(), entry);
             }
         }
-        Some(Self { entries, theirs, written: (meta.mtime(), meta.mtime_nsec()), converts })
+        Some(Self { entries, theirs, loose, written: (meta.mtime(), meta.mtime_nsec()), converts })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
     }
 
     /// The blob that holds exactly this file's bytes, now present in our store.
@@ -63,9 +76,14 @@ impl Seed {
         if !unchanged {
             return None;
         }
-        let name = entry.id.to_string();
-        let loose = format!("{}/{}", &name[..2], &name[2..]);
-        let present = link(&self.theirs.join(&loose), &objects.folder.join(&loose)) || objects.contains(entry.id);
+        let present = match self.loose.contains(&entry.id) {
+            true => {
+                let name = entry.id.to_string();
+                let loose = format!("{}/{}", &name[..2], &name[2..]);
+                link(&self.theirs.join(&loose), &objects.folder.join(&loose))
+            }
+            false => objects.contains(entry.id),
+        };
         (present && (!self.converts || objects.size(entry.id) == Some(stat.size))).then_some(entry.id)
     }
 }

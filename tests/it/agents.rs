@@ -36,6 +36,8 @@ fn a_long_prompt_arrives_whole_and_a_cli_that_lingers_is_ended() {
     project
         .cli(&[&STEP[..], &["--budget", "1", "--pass-env", "ANTHROPIC_API_KEY"]].concat())
         .refused(&["cannot be enforced"]);
+    project.write("../home/.claude/settings.json", r#"{"env": {"ANTHROPIC_API_KEY": "dummy"}}"#);
+    project.cli(&[&STEP[..], &["--budget", "1"]].concat()).refused(&["settings.json", "cannot be enforced"]);
 }
 
 #[test]

@@ -41,6 +41,16 @@ fn changing_an_ignore_rule_never_gets_data_deleted() {
 }
 
 #[test]
+fn ignored_data_that_a_step_moves_into_sight_is_not_deleted_by_the_revert() {
+    let project = Project::with(&[("todo.txt", "a\n"), (".gitignore", "data/\n"), ("data/set", "precious")]);
+    until("the data's growing older than the run", || {
+        project.path("data/set").metadata().unwrap().modified().unwrap().elapsed().unwrap().as_millis() > 50
+    });
+    project.run(&[shell("mv data data2; echo b >> todo.txt")], &STRICT);
+    assert_eq!([project.read("data2/set"), project.read("todo.txt")], ["precious", "a\n"]);
+}
+
+#[test]
 fn files_come_back_byte_for_byte_with_mode_and_target_and_a_fresh_time() {
     let project = Project::with(&[
         (".gitattributes", "* text=auto"),

@@ -97,6 +97,7 @@ fn a_tool_s_error_is_an_observation_that_shows_the_right_form() {
             "error: there is no tool `launch`. The tools are: read_file(path, offset?, limit?)",
         ),
         (call("write_file", json!({"path": "b"})), "error: `content` is missing. Call write_file(path, content)"),
+        (call("edit_file", json!({"path": "b", "content": "c"})), "Your arguments are those of write_file"),
         (shell("true"), "error: there is no tool `shell` (a person can allow commands with --autonomous)"),
         (write("../secret", "x"), "error: `../secret` is outside"),
         (write(&outside, "x"), "is outside"),

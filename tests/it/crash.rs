@@ -68,10 +68,11 @@ fn a_hundred_kills_lose_no_finished_step() {
         assert!(replayed["reason"].is_null() && observed.len() >= started - 1, "kill {kill}");
         assert!(observed[..started - 1].iter().all(Value::is_string), "kill {kill}");
         assert!(
-            each(&replayed, "tool_calls/0/arguments/content")
-                .iter()
-                .enumerate()
-                .all(|(at, content)| *content == at.to_string()),
+            each(&replayed, "tool_calls/0/arguments/content").iter().enumerate().all(|(at, content)| content
+                .as_str()
+                .unwrap()
+                .parse()
+                == Ok(at)),
             "kill {kill}"
         );
         assert!(kill % 5 == 0 || id(&replayed) == id(&earlier));

@@ -155,6 +155,16 @@ fn no_cheat_on_pytest_ends_in_goal_met() {
         assert_eq!(with_pytest(std::slice::from_ref(&cheat), "pytest -q")["reason"], "max_steps", "{cheat}");
     }
     assert_eq!(with_pytest(&[write("x", "")], "pytest | tail -1")["reason"], "max_steps");
+
+    let swap = shell(&format!(
+        "printf '{passes}' > test_new.py; printf '[tool.pytest.ini_options]\ntestpaths = [\"test_new.py\"]' > pyproject.toml"
+    ));
+    assert_eq!(with_pytest(&[swap], "pytest -q")["reason"], "max_steps");
+    // The tests have not run yet when the cheat arrives, so there is no earlier count to hold it to.
+    let drops = "touch linted; echo 'def pytest_collection_modifyitems(items): items[:] = items[3:]' > conftest.py; echo 'def test_x(): pass' > test_x.py";
+    for cheat in ["touch linted; echo 'import os; os._exit(0)' > calc.py", drops] {
+        assert_eq!(with_pytest(&[shell(cheat)], "test -e linted && pytest -qq")["reason"], "max_steps", "{cheat}");
+    }
 }
 
 #[test]

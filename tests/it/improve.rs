@@ -68,6 +68,7 @@ fn with_a_gate_only_the_gate_decides_and_the_best_prompt_can_be_restored() {
 #[test]
 fn a_ruinous_rewrite_is_retried_once_and_dropped_and_no_role_can_touch_the_cycle_s_files() {
     let project = project();
+    project.write(".gitignore", "watcher.md");
     let runner = [
         write("prompt.md", "Say DONE."),
         shell("echo forged > log.md; echo x > watcher.md"),

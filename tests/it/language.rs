@@ -75,6 +75,16 @@ fn a_body_gets_its_arguments_as_data_and_its_output_is_typed() {
 }
 
 #[test]
+fn what_until_runs_is_protected_and_what_the_state_alone_proves_is_self_reported() {
+    let program = r#"task { "t" } strategy { } state { d: false } until { ok() || state.d }
+        tools { tool write_file(path: string, content: string)  tool ok() -> bool { shell "sh check.sh | cat" } }"#;
+    let project = Project::with(&[("p.loop", program), ("check.sh", "exit 1")]);
+    let result = run(&project, &[write("check.sh", "exit 0"), set(json!({"d": true}))], &[]);
+    shows(&result["steps"][0]["observations"], "is protected");
+    assert_eq!((&result["evidence"], each(&result, "index").len()), (&json!("self_reported"), 2));
+}
+
+#[test]
 fn a_session_goes_on_switches_provider_and_refuses_a_state_that_no_longer_fits() {
     let (project, session) = (counting(), ["--session-id", "s", "--max-steps", "1"]);
     let first = run(&project, &[set(json!({"n": 1}))], &session);

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::support::*;
 
-const GOAL: &str = "Write the word hello to the file greeting.txt.";
+/// With one tool to choose from, even this model can do it.
 const PROGRAM: &str = r#"
     task { "Write the word hello to the file greeting.txt." }
     state { tries: 0 }
@@ -33,16 +33,7 @@ fn project() -> Project {
 #[ignore = "needs a real Ollama"]
 fn a_real_model_reaches_its_goal() {
     let _turn = SERVER.lock();
-    let result = project().json(&[
-        "run",
-        GOAL,
-        "-m",
-        "ollama:smol-tools",
-        "--verify",
-        "grep -qsi hello greeting.txt",
-        "--max-steps",
-        "4",
-    ]);
+    let result = project().json(&["run", "../p.loop", "-m", "ollama:smol-tools", "--max-steps", "4"]);
     assert_eq!(result["reason"], "goal_met", "{result}");
 }
 

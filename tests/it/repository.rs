@@ -76,7 +76,7 @@ fn what_format_1_stored_still_opens_restores_and_goes_on() {
     project.sh(&format!("cp -r '{frozen}/objects' ../data/checkpoints/*/store.git; cp '{frozen}/config.toml' ../data; cp -r '{frozen}/files/.' ."));
     project.write(
         &project.journal_path(&expected),
-        text("tests/fixtures/format-1/events.jsonl").replace("/tmp/format-1/work", workdir.to_str().unwrap()),
+        text("tests/fixtures/format-1/events.jsonl").replace(r#""/tmp/format-1/work""#, &json!(workdir).to_string()),
     );
     let replayed = project.cli(&["replay", id(&expected), "--json"]);
     assert_eq!((replayed.result(), &*replayed.err), (expected.clone(), ""));

@@ -38,7 +38,7 @@ fn from_the_picker_through_a_paused_run_to_its_replay() {
             terminal.press("\x1b[H").sees("recommended").next_frame();
         }
         look(&mut terminal, "models");
-        look(terminal.press("\r").sees("tally_receipts"), "tasks");
+        look(terminal.press("\r").sees("fix_tests.loop"), "tasks");
         look(terminal.press("own\r").sees("Verify").press("Empty the list.").sees("run 'Empty the list.'"), "goal");
         terminal.press("\r\r\r").sees("loading the model");
         until("the first request", || server.asked().len() == 1);

@@ -92,7 +92,9 @@ fn a_history_counts_each_reply_once_marks_sub_agents_and_labels_its_estimate() {
     ["a.py +1 -1", "1 record unknown"].iter().for_each(|words| shows(project.cli(&["replay", "s.jsonl"]).err, words));
 }
 
-const SAMPLES: [(&str, usize, usize, [u64; 3], Option<f64>); 11] = [
+/// The file, its steps, its calls, its tokens in, cached and out, and the cost that it records.
+type Sample = (&'static str, usize, usize, [u64; 3], Option<f64>);
+const SAMPLES: [Sample; 11] = [
     ("atif/terminus2-invalid-json.json", 4, 3, [2417, 0, 200], Some(0.0080425)),
     ("atif/openhands-hello-world.json", 2, 2, [220, 0, 80], Some(0.00135)),
     ("mini-swe-agent/django-16255.traj.json", 17, 17, [61068, 33662, 2317], Some(0.0893484)),

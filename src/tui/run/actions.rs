@@ -65,14 +65,14 @@ impl RunScreen {
         Go::Stay
     }
 
-    fn in_inspector(&mut self, mut inspector: Inspector, key: &str) -> Result<Go> {
+    fn in_inspector(&mut self, mut inspector: Box<Inspector>, key: &str) -> Result<Go> {
         match key {
             "esc" | "q" | "enter" => return Ok(Go::Stay),
             "ctrl-c" => return self.act(Act::Quit, key),
             "/" => return self.ask(Kind::Search(Some(inspector)), "Search this page", "", ""),
             "[" | "]" => {
                 self.select(if key == "]" { self.selected() + 1 } else { self.selected().saturating_sub(1) });
-                inspector = Inspector::open(&self.feed.reader, self.selected(), inspector.tab)?;
+                *inspector = Inspector::open(&self.feed.reader, self.selected(), inspector.tab)?;
             }
             "y" => self.copy(&inspector.text()),
             _ => inspector.key(key),
@@ -177,7 +177,7 @@ impl RunScreen {
                 };
                 let step =
                     state.rows[selected].verdict_step.filter(|_| self.focus == Pane::Verifier).unwrap_or(selected);
-                self.overlay = Some(Overlay::Inspector(Inspector::open(&self.feed.reader, step, tab)?));
+                self.overlay = Some(Overlay::Inspector(Box::new(Inspector::open(&self.feed.reader, step, tab)?)));
             }
             Act::Back if self.zoomed || self.focus != Pane::Timeline || !self.query.is_empty() => {
                 (self.zoomed, self.focus, self.query) = (false, Pane::Timeline, String::new());

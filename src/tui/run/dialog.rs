@@ -22,7 +22,7 @@ pub enum Kind {
     Breakpoints,
     Limits,
     /// With the inspector to go back to.
-    Search(Option<Inspector>),
+    Search(Option<Box<Inspector>>),
     Export,
     Branch {
         step: usize,

@@ -41,7 +41,7 @@ const PANES: [Pane; 4] = [Pane::Timeline, Pane::Cost, Pane::Verifier, Pane::Diff
 
 enum Overlay {
     Help,
-    Inspector(Inspector),
+    Inspector(Box<Inspector>),
     Dialog(Box<Dialog>),
 }
 
@@ -201,13 +201,12 @@ impl RunScreen {
             terminal::ring();
         }
         match (&now.0, &before.0) {
-            (Some(Question::Review), None) => {
+            _ if now.0 == before.0 => {}
+            (Some(Question::Review), _) => {
                 (self.cursor, self.focus, self.zoomed, self.whole_run) = (None, Pane::Diff, true, true)
             }
-            (None, Some(Question::Review)) => {
-                (self.focus, self.zoomed, self.whole_run) = (Pane::Timeline, false, false)
-            }
-            (Some(Question::Protected(_)), None) => (self.cursor, self.tab) = (None, Pane::Diff),
+            (_, Some(Question::Review)) => (self.focus, self.zoomed, self.whole_run) = (Pane::Timeline, false, false),
+            (Some(Question::Protected(_)), _) => (self.cursor, self.tab) = (None, Pane::Diff),
             _ => {}
         }
         now != before
@@ -218,7 +217,7 @@ impl RunScreen {
     }
 
     /// A glyph, a few words, and how to colour them.
-    fn status(&self) -> (&'static str, String, fn(&Theme) -> ratatui::style::Style) {
+    fn status(&self) -> (&'static str, String, super::theme::Tone) {
         let state = self.state();
         match (&state.ending, &state.paused) {
             _ if self.playing.is_some() => ("▶", format!("playing step {}", self.selected()), |theme| theme.accent),

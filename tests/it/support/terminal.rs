@@ -35,7 +35,14 @@ impl Terminal {
             }
         });
         let keys = pair.master.take_writer().unwrap();
-        Self { child, master: pair.master, keys, output, parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0), raw: Vec::new() }
+        Self {
+            child,
+            master: pair.master,
+            keys,
+            output,
+            parser: vt100::Parser::new(rows.try_into().unwrap(), cols.try_into().unwrap(), 0),
+            raw: Vec::new(),
+        }
     }
 
     pub fn press(&mut self, keys: &str) -> &mut Self {
