@@ -57,7 +57,7 @@ impl Feed {
         Ok(feed)
     }
 
-    /// A file if there is one of that name, and otherwise a stored run. Nothing is folded until the first poll.
+    /// A file if there is one of that name, and otherwise a stored run. It may not be folded until the first poll.
     pub fn unread(dirs: &Dirs, name: &str, workdir: &Path) -> Result<Self> {
         let (path, dirs) = (PathBuf::from(name), dirs.clone());
         if path.is_file() || name.contains(['/', '.']) {
@@ -112,7 +112,7 @@ impl Feed {
             {
                 let (now, started) = (path.metadata().map_or(*len, |meta| meta.len()), Instant::now());
                 if let Some(Ok(reader)) = (std::mem::replace(len, now) != now).then(|| trace::open(path)) {
-                    self.reader = reader;
+                    (self.reader, changed) = (reader, true);
                     // A large file is read again seldom enough that the screen stays quick.
                     *not_before = Instant::now() + Duration::from_millis(200).max(started.elapsed() * 10);
                 }

@@ -18,7 +18,10 @@ pub fn replay(app: &App, source: &str, headless: bool, json: bool, workdir: &Pat
     let on_terminal = !headless && !json && has_terminal();
     match on_terminal || json {
         true => feed.reader.advance()?,
-        false => feed.reader.advance_with(|record, state| eprint(&describe(record, state)))?,
+        false => {
+            feed.reader.start_over();
+            feed.reader.advance_with(|record, state| eprint(&describe(record, state)))?
+        }
     };
     report::flaws(&feed.reader).into_iter().for_each(|flaw| eprint(&format!("note: {flaw}\n")));
     match (on_terminal, json) {

@@ -64,7 +64,9 @@ impl TryFrom<f64> for Usd {
 
 impl From<Usd> for f64 {
     fn from(amount: Usd) -> f64 {
-        if amount.is_zero() { 0.0 } else { amount.0.to_string().parse().unwrap_or_default() }
+        // Both parts are exact as floats at the sizes that money has, so the quotient is the nearest float.
+        let exact = amount.0.normalize();
+        exact.mantissa() as f64 / 10u128.pow(exact.scale()) as f64
     }
 }
 

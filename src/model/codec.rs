@@ -1,6 +1,6 @@
 //! What a wire format has to provide, and the encoder that serialises each message only once.
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use serde_json::{Value, json};
 
 use super::Failure;
@@ -43,6 +43,8 @@ pub struct Encoder {
     text: String,
     /// The conversation's epoch, the exchanges that can no longer change, and where their text ends.
     settled: Option<(u64, usize, usize)>,
+    /// The last two bodies. The older one's memory is used again, because fresh pages cost more than the copy.
+    sent: [Bytes; 2],
 }
 
 impl Encoder {
@@ -73,8 +75,15 @@ impl Encoder {
         self.text.len()
     }
 
-    pub fn body(&self, codec: &dyn Codec, max_output: u64) -> Bytes {
-        [&self.text, "],", &codec.cap(max_output).to_string()[1..]].concat().into()
+    pub fn body(&mut self, codec: &dyn Codec, max_output: u64) -> Bytes {
+        self.sent.swap(0, 1);
+        let mut body = BytesMut::from(std::mem::take(&mut self.sent[0]));
+        body.clear();
+        for part in [&self.text, "],", &codec.cap(max_output).to_string()[1..]] {
+            body.extend_from_slice(part.as_bytes());
+        }
+        self.sent[0] = body.freeze();
+        self.sent[0].clone()
     }
 }
 

@@ -117,7 +117,7 @@ impl Model {
     }
 
     /// The whole body of the [prepared](Self::prepare) request.
-    pub fn body(&self, max_output: u64) -> Bytes {
+    pub fn body(&mut self, max_output: u64) -> Bytes {
         self.encoder.body(&*self.codec, max_output)
     }
 

@@ -18,6 +18,8 @@ pub struct Detail {
     pub net_changes: Option<Vec<Change>>,
     /// What the engine and the person did around the step, in words.
     pub remarks: Vec<Remark>,
+    /// How many of them came before the reply.
+    pub early_remarks: usize,
     /// What the model was told after the step.
     pub told: Vec<String>,
     pub report: Option<String>,
@@ -48,7 +50,7 @@ impl Detail {
             (Event::Replied { purpose: Purpose::Act, reply, .. }, _) => {
                 let call = |call: &Call| CallDetail { call: call.clone(), ..CallDetail::default() };
                 self.calls = reply.calls.iter().map(call).collect();
-                self.reply = Some(reply.clone());
+                (self.reply, self.early_remarks) = (Some(reply.clone()), self.remarks.len());
             }
             (Event::Inner(inner), _) => self.inner.push(inner.clone()),
             (Event::CallEdited { arguments }, Some(call)) => call.call.arguments = arguments.clone(),

@@ -10,7 +10,7 @@ mod run;
 mod stall;
 
 pub use conversation::{Conversation, Exchange};
-pub use detail::Detail;
+pub use detail::{Detail, Remark};
 pub use files::{Drift, FileLog};
 pub use outcome::{Outcome, StepResult};
 pub use row::{Mark, Row, Totals};

@@ -44,6 +44,17 @@ impl Reader {
         Self { file, events: start..start, state: RunState::new(id), skipped: 0, torn: false }
     }
 
+    /// Takes over a file of event lines that have been folded already.
+    pub fn folded(file: File, state: RunState) -> Result<Self> {
+        let len = file.metadata().or_failed("cannot read the journal")?.len();
+        Ok(Self { events: 0..len, state, ..Self::over(file, 0, "") })
+    }
+
+    /// Forgets what has been folded, so that the events can be gone through from the start.
+    pub fn start_over(&mut self) {
+        (self.events.end, self.state, self.skipped) = (self.events.start, RunState::new(&self.state.id), 0);
+    }
+
     /// Opens a journal and folds all of it.
     pub fn load(path: &Path) -> Result<Self> {
         let mut reader = Self::open(path)?;

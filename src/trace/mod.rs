@@ -8,6 +8,7 @@ mod edits;
 mod export;
 mod history;
 mod result;
+mod sink;
 mod swe;
 mod writer;
 
@@ -27,7 +28,7 @@ use crate::store::{JOURNAL_FORMAT, Reader, TRACE_FORMAT, check_version};
 
 const MAX_BYTES: u64 = 2 << 30;
 
-/// Opens a trace, a journal, a result or another tool's record, recognised by its content. Nothing is folded yet.
+/// Opens a trace, a journal, a result or another tool's record, recognised by its content.
 pub fn open(path: &Path) -> Result<Reader> {
     let doing = format!("cannot read {}", path.display());
     let meta = path.metadata().or_input(&doing)?;
@@ -84,7 +85,7 @@ fn from_document(path: &Path, writer: &mut Writer) -> Result<bool> {
     let whole = document.fields("messages", |document, key| match key {
         "messages" => document.items(|message| mini.message(message, writer)),
         "trajectory" => document.items(|step| swe::step(&step, writer)),
-        "events" => document.items(|event: Value| own_events |= writer.copy(&event)),
+        "events" => document.items(|event: Value| own_events |= writer.copy(event)),
         "steps" => document.items(|step: Value| match step.get("source") {
             Some(_) => atif::step(&step, writer),
             None => result::step(&step, writer),
@@ -131,7 +132,7 @@ fn from_lines(path: &Path, writer: &mut Writer) -> Result<bool> {
     let (mut claude, mut codex, mut header) = (claude::History::default(), codex::Rollout::default(), Value::Null);
     let damaged = each_line(path, |line| match line["format"] == JOURNAL_FORMAT {
         true => header = line,
-        false if !header.is_null() => drop(writer.copy(&line)),
+        false if !header.is_null() => drop(writer.copy(line)),
         false => {
             codex.line(&line);
             claude.line(&line, false);

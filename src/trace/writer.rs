@@ -1,14 +1,14 @@
-//! Writes another tool's steps as our events, into a journal that has no name on disk.
+//! Writes another tool's steps as our events.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde_json::Value;
 
 use super::edits;
+use super::sink::{Line, Sink};
 use crate::domain::{
-    Author, Call, Context, Ending, Event, Inner, InnerKind, Limits, ModelInfo, Purpose, Reason, Record, Reply, Result,
+    Author, Call, Ending, Event, Inner, InnerKind, Limits, ModelInfo, Price, Purpose, Reason, Record, Reply, Result,
     Source, Spec, Usage, Usd, Verdict, units,
 };
 use crate::model::prices;
@@ -44,8 +44,7 @@ impl Step {
 }
 
 pub struct Writer {
-    out: BufWriter<File>,
-    failure: Option<std::io::Error>,
+    sink: Sink,
     seq: u64,
     at: u64,
     pub id: String,
@@ -58,6 +57,7 @@ pub struct Writer {
     /// The format has no costs, so each step's is derived from the price table.
     pub estimates: bool,
     estimate: Option<Usd>,
+    prices: HashMap<String, Option<Price>>,
     has_costs: bool,
     pub total: (Option<Usage>, Option<Usd>),
     pub ending: Option<Ending>,
@@ -71,12 +71,10 @@ pub fn time(stamp: &Value) -> u64 {
 
 impl Writer {
     pub fn new() -> Result<Self> {
-        let file = tempfile::tempfile().or_failed("cannot create a temporary file")?;
-        let (id, goal, model, total, ending, failure) = Default::default();
-        let (out, estimate) = (BufWriter::with_capacity(256 << 10, file), Some(Usd::ZERO));
+        let (id, goal, model, total, ending) = Default::default();
+        let (sink, estimate) = (Sink::new()?, Some(Usd::ZERO));
         Ok(Self {
-            out,
-            failure,
+            sink,
             seq: 0,
             at: 0,
             id,
@@ -87,30 +85,30 @@ impl Writer {
             skipped: 0,
             estimates: false,
             estimate,
+            prices: HashMap::new(),
             has_costs: false,
             total,
             ending,
         })
     }
 
-    fn line(&mut self, line: &impl serde::Serialize) {
-        let written =
-            serde_json::to_writer(&mut self.out, line).map_err(Into::into).and_then(|()| self.out.write_all(b"\n"));
-        self.failure = self.failure.take().or(written.err());
+    fn record(&mut self, event: Event) {
+        self.sink.push(Line::Record(Record { seq: self.seq, at: self.at, event }));
         self.seq += 1;
     }
 
     /// Copies one of our own events, and says whether it looked like one.
-    pub fn copy(&mut self, event: &Value) -> bool {
-        self.line(event);
-        event["kind"].is_string() && event["seq"].is_u64()
+    pub fn copy(&mut self, event: Value) -> bool {
+        let is_ours = event["kind"].is_string() && event["seq"].is_u64();
+        self.sink.push(Line::Copied(event));
+        is_ours
     }
 
     pub fn event(&mut self, event: Event) {
         if self.seq == 0 && !matches!(event, Event::Started { .. }) {
             self.describe();
         }
-        self.line(&Record { seq: self.seq, at: self.at, event });
+        self.record(event);
     }
 
     /// The goal and the model may come anywhere in a file, so this is written first and again last.
@@ -122,7 +120,7 @@ impl Writer {
     }
 
     pub fn note(&mut self, text: impl Into<String>) {
-        self.line(&Record { seq: self.seq, at: self.at, event: Event::Note { text: text.into() } });
+        self.record(Event::Note { text: text.into() });
     }
 
     /// The person's words: the goal before the first step, and a message after it.
@@ -144,8 +142,10 @@ impl Writer {
                 fresh: false,
             });
         }
-        let price = || prices::lookup(if model.is_empty() { &self.model } else { &model });
-        let estimate = reply.usage.filter(|_| cost.is_none()).and_then(|usage| Some(price()?.price.cost(usage)));
+        let model = if model.is_empty() { self.model.clone() } else { model };
+        let price =
+            *self.prices.entry(model).or_insert_with_key(|model| prices::lookup(model).map(|listing| listing.price));
+        let estimate = reply.usage.filter(|_| cost.is_none()).zip(price).map(|(usage, price)| price.cost(usage));
         self.estimate =
             self.estimate.zip(estimate.or(reply.usage.is_none().then_some(Usd::ZERO))).map(|(sum, more)| sum + more);
         self.has_costs |= cost.is_some();
@@ -220,11 +220,6 @@ impl Writer {
             self.ending.take().into_iter().for_each(|ending| self.event(Event::Ended { ending, changes: Vec::new() }));
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let file = self.failure.map_or_else(|| self.out.into_inner().map_err(std::io::IntoInnerError::into_error), Err);
-        Ok(Reader::over(
-            file.or_failed("cannot write a temporary file")?,
-            0,
-            if self.id.is_empty() { &name } else { &self.id },
-        ))
+        self.sink.finish(if self.id.is_empty() { &name } else { &self.id })
     }
 }

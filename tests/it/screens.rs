@@ -12,13 +12,11 @@ const ESC: &str = "\x1b";
 
 /// The screen without what differs from run to run: ids, times, speeds and scratch paths.
 fn steady(terminal: &Terminal) -> String {
-    let changing = regex::Regex::new(r"\b[0-9a-f]{8}\b|\d+\.\ds|\d:\d\d| · \d+ t/s|/tmp/\S+|\b(now|1m ago)\b").unwrap();
-    let gaps = regex::Regex::new(r" +│").unwrap();
-    let line = |line: &str| match changing.replace_all(line, "_") {
-        std::borrow::Cow::Owned(masked) => gaps.replace_all(&masked, " │").into_owned() + "\n",
-        same => same.into_owned() + "\n",
-    };
-    terminal.text().lines().map(line).collect()
+    let regex = |pattern| regex::Regex::new(pattern).unwrap();
+    let blank = |fill: &'static str| move |found: &regex::Captures| fill.repeat(found[0].chars().count());
+    let text = regex(r" · \d+ t/s").replace_all(&terminal.text(), blank(" ")).into_owned();
+    let text = regex(r"\b[0-9a-f]{8}\b|\d\.\ds|\d:\d\d").replace_all(&text, blank("_")).into_owned();
+    regex(r"(3 steps, |│ time  |ollama:m in )[^│]*").replace_all(&text, "${1}… ").into_owned()
 }
 
 #[test]
@@ -34,8 +32,8 @@ fn from_the_picker_through_a_paused_run_to_its_replay() {
         let mut look = |terminal: &mut Terminal, name: &str| screens += &format!("== {name}\n{}", steady(terminal));
 
         terminal.sees("recommended");
-        while terminal.text().contains("looking") {
-            terminal.press("\x1b[H").sees("recommended").next_frame();
+        for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "OPENROUTER", "LITELLM_PROXY"] {
+            terminal.sees(&format!("{provider}_API_KEY"));
         }
         look(&mut terminal, "models");
         look(terminal.press("\r").sees("fix_tests.loop"), "tasks");
@@ -43,7 +41,7 @@ fn from_the_picker_through_a_paused_run_to_its_replay() {
         terminal.press("\r\r\r").sees("loading the model");
         until("the first request", || server.asked().len() == 1);
         terminal.press(ESC).sees("paused before think").press("s").sees("observation").sees("paused before think");
-        look(terminal.press(".").sees("paused before act").press("dd").sees("proposed"), "paused");
+        look(terminal.press(".").sees("paused before act").sees("proposed"), "paused");
         look(terminal.press("\r").sees("Sent to the model"), "inspector");
         terminal.press("x").sees(&server.asked()[2].text[..60]);
         look(terminal.press("q?").sees("any key"), "help");
@@ -348,4 +346,37 @@ fn a_history_that_is_still_growing_is_listed_and_followed() {
         .sees("(estimate)");
     project.write(&file, line("First words.") + &line("Later words."));
     terminal.sees("Later words.");
+}
+
+#[test]
+fn the_picker_pulls_a_first_model_and_remembers_the_choice() {
+    let mut pulled = false;
+    let server = Server::new(move |request| {
+        pulled |= request.path == "/api/pull";
+        server::ok(match request.path.as_str() {
+            "/api/pull" => "{\"status\": \"pulling\", \"total\": 2, \"completed\": 1}\n{\"status\": \"success\"}\n",
+            "/api/tags" if pulled => r#"{"models": [{"name": "big", "size": 9}, {"name": "small", "size": 1}]}"#,
+            _ => "{}",
+        })
+    });
+    let project = Project::with(&[]).env("OLLAMA_HOST", &server.url);
+    let mut terminal = Terminal::open(&project, SMALL, &[]);
+    terminal.sees("has no model").press("pull\r");
+    until("the pull", || server.all().iter().any(|request| request.path == "/api/pull"));
+    terminal.sees("▶ ollama:big").press("small\r").sees("Model: ollama:small");
+    Terminal::open(&project, SMALL, &[]).sees("▶ ollama:small");
+}
+
+#[test]
+fn the_mouse_selects_steps_and_panes_and_keys_copy_export_and_change_the_theme() {
+    let project = Project::with(&[("../data/themes/zebra.toml", "accent = \"bold #102030\"")]);
+    project.json(&["demo", "tour"]);
+    let run = project.json(&["runs"])[0].clone();
+    let mut terminal = Terminal::open(&project, LARGE, &["replay", id(&run), "--theme", "colour-blind"]);
+    terminal.sees("7/25").press("\x1b[<0;10;3M").sees("step 0 of 7").press("\x1b[<65;10;3M").sees("step 1 of 7");
+    terminal.press("]]").sees("step 3 of 7").sees("broken").press("\x1b[<0;120;40Mzy").sees("copied");
+    assert!(!terminal.text().contains("Timeline"));
+    shows(String::from_utf8_lossy(&terminal.raw), "\x1b]52;c;");
+    terminal.press("t").sees("theme: zebra").press("e\x15out.json\r").sees("wrote out.json");
+    assert_eq!(project.json(&["replay", "out.json"])["run"], run["run"]);
 }

@@ -79,6 +79,7 @@ impl Picker {
                 sender.send(Message::Found(Found::Models(at, offers.unwrap_or_default())))
             });
         }
+        (self.models.filter, self.models.moved) = Default::default();
         self.list_models();
     }
 

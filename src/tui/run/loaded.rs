@@ -13,6 +13,7 @@ use crate::workspace::{Confined, Objects};
 
 /// The last steps that the timeline may show open.
 pub const RECENT: usize = 8;
+pub const PROPOSED: &str = "proposed";
 const MAX_KEPT: usize = 64;
 
 #[derive(Default)]
@@ -78,7 +79,7 @@ impl Loaded {
         if let Some(change) =
             proposed(dirs, state).filter(|_| step == state.step() && feed.is_live() && !state.clock_runs())
         {
-            return Ok(("proposed".into(), Diff::of(vec![change])));
+            return Ok((PROPOSED.into(), Diff::of(vec![change])));
         }
         let label = |(by, change): &(Author, Change)| {
             let label = match by {

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use dialog::Dialog;
 use inspector::Inspector;
-use loaded::Loaded;
+use loaded::{Loaded, PROPOSED};
 use ratatui::layout::Rect;
 
 use super::keys::When;
@@ -184,9 +184,12 @@ impl RunScreen {
             state.totals.elapsed_ms + if running { crate::host::now_ms().saturating_sub(state.last_at) } else { 0 };
         (self.live, self.now) = (self.feed.live().filter(|_| running), Instant::now());
         changed |= self.announce();
-        let selected = self.selected();
+        let (selected, was_proposed) = (self.selected(), self.loaded.diff_title == PROPOSED);
         if let Err(error) = self.loaded.prepare(&self.app.dirs, &self.feed, selected, self.whole_run) {
             self.toast.get_or_insert((error.to_string(), Instant::now()));
+        }
+        if self.loaded.diff_title == PROPOSED && !was_proposed && self.focus == Pane::Timeline {
+            self.tab = Pane::Diff;
         }
         changed || running
     }
@@ -206,7 +209,7 @@ impl RunScreen {
                 (self.cursor, self.focus, self.zoomed, self.whole_run) = (None, Pane::Diff, true, true)
             }
             (_, Some(Question::Review)) => (self.focus, self.zoomed, self.whole_run) = (Pane::Timeline, false, false),
-            (Some(Question::Protected(_)), _) => (self.cursor, self.tab) = (None, Pane::Diff),
+            (Some(Question::Protected(_)), _) => self.cursor = None,
             _ => {}
         }
         now != before

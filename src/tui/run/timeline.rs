@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use super::RunScreen;
 use super::loaded::RECENT;
 use crate::domain::{InnerKind, Trend, text, units};
-use crate::state::{Detail, Row};
+use crate::state::{Detail, Remark, Row};
 use crate::tui::Theme;
 use crate::tui::layout::{self, span};
 
@@ -132,6 +132,8 @@ impl RunScreen {
         if step == 0 {
             body.entry("goal", theme.dim, &state.spec.goal, theme.text);
         }
+        let (early, late) = detail.remarks.split_at(detail.early_remarks);
+        body.remarks(early);
         let shown = detail.inner.len().saturating_sub(3 * body.depth);
         if shown > 0 {
             body.entry("", theme.dim, &format!("({shown} earlier; enter shows all)"), theme.dim);
@@ -187,10 +189,7 @@ impl RunScreen {
         {
             body.entry("verdict", theme.dim, "✗ the model stopped, but the gate is still red", theme.fail);
         }
-        for remark in detail.remarks.iter().rev().take(8).rev() {
-            let style = if remark.by_person { theme.person } else { theme.warn };
-            body.entry(remark.label, style, &remark.text, if remark.by_person { theme.person } else { theme.text });
-        }
+        body.remarks(late);
         if current && self.is_running() {
             self.activity(body);
         }
@@ -270,6 +269,17 @@ impl Body<'_> {
                 line = span(layout::clipped(&format!("{} …", line.to_string().trim_end()), self.width), style).into();
             }
             self.line(if at == 0 { label } else { "" }, label_style, line);
+        }
+    }
+
+    fn remarks(&mut self, remarks: &[Remark]) {
+        for remark in &remarks[remarks.len().saturating_sub(8)..] {
+            let (label, words) = if remark.by_person {
+                (self.theme.person, self.theme.person)
+            } else {
+                (self.theme.warn, self.theme.text)
+            };
+            self.entry(remark.label, label, &remark.text, words);
         }
     }
 

@@ -75,10 +75,6 @@ impl Terminal {
         self
     }
 
-    pub fn next_frame(&mut self) {
-        assert!(self.take_in(Duration::from_secs(60)));
-    }
-
     /// Waits for the process to end, and returns its exit status.
     #[track_caller]
     pub fn exits(&mut self) -> u32 {
