@@ -66,6 +66,7 @@ impl Stage {
             (Some(objection), _) => text::headline(objection.split(';').next().unwrap_or_default(), 70),
             (_, Some(tally)) if tally.broken => "does not build or load".to_owned(),
             (_, Some(tally)) if tally.failed > 0 => format!("{} failing", tally.failed),
+            (_, Some(tally)) if tally.ran() == Some(0) && !self.passed => "no tests ran".to_owned(),
             _ if self.passed => "passed".to_owned(),
             _ => match self.kind {
                 StageKind::Judge | StageKind::Human => "rejected",

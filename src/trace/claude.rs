@@ -64,11 +64,13 @@ impl History {
             said.push_str(text(&block["text"]));
             let id = text(&block["tool_use_id"]);
             if let Some(at) = self.places.get(id) {
-                let failed = if block["is_error"] == true { "error: " } else { "" };
-                self.steps[*at].answer(Some(id), format!("{failed}{}", content(&block["content"])));
+                let output = content(&block["content"]);
+                let failed = if block["is_error"] == true && !output.starts_with("error:") { "error: " } else { "" };
+                self.steps[*at].answer(Some(id), format!("{failed}{output}"));
             }
         }
-        if !not_the_person && !said.is_empty() {
+        let is_slash_command = said.starts_with("<command-") || said.starts_with("<local-command-");
+        if !not_the_person && !said.is_empty() && !is_slash_command {
             self.steps.last_mut().map_or(&mut self.opening, |step| &mut step.told).push(said);
         }
     }

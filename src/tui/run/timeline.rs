@@ -118,7 +118,8 @@ impl RunScreen {
         }
         let (words, style) = outcome(row, theme);
         right.extend(
-            (!words.is_empty() || row.edited || !row.cost.is_zero()).then(|| span(format!("  {words:<12}"), style)),
+            (!words.is_empty() || row.edited && state.gate.verdict.is_some())
+                .then(|| span(format!("  {words:<12}"), style)),
         );
         right.extend(
             (!state.totals.cost.is_zero() && width > 50)

@@ -85,7 +85,7 @@ fn stage_line(stage: &Stage, width: usize, theme: &Theme) -> Line<'static> {
         (true, None) => String::new(),
         (true, Some(passed)) => format!("{passed} pass"),
         _ if stage.objection.is_some() => "not accepted".into(),
-        (false, None) => stage.summary(),
+        (false, None | Some(0)) => stage.summary(),
         (false, Some(passed)) => format!("{}, {passed} pass", stage.summary()),
     };
     let time =
@@ -148,27 +148,30 @@ fn findings(verdict: &Verdict, before: Option<&Verdict>, width: usize, theme: &T
         .and_then(|stage| stage.objection.as_ref())
         .map(|objection| layout::wrap(objection, width, theme.warn))
         .unwrap_or_default();
-    for failure in earlier.iter().filter(|failure| !among(now, failure)).take(MAX_FAILURES) {
-        lines.push(layout::spread(
-            vec![span(format!("  ✓ {}", short(failure)), theme.pass)],
-            vec![span("fixed", theme.pass)],
-            width,
-        ));
-    }
-    for failure in now.iter().take(MAX_FAILURES) {
-        let is_new =
-            comparable.is_some_and(|before| before.stages.len() == verdict.stages.len()) && !among(earlier, failure);
+    let same_stage = comparable.is_some_and(|before| before.stages.len() == verdict.stages.len());
+    let (broken, still): (Vec<_>, Vec<_>) =
+        now.iter().take(MAX_FAILURES).partition(|failure| same_stage && !among(earlier, failure));
+    let failure_line = |failure: &Failure, tag: &str| {
         let left = vec![
             span("  ✗ ", theme.fail),
             span(format!("{:<column$}  ", short(failure)), theme.text),
             span(&failure.message, theme.dim),
         ];
-        lines.push(layout::spread(
-            left,
-            is_new.then(|| span("broken", theme.fail.bold())).into_iter().collect(),
-            width,
-        ));
-    }
+        layout::spread(left, vec![span(tag, theme.fail.bold())], width)
+    };
+    // Good news must not push what is still wrong out of the pane.
+    let fixed: Vec<_> = earlier.iter().filter(|failure| !among(now, failure)).collect();
+    let shown = if now.is_empty() || fixed.len() <= 3 { MAX_FAILURES } else { 2 };
+    let names = fixed
+        .iter()
+        .take(shown)
+        .map(|failure| short(failure))
+        .chain((fixed.len() > shown).then(|| format!("and {} more", fixed.len() - shown)));
+    lines.extend(broken.iter().map(|failure| failure_line(failure, "broken")));
+    lines.extend(names.map(|name| {
+        layout::spread(vec![span(format!("  ✓ {name}"), theme.pass)], vec![span("fixed", theme.pass)], width)
+    }));
+    lines.extend(still.iter().map(|failure| failure_line(failure, "")));
     match red.filter(|_| now.is_empty()) {
         Some(stage) if stage.kind == StageKind::Command => {
             let output = layout::coloured(text::tail(stage.output.trim_end(), 4000));
