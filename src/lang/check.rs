@@ -131,10 +131,13 @@ impl<'a> Lowering<'a> {
         let invariants: Vec<_> =
             invariant_syntax.iter().map(|syntax| checker.condition(syntax, "an invariant")).collect();
         let until = until_syntax.and_then(|syntax| checker.condition(syntax, "`until`"));
-        if let Some((syntax, until)) = until_syntax.zip(until.as_ref()) {
+        // Trying a condition copies the fields that it reads, so a huge program goes without these warnings.
+        let reads: usize = invariants.iter().chain([&until]).flatten().map(|condition| condition.nodes.len()).sum();
+        let affordable = reads.saturating_mul(self.source.len()) < 50_000_000;
+        if let Some((syntax, until)) = until_syntax.zip(until.as_ref()).filter(|_| affordable) {
             self.doubt(until, &state, &syntax.span);
         }
-        for (syntax, invariant) in invariant_syntax.iter().zip(&invariants) {
+        for (syntax, invariant) in invariant_syntax.iter().zip(&invariants).filter(|_| affordable) {
             if let Some(Ok(broken)) =
                 invariant.as_ref().map(|it| it.test(&state, &[])).filter(|it| it.as_ref().is_ok_and(|it| !it.holds))
             {

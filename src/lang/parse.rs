@@ -17,6 +17,9 @@ type Parsed<T> = Result<T, Diagnostic>;
 type OpenChain = (usize, Expression, Vec<(Spanned<Op>, Expression)>, Spanned<Op>);
 type Node<'a> = Pair<'a, Rule>;
 
+/// How far above a tool its `///` lines are looked for.
+const MAX_DESCRIPTION: usize = 8 << 10;
+
 /// Operators by precedence, loosest first.
 const LEVELS: [&[(&str, Op)]; 6] = [
     &[("||", Op::Or)],
@@ -71,7 +74,10 @@ fn block(node: Node) -> Parsed<Block> {
 }
 
 fn tool(node: Node) -> Parsed<Tool> {
-    let above = node.get_input()[..node.as_span().start()].trim_end().lines().rev();
+    let above = crate::domain::text::tail(&node.get_input()[..node.as_span().start()], MAX_DESCRIPTION)
+        .trim_end()
+        .lines()
+        .rev();
     let mut description: Vec<_> = above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
     description.reverse();
     let mut rest = parts(node).split_off(1);

@@ -20,6 +20,8 @@ pub struct Checker<'a> {
     source: &'a str,
     state: &'a Value,
     tools: HashMap<&'a str, &'a ProgramTool>,
+    /// The types of the state's fields that have been read, so that a long array is gone through once.
+    fields: HashMap<String, Type>,
     nodes: Vec<Node>,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -32,7 +34,7 @@ impl<'a> Checker<'a> {
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
         let tools = tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
-        Self { source, state, tools, nodes: Vec::new(), diagnostics }
+        Self { source, state, tools, fields: HashMap::new(), nodes: Vec::new(), diagnostics }
     }
 
     pub fn condition(&mut self, expression: &Expression, what: &str) -> Option<Expr> {
@@ -128,7 +130,8 @@ impl<'a> Checker<'a> {
             };
             (value, shown) = (field, format!("{shown}.{}", name.value));
         }
-        self.add(Node::State(path.iter().map(|name| name.value.clone()).collect()), Type::of(value))
+        let ty = self.fields.entry(shown).or_insert_with(|| Type::of(value)).clone();
+        self.add(Node::State(path.iter().map(|name| name.value.clone()).collect()), ty)
     }
 
     fn array(&mut self, items: &[Expression]) -> Typed {

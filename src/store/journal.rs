@@ -107,7 +107,8 @@ impl Journal {
     /// Saves the summary that listings read in place of the journal. They fold the journal if this fails.
     pub fn save_summary(&self) {
         if let Ok(summary) = serde_json::to_vec(&Summary::of(&self.state, self.len)) {
-            let _ = host::fs::write_whole(&self.path.with_file_name("summary.json"), &summary);
+            let path = self.path.with_file_name("summary.json");
+            let _ = host::fs::private_log(&path).map(|_| host::fs::write_whole(&path, &summary));
         }
     }
 

@@ -167,9 +167,18 @@ pub fn moved(key: &str, at: usize, last: usize, page: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_s_release_is_not_a_second_press() {
+        let event = |kind| Event::Key(KeyEvent::new_with_kind(KeyCode::Char(' '), KeyModifiers::NONE, kind));
+        let kinds = [crossterm::event::KeyEventKind::Press, crossterm::event::KeyEventKind::Release];
+        assert_eq!(kinds.map(|kind| of(&event(kind))), ["space", ""]);
+    }
+
     #[test]
     fn the_manual_lists_every_key() {
-        let table: String = super::KEYS.iter().map(|key| format!("| `{}` | {} |\n", key.shown(), key.help)).collect();
+        let table: String = KEYS.iter().map(|key| format!("| `{}` | {} |\n", key.shown(), key.help)).collect();
         assert!(include_str!("../../docs/screens.md").contains(&table), "docs/screens.md should hold:\n{table}");
     }
 }

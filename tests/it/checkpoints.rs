@@ -14,6 +14,10 @@ fn a_revert_leaves_staged_unstaged_and_untracked_work_and_the_repository_as_they
     project.commit_all();
     project.sh("echo 1 > staged; git add staged; echo 2 > staged; echo 1 > unstaged; echo 1 > untracked");
     project.sh("git config filter.spy.clean 'touch ../filtered; cat'; git config core.hooksPath ../hooks");
+    for hook in ["../hooks/pre-commit", "../hooks/post-checkout", "../hooks/reference-transaction"] {
+        project.write(hook, "#!/bin/sh\ntouch ../filtered");
+        project.chmod(hook, 0o755);
+    }
     let before = project.sh(FINGERPRINT);
     let project = project.env("GIT_DIR", "/nowhere").env("GIT_INDEX_FILE", "/nowhere/index");
 

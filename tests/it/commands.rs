@@ -113,6 +113,15 @@ fn a_tool_s_error_is_an_observation_that_shows_the_right_form() {
 }
 
 #[test]
+fn an_edit_keeps_the_file_s_mode_and_the_record_is_private() {
+    let project = Project::with(&[("run", "\u{feff}a\r\nb\r\n")]);
+    project.chmod("run", 0o750);
+    project.run(&[call("edit_file", json!({"path": "run", "old": "a\nb", "new": "c\nd"})), say("Done.")], &[]);
+    assert_eq!((project.read("run"), project.sh("find run -perm 750")), ("\u{feff}c\r\nd\r\n".into(), "run\n".into()));
+    assert_eq!(project.sh("find ../data/runs ! -perm 600 ! -perm 700"), "");
+}
+
+#[test]
 fn children_cannot_hang_the_run_flood_it_or_outlive_it() {
     let project = Project::with(&[]);
     let commands = [

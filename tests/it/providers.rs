@@ -184,3 +184,44 @@ fn an_overflow_error_is_answered_by_masking() {
     assert_eq!(run(&project, "litellm:gpt-4o", &["--verify", TODO]).code, 0);
     shows(&server.asked()[3].text, "[masked");
 }
+
+#[test]
+fn an_endless_reply_is_cut_off_and_is_not_finished() {
+    let piece = json!({"message": {"content": "again ".repeat(10_000)}}).to_string() + "\n";
+    let server = Server::playing(vec![ok(&piece.repeat(30))], TOOLS);
+    let project = Project::with(&[]).served_by(&server);
+    let result = run(&project, "ollama:m", &["--max-steps", "1"]).result();
+    assert!(result["reason"] == "max_steps" && project.journal(&result).len() < 100_000);
+}
+
+#[test]
+fn models_lists_what_each_key_can_use_page_by_page_with_prices() {
+    let server = Server::new(|request| {
+        let page = match request.path.as_str() {
+            "/v1/models?limit=1000" => json!({"data": [{"id": "claude-sonnet-5"}], "has_more": true, "last_id": "a"}),
+            "/v1/models?limit=1000&after_id=a" => json!({"data": [{"id": "claude-next"}], "has_more": false}),
+            "/v1beta/models?pageSize=1000" => json!({"models": [{"name": "models/embed"}], "nextPageToken": "b="}),
+            "/v1beta/models?pageSize=1000&pageToken=b%3D" => {
+                json!({"models": [{"name": "models/gemini-4-neon", "supportedGenerationMethods": ["generateContent"]}]})
+            }
+            "/models" => json!({"data": [{"id": "x", "pricing": {"prompt": "0.000001", "completion": "0.000002"}}]}),
+            "/model_group/info" => {
+                json!({"data": [{"model_group": "house", "input_cost_per_token": 3e-6, "output_cost_per_token": 4e-6}]})
+            }
+            _ => json!({}),
+        };
+        ok(&page.to_string())
+    });
+    let offers = Project::with(&[]).served_by(&server).json(&["models"]);
+    let listed: Value =
+        offers.as_array().unwrap().iter().map(|offer| json!([offer["spec"], offer["price"][0]])).collect();
+    let expected = json!([
+        ["openai:x", null],
+        ["anthropic:claude-next", null],
+        ["anthropic:claude-sonnet-5", 2.0],
+        ["gemini:gemini-4-neon", 3.0],
+        ["openrouter:x", 1.0],
+        ["litellm:house", 3.0]
+    ]);
+    assert_eq!(listed, expected);
+}
