@@ -48,8 +48,9 @@ impl Driver {
         }
         self.record(Event::CallStarted {})?;
         let started = Instant::now();
-        let observation =
-            self.invoke_tool(&call, invocation, by_hand).await?.unwrap_or_else(|halt| Err(halt.words().into()));
+        let observation = self.invoke_tool(&call, invocation, by_hand).await?.unwrap_or_else(|halt| {
+            Err(format!("{}\n{}", halt.words(), text::plain_keeping_tabs(&self.control.handle.live().text)))
+        });
         if opaque {
             self.notice(Author::Model)?;
         }

@@ -23,7 +23,6 @@ pub struct Live {
     pub until: Option<Instant>,
     /// The end of the reply or the output so far.
     pub text: String,
-    pub pausing: bool,
 }
 
 #[derive(Clone)]
@@ -43,9 +42,7 @@ impl Handle {
     }
 
     pub(super) fn announce(&self, doing: &str, until: Option<Instant>) {
-        let mut live = self.live();
-        *live =
-            Live { doing: doing.to_owned(), since: Instant::now(), until, text: String::new(), pausing: live.pausing };
+        *self.live() = Live { doing: doing.to_owned(), since: Instant::now(), until, text: String::new() };
     }
 
     pub(super) fn append(&self, more: &str) {
@@ -100,8 +97,7 @@ pub(super) struct Control {
 impl Control {
     pub fn new(inbox: Inbox, paused: bool) -> Self {
         let (sender, commands) = mpsc::unbounded_channel();
-        let live =
-            Live { doing: String::new(), since: Instant::now(), until: None, text: String::new(), pausing: false };
+        let live = Live { doing: String::new(), since: Instant::now(), until: None, text: String::new() };
         let handle = Handle { commands: sender, live: Arc::new(Mutex::new(live)) };
         let (pace, (queue, hits)) = (if paused { Pace::Pause } else { Pace::Run }, Default::default());
         Self {
@@ -146,6 +142,19 @@ impl Control {
         self.collect();
     }
 
+    /// Sleeps, and says whether it slept to the end. A pause or another model makes the wait pointless.
+    pub async fn sleep(&mut self, state: &RunState, time: Duration) -> bool {
+        let ends_it = |command: &Command| matches!(command, Command::Pause | Command::SwitchModel(_));
+        let started = Instant::now();
+        while !self.queue.iter().any(ends_it) {
+            let Some(left) = time.checked_sub(started.elapsed()) else { return true };
+            if self.guard(state, tokio::time::sleep(left.min(2 * INBOX_POLL))).await.is_err() {
+                break;
+            }
+        }
+        false
+    }
+
     /// Awaits work unless it is interrupted, cancelled or out of time. Other commands wait until it is over.
     pub async fn guard<T>(&mut self, state: &RunState, work: impl Future<Output = T>) -> Result<T, Halt> {
         let used = state.totals.elapsed_ms + host::now_ms().saturating_sub(state.last_at);
@@ -165,8 +174,6 @@ impl Control {
                 () = &mut deadline => return Err(Halt::Timeout),
                 () = self.listen() => {}
             }
-            let last_pace = self.queue.iter().rfind(|command| matches!(command, Command::Pause | Command::Continue));
-            self.handle.live().pausing = last_pace == Some(&Command::Pause);
             if self.queue.iter().any(|command| matches!(command, Command::Interrupt | Command::Cancel)) {
                 // An interruption with a message goes straight on; one without waits for the person.
                 if !self.queue.iter().any(|command| matches!(command, Command::Message(_))) {

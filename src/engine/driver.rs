@@ -194,7 +194,7 @@ impl Driver {
     /// Waits, with a countdown on the screen, unless a person or the time limit cuts it short.
     pub async fn wait(&mut self, why: &str, time: Duration) -> bool {
         self.control.handle.announce(why, Instant::now().checked_add(time));
-        self.control.guard(&self.journal.state, tokio::time::sleep(time)).await.is_ok()
+        self.control.sleep(&self.journal.state, time).await
     }
 
     pub(super) fn temp_dir(&mut self) -> Result<std::path::PathBuf> {

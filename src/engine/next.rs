@@ -76,7 +76,7 @@ fn out_of_time(state: &RunState) -> Option<Action> {
 
 fn open(state: &RunState) -> Action {
     if invariants_due(state) {
-        with_baseline(state, Action::CheckInvariants)
+        out_of_time(state).unwrap_or_else(|| with_baseline(state, Action::CheckInvariants))
     } else if let Some(broken) = &state.turn.violated {
         stop(Reason::Invariant, words::violation(broken))
     } else if state.spec.has_checks() && state.gate.verdict.is_none() {
@@ -112,12 +112,13 @@ fn think(state: &RunState) -> Action {
 fn within_step(state: &RunState) -> Action {
     let Some(reply) = &state.turn.reply else { return think(state) };
     match &state.turn.violated {
-        _ if invariants_due(state) => Action::CheckInvariants,
+        _ if invariants_due(state) => out_of_time(state).unwrap_or(Action::CheckInvariants),
         Some(broken) if state.turn.rolled_back => stop(Reason::Invariant, words::violation(broken)),
         Some(_) => Action::RollBack,
         None if state.pending_call().is_some() => {
             out_of_time(state).unwrap_or_else(|| with_baseline(state, Action::Call))
         }
+        None if state.unread_message => measure(state, reply).unwrap_or_else(|| close_step(state, reply)),
         None => measure(state, reply).or_else(|| accept(state, reply)).unwrap_or_else(|| conclude(state, reply)),
     }
 }

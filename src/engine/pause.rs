@@ -41,7 +41,6 @@ impl Driver {
                 self.notify();
             }
         }
-        self.control.handle.live().pausing = false;
         let command = self.control.wait().await;
         self.obey(command).await.map(|()| true)
     }

@@ -23,6 +23,7 @@ use super::secrets::PROVIDER_KEYS;
 const KEPT: usize = 1 << 20;
 /// How long output is still read after the child has ended, in case something outside its group holds the pipe.
 const DRAIN: Duration = Duration::from_millis(250);
+const LAST_LOOK: Duration = Duration::from_millis(50);
 const GIT_LOCATION: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
 
@@ -66,7 +67,12 @@ impl Job {
                 capture.push(chunk);
             }
         };
-        let timed_out = tokio::time::timeout(timeout, read).await.is_err();
+        let timed_out = {
+            tokio::pin!(read);
+            // After Ctrl-Z the deadline can be past although the child finished long ago, so it gets a last look.
+            tokio::time::timeout(timeout, &mut read).await.is_err()
+                && tokio::time::timeout(LAST_LOOK, read).await.is_err()
+        };
         Ok(Output { code: running.code.filter(|_| !timed_out), text: capture.text(), stderr: running.stderr() })
     }
 

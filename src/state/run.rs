@@ -44,6 +44,8 @@ pub struct RunState {
 
     pub paused: Option<String>,
     pub question: Option<Question>,
+    /// The person has written something that the model has not been sent.
+    pub unread_message: bool,
     pub breakpoints: Vec<String>,
     pub shell_allowed: bool,
     /// Protected files that the person has let the model change.
@@ -202,11 +204,16 @@ impl RunState {
                     self.stall.end(reply, self.files.fingerprint(), self.turn.nudged);
                     self.gate.model_stopped |= reply.is_final();
                 }
+                // The gate knows nothing of what the message asks for.
+                self.gate.wait_for_stop |= self.unread_message && self.gate.is_green();
+                // A hooked agent is told when it is blocked.
+                self.unread_message &= self.conversation_id.is_none();
                 self.turn.open = false;
             }
             Event::Requested { purpose, model, reserved, tokens, body } => {
                 self.in_flight = Some(InFlight { model: model.clone(), reserved: *reserved });
                 if *purpose == Purpose::Act {
+                    self.unread_message = false;
                     let row = self.row();
                     row.context = *tokens;
                     row.request_base = if body.keep == 0 { offset } else { row.request_base };
@@ -274,7 +281,7 @@ impl RunState {
             Event::RedTeamPassed {} => (self.gate.round, self.gate.red_team_passed) = (None, true),
 
             Event::Told { source: Source::Person, .. } => {
-                self.stall = Stall::default();
+                (self.stall, self.unread_message) = (Stall::default(), true);
                 self.row().steered = true;
             }
             Event::Told { .. } => {}

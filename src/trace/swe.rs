@@ -72,8 +72,7 @@ pub struct Message {
     #[serde(default)]
     output: Value,
     call_id: Option<String>,
-    #[serde(default)]
-    usage: Value,
+    usage: Option<Tokens>,
 }
 
 #[derive(Default, Deserialize)]
@@ -89,8 +88,26 @@ struct Extra {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Response {
-    usage: Value,
+    usage: Option<Tokens>,
     model: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Tokens {
+    prompt_tokens: Value,
+    completion_tokens: Value,
+    prompt_tokens_details: Option<TokenDetails>,
+    /// The Responses API's names for the same counts. Some records hold both.
+    input_tokens: Value,
+    output_tokens: Value,
+    input_tokens_details: Option<TokenDetails>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct TokenDetails {
+    cached_tokens: Value,
 }
 
 /// A step waits here for the results of its calls.
@@ -104,7 +121,7 @@ impl Mini {
     pub fn message(&mut self, message: Message, writer: &mut Writer) {
         let extra = message.extra.unwrap_or_default();
         let words = if let Value::String(words) = message.content { words } else { content(&message.content) };
-        let usage = if message.usage.is_object() { &message.usage } else { &extra.response.usage };
+        let usage = message.usage.or(extra.response.usage);
         let role = message.role.as_deref().unwrap_or(if message.call_id.is_some() {
             "tool"
         } else if message.output.is_array() {
@@ -114,7 +131,7 @@ impl Mini {
         });
         self.seen |= role == "assistant";
         // A reply in the wrong format is recorded as a user's message, and was still paid for.
-        if role == "assistant" || usage.is_object() {
+        if role == "assistant" || usage.is_some() {
             let mut step = Step {
                 at: time(&extra.timestamp),
                 cost: dollars(&extra.cost),
@@ -135,11 +152,13 @@ impl Mini {
                 .map(|item| content(&item["content"]));
             step.reply.text = said.fold(words, |text, more| text + &more);
             step.reply.thinking = message.reasoning_content.unwrap_or_default();
-            step.reply.usage = usage.is_object().then(|| Usage {
-                input_tokens: number(&usage["prompt_tokens"]) + number(&usage["input_tokens"]),
-                cached_tokens: number(&usage["prompt_tokens_details"]["cached_tokens"])
-                    + number(&usage["input_tokens_details"]["cached_tokens"]),
-                output_tokens: number(&usage["completion_tokens"]) + number(&usage["output_tokens"]),
+            step.reply.usage = usage.map(|tokens| Usage {
+                input_tokens: number(&tokens.prompt_tokens).max(number(&tokens.input_tokens)),
+                cached_tokens: tokens
+                    .prompt_tokens_details
+                    .or(tokens.input_tokens_details)
+                    .map_or(0, |details| number(&details.cached_tokens)),
+                output_tokens: number(&tokens.completion_tokens).max(number(&tokens.output_tokens)),
                 cache_write_tokens: 0,
             });
             return self.open.replace(step).into_iter().for_each(|done| writer.step(done));

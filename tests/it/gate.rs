@@ -192,8 +192,10 @@ fn cargo_in_the_sandbox_is_measured_and_cannot_be_cheated() {
             &[files, &[("Cargo.toml", "[package]\nname = \"c\"\nedition = \"2021\"\n[lib]\ndoctest = false\n")]]
                 .concat(),
         );
-        project
-            .env("PATH", &format!("{}:/usr/bin:/bin", std::path::Path::new(env!("CARGO")).parent().unwrap().display()))
+        project.env(
+            "PATH",
+            &format!("{}:{}", std::path::Path::new(env!("CARGO")).parent().unwrap().display(), system_tools()),
+        )
     };
     let replies = ["9", "oops", "1"].map(|value| write("src/lib.rs", &lib(value, "")));
     let args = ["--verify", "cargo test", "--ratchet", "strict", "--sandbox", "all"];

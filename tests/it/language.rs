@@ -85,6 +85,13 @@ fn what_until_runs_is_protected_and_what_the_state_alone_proves_is_self_reported
 }
 
 #[test]
+fn a_slow_invariant_cannot_outlast_the_time_limit() {
+    let program =
+        r#"task { "t" } tools { tool slow() -> bool { shell "sleep 999" } } invariant { slow() } verify { "false" }"#;
+    assert_eq!(run(&Project::with(&[("p.loop", program)]), &[], &["--timeout", "0.3s"])["reason"], "timeout");
+}
+
+#[test]
 fn a_session_goes_on_switches_provider_and_refuses_a_state_that_no_longer_fits() {
     let (project, session) = (counting(), ["--session-id", "s", "--max-steps", "1"]);
     let first = run(&project, &[set(json!({"n": 1}))], &session);

@@ -380,3 +380,36 @@ fn the_mouse_selects_steps_and_panes_and_keys_copy_export_and_change_the_theme()
     terminal.press("t").sees("theme: zebra").press("e\x15out.json\r").sees("wrote out.json");
     assert_eq!(project.json(&["replay", "out.json"])["run"], run["run"]);
 }
+
+#[test]
+fn a_retry_s_countdown_gives_way_to_another_model() {
+    let server = Server::playing(vec![server::status(503, "retry-after: 900\r\n", "")], &["completion", "tools"]);
+    let project = Project::todo("a\n").served_by(&server);
+    let mut terminal = Terminal::open(&project, LARGE, &["run", "Go.", "-m", "ollama:m", "--verify", TODO]);
+    terminal
+        .sees("retry 1 of 5 in ")
+        .press("M")
+        .sees("Choose a model")
+        .press(&format!("{}\r", project.script(&[todo("")])));
+    terminal.sees("verified by a command");
+}
+
+#[test]
+fn what_is_asked_for_during_a_slow_gate_is_kept_and_a_message_is_heard_before_done() {
+    let project = Project::todo("a\n");
+    project.sh("mkfifo ../go");
+    let script = project.script(&[todo(""), write("b", ""), say("Both done.")]);
+    let gate = "test ! -s todo.txt && { test -e b || cat ../go; }";
+    let mut terminal = Terminal::open(&project, LARGE, &["run", "Go.", "-m", &script, "--verify", gate]);
+    terminal.sees("wrote todo.txt").sees("running test").press(" ").sees("pausing").press(" ").sees("▶ running");
+    terminal
+        .press("bstep:9\r")
+        .sees("1 breakpoint set")
+        .press("b")
+        .sees("step:9")
+        .press("\rmAlso do b.\r")
+        .sees("at its next step");
+    project.write("../go", "");
+    terminal.sees("verified by a command");
+    assert!(project.has("b"));
+}

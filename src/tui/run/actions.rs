@@ -137,8 +137,12 @@ impl RunScreen {
 
     /// A command that the run cannot take is worth a line, and no more.
     fn send(&mut self, commands: impl IntoIterator<Item = Command>) {
-        if let Err(error) = commands.into_iter().try_for_each(|command| self.feed.send(command)) {
-            self.say(error.to_string());
+        for command in commands {
+            let pausing = matches!(command, Command::Pause | Command::Interrupt);
+            match self.feed.send(command) {
+                Ok(()) => self.pausing = pausing,
+                Err(error) => self.say(error.to_string()),
+            }
         }
     }
 
@@ -256,12 +260,20 @@ impl RunScreen {
             Act::EditCall => (Kind::EditCall, "Edit the call", call.name, format!("{:#}", call.arguments)),
             Act::SkipCall => (Kind::Skip, "Skip the call", call.title(), String::new()),
             Act::EditState => (Kind::EditState, "Edit the state", String::new(), format!("{vars:#}")),
-            Act::Limits => {
-                (Kind::Limits, "Limits", "max_steps:N  budget:X  timeout:30m".into(), state.spec.limits.conditions())
-            }
+            Act::Limits => (
+                Kind::Limits,
+                "Limits",
+                "max_steps:N  budget:X  timeout:30m".into(),
+                self.queued_limits.unwrap_or(state.spec.limits).conditions(),
+            ),
             Act::Breakpoints => {
                 let about = "tool:NAME  path:GLOB  step:N  cost:X  error  regression\nor a .loop expression on a line of its own";
-                (Kind::Breakpoints, "Breakpoints", about.into(), state.breakpoints.join("\n"))
+                (
+                    Kind::Breakpoints,
+                    "Breakpoints",
+                    about.into(),
+                    self.queued_breakpoints.as_ref().unwrap_or(&state.breakpoints).join("\n"),
+                )
             }
             Act::Search => (Kind::Search(None), "Search the run", String::new(), String::new()),
             Act::Export => (

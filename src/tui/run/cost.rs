@@ -44,8 +44,11 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         )
     }));
     tokens.extend([span(" · out ", theme.dim), span(count(usage.output_tokens), theme.text)]);
-    let timed =
-        state.rows[..=selected].iter().rev().take(2).find(|row| row.think_ms > 0 && row.usage.output_tokens > 0);
+    let timed = state.rows[..=selected]
+        .iter()
+        .rev()
+        .take(2)
+        .find(|row| (1..=row.usage.output_tokens.saturating_mul(1000)).contains(&row.think_ms));
     tokens.extend(timed.map(|row| {
         span(format!(" · {:.0} t/s", row.usage.output_tokens as f64 * 1000.0 / row.think_ms as f64), theme.dim)
     }));
@@ -71,7 +74,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         .collect();
     let most = values.iter().copied().fold(0.0, f64::max);
     let bars = Span::styled(values.iter().map(|value| layout::bar(*value, most)).collect::<String>(), theme.accent);
-    let latest = values.last().map(|last| {
+    let latest = values.last().filter(|last| **last > 0.0).map(|last| {
         if priced { format!(" {}", row.cost) } else { format!(" {guessed}{} tokens", count(*last as u64)) }
     });
     lines.push(Line::from(vec![span("per step ", theme.dim), bars, span(latest.unwrap_or_default(), theme.dim)]));

@@ -125,6 +125,7 @@ impl RunScreen {
                 let breakpoints: Vec<_> = typed.lines().flat_map(each).collect();
                 Breakpoint::check_all(&breakpoints, &self.state().spec)?;
                 self.say(format!("{} set", crate::domain::units::plural(breakpoints.len(), "breakpoint")));
+                self.queued_breakpoints = Some(breakpoints.clone());
                 Command::SetBreakpoints(breakpoints)
             }
             Kind::Limits => {
@@ -132,6 +133,10 @@ impl RunScreen {
                 typed.split_whitespace().try_for_each(|condition| limits.apply(condition)).map_err(Error::input)?;
                 Spec { limits, ..self.state().spec.clone() }.validate()?;
                 self.feed.send(Command::SetLimits(limits))?;
+                self.queued_limits = Some(limits);
+                if self.is_running() {
+                    self.say("the new limits apply when the phase in flight ends");
+                }
                 match self.question() {
                     Some(crate::domain::Question::Limit(_)) => Command::Answer(Answer::Yes),
                     _ => return Ok(Go::Stay),
@@ -199,7 +204,8 @@ impl RunScreen {
             }
         };
         self.feed.send(Command::Message(text))?;
-        match at_once {
+        // Interrupting a command or the gate would only delay the message.
+        match at_once && self.state().in_flight.is_some() {
             true => self.feed.send(Command::Interrupt)?,
             false if self.is_running() => self.say("the model gets it at its next step"),
             false => {}

@@ -73,6 +73,7 @@ impl RunScreen {
             span(label, if model.scripted { theme.warn } else { theme.text }),
             span(format!(" · {steps} · {clock}{cost} "), theme.dim),
         ];
+        let right = if width < 64 { vec![span(format!("{steps} "), theme.dim)] } else { right };
         let mode = match (self.feed.is_replay(), self.drove) {
             (true, _) => " replay ",
             (false, false) => " attached ",

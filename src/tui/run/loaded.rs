@@ -45,7 +45,12 @@ impl Loaded {
         let (verdict, earlier) = verdict_steps(state, selected);
         // A step that is still under way would leave the diff empty for most of a live run.
         let idle = selected == state.step() && feed.is_live() && !whole_run && state.pending_call().is_none();
-        let latest_edit = recent.clone().rfind(|step| state.rows[*step].edited || state.rows[*step].steered);
+        let latest_edit = recent.clone().rfind(|step| {
+            let row = &state.rows[*step];
+            row.edited
+                || row.steered
+                || row.task.is_some_and(|(_, role)| role == Role::Rewriter) && !row.title.is_empty()
+        });
         let diff_step = latest_edit.filter(|_| idle).unwrap_or(selected);
         let wanted: Vec<_> =
             recent.chain([selected]).chain(verdict).chain(earlier).chain(grade_step(state, selected)).collect();

@@ -22,7 +22,7 @@ use ratatui::layout::Rect;
 use super::keys::When;
 use super::{Theme, terminal};
 use crate::app::{App, Feed, report};
-use crate::domain::{Question, Reason};
+use crate::domain::{Limits, Question, Reason};
 use crate::engine::Live;
 use crate::state::RunState;
 
@@ -67,6 +67,10 @@ pub struct RunScreen {
     query: String,
     toast: Option<(String, Instant)>,
     playing: Option<Instant>,
+    /// What was asked for from here and waits for the phase in flight to end.
+    pausing: bool,
+    queued_limits: Option<Limits>,
+    queued_breakpoints: Option<Vec<String>>,
     /// What last called for the person's attention.
     announced: (Option<Question>, bool, bool),
 
@@ -100,6 +104,9 @@ impl RunScreen {
             query,
             toast,
             playing,
+            pausing: false,
+            queued_limits: None,
+            queued_breakpoints: None,
             announced,
             areas,
             timeline_top: 0,
@@ -149,8 +156,8 @@ impl RunScreen {
             When::Asked => question.is_some_and(|question| !matches!(question, Question::Model(_))),
             When::AskedShell => matches!(question, Some(Question::Shell(_))),
             When::AskedWords => matches!(question, Some(Question::Model(_))),
-            When::Running => self.is_running(),
-            When::Paused => paused,
+            When::Running => self.is_running() && !self.pausing,
+            When::Paused => paused || self.pausing,
             When::Live => live,
             When::AtCall => paused && state.pending_call().is_some(),
             When::HasState => live && state.spec.program.is_some(),
@@ -182,6 +189,9 @@ impl RunScreen {
         let (state, running) = (self.feed.state(), self.is_running());
         self.clock_ms =
             state.totals.elapsed_ms + if running { crate::host::now_ms().saturating_sub(state.last_at) } else { 0 };
+        self.pausing &= running;
+        self.queued_limits.take_if(|limits| !running || *limits == state.spec.limits);
+        self.queued_breakpoints.take_if(|breakpoints| !running || *breakpoints == state.breakpoints);
         (self.live, self.now) = (self.feed.live().filter(|_| running), Instant::now());
         changed |= self.announce();
         let (selected, was_proposed) = (self.selected(), self.loaded.diff_title == PROPOSED);
@@ -238,7 +248,7 @@ impl RunScreen {
             (_, Some(why)) => {
                 ("‖", format!("paused {}", why.split_once(", ").map_or(&**why, |(_, hit)| hit)), |theme| theme.warn)
             }
-            _ if self.live.as_ref().is_some_and(|live| live.pausing) => ("‖", "pausing".into(), |theme| theme.warn),
+            _ if self.pausing => ("‖", "pausing".into(), |theme| theme.warn),
             _ => ("▶", "running".into(), |theme| theme.accent),
         }
     }

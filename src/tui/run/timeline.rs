@@ -151,7 +151,8 @@ impl RunScreen {
         if let Some(reply) =
             detail.reply.as_ref().filter(|_| detail.inner.iter().all(|inner| inner.kind != InnerKind::Thought))
         {
-            let parts = [&reply.thinking, &reply.text].map(|part| text::head(part.trim(), 2000)).join("\n");
+            let parts =
+                [&reply.thinking, &reply.text].map(|part| text::head(part.trim(), 2000).replace('\r', "\n")).join("\n");
             body.entry(
                 "thought",
                 theme.dim,
@@ -200,23 +201,24 @@ impl RunScreen {
     fn activity(&self, body: &mut Body) {
         let (theme, state) = (body.theme, self.state());
         let spinner = SPINNER[(self.clock_ms / 80) as usize % SPINNER.len()];
-        let words = match &self.live {
-            Some(live) => match live.until {
-                Some(until) => {
-                    format!("{} in {}s", live.doing, until.saturating_duration_since(self.now).as_secs() + 1)
-                }
-                None => format!(
-                    "{} · {}",
-                    live.doing,
-                    units::duration(self.now.saturating_duration_since(live.since).as_millis() as u64)
-                ),
-            },
+        let doing = match &self.live {
+            Some(live) => &live.doing,
             None if state.model.spec == crate::domain::ModelSpec::HOOKED && !state.turn.open => {
-                "the agent is taking its turn".into()
+                "the agent is taking its turn"
             }
-            None if state.in_flight.is_some() => "waiting for the model".into(),
-            None => if state.turn.in_call { "running the call" } else { "checking" }.into(),
+            None if state.in_flight.is_some() => "waiting for the model",
+            None if state.turn.in_call => "running the call",
+            None if state.turn.open && state.turn.reply.is_none() && state.step() > 0 => "waiting to retry",
+            None => "checking",
         };
+        let clock = match self.live.as_ref().map(|live| (live.until, live.since)) {
+            Some((Some(until), _)) => format!(" in {}s", until.saturating_duration_since(self.now).as_secs() + 1),
+            Some((None, since)) => {
+                format!(" · {}", units::duration(self.now.saturating_duration_since(since).as_millis() as u64))
+            }
+            None => format!(" · {}", units::duration(self.clock_ms.saturating_sub(state.totals.elapsed_ms))),
+        };
+        let words = layout::clipped(doing, body.width.saturating_sub(9)) + &clock;
         if let Some(live) = self.live.as_ref().filter(|live| !live.text.trim().is_empty()) {
             let (label, style) =
                 if state.in_flight.is_some() { ("thought", theme.text) } else { ("output", theme.dim) };

@@ -29,7 +29,11 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         .map(|(_, name)| name);
     let unreached = state.spec.commands().chain(reviews).filter(|name| stages.clone().all(|stage| stage.name != *name));
     lines.extend(unreached.map(|name| {
-        layout::spread(vec![span(format!("○ {name}"), theme.dim)], vec![span("not reached", theme.dim)], width)
+        layout::spread(
+            vec![span(format!("○ {name}"), theme.dim)],
+            vec![span(if verdict.is_some() { "not reached" } else { "no result yet" }, theme.dim)],
+            width,
+        )
     }));
     if verdict.is_none() && !state.spec.has_gate() {
         let words = if state.spec.origin.is_some() {

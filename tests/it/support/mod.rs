@@ -7,6 +7,7 @@ use std::cell::Cell;
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -15,6 +16,22 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_spinloop-tui");
 /// A gate that counts one failure for each line of `todo.txt`.
 pub const TODO: &str = r#"n=$(grep -c . todo.txt); echo "SPINLOOP_FAILS=$n"; test "$n" = 0"#;
+
+/// A folder of links to the system's programs, without any agent CLI or Ollama that the machine has.
+pub fn system_tools() -> &'static str {
+    static FOLDER: LazyLock<String> = LazyLock::new(|| {
+        let folder = format!("{}/system-tools", env!("CARGO_TARGET_TMPDIR"));
+        fs::create_dir_all(&folder).unwrap();
+        for program in ["/usr/bin", "/bin"].into_iter().flat_map(fs::read_dir).flatten().flatten() {
+            let name = program.file_name().to_string_lossy().into_owned();
+            if !["claude", "codex", "opencode", "copilot", "ollama", "spinloop-tui"].contains(&&*name) {
+                let _ = std::os::unix::fs::symlink(program.path(), format!("{folder}/{name}"));
+            }
+        }
+        folder
+    });
+    &FOLDER
+}
 
 pub struct Project {
     root: TempDir,
@@ -33,7 +50,7 @@ impl Project {
         let root = TempDir::new().unwrap();
         ["work", "home", "bin", "tmp"].iter().for_each(|folder| fs::create_dir(root.path().join(folder)).unwrap());
         let at = |name: &str| root.path().join(name).display().to_string();
-        let path = format!("{}:/usr/bin:/bin", at("bin"));
+        let path = format!("{}:{}", at("bin"), system_tools());
         let env = [("HOME", at("home")), ("SPINLOOP_HOME", at("data")), ("TMPDIR", at("tmp")), ("PATH", path)];
         let project =
             Self { env: env.map(|(name, value)| (name.to_owned(), value)).into(), root, scripts: Cell::new(0) };
@@ -53,7 +70,7 @@ impl Project {
     /// Puts the tools that `.ci/run` installs on the project's own PATH.
     pub fn with_tools(self) -> Self {
         let tools = std::env::var("SPINLOOP_TEST_BIN").expect("`.ci/run` sets SPINLOOP_TEST_BIN");
-        let path = format!("{}:{tools}:/usr/bin:/bin", self.path("../bin").display());
+        let path = format!("{}:{tools}:{}", self.path("../bin").display(), system_tools());
         self.env("PATH", &path)
     }
 
