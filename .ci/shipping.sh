@@ -23,7 +23,7 @@ install_from from-git --git "file://$scratch/checkout"
 
 for features in true false; do
     mkdir -p "library-$features/src"
-    sed -n '/^```rust/,/^```$/p' checkout/README.md | sed '1d;$d' > "library-$features/src/main.rs"
+    awk '/^```/ { inside = /rust/; next } inside' checkout/README.md > "library-$features/src/main.rs"
     cp checkout/Cargo.lock "library-$features"
     cat > "library-$features/Cargo.toml" <<TOML
 [package]

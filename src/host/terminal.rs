@@ -18,8 +18,8 @@ pub fn suspend() {
 }
 
 /// Starts a server that is meant to stay after we have gone.
-pub fn start_detached(program: &str, argument: &str) -> std::io::Result<()> {
+pub fn start_detached(program: &str, argument: &str) -> std::io::Result<std::process::Child> {
     let mut command = Command::new(program);
     command.arg(argument).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
-    command.spawn().map(drop)
+    command.spawn()
 }

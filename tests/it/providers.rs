@@ -225,3 +225,17 @@ fn models_lists_what_each_key_can_use_page_by_page_with_prices() {
     ]);
     assert_eq!(listed, expected);
 }
+
+#[test]
+#[ignore = "the server is silent for 90 seconds"]
+fn a_slow_first_byte_is_waited_for() {
+    let server = Server::new(|request| match request.path.as_str() {
+        "/api/chat" => {
+            std::thread::sleep(std::time::Duration::from_secs(90));
+            ollama(&todo(""))
+        }
+        _ => ok("{}"),
+    });
+    let ran = run(&Project::todo("a\n").served_by(&server), "ollama:m", &["--verify", TODO]);
+    assert_eq!((ran.code, server.asked().len()), (0, 1));
+}

@@ -43,11 +43,16 @@ impl Picker {
             usable: false,
             ..Item::new("Not available", provider.name(), "looking…", Choice::Nothing)
         });
-        let mut others: Vec<_> = others.into_iter().map(|(_, offer)| other_item(offer)).chain(waiting).collect();
-        others.sort_by_key(|item| !item.usable);
+        let (set_up, others): (Vec<_>, Vec<_>) =
+            others.into_iter().map(|(_, offer)| other_item(offer)).chain(waiting).partition(|item| item.usable);
+        // Ollama keeps its place at the top, but Enter alone never starts a server or a download.
+        let first = items.first().map(|item| item.label.clone());
+        let top = usize::from(matches!(items.first(), Some(Item { value: Choice::Scripted, .. })));
+        items.splice(top..top, set_up);
         items.extend(others);
         self.models.set(items);
         if !self.models.moved && self.models.filter.is_empty() {
+            self.models.select(first.as_deref());
             self.models.select(models::remembered(&self.app).or_else(|| self.app.default_model()).as_deref());
         }
     }
@@ -124,12 +129,11 @@ fn other_item(offer: &Offer) -> Item<Choice> {
 }
 
 fn start_ollama() -> Result<()> {
-    host::terminal::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
+    let mut server = host::terminal::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
     let started = Instant::now();
     while host::block_on(catalog::models(Provider::Ollama)).is_err() {
-        if started.elapsed() > Duration::from_secs(30) {
-            return Err(Error::failed("Ollama did not answer within 30 seconds")
-                .help("run `ollama serve` in another terminal to see why"));
+        if started.elapsed() > Duration::from_secs(30) || server.try_wait().is_ok_and(|ended| ended.is_some()) {
+            return Err(Error::failed("Ollama did not start").help("run `ollama serve` in another terminal to see why"));
         }
         std::thread::sleep(Duration::from_millis(200));
     }

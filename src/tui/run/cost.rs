@@ -28,7 +28,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
             let share = f64::from(totals.cost) / f64::from(budget).max(1e-9);
             layout::spread(vec![spent, span(format!(" of {budget}"), theme.dim)], gauge(share), width)
         }
-        None if model.scripted => Line::from(vec![spent, span("  scripted replies; no model is called", theme.dim)]),
+        None if model.scripted => Line::from(vec![spent, span("  scripted; no model is called", theme.dim)]),
         None => Line::from(vec![
             spent,
             span(if totals.cost.is_zero() || state.spec.origin.is_some() { "" } else { "  no budget" }, theme.dim),
@@ -62,7 +62,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
             gauge(row.context as f64 / window.max(1) as f64),
             width,
         ),
-        None if model.is_agent() => span("an agent: no exact request or pause within a step", theme.dim).into(),
+        None if model.is_agent() => span("agent: no pause or request in a step", theme.dim).into(),
         None => context.into(),
     });
 

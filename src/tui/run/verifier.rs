@@ -53,6 +53,10 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
             .into(),
         );
     }
+    if let Some(grade) = grade_step(state, selected).and_then(|step| screen.loaded.get(step)?.report.as_ref()) {
+        lines.push(span("the watcher's grade", theme.accent).into());
+        lines.extend(layout::wrap(text::head(grade, 6000), width, theme.text));
+    }
     if let Some(verdict) = verdict {
         lines.extend(findings(verdict, verdict_at(before).filter(|_| now == Some(selected)), width, theme));
     }
@@ -74,10 +78,6 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
                 .into_iter()
                 .map(|line| layout::spread(line.spans, vec![], width)),
         );
-    }
-    if let Some(grade) = grade_step(state, selected).and_then(|step| screen.loaded.get(step)?.report.as_ref()) {
-        lines.push(span("the watcher's grade", theme.accent).into());
-        lines.extend(layout::wrap(text::head(grade, 6000), width, theme.text));
     }
     lines
 }
