@@ -42,7 +42,7 @@ pub fn install_command(cli: AgentCli) -> String {
 
 /// Codex's own settings, which say where it sends a model's requests.
 pub fn codex_config() -> Option<toml::Table> {
-    let folder = host::var("CODEX_HOME").map(PathBuf::from).or_else(|| Some(host::home()?.join(".codex")))?;
+    let folder = host::folder_of("CODEX_HOME", ".codex")?;
     host::fs::read_text(&folder.join("config.toml"), "Codex's config", 4).ok()?.parse().ok()
 }
 
@@ -125,7 +125,6 @@ impl Agent {
     fn open_own_folders(&self, confinement: &mut Confinement) {
         (confinement.network, confinement.local_sockets) = (true, true);
         let Some(home) = host::home() else { return };
-        let place = |variable: &str, usual: &str| host::var(variable).map_or(home.join(usual), PathBuf::from);
         let xdg = [("CACHE", ".cache"), ("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state")]
             .map(|(kind, usual)| place(&format!("XDG_{kind}_HOME"), usual));
         let folders = match self.cli {
@@ -139,6 +138,10 @@ impl Agent {
         confinement.writable.extend(folders.into_iter().filter(|folder| std::fs::create_dir_all(folder).is_ok()));
         confinement.writable.extend((self.cli == AgentCli::Claude).then(|| home.join(".claude.json")));
     }
+}
+
+fn place(variable: &str, usual: &str) -> PathBuf {
+    host::folder_of(variable, usual).unwrap_or_else(|| usual.into())
 }
 
 /// The variable through which a CLI would bill a key and not a subscription.
@@ -164,7 +167,6 @@ fn billing_variable(cli: AgentCli, passed: &[String]) -> Option<String> {
 /// The settings file through which a CLI would bill a key.
 fn stored_key(cli: AgentCli, workdir: &Path) -> Option<String> {
     let home = host::home().unwrap_or_default();
-    let place = |variable: &str, usual: &str| host::var(variable).map_or(home.join(usual), PathBuf::from);
     let (files, signs): (Vec<PathBuf>, &[&str]) = match cli {
         AgentCli::Claude => {
             let folders = [place("CLAUDE_CONFIG_DIR", ".claude"), workdir.join(".claude")];

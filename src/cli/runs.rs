@@ -91,11 +91,7 @@ pub fn compare(app: &App, [left, right]: [&str; 2], headless: bool, workdir: &Pa
     };
     let (totals, steps): (String, String) =
         (comparison.totals.iter().map(row).collect(), comparison.steps.iter().map(row).collect());
-    let files: String = comparison
-        .changes
-        .iter()
-        .map(|change| format!("--- a/{0}\n+++ b/{0}\n{1}", change.path, change.patch))
-        .collect();
+    let files: String = comparison.changes.iter().map(crate::domain::Change::unified).collect();
     let files = if files.is_empty() { "their final files are the same" } else { &files };
     print(&format!("{totals}\n{}\n{steps}\n{files}", comparison.parting()))
 }

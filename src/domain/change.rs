@@ -29,6 +29,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// The patch with its file headers.
+    pub fn unified(&self) -> String {
+        format!("--- a/{0}\n+++ b/{0}\n{1}", self.path, self.patch)
+    }
+
     /// Describes the step from one text to another. Entries are left for the caller to fill.
     pub fn between(path: &str, old: &str, new: &str) -> Self {
         const MAX_PATCH: usize = 8 << 20;

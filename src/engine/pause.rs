@@ -47,14 +47,19 @@ impl Driver {
 
     fn breakpoint_hit(&mut self, action: &Action) -> Option<String> {
         let (state, hits) = (&self.journal.state, &mut self.control.hits);
-        let is_new_hit = |source: &&String| match Breakpoint::parse(source, &state.spec)
-            .ok()
-            .and_then(|breakpoint| breakpoint.hit(state, action))
-        {
-            Some(place) => hits.insert((*source).clone(), place) != Some(place),
-            None => hits.remove(*source).is_some_and(|_| false),
-        };
-        state.breakpoints.iter().filter(is_new_hit).collect::<Vec<_>>().first().map(|source| (*source).clone())
+        // Every breakpoint is looked at, so that two which hit together pause only once.
+        let mut first_new = None;
+        for source in &state.breakpoints {
+            let place = Breakpoint::parse(source, &state.spec).ok().and_then(|it| it.hit(state, action));
+            let Some(place) = place else {
+                hits.remove(source);
+                continue;
+            };
+            if hits.insert(source.clone(), place) != Some(place) {
+                first_new.get_or_insert_with(|| source.clone());
+            }
+        }
+        first_new
     }
 
     fn notify(&self) {

@@ -88,12 +88,10 @@ fn target(dirs: &Dirs, state: &RunState, mark: usize) -> Files {
         runs.iter().filter(|run| run.run != state.id && run.workdir == state.spec.workdir && root(&run.run) == family);
     let (mut files, own) = (Files::new(), state.files.at(mark));
     for relative in relatives.filter_map(|run| Reader::load(&dirs.journal(&run.run)).ok()) {
-        let untouched = relative.state.files.loops_files_at(0).into_iter();
-        files.extend(
-            untouched
-                .map(|(path, first)| (own.get(&path).cloned().unwrap_or(first), path))
-                .map(|(entry, path)| (path, entry)),
-        );
+        for (path, untouched) in relative.state.files.loops_files_at(0) {
+            let entry = own.get(&path).cloned().unwrap_or(untouched);
+            files.insert(path, entry);
+        }
     }
     files.extend(state.files.loops_files_at(mark));
     files

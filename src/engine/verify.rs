@@ -143,11 +143,11 @@ impl Driver {
     pub(super) async fn judge(&mut self) -> Result<()> {
         let (state, objects) = (self.state(), &self.workspace.objects);
         let Some(settings) = &state.spec.judge else { return Ok(()) };
-        let with_content =
-            |change: crate::domain::Change| Ok((objects.text(change.after.as_ref())?.unwrap_or_default(), change));
-        let files: Vec<_> =
-            net_changes(objects, state.files.drift())?.into_iter().map(with_content).collect::<Result<_>>()?;
-        let files: Vec<_> = files.into_iter().map(|(content, change)| (change, content)).collect();
+        let mut files = Vec::new();
+        for change in net_changes(objects, state.files.drift())? {
+            let content = objects.text(change.after.as_ref())?.unwrap_or_default();
+            files.push((change, content));
+        }
         // Words beside a call are reasoning. Only a final answer is part of the work.
         let answer = state.turn.reply.as_ref().filter(|reply| reply.is_final()).map_or("", |reply| &reply.text);
         let room = state.model.window.map_or(200_000, |window| (window as usize).saturating_mul(2).min(200_000));

@@ -52,3 +52,8 @@ impl Dirs {
 pub fn home() -> Option<PathBuf> {
     etcetera::home_dir().ok().map(|home| home.canonicalize().unwrap_or(home))
 }
+
+/// Another program's folder: where its variable says, or else its usual place in the home folder.
+pub fn folder_of(variable: &str, usual: &str) -> Option<PathBuf> {
+    super::var(variable).map(PathBuf::from).or_else(|| Some(home()?.join(usual)))
+}

@@ -8,7 +8,7 @@ mod secrets;
 #[cfg(feature = "tui")]
 pub mod terminal;
 
-pub use dirs::{Dirs, home};
+pub use dirs::{Dirs, folder_of, home};
 pub use process::{Job, Output, find_program};
 pub use secrets::{REDACTED, Secrets};
 

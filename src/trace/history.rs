@@ -21,14 +21,11 @@ pub struct History {
 }
 
 pub fn histories(workdir: &Path) -> Vec<History> {
-    let home = |variable: &str, usual: &str| {
-        host::var(variable).map(PathBuf::from).or_else(|| Some(host::home()?.join(usual)))
-    };
     let encoded: String =
         workdir.to_string_lossy().chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
-    let claude =
-        home("CLAUDE_CONFIG_DIR", ".claude").map(|home| ("Claude Code", home.join("projects").join(encoded), 1));
-    let codex = home("CODEX_HOME", ".codex").map(|home| ("Codex", home.join("sessions"), 4));
+    let claude = host::folder_of("CLAUDE_CONFIG_DIR", ".claude")
+        .map(|home| ("Claude Code", home.join("projects").join(encoded), 1));
+    let codex = host::folder_of("CODEX_HOME", ".codex").map(|home| ("Codex", home.join("sessions"), 4));
     let mut found = Vec::new();
     for (tool, folder, depth) in claude.into_iter().chain(codex) {
         let walk = ignore::WalkBuilder::new(folder).standard_filters(false).max_depth(Some(depth)).build().flatten();

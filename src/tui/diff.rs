@@ -116,7 +116,7 @@ impl Diff {
     }
 
     pub fn patch(&self) -> String {
-        self.changes.iter().map(|(_, change)| format!("--- a/{0}\n+++ b/{0}\n{1}", change.path, change.patch)).collect()
+        self.changes.iter().map(|(_, change)| change.unified()).collect()
     }
 
     pub fn scroll(&mut self, key: &str) {

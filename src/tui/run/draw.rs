@@ -20,8 +20,7 @@ impl RunScreen {
         let [header, body, footer] =
             area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]));
         layout::lines([self.header(area.width as usize, theme)], header, buffer);
-        let mut hints: Vec<_> = KEYS.iter().filter(|key| !key.footer.is_empty() && self.works_now(key.when)).collect();
-        hints.dedup_by_key(|key| key.keys[0]);
+        let hints: Vec<_> = KEYS.iter().filter(|key| !key.footer.is_empty() && self.works_now(key.when)).collect();
         let taken = |at: usize| hints[..at].iter().any(|earlier| earlier.keys[0] == hints[at].keys[0]);
         let asked = self.question().is_some();
         let shown = |at: &usize| !(taken(*at) || asked && matches!(hints[*at].act, Act::Step | Act::Phase));
