@@ -23,28 +23,45 @@ struct Label {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let model = std::env::args().nth(1).ok_or("name a model, such as ollama:qwen3")?;
-    let emails: String = (1..).zip(INBOX).map(|(number, (text, _))| format!("\nEmail {number}: {text}")).collect();
+    let model = std::env::args()
+        .nth(1)
+        .ok_or("name a model, such as ollama:qwen3")?;
+    let emails: String = (1..)
+        .zip(INBOX)
+        .map(|(number, (text, _))| format!("\nEmail {number}: {text}"))
+        .collect();
     let labels = Arc::new(Mutex::new(BTreeMap::new()));
     let given = labels.clone();
 
-    let outcome = Loop::new(format!("Label each email as work, personal or spam.{emails}"))
-        .model(model)
-        .without_file_tools()
-        .tool("label", "Give one email its label.", move |Label { email, label }| {
-            labels.lock().map_err(|_| "the labels are lost")?.insert(email, label);
+    let outcome = Loop::new(format!(
+        "Label each email as work, personal or spam.{emails}"
+    ))
+    .model(model)
+    .without_file_tools()
+    .tool(
+        "label",
+        "Give one email its label.",
+        move |Label { email, label }| {
+            labels
+                .lock()
+                .map_err(|_| "the labels are lost")?
+                .insert(email, label);
             Ok::<_, &str>("labelled")
+        },
+    )
+    .verify(move || {
+        let given = given.lock().map_err(|_| "the labels are lost".to_owned())?;
+        let wrong = (1..)
+            .zip(INBOX)
+            .find(|(number, (_, right))| given.get(number).is_none_or(|label| label != right));
+        wrong.map_or(Ok(()), |(number, _)| {
+            Err(format!("Email {number} is unlabelled or wrong."))
         })
-        .verify(move || {
-            let given = given.lock().map_err(|_| "the labels are lost".to_owned())?;
-            let wrong =
-                (1..).zip(INBOX).find(|(number, (_, right))| given.get(number).is_none_or(|label| label != right));
-            wrong.map_or(Ok(()), |(number, _)| Err(format!("Email {number} is unlabelled or wrong.")))
-        })
-        .max_steps(10)
-        .print_steps()
-        .run()
-        .await?;
+    })
+    .max_steps(10)
+    .print_steps()
+    .run()
+    .await?;
 
     println!("done: {} after {} steps", outcome.done(), outcome.steps());
     Ok(())

@@ -43,7 +43,10 @@ pub fn install_command(cli: AgentCli) -> String {
 /// Codex's own settings, which say where it sends a model's requests.
 pub fn codex_config() -> Option<toml::Table> {
     let folder = host::folder_of("CODEX_HOME", ".codex")?;
-    host::fs::read_text(&folder.join("config.toml"), "Codex's config", 4).ok()?.parse().ok()
+    host::fs::read_text(&folder.join("config.toml"), "Codex's config", 4)
+        .ok()?
+        .parse()
+        .ok()
 }
 
 impl Agent {
@@ -55,17 +58,29 @@ impl Agent {
         if let Some(flag) = model.as_ref().filter(|model| model.starts_with('-')) {
             return Err(Error::input(format!("`{flag}` is not a model's name")));
         }
-        let billed_by = billing_variable(cli, &spec.sandbox.pass_env).or_else(|| stored_key(cli, &spec.workdir));
+        let billed_by = billing_variable(cli, &spec.sandbox.pass_env)
+            .or_else(|| stored_key(cli, &spec.workdir));
         if let Some(variable) = billed_by.as_ref().filter(|_| spec.limits.budget.is_some()) {
             return Err(Error::input(format!(
                 "{} would bill a key through {variable}, so the budget cannot be enforced",
                 cli.name()
             ))
-            .help("use the provider directly, as in -m anthropic:MODEL, or drop the key or --budget"));
+            .help(
+                "use the provider directly, as in -m anthropic:MODEL, or drop the key or --budget",
+            ));
         }
-        let billing = if billed_by.is_some() { Billing::Unknown } else { Billing::Plan };
+        let billing = if billed_by.is_some() {
+            Billing::Unknown
+        } else {
+            Billing::Plan
+        };
         Ok(Self {
-            info: ModelInfo { spec: name.to_owned(), window: None, billing, scripted: false },
+            info: ModelInfo {
+                spec: name.to_owned(),
+                window: None,
+                billing,
+                scripted: false,
+            },
             cli,
             model,
             program,
@@ -75,7 +90,9 @@ impl Agent {
     pub fn login_help(&self) -> &'static str {
         match self.cli {
             _ if self.info.billing == Billing::Unknown => "check the key that it is given",
-            AgentCli::Claude => "run `claude` and type /login, or pass a key with --pass-env ANTHROPIC_API_KEY",
+            AgentCli::Claude => {
+                "run `claude` and type /login, or pass a key with --pass-env ANTHROPIC_API_KEY"
+            }
             AgentCli::Codex => "run `codex login`, or pass a key with --pass-env CODEX_API_KEY",
             AgentCli::Opencode => "run `opencode auth login`, or pass a key with --pass-env NAME",
             AgentCli::Copilot => "run `copilot` and type /login",
@@ -83,60 +100,115 @@ impl Agent {
     }
 
     /// Completes a job that has its folder and environment. Copilot writes its usage to `usage_file`.
-    pub fn job(&self, mut job: Job, prompt: String, permission: Permission, usage_file: &Path) -> Job {
+    pub fn job(
+        &self,
+        mut job: Job,
+        prompt: String,
+        permission: Permission,
+        usage_file: &Path,
+    ) -> Job {
         let (fixed, modes): (&str, [&str; 3]) = match self.cli {
             AgentCli::Claude => (
                 r#"-p --output-format stream-json --verbose --settings {"showThinkingSummaries":true} --permission-mode"#,
-                ["dontAsk --tools Read,Grep,Glob", "acceptEdits", "bypassPermissions"],
+                [
+                    "dontAsk --tools Read,Grep,Glob",
+                    "acceptEdits",
+                    "bypassPermissions",
+                ],
             ),
             AgentCli::Codex => (
                 "exec --json --skip-git-repo-check -c model_reasoning_summary=auto",
-                ["-s read-only", "-s workspace-write", "--dangerously-bypass-approvals-and-sandbox"],
+                [
+                    "-s read-only",
+                    "-s workspace-write",
+                    "--dangerously-bypass-approvals-and-sandbox",
+                ],
             ),
-            AgentCli::Opencode => ("run --format json --thinking --title spinloop", ["", "", "--auto"]),
+            AgentCli::Opencode => (
+                "run --format json --thinking --title spinloop",
+                ["", "", "--auto"],
+            ),
             AgentCli::Copilot => (
                 "--output-format json --no-ask-user",
-                ["--deny-tool=write --deny-tool=shell", "--allow-tool=write", "--allow-all"],
+                [
+                    "--deny-tool=write --deny-tool=shell",
+                    "--allow-tool=write",
+                    "--allow-all",
+                ],
             ),
         };
-        let words = fixed.split(' ').chain(modes[permission as usize].split_whitespace());
+        let words = fixed
+            .split(' ')
+            .chain(modes[permission as usize].split_whitespace());
         let model = self.model.iter().flat_map(|model| ["--model", model]);
-        job.argv = [self.program.clone().into()].into_iter().chain(words.chain(model).map(OsString::from)).collect();
+        job.argv = [self.program.clone().into()]
+            .into_iter()
+            .chain(words.chain(model).map(OsString::from))
+            .collect();
         match self.cli {
             // As root, Claude Code allows its bypass mode only when told that something else confines it.
             AgentCli::Claude if job.confinement.is_some() => {
-                job = job.env("IS_SANDBOX", "1").env("CLAUDE_CODE_TMPDIR", usage_file.with_file_name(""));
+                job = job
+                    .env("IS_SANDBOX", "1")
+                    .env("CLAUDE_CODE_TMPDIR", usage_file.with_file_name(""));
             }
             AgentCli::Claude => {}
             AgentCli::Codex => job.argv.push("-".into()),
             AgentCli::Opencode => {
                 job.argv.extend(["--dir".into(), job.dir.clone().into()]);
-                if let Some(rules) = [r#"{"edit":"deny","bash":"deny"}"#, r#"{"bash":"deny"}"#].get(permission as usize)
+                if let Some(rules) = [r#"{"edit":"deny","bash":"deny"}"#, r#"{"bash":"deny"}"#]
+                    .get(permission as usize)
                 {
                     job = job.env("OPENCODE_PERMISSION", rules);
                 }
             }
-            AgentCli::Copilot => job.argv.extend(["--usage-output-file".into(), usage_file.into()]),
+            AgentCli::Copilot => job
+                .argv
+                .extend(["--usage-output-file".into(), usage_file.into()]),
         }
-        job.confinement.iter_mut().for_each(|confinement| self.open_own_folders(confinement));
-        Job { stdin: Some(prompt), separate_stderr: true, ..job.env(INSIDE, "1") }
+        job.confinement
+            .iter_mut()
+            .for_each(|confinement| self.open_own_folders(confinement));
+        Job {
+            stdin: Some(prompt),
+            separate_stderr: true,
+            ..job.env(INSIDE, "1")
+        }
     }
 
     fn open_own_folders(&self, confinement: &mut Confinement) {
         (confinement.network, confinement.local_sockets) = (true, true);
         let Some(home) = host::home() else { return };
-        let xdg = [("CACHE", ".cache"), ("CONFIG", ".config"), ("DATA", ".local/share"), ("STATE", ".local/state")]
-            .map(|(kind, usual)| place(&format!("XDG_{kind}_HOME"), usual));
+        let xdg = [
+            ("CACHE", ".cache"),
+            ("CONFIG", ".config"),
+            ("DATA", ".local/share"),
+            ("STATE", ".local/state"),
+        ]
+        .map(|(kind, usual)| place(&format!("XDG_{kind}_HOME"), usual));
         let folders = match self.cli {
-            AgentCli::Claude => vec![place("CLAUDE_CONFIG_DIR", ".claude"), xdg[0].join("claude-cli-nodejs")],
+            AgentCli::Claude => vec![
+                place("CLAUDE_CONFIG_DIR", ".claude"),
+                xdg[0].join("claude-cli-nodejs"),
+            ],
             AgentCli::Codex => vec![place("CODEX_HOME", ".codex")],
             AgentCli::Opencode => xdg.map(|base| base.join("opencode")).into(),
             AgentCli::Copilot => {
-                vec![place("COPILOT_HOME", ".copilot"), xdg[0].join("copilot"), xdg[0].join("Microsoft")]
+                vec![
+                    place("COPILOT_HOME", ".copilot"),
+                    xdg[0].join("copilot"),
+                    xdg[0].join("Microsoft"),
+                ]
             }
         };
-        confinement.writable.extend(folders.into_iter().filter(|folder| std::fs::create_dir_all(folder).is_ok()));
-        confinement.writable.extend((self.cli == AgentCli::Claude).then(|| home.join(".claude.json")));
+        confinement.writable.extend(
+            folders
+                .into_iter()
+                .filter(|folder| std::fs::create_dir_all(folder).is_ok()),
+        );
+        confinement
+            .writable
+            .extend((self.cli == AgentCli::Claude).then(|| home.join(".claude.json")));
     }
 }
 
@@ -147,20 +219,30 @@ fn place(variable: &str, usual: &str) -> PathBuf {
 /// The variable through which a CLI would bill a key and not a subscription.
 fn billing_variable(cli: AgentCli, passed: &[String]) -> Option<String> {
     let passed_key = |start: &[&str]| {
-        passed.iter().find(|name| start.iter().any(|start| name.starts_with(start)) && host::var(name).is_some())
+        passed.iter().find(|name| {
+            start.iter().any(|start| name.starts_with(start)) && host::var(name).is_some()
+        })
     };
     let codex_provider = || {
         let config = codex_config()?;
-        let key = config.get("model_providers")?.get(config.get("model_provider")?.as_str()?)?.get("env_key")?;
+        let key = config
+            .get("model_providers")?
+            .get(config.get("model_provider")?.as_str()?)?
+            .get("env_key")?;
         key.as_str().map(String::from)
     };
     match cli {
         AgentCli::Claude => passed_key(&["ANTHROPIC_A", "CLAUDE_CODE_USE_"]).cloned(),
-        AgentCli::Codex => passed_key(&["CODEX_API_KEY"]).cloned().or_else(codex_provider),
-        AgentCli::Opencode => {
-            passed.iter().find(|name| name.ends_with("_API_KEY") && host::var(name).is_some()).cloned()
+        AgentCli::Codex => passed_key(&["CODEX_API_KEY"])
+            .cloned()
+            .or_else(codex_provider),
+        AgentCli::Opencode => passed
+            .iter()
+            .find(|name| name.ends_with("_API_KEY") && host::var(name).is_some())
+            .cloned(),
+        AgentCli::Copilot => {
+            Some("COPILOT_PROVIDER_BASE_URL".to_owned()).filter(|name| host::var(name).is_some())
         }
-        AgentCli::Copilot => Some("COPILOT_PROVIDER_BASE_URL".to_owned()).filter(|name| host::var(name).is_some()),
     }
 }
 
@@ -169,10 +251,13 @@ fn stored_key(cli: AgentCli, workdir: &Path) -> Option<String> {
     let home = host::home().unwrap_or_default();
     let (files, signs): (Vec<PathBuf>, &[&str]) = match cli {
         AgentCli::Claude => {
-            let folders = [place("CLAUDE_CONFIG_DIR", ".claude"), workdir.join(".claude")];
-            let settings = folders
-                .iter()
-                .flat_map(|folder| ["settings.json", "settings.local.json"].map(|name| folder.join(name)));
+            let folders = [
+                place("CLAUDE_CONFIG_DIR", ".claude"),
+                workdir.join(".claude"),
+            ];
+            let settings = folders.iter().flat_map(|folder| {
+                ["settings.json", "settings.local.json"].map(|name| folder.join(name))
+            });
             let signs = &[
                 r#""ANTHROPIC_API_KEY""#,
                 r#""ANTHROPIC_AUTH_TOKEN""#,
@@ -182,22 +267,45 @@ fn stored_key(cli: AgentCli, workdir: &Path) -> Option<String> {
             ];
             (settings.chain([home.join(".claude.json")]).collect(), signs)
         }
-        AgentCli::Codex => (vec![place("CODEX_HOME", ".codex").join("auth.json")], &[r#""auth_mode":"apikey""#]),
+        AgentCli::Codex => (
+            vec![place("CODEX_HOME", ".codex").join("auth.json")],
+            &[r#""auth_mode":"apikey""#],
+        ),
         AgentCli::Opencode => {
-            let folders = [place("XDG_CONFIG_HOME", ".config").join("opencode"), workdir.to_owned()];
-            let settings =
-                folders.iter().flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
+            let folders = [
+                place("XDG_CONFIG_HOME", ".config").join("opencode"),
+                workdir.to_owned(),
+            ];
+            let settings = folders.iter().flat_map(|folder| {
+                ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name))
+            });
             (
-                settings.chain([place("XDG_DATA_HOME", ".local/share").join("opencode/auth.json")]).collect(),
+                settings
+                    .chain([place("XDG_DATA_HOME", ".local/share").join("opencode/auth.json")])
+                    .collect(),
                 &[r#""apiKey""#, r#""type":"api""#],
             )
         }
         AgentCli::Copilot => return None,
     };
     let inline = "OPENCODE_CONFIG_CONTENT";
-    let inline = host::var(inline).filter(|_| cli == AgentCli::Opencode).map(|text| (inline.to_owned(), text));
-    let stored =
-        files.into_iter().filter_map(|file| Some((file.display().to_string(), std::fs::read_to_string(file).ok()?)));
-    let holds_key = |text: &str| signs.iter().any(|sign| text.replace(char::is_whitespace, "").contains(sign));
-    inline.into_iter().chain(stored).find(|(_, text)| holds_key(text)).map(|(source, _)| source)
+    let inline = host::var(inline)
+        .filter(|_| cli == AgentCli::Opencode)
+        .map(|text| (inline.to_owned(), text));
+    let stored = files.into_iter().filter_map(|file| {
+        Some((
+            file.display().to_string(),
+            std::fs::read_to_string(file).ok()?,
+        ))
+    });
+    let holds_key = |text: &str| {
+        signs
+            .iter()
+            .any(|sign| text.replace(char::is_whitespace, "").contains(sign))
+    };
+    inline
+        .into_iter()
+        .chain(stored)
+        .find(|(_, text)| holds_key(text))
+        .map(|(source, _)| source)
 }

@@ -28,8 +28,15 @@ impl Stage {
         match self.0 {
             Kind::Command(command) => spec.gate.push(Check::Command(command)),
             Kind::Judge(rubric) => {
-                let earlier = spec.judge.take().map(|judge| judge.rubric + "\n").unwrap_or_default();
-                spec.judge = Some(Judge { rubric: earlier + &rubric, model: None });
+                let earlier = spec
+                    .judge
+                    .take()
+                    .map(|judge| judge.rubric + "\n")
+                    .unwrap_or_default();
+                spec.judge = Some(Judge {
+                    rubric: earlier + &rubric,
+                    model: None,
+                });
             }
             Kind::Closure(closure) => {
                 spec.gate.push(Check::Function);

@@ -67,7 +67,13 @@ impl Loop {
     /// Starts a loop towards a goal, in the current folder, with at most 50 steps.
     pub fn new(goal: impl Into<String>) -> Self {
         Self {
-            parts: Parts { spec: Spec { goal: goal.into(), ..Spec::default() }, ..Parts::default() },
+            parts: Parts {
+                spec: Spec {
+                    goal: goal.into(),
+                    ..Spec::default()
+                },
+                ..Parts::default()
+            },
             stop: PhantomData,
         }
     }
@@ -77,7 +83,10 @@ impl Loop<Stoppable> {
     /// Reads and checks a `.loop` program. Use [`tool`](Self::tool) to supply the tools that it declares without a body.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         Ok(Self {
-            parts: Parts { spec: Checked::file(path.as_ref())?.into_spec()?, ..Parts::default() },
+            parts: Parts {
+                spec: Checked::file(path.as_ref())?.into_spec()?,
+                ..Parts::default()
+            },
             stop: PhantomData,
         })
     }
@@ -86,7 +95,10 @@ impl Loop<Stoppable> {
 impl<S> Loop<S> {
     fn with<T>(mut self, change: impl FnOnce(&mut Parts)) -> Loop<T> {
         change(&mut self.parts);
-        Loop { parts: self.parts, stop: PhantomData }
+        Loop {
+            parts: self.parts,
+            stop: PhantomData,
+        }
     }
 
     /// Names the model as `--model` does, such as `ollama:qwen3`. The default is `$SPINLOOP_MODEL`.
@@ -108,15 +120,24 @@ impl<S> Loop<S> {
     {
         let settings = SchemaSettings::draft07()
             .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-        let mut parameters = settings.into_generator().into_root_schema_for::<A>().to_value();
-        parameters.as_object_mut().and_then(|schema| schema.shift_remove("title"));
+        let mut parameters = settings
+            .into_generator()
+            .into_root_schema_for::<A>()
+            .to_value();
+        parameters
+            .as_object_mut()
+            .and_then(|schema| schema.shift_remove("title"));
         let call = move |arguments: Value| {
-            let arguments =
-                serde_path_to_error::deserialize(arguments).map_err(|wrong| format!("a wrong argument at {wrong}"))?;
-            function(arguments).map(|output| output.to_string()).map_err(|error| error.to_string())
+            let arguments = serde_path_to_error::deserialize(arguments)
+                .map_err(|wrong| format!("a wrong argument at {wrong}"))?;
+            function(arguments)
+                .map(|output| output.to_string())
+                .map_err(|error| error.to_string())
         };
-        let plain_name =
-            (1..=64).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let plain_name = (1..=64).contains(&name.len())
+            && name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
         self.with(|parts| {
             if !plain_name || parameters["type"] != "object" {
                 let help = "name it with ASCII letters, digits and `_`, and have it take a struct with named fields";
@@ -190,18 +211,34 @@ impl<S> Loop<S> {
     where
         S: CanStop,
     {
-        let Parts { mut spec, closures, observer, screen, home, mistake } = self.parts;
+        let Parts {
+            mut spec,
+            closures,
+            observer,
+            screen,
+            home,
+            mistake,
+        } = self.parts;
         mistake.map_or(Ok(()), Err)?;
         if spec.model.is_empty() {
-            let none =
-                || Error::input("the loop has no model").help("call .model(\"ollama:NAME\"), or set SPINLOOP_MODEL");
+            let none = || {
+                Error::input("the loop has no model")
+                    .help("call .model(\"ollama:NAME\"), or set SPINLOOP_MODEL")
+            };
             spec.model = host::var("SPINLOOP_MODEL").ok_or_else(none)?;
         }
         let dirs = home.map_or_else(Dirs::find, Dirs::at)?;
-        let setup = Setup { attended: screen.is_some(), closures, observer, ..Setup::new(dirs.clone()) };
-        let running =
-            Running::spawn(async move || Driver::create(spec, None, setup).await, async |driver| driver.drive().await)
-                .await?;
+        let setup = Setup {
+            attended: screen.is_some(),
+            closures,
+            observer,
+            ..Setup::new(dirs.clone())
+        };
+        let running = Running::spawn(
+            async move || Driver::create(spec, None, setup).await,
+            async |driver| driver.drive().await,
+        )
+        .await?;
         let Some(screen) = screen else {
             let state = running.finish().await?;
             return Reader::load(&dirs.journal(&state.id))?.outcome_as(&state);
@@ -211,6 +248,8 @@ impl<S> Loop<S> {
             let shown = screen(running, dirs.clone());
             let _ = closed.send(shown.and_then(|id| Reader::load(&dirs.journal(&id))?.outcome()));
         });
-        on_close.await.map_err(|_| Error::failed("the screen stopped on a fault"))?
+        on_close
+            .await
+            .map_err(|_| Error::failed("the screen stopped on a fault"))?
     }
 }

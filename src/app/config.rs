@@ -49,7 +49,9 @@ struct Time(u64);
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let written = Value::deserialize(deserializer)?;
-        units::parse_duration(&crate::domain::json::content(&written)).map(Self).map_err(serde::de::Error::custom)
+        units::parse_duration(&crate::domain::json::content(&written))
+            .map(Self)
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -60,8 +62,12 @@ impl Config {
             return Ok(Self::default());
         }
         toml::from_str(&host::fs::read_text(&path, "the config", 1)?).map_err(|cause| {
-            Error::input(format!("{} is broken: {}", path.display(), cause.to_string().trim_end()))
-                .help("correct that line, or remove it")
+            Error::input(format!(
+                "{} is broken: {}",
+                path.display(),
+                cause.to_string().trim_end()
+            ))
+            .help("correct that line, or remove it")
         })
     }
 
@@ -72,7 +78,12 @@ impl Config {
     /// Fills in what a program does not state itself.
     pub fn apply(&self, spec: &mut Spec) {
         let ms = |time: Option<Time>| time.map(|time| time.0);
-        if !spec.program.iter().flat_map(|program| &program.limits).any(|limit| limit.starts_with("max_steps")) {
+        if !spec
+            .program
+            .iter()
+            .flat_map(|program| &program.limits)
+            .any(|limit| limit.starts_with("max_steps"))
+        {
             spec.limits.max_steps = self.max_steps.unwrap_or(spec.limits.max_steps);
         }
         spec.limits.budget = spec.limits.budget.or(self.budget);
@@ -81,9 +92,21 @@ impl Config {
         spec.verify_timeout_ms = ms(self.verify_timeout).unwrap_or(spec.verify_timeout_ms);
         spec.step_timeout_ms = ms(self.step_timeout).unwrap_or(spec.step_timeout_ms);
         spec.stall_patience = self.stall_patience.unwrap_or(spec.stall_patience);
-        (spec.context, spec.ratchet, spec.notify) = (self.context, spec.ratchet.or(self.ratchet), self.notify.clone());
-        let (Resources { memory_mib, cpu_seconds, open_files }, sandbox) = (&self.resources, &mut spec.sandbox);
-        (sandbox.memory_mib, sandbox.cpu_seconds, sandbox.open_files) = (*memory_mib, *cpu_seconds, *open_files);
+        (spec.context, spec.ratchet, spec.notify) = (
+            self.context,
+            spec.ratchet.or(self.ratchet),
+            self.notify.clone(),
+        );
+        let (
+            Resources {
+                memory_mib,
+                cpu_seconds,
+                open_files,
+            },
+            sandbox,
+        ) = (&self.resources, &mut spec.sandbox);
+        (sandbox.memory_mib, sandbox.cpu_seconds, sandbox.open_files) =
+            (*memory_mib, *cpu_seconds, *open_files);
         sandbox.scope = self.sandbox.unwrap_or_default();
     }
 }

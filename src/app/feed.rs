@@ -66,7 +66,11 @@ impl Feed {
                 demo: false,
                 reader: trace::open(&path)?,
                 dirs,
-                link: Link::File { path, len, not_before: Instant::now() },
+                link: Link::File {
+                    path,
+                    len,
+                    not_before: Instant::now(),
+                },
             });
         }
         Ok(Self {
@@ -95,10 +99,17 @@ impl Feed {
                 // An ending that could not be stored, or a crash of the run's thread, still has to show.
                 let ending = running.result().map(|result| match result {
                     Ok(state) => state.ending.clone(),
-                    Err(error) => Some(Ending { reason: Reason::Error, evidence: None, detail: error.to_string() }),
+                    Err(error) => Some(Ending {
+                        reason: Reason::Error,
+                        evidence: None,
+                        detail: error.to_string(),
+                    }),
                 });
                 changed = self.reader.advance()?;
-                if let Some(ending) = ending.flatten().filter(|_| self.reader.state.ending.is_none()) {
+                if let Some(ending) = ending
+                    .flatten()
+                    .filter(|_| self.reader.state.ending.is_none())
+                {
                     (self.reader.state.ending, changed) = (Some(ending), true);
                 }
             }
@@ -107,14 +118,22 @@ impl Feed {
                     || self.reader.state.model.spec == ModelSpec::HOOKED;
                 changed = std::mem::replace(live, now) != now;
             }
-            Link::File { path, len, not_before }
-                if self.reader.state.spec.origin.is_some() && Instant::now() >= *not_before =>
-            {
-                let (now, started) = (path.metadata().map_or(*len, |meta| meta.len()), Instant::now());
-                if let Some(Ok(reader)) = (std::mem::replace(len, now) != now).then(|| trace::open(path)) {
+            Link::File {
+                path,
+                len,
+                not_before,
+            } if self.reader.state.spec.origin.is_some() && Instant::now() >= *not_before => {
+                let (now, started) = (
+                    path.metadata().map_or(*len, |meta| meta.len()),
+                    Instant::now(),
+                );
+                if let Some(Ok(reader)) =
+                    (std::mem::replace(len, now) != now).then(|| trace::open(path))
+                {
                     (self.reader, changed) = (reader, true);
                     // A large file is read again seldom enough that the screen stays quick.
-                    *not_before = Instant::now() + Duration::from_millis(200).max(started.elapsed() * 10);
+                    *not_before =
+                        Instant::now() + Duration::from_millis(200).max(started.elapsed() * 10);
                 }
             }
             Link::Stored | Link::File { .. } => {}
@@ -124,7 +143,8 @@ impl Feed {
 
     /// The run is going, and takes commands.
     pub fn is_live(&self) -> bool {
-        self.state().ending.is_none() && matches!(self.link, Link::Own(_) | Link::Attached { live: true })
+        self.state().ending.is_none()
+            && matches!(self.link, Link::Own(_) | Link::Attached { live: true })
     }
 
     pub fn is_own(&self) -> bool {
@@ -141,7 +161,11 @@ impl Feed {
     }
 
     pub fn live(&self) -> Option<Live> {
-        if let Link::Own(running) = &self.link { Some(running.handle.live().clone()) } else { None }
+        if let Link::Own(running) = &self.link {
+            Some(running.handle.live().clone())
+        } else {
+            None
+        }
     }
 
     pub fn send(&self, command: Command) -> Result<()> {
@@ -161,7 +185,8 @@ impl Feed {
         if !self.is_own() {
             return Ok(());
         }
-        let Link::Own(running) = std::mem::replace(&mut self.link, Link::Attached { live: false }) else {
+        let Link::Own(running) = std::mem::replace(&mut self.link, Link::Attached { live: false })
+        else {
             return Ok(());
         };
         running.handle.send(Command::Cancel);
@@ -174,11 +199,16 @@ impl Feed {
     /// Refuses to branch from a run that another process is driving, or that has no checkpoints here.
     pub fn check_can_branch(&self) -> Result<()> {
         match &self.link {
-            Link::File { .. } => Err(Error::input("a trace file has no checkpoints to go back to")),
+            Link::File { .. } => Err(Error::input(
+                "a trace file has no checkpoints to go back to",
+            )),
             Link::Attached { .. } if self.is_live() => {
-                Err(Error::input("the run is still live in another process").help("cancel it first"))
+                Err(Error::input("the run is still live in another process")
+                    .help("cancel it first"))
             }
-            _ if self.state().spec.uses_closures() => Err(Error::input("a run that uses closures cannot be branched")),
+            _ if self.state().spec.uses_closures() => {
+                Err(Error::input("a run that uses closures cannot be branched"))
+            }
             _ => Ok(()),
         }
     }

@@ -50,21 +50,40 @@ pub struct Launch {
 
 impl From<Plan> for Launch {
     fn from(plan: Plan) -> Self {
-        Self { plan, paused: false, breakpoints: Vec::new(), closures: Closures::default(), demo: false }
+        Self {
+            plan,
+            paused: false,
+            breakpoints: Vec::new(),
+            closures: Closures::default(),
+            demo: false,
+        }
     }
 }
 
 impl From<Spec> for Launch {
     fn from(spec: Spec) -> Self {
-        Plan::New { spec: Box::new(spec), worktree: false, afresh: false }.into()
+        Plan::New {
+            spec: Box::new(spec),
+            worktree: false,
+            afresh: false,
+        }
+        .into()
     }
 }
 
 impl Launch {
     fn model_names(&mut self) -> impl Iterator<Item = &mut String> {
-        let spec = if let Plan::New { spec, .. } = &mut self.plan { Some(&mut **spec) } else { None };
-        spec.into_iter()
-            .flat_map(|spec| spec.cycles.iter_mut().flat_map(|cycles| &mut cycles.models).chain([&mut spec.model]))
+        let spec = if let Plan::New { spec, .. } = &mut self.plan {
+            Some(&mut **spec)
+        } else {
+            None
+        };
+        spec.into_iter().flat_map(|spec| {
+            spec.cycles
+                .iter_mut()
+                .flat_map(|cycles| &mut cycles.models)
+                .chain([&mut spec.model])
+        })
     }
 
     pub fn lacks_model(&mut self) -> bool {
@@ -73,10 +92,16 @@ impl Launch {
 
     /// Fills in the picker's choice wherever a model is missing.
     pub fn with_model(mut self, model: &str) -> Self {
-        self.model_names().filter(|name| name.is_empty()).for_each(|name| model.clone_into(name));
+        self.model_names()
+            .filter(|name| name.is_empty())
+            .for_each(|name| model.clone_into(name));
         match &mut self.plan {
             Plan::New { spec, .. } => {
-                spec.model = spec.cycles.as_ref().map_or(&spec.model, |cycles| &cycles.models[0]).clone()
+                spec.model = spec
+                    .cycles
+                    .as_ref()
+                    .map_or(&spec.model, |cycles| &cycles.models[0])
+                    .clone()
             }
             Plan::Resume { amendments, .. } | Plan::Fork { amendments, .. } => {
                 amendments.model = Some(model.to_owned())
@@ -89,12 +114,18 @@ impl Launch {
 impl App {
     pub fn load() -> Result<Self> {
         let dirs = Dirs::find()?;
-        Ok(Self { config: Config::load(&dirs)?, dirs })
+        Ok(Self {
+            config: Config::load(&dirs)?,
+            dirs,
+        })
     }
 
     /// A goal with the configured defaults.
     pub fn spec(&self, goal: &str) -> Spec {
-        let mut spec = Spec { goal: goal.to_owned(), ..Spec::default() };
+        let mut spec = Spec {
+            goal: goal.to_owned(),
+            ..Spec::default()
+        };
         self.config.apply(&mut spec);
         spec
     }
@@ -109,7 +140,10 @@ impl App {
             ollama_options: self.config.ollama.clone(),
             pace: Duration::ZERO,
         };
-        Setup { models, ..Setup::new(self.dirs.clone()) }
+        Setup {
+            models,
+            ..Setup::new(self.dirs.clone())
+        }
     }
 
     /// Starts a run for a person at a screen.
@@ -120,87 +154,199 @@ impl App {
 
     /// Returns once the run has been admitted. Without an observer, a person at a screen attends it.
     pub fn start(&self, launch: Launch, observer: Option<Observer>) -> Result<Running> {
-        let Launch { plan, paused, breakpoints, closures, demo } = launch;
-        let mut setup =
-            Setup { attended: observer.is_none(), demo, paused, breakpoints, closures, observer, ..self.setup() };
+        let Launch {
+            plan,
+            paused,
+            breakpoints,
+            closures,
+            demo,
+        } = launch;
+        let mut setup = Setup {
+            attended: observer.is_none(),
+            demo,
+            paused,
+            breakpoints,
+            closures,
+            observer,
+            ..self.setup()
+        };
         if demo && setup.attended {
             setup.models.pace = DEMO_PACE;
         }
-        let cycles = if let Plan::New { spec, .. } = &plan { spec.cycles.clone() } else { None };
-        let conduct = async move |driver: &mut Driver| match cycles.or_else(|| driver.state().spec.cycles.clone()) {
-            Some(Cycles { models, max_cycles, no_progress_stop, every_ms }) => {
-                let cycles =
-                    Cycles { models: models.map(|name| located(&name)), max_cycles, no_progress_stop, every_ms };
+        let cycles = if let Plan::New { spec, .. } = &plan {
+            spec.cycles.clone()
+        } else {
+            None
+        };
+        let conduct = async move |driver: &mut Driver| match cycles
+            .or_else(|| driver.state().spec.cycles.clone())
+        {
+            Some(Cycles {
+                models,
+                max_cycles,
+                no_progress_stop,
+                every_ms,
+            }) => {
+                let cycles = Cycles {
+                    models: models.map(|name| located(&name)),
+                    max_cycles,
+                    no_progress_stop,
+                    every_ms,
+                };
                 improve::conduct(driver, &cycles).await;
             }
             None => driver.drive().await,
         };
-        host::block_on(Running::spawn(async move || open(plan, setup).await, conduct))
+        host::block_on(Running::spawn(
+            async move || open(plan, setup).await,
+            conduct,
+        ))
     }
 }
 
 async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
     let (mut spec, in_worktree, afresh) = match plan {
         Plan::Resume { id, amendments } => return Driver::resume(&id, amendments, setup).await,
-        Plan::Fork { id, step, workdir, rewind, amendments } => {
+        Plan::Fork {
+            id,
+            step,
+            workdir,
+            rewind,
+            amendments,
+        } => {
             return Driver::fork(&id, step, workdir.as_deref(), rewind, amendments, setup).await;
         }
-        Plan::New { spec, worktree, afresh } => (*spec, worktree, afresh),
+        Plan::New {
+            spec,
+            worktree,
+            afresh,
+        } => (*spec, worktree, afresh),
     };
     spec.workdir = crate::workspace::Workspace::check_workdir(&spec.workdir)?;
     if let Some(run) = interrupted_cycle(&setup.dirs, &spec).filter(|_| !in_worktree) {
-        let limits = spec.limits.conditions().split(' ').map(String::from).collect();
-        return Driver::resume(&run.run, Amendments { limits, ..Amendments::default() }, setup).await;
-    }
-    let earlier = session(&setup.dirs, &spec, afresh)?;
-    if let Some(earlier) = earlier.as_ref().filter(|earlier| !afresh && !in_worktree && can_go_on(earlier, &spec)) {
-        // Each sitting of a session gets the program's whole allowance of steps and time.
-        let mut limits = spec.limits;
-        limits.max_steps += if limits.max_steps == 0 { 0 } else { earlier.step() };
-        limits.timeout_ms = limits.timeout_ms.map(|limit| limit + earlier.totals.elapsed_ms);
-        let model = Some(spec.model).filter(|model| located(model) != earlier.model.spec);
-        let limits = limits.conditions().split(' ').map(String::from).collect();
+        let limits = spec
+            .limits
+            .conditions()
+            .split(' ')
+            .map(String::from)
+            .collect();
         return Driver::resume(
-            &earlier.id,
-            Amendments { model, price: spec.price, limits, ..Amendments::default() },
+            &run.run,
+            Amendments {
+                limits,
+                ..Amendments::default()
+            },
             setup,
         )
         .await;
     }
-    let made = in_worktree.then(|| worktree::create(&setup.dirs, &mut spec)).transpose()?;
+    let earlier = session(&setup.dirs, &spec, afresh)?;
+    if let Some(earlier) = earlier
+        .as_ref()
+        .filter(|earlier| !afresh && !in_worktree && can_go_on(earlier, &spec))
+    {
+        // Each sitting of a session gets the program's whole allowance of steps and time.
+        let mut limits = spec.limits;
+        limits.max_steps += if limits.max_steps == 0 {
+            0
+        } else {
+            earlier.step()
+        };
+        limits.timeout_ms = limits
+            .timeout_ms
+            .map(|limit| limit + earlier.totals.elapsed_ms);
+        let model = Some(spec.model).filter(|model| located(model) != earlier.model.spec);
+        let limits = limits.conditions().split(' ').map(String::from).collect();
+        return Driver::resume(
+            &earlier.id,
+            Amendments {
+                model,
+                price: spec.price,
+                limits,
+                ..Amendments::default()
+            },
+            setup,
+        )
+        .await;
+    }
+    let made = in_worktree
+        .then(|| worktree::create(&setup.dirs, &mut spec))
+        .transpose()?;
     let created = Driver::create(spec, earlier.as_ref(), setup).await;
     created.inspect_err(|_| made.iter().for_each(worktree::discard))
 }
 
 fn interrupted_cycle(dirs: &Dirs, spec: &Spec) -> Option<Summary> {
     spec.cycles.as_ref()?;
-    let last = store::list(dirs, false).into_iter().find(|run| run.workdir == spec.workdir && run.cycles)?;
-    let interrupted = matches!(last.reason, None | Some(Reason::Cancelled | Reason::Error | Reason::NeedsHuman));
+    let last = store::list(dirs, false)
+        .into_iter()
+        .find(|run| run.workdir == spec.workdir && run.cycles)?;
+    let interrupted = matches!(
+        last.reason,
+        None | Some(Reason::Cancelled | Reason::Error | Reason::NeedsHuman)
+    );
     // Other models and limits can take over a cycle. Another gate or sandbox makes it a new one.
-    let was = Reader::load(&dirs.journal(&last.run)).ok()?.into_state().spec;
-    let Spec { goal, model, limits, cycles, .. } = was.clone();
-    (interrupted && Spec { goal, model, limits, cycles, ..spec.clone() } == was).then_some(last)
+    let was = Reader::load(&dirs.journal(&last.run))
+        .ok()?
+        .into_state()
+        .spec;
+    let Spec {
+        goal,
+        model,
+        limits,
+        cycles,
+        ..
+    } = was.clone();
+    (interrupted
+        && Spec {
+            goal,
+            model,
+            limits,
+            cycles,
+            ..spec.clone()
+        } == was)
+        .then_some(last)
 }
 
 /// The latest run of the spec's session in its workdir, if its state still fits the program.
 fn session(dirs: &Dirs, spec: &Spec, must_exist: bool) -> Result<Option<RunState>> {
-    let Some((name, program)) = spec.session.as_ref().zip(spec.program.as_ref()) else { return Ok(None) };
-    let is_it = |run: &Summary| run.session.as_ref() == Some(name) && run.belongs_to(Path::new(&spec.workdir));
+    let Some((name, program)) = spec.session.as_ref().zip(spec.program.as_ref()) else {
+        return Ok(None);
+    };
+    let is_it = |run: &Summary| {
+        run.session.as_ref() == Some(name) && run.belongs_to(Path::new(&spec.workdir))
+    };
     let Some(run) = store::list(dirs, false).into_iter().find(is_it) else {
-        let unknown = Error::input(format!("there is no session `{name}` in {}", spec.workdir.display()));
+        let unknown = Error::input(format!(
+            "there is no session `{name}` in {}",
+            spec.workdir.display()
+        ));
         return if must_exist {
-            Err(unknown.help(format!("start it with `spinloop-tui run FILE.loop --session-id {name}`")))
+            Err(unknown.help(format!(
+                "start it with `spinloop-tui run FILE.loop --session-id {name}`"
+            )))
         } else {
             Ok(None)
         };
     };
     let mut earlier = Reader::load(&dirs.journal(&run.run))?.into_state();
     // A call that a crash left unanswered may have been billed.
-    earlier.totals.cost += earlier.in_flight.take().and_then(|request| request.reserved).unwrap_or_default();
+    earlier.totals.cost += earlier
+        .in_flight
+        .take()
+        .and_then(|request| request.reserved)
+        .unwrap_or_default();
     let declared = |program: &Program| Type::of(&program.state);
-    match earlier.spec.program.as_ref().and_then(|stored| difference(&declared(stored), &declared(program), "state")) {
-        Some(difference) => Err(Error::input(format!("the program no longer fits session `{name}`: {difference}"))
-            .help("change the state block back, or start a new session with another --session-id")),
+    match earlier
+        .spec
+        .program
+        .as_ref()
+        .and_then(|stored| difference(&declared(stored), &declared(program), "state"))
+    {
+        Some(difference) => Err(Error::input(format!(
+            "the program no longer fits session `{name}`: {difference}"
+        ))
+        .help("change the state block back, or start a new session with another --session-id")),
         None => Ok(Some(earlier)),
     }
 }
@@ -209,17 +355,36 @@ fn difference(stored: &Type, now: &Type, path: &str) -> Option<String> {
     let (Type::Object(stored), Type::Object(now)) = (stored, now) else {
         return (stored != now).then(|| format!("`{path}` was {stored} and is now {now}"));
     };
-    let changed = stored.iter().find_map(|(name, was)| match now.iter().find(|(other, _)| other == name) {
-        Some((_, is)) => difference(was, is, &format!("{path}.{name}")),
-        None => Some(format!("`{path}.{name}` is gone")),
-    });
-    let added = now.iter().find(|(name, _)| stored.iter().all(|(other, _)| other != name));
+    let changed =
+        stored.iter().find_map(
+            |(name, was)| match now.iter().find(|(other, _)| other == name) {
+                Some((_, is)) => difference(was, is, &format!("{path}.{name}")),
+                None => Some(format!("`{path}.{name}` is gone")),
+            },
+        );
+    let added = now
+        .iter()
+        .find(|(name, _)| stored.iter().all(|(other, _)| other != name));
     changed.or(added.map(|(name, _)| format!("`{path}.{name}` is new")))
 }
 
 /// The same conversation goes on unless it has finished, or the loop is no longer the same one.
 fn can_go_on(earlier: &RunState, spec: &Spec) -> bool {
-    let Spec { model, limits, price, .. } = earlier.spec.clone();
-    let finished = earlier.ending.as_ref().is_some_and(|ending| ending.reason == Reason::GoalMet);
-    !finished && Spec { model, limits, price, ..spec.clone() } == earlier.spec
+    let Spec {
+        model,
+        limits,
+        price,
+        ..
+    } = earlier.spec.clone();
+    let finished = earlier
+        .ending
+        .as_ref()
+        .is_some_and(|ending| ending.reason == Reason::GoalMet);
+    !finished
+        && Spec {
+            model,
+            limits,
+            price,
+            ..spec.clone()
+        } == earlier.spec
 }

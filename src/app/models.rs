@@ -27,14 +27,21 @@ pub struct Offer {
 }
 
 fn unavailable(spec: &str, fix: &str) -> Offer {
-    Offer { spec: spec.to_owned(), note: fix.to_owned(), ..Offer::default() }
+    Offer {
+        spec: spec.to_owned(),
+        note: fix.to_owned(),
+        ..Offer::default()
+    }
 }
 
 pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
     let name = provider.name();
     let listed = match catalog::models(provider).await {
         Ok(listed) if listed.is_empty() && provider == Provider::Ollama => {
-            return vec![unavailable(name, &format!("run `ollama pull {FIRST_PULL}`"))];
+            return vec![unavailable(
+                name,
+                &format!("run `ollama pull {FIRST_PULL}`"),
+            )];
         }
         Ok(listed) => listed,
         Err(_)
@@ -57,8 +64,11 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
     };
     // Calling tools matters most, then being made for code, then size.
     let fitness = |facts: &&Facts| (facts.tools, facts.name.contains("code"), facts.size);
-    let best =
-        listed.iter().max_by_key(fitness).filter(|_| provider == Provider::Ollama).map(|facts| facts.name.clone());
+    let best = listed
+        .iter()
+        .max_by_key(fitness)
+        .filter(|_| provider == Provider::Ollama)
+        .map(|facts| facts.name.clone());
     let offer = |facts: Facts| {
         let spec = format!("{name}:{}", facts.name);
         let billing = app
@@ -67,18 +77,34 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
             .get(&spec)
             .or(app.config.prices.get(&facts.name))
             .map_or(facts.billing, |price| Billing::Priced(*price));
-        let price = if let Billing::Priced(price) = billing { Some((price.input, price.output)) } else { None };
+        let price = if let Billing::Priced(price) = billing {
+            Some((price.input, price.output))
+        } else {
+            None
+        };
         let notes = [
-            facts.size.map(|bytes| format!("{:.1} GB", bytes as f64 / 1e9)),
-            facts.window.map(|window| format!("{} context", units::count(window))),
+            facts
+                .size
+                .map(|bytes| format!("{:.1} GB", bytes as f64 / 1e9)),
+            facts
+                .window
+                .map(|window| format!("{} context", units::count(window))),
             price
                 .map(|(input, output)| format!("{input} in, {output} out"))
                 .or((billing == Billing::Unknown).then(|| "price unknown".into())),
-            (provider == Provider::Ollama || !facts.tools)
-                .then(|| if facts.tools { "tools" } else { "no native tools" }.into()),
+            (provider == Provider::Ollama || !facts.tools).then(|| {
+                if facts.tools {
+                    "tools"
+                } else {
+                    "no native tools"
+                }
+                .into()
+            }),
         ];
-        let (note, recommended) =
-            (notes.into_iter().flatten().collect::<Vec<_>>().join(" · "), best.as_ref() == Some(&facts.name));
+        let (note, recommended) = (
+            notes.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            best.as_ref() == Some(&facts.name),
+        );
         Offer {
             spec,
             available: true,
@@ -96,17 +122,24 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
 }
 
 pub fn agent_clis() -> Vec<Offer> {
-    let offer = |cli: AgentCli| match (format!("cli:{}", cli.name()), host::find_program(cli.name(), None)) {
-        (spec, Some(_)) => {
-            Offer { available: true, tools: true, ..unavailable(&spec, "its own login; one step is one invocation") }
-        }
+    let offer = |cli: AgentCli| match (
+        format!("cli:{}", cli.name()),
+        host::find_program(cli.name(), None),
+    ) {
+        (spec, Some(_)) => Offer {
+            available: true,
+            tools: true,
+            ..unavailable(&spec, "its own login; one step is one invocation")
+        },
         (spec, None) => unavailable(&spec, &format!("run `{}`", agent_cli::install_command(cli))),
     };
     AgentCli::ALL.map(offer).into()
 }
 
 pub async fn all(app: &App) -> Vec<Offer> {
-    let served = futures_util::future::join_all(Provider::ALL.map(|provider| of_provider(app, provider))).await;
+    let served =
+        futures_util::future::join_all(Provider::ALL.map(|provider| of_provider(app, provider)))
+            .await;
     served.into_iter().flatten().chain(agent_clis()).collect()
 }
 
@@ -122,9 +155,15 @@ pub fn default_of(app: &App, provider: &str) -> Result<String> {
                 .help("use gemini, claude, ollama or openai, or give --model"));
         }
     };
-    match app.config.providers.get(provider).map_or(usual, String::as_str) {
+    match app
+        .config
+        .providers
+        .get(provider)
+        .map_or(usual, String::as_str)
+    {
         "" => {
-            let first = host::block_on(async { Ok(of_provider(app, Provider::Ollama).await.remove(0)) })?;
+            let first =
+                host::block_on(async { Ok(of_provider(app, Provider::Ollama).await.remove(0)) })?;
             if first.available {
                 Ok(first.spec)
             } else {

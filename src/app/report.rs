@@ -8,7 +8,9 @@ use crate::store::Summary;
 
 /// `done: verified by a command`, or `not done` and why.
 pub fn outcome(state: &RunState) -> String {
-    let Some(ending) = &state.ending else { return "the record has no end".into() };
+    let Some(ending) = &state.ending else {
+        return "the record has no end".into();
+    };
     let words = match (ending.reason, ending.evidence) {
         (Reason::GoalMet, _) if state.proves_little() => {
             "done, but the gate was green from the start, which proves little"
@@ -25,7 +27,13 @@ pub fn outcome(state: &RunState) -> String {
             "not done (model_finished): the model stopped, and no gate checked its work"
         }
         (reason, _) if ending.detail.is_empty() => return format!("not done ({})", reason.name()),
-        (reason, _) => return format!("not done ({}): {}", reason.name(), text::plain(&ending.detail)),
+        (reason, _) => {
+            return format!(
+                "not done ({}): {}",
+                reason.name(),
+                text::plain(&ending.detail)
+            );
+        }
     };
     words.to_owned()
 }
@@ -37,7 +45,9 @@ pub fn cost(state: &RunState, totals: &Totals) -> String {
         (None, _) => format!("{} + unknown", totals.cost),
         (Some(cost), Billing::Free) if cost.is_zero() => "free".into(),
         (Some(cost), Billing::Plan) if cost.is_zero() => "plan".into(),
-        (Some(cost), Billing::Unknown) if cost.is_zero() && state.spec.origin.is_none() => "unknown".into(),
+        (Some(cost), Billing::Unknown) if cost.is_zero() && state.spec.origin.is_none() => {
+            "unknown".into()
+        }
         (Some(cost), _) if state.cost_estimated => format!("~{cost} (estimate)"),
         (Some(cost), _) => cost.to_string(),
     }
@@ -48,9 +58,17 @@ pub fn totals(state: &RunState) -> String {
         0 => String::new(),
         count => format!(" ({count} by sub-agents)"),
     };
-    let (steps, time) = (units::plural(state.step(), "step"), units::duration(state.totals.elapsed_ms));
-    let cost = cost(state, &state.totals).replace("unknown", "unknown cost").replace("plan", "on your plan");
-    format!("{steps}{sub_agents}, {time}, {cost}, {}", state.model.label())
+    let (steps, time) = (
+        units::plural(state.step(), "step"),
+        units::duration(state.totals.elapsed_ms),
+    );
+    let cost = cost(state, &state.totals)
+        .replace("unknown", "unknown cost")
+        .replace("plan", "on your plan");
+    format!(
+        "{steps}{sub_agents}, {time}, {cost}, {}",
+        state.model.label()
+    )
 }
 
 /// The commands that a person may want next, each with what it does.
@@ -67,12 +85,21 @@ pub fn next_commands(state: &RunState) -> Vec<(&'static str, String)> {
         _ => None,
     };
     let mut commands = vec![("replay", format!("spinloop-tui replay {id}"))];
-    commands.extend((!state.files.drift().is_empty()).then(|| ("undo", format!("spinloop-tui restore {id} --at 0"))));
+    commands.extend(
+        (!state.files.drift().is_empty())
+            .then(|| ("undo", format!("spinloop-tui restore {id} --at 0"))),
+    );
     commands.extend(go_on.map(|flags| ("go on", format!("spinloop-tui resume {id}{flags}"))));
     if let Some(worktree) = &state.spec.worktree {
         let (path, branch) = (quote(&worktree.path.to_string_lossy()), &worktree.branch);
-        commands.push(("merge", format!("git -C {path} add -A && git -C {path} commit && git merge {branch}")));
-        commands.push(("drop", format!("git worktree remove --force {path} && git branch -D {branch}")));
+        commands.push((
+            "merge",
+            format!("git -C {path} add -A && git -C {path} commit && git merge {branch}"),
+        ));
+        commands.push((
+            "drop",
+            format!("git worktree remove --force {path} && git branch -D {branch}"),
+        ));
     }
     commands
 }
@@ -117,14 +144,30 @@ pub fn age(then_ms: u64) -> String {
 /// A run's place in the tree, and its columns.
 pub fn run_line(depth: usize, run: &Summary) -> (String, String) {
     let branch = match &run.parent {
-        Some(parent) if depth > 0 => format!("{}└ {} @{}", "  ".repeat(depth.min(5) - 1), run.run, parent.step),
+        Some(parent) if depth > 0 => format!(
+            "{}└ {} @{}",
+            "  ".repeat(depth.min(5) - 1),
+            run.run,
+            parent.step
+        ),
         _ => run.run.clone(),
     };
-    let cost = run.cost.map_or("unknown".into(), |cost| if cost.is_zero() { "free".into() } else { cost.to_string() });
+    let cost = run.cost.map_or("unknown".into(), |cost| {
+        if cost.is_zero() {
+            "free".into()
+        } else {
+            cost.to_string()
+        }
+    });
     let steps = units::plural(run.steps, "step");
     (
         branch,
-        format!("{:<15}{steps:>9}{cost:>9}{:>9}  {}", status(run), age(run.updated), text::headline(&run.goal, 70)),
+        format!(
+            "{:<15}{steps:>9}{cost:>9}{:>9}  {}",
+            status(run),
+            age(run.updated),
+            text::headline(&run.goal, 70)
+        ),
     )
 }
 
@@ -133,14 +176,23 @@ pub fn effect(change: &crate::domain::Change) -> String {
     match (&change.before, &change.after) {
         (_, None) => format!("delete   {}", change.path),
         (None, _) => format!("create   {}", change.path),
-        _ => format!("restore  {}  +{} -{}", change.path, change.added, change.removed),
+        _ => format!(
+            "restore  {}  +{} -{}",
+            change.path, change.added, change.removed
+        ),
     }
 }
 
 /// What had to be left out of a record.
 pub fn flaws(reader: &crate::store::Reader) -> Vec<String> {
-    let torn = reader.torn.then(|| "the last line is torn or cut off, and was skipped".to_owned());
-    let skipped = (reader.skipped > 0)
-        .then(|| format!("{} unknown or damaged, and skipped", units::plural(reader.skipped, "event")));
+    let torn = reader
+        .torn
+        .then(|| "the last line is torn or cut off, and was skipped".to_owned());
+    let skipped = (reader.skipped > 0).then(|| {
+        format!(
+            "{} unknown or damaged, and skipped",
+            units::plural(reader.skipped, "event")
+        )
+    });
     torn.into_iter().chain(skipped).collect()
 }

@@ -11,7 +11,10 @@ use crate::store::{self, Inbox, Journal, Summary, WorkdirLock};
 /// Runs with each fork below its parent, and how deep each one sits. The family with the newest run comes first.
 pub fn tree(dirs: &Dirs) -> Vec<(usize, Summary)> {
     fn below(parent: &str, depth: usize, rest: &mut Vec<Summary>, out: &mut Vec<(usize, Summary)>) {
-        while let Some(at) = rest.iter().rposition(|run| run.parent.as_ref().is_some_and(|it| it.run == parent)) {
+        while let Some(at) = rest
+            .iter()
+            .rposition(|run| run.parent.as_ref().is_some_and(|it| it.run == parent))
+        {
             let child = rest.remove(at);
             let id = child.run.clone();
             out.push((depth, child));
@@ -20,9 +23,20 @@ pub fn tree(dirs: &Dirs) -> Vec<(usize, Summary)> {
     }
     let (mut rest, mut out) = (store::list(dirs, false), Vec::new());
     while !rest.is_empty() {
-        let parent =
-            |at: &usize| rest.iter().position(|run| rest[*at].parent.as_ref().is_some_and(|it| it.run == run.run));
-        let root = rest.remove(std::iter::successors(Some(0), parent).take(rest.len()).last().unwrap_or(0));
+        let parent = |at: &usize| {
+            rest.iter().position(|run| {
+                rest[*at]
+                    .parent
+                    .as_ref()
+                    .is_some_and(|it| it.run == run.run)
+            })
+        };
+        let root = rest.remove(
+            std::iter::successors(Some(0), parent)
+                .take(rest.len())
+                .last()
+                .unwrap_or(0),
+        );
         let id = root.run.clone();
         out.push((0, root));
         below(&id, 1, &mut rest, &mut out);
@@ -38,8 +52,13 @@ pub fn is_going(run: &Summary) -> bool {
 /// The run that `attach` and `cancel` mean: the one named, or else the one that is going here.
 pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<Summary> {
     let Some(name) = name else {
-        let mut going: Vec<_> = store::list(dirs, false).into_iter().filter(is_going).collect();
-        let here = going.iter().position(|run| run.belongs_to(workdir) || workdir.starts_with(&run.workdir));
+        let mut going: Vec<_> = store::list(dirs, false)
+            .into_iter()
+            .filter(is_going)
+            .collect();
+        let here = going
+            .iter()
+            .position(|run| run.belongs_to(workdir) || workdir.starts_with(&run.workdir));
         let none = || {
             Error::input(format!("no run is live in {}", workdir.display()))
                 .help("`spinloop-tui runs` lists them; name one by its id")
@@ -48,8 +67,9 @@ pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<Summary>
     };
     let id = store::resolve(dirs, name, workdir)?;
     Summary::load(dirs, &id).filter(is_going).ok_or_else(|| {
-        Error::input(format!("run {id} is not live"))
-            .help(format!("`spinloop-tui replay {id}` shows it, and `resume` goes on with it"))
+        Error::input(format!("run {id} is not live")).help(format!(
+            "`spinloop-tui replay {id}` shows it, and `resume` goes on with it"
+        ))
     })
 }
 
@@ -58,8 +78,10 @@ pub fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
     let asked = Instant::now();
     while store::is_live(dirs, id) {
         if asked.elapsed() > Duration::from_secs(60) {
-            return Err(Error::failed(format!("run {id} has not answered for a minute"))
-                .help("its process may be stopped; continue or end it"));
+            return Err(
+                Error::failed(format!("run {id} has not answered for a minute"))
+                    .help("its process may be stopped; continue or end it"),
+            );
         }
         Inbox::send(dirs, id, &Command::Cancel)?;
         std::thread::sleep(Duration::from_millis(50));
@@ -70,30 +92,51 @@ pub fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
 /// A hooked run has no process between the agent's turns, so its journal is written directly.
 pub(super) fn send_to_resting(dirs: &Dirs, id: &str, command: Command) -> Result<()> {
     let mut journal = Journal::open(dirs, id)?;
-    let ending = Ending { reason: Reason::Cancelled, evidence: None, detail: String::new() };
+    let ending = Ending {
+        reason: Reason::Cancelled,
+        evidence: None,
+        detail: String::new(),
+    };
     let event = match command {
         _ if journal.state.ending.is_some() => return Ok(()),
-        Command::Cancel => Event::Ended { ending, changes: Vec::new() },
-        Command::Message(text) => Event::Told { source: Source::Person, text },
+        Command::Cancel => Event::Ended {
+            ending,
+            changes: Vec::new(),
+        },
+        Command::Message(text) => Event::Told {
+            source: Source::Person,
+            text,
+        },
         Command::SetLimits(limits) => Event::LimitsSet { limits },
-        _ => return Err(Error::input("the agent is in the middle of its own turn, which cannot be paused or stepped")),
+        _ => {
+            return Err(Error::input(
+                "the agent is in the middle of its own turn, which cannot be paused or stepped",
+            ));
+        }
     };
     journal.append(event).map(|_| journal.save_summary())
 }
 
 /// Deletes runs that have been quiet for `age_ms`, and each checkpoint store that no run needs any more.
 pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
-    let is_old = |run: &Summary| !run.live && !is_going(run) && host::now_ms().saturating_sub(run.updated) >= age_ms;
+    let is_old = |run: &Summary| {
+        !run.live && !is_going(run) && host::now_ms().saturating_sub(run.updated) >= age_ms
+    };
     let (old, kept): (Vec<_>, Vec<_>) = store::list(dirs, true).into_iter().partition(is_old);
     let needed: HashSet<_> = kept.iter().map(|run| &run.workdir).collect();
     for run in &old {
-        std::fs::remove_dir_all(dirs.run(&run.run)).or_failed(format_args!("cannot delete run {}", run.run))?;
+        std::fs::remove_dir_all(dirs.run(&run.run))
+            .or_failed(format_args!("cannot delete run {}", run.run))?;
         let store = dirs.workspace(&run.workdir).join("store.git");
-        if let Some(Ok(_lock)) =
-            (!needed.contains(&run.workdir) && store.exists()).then(|| WorkdirLock::take(dirs, &run.workdir, "prune"))
+        if let Some(Ok(_lock)) = (!needed.contains(&run.workdir) && store.exists())
+            .then(|| WorkdirLock::take(dirs, &run.workdir, "prune"))
         {
-            std::fs::remove_dir_all(&store).or_failed(format_args!("cannot delete {}", store.display()))?;
+            std::fs::remove_dir_all(&store)
+                .or_failed(format_args!("cannot delete {}", store.display()))?;
         }
     }
-    Ok(old.iter().filter(|run| !run.run.starts_with(store::UNDO_PREFIX)).count())
+    Ok(old
+        .iter()
+        .filter(|run| !run.run.starts_with(store::UNDO_PREFIX))
+        .count())
 }

@@ -171,13 +171,19 @@ pub enum Command {
         files: Vec<PathBuf>,
     },
     /// Continue a program's session on another provider, keeping its state and spend
-    #[command(after_help = "Example:\n  spinloop-tui switch fix.loop --provider gemini --session-id tuesday")]
+    #[command(
+        after_help = "Example:\n  spinloop-tui switch fix.loop --provider gemini --session-id tuesday"
+    )]
     Switch(Box<Run>),
     /// Improve prompt.md in cycles of runner, watcher and rewriter
-    #[command(after_help = "Example:\n  spinloop-tui improve -m ollama:qwen3 --verify \"pytest -q\" --max-cycles 4")]
+    #[command(
+        after_help = "Example:\n  spinloop-tui improve -m ollama:qwen3 --verify \"pytest -q\" --max-cycles 4"
+    )]
     Improve(Box<Improve>),
     /// Write a verify.sh for this project; never overwrites
-    #[command(after_help = "Example:\n  spinloop-tui init && spinloop-tui run \"Fix it.\" --verify ./verify.sh")]
+    #[command(
+        after_help = "Example:\n  spinloop-tui init && spinloop-tui run \"Fix it.\" --verify ./verify.sh"
+    )]
     Init {
         /// Write prompt.md, watcher.md and rewriter.md instead
         #[arg(long)]
@@ -239,7 +245,12 @@ pub struct Run {
     #[command(flatten)]
     pub goal: Goal,
     /// Use that provider's default model: gemini, claude, ollama or openai
-    #[arg(long, value_name = "NAME", conflicts_with = "model", help_heading = "Model")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        conflicts_with = "model",
+        help_heading = "Model"
+    )]
     pub provider: Option<String>,
     /// Use a utility's model; `models --utilities` lists them
     #[arg(long, value_name = "NAME", conflicts_with_all = ["model", "provider"], help_heading = "Model")]

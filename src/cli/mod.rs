@@ -55,30 +55,58 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Some(Command::Switch(run)) => start::run(&app, *run, true),
         Some(Command::Demo { name, options }) => start::demo(&app, &name, *options),
         Some(Command::Improve(improve)) => start::improve(&app, *improve),
-        Some(Command::Resume { again, approve, reject, place }) => {
-            start::resume(&app, again, approve, reject, &place.folder()?)
-        }
+        Some(Command::Resume {
+            again,
+            approve,
+            reject,
+            place,
+        }) => start::resume(&app, again, approve, reject, &place.folder()?),
         Some(Command::Fork { again, at, workdir }) => start::fork(&app, again, at, workdir),
-        Some(Command::Replay { source, headless, json, place }) => {
-            runs::replay(&app, &source, headless, json, &place.folder()?)
+        Some(Command::Replay {
+            source,
+            headless,
+            json,
+            place,
+        }) => runs::replay(&app, &source, headless, json, &place.folder()?),
+        Some(Command::Runs {
+            json,
+            browse,
+            prune,
+        }) => runs::list(&app, json, browse, prune),
+        Some(Command::Export {
+            source,
+            format,
+            place,
+        }) => runs::export(&app, &source, format, &place.folder()?),
+        Some(Command::Restore {
+            run,
+            at,
+            unreverted,
+            place,
+        }) => runs::restore(&app, &run, at, unreverted, &place.folder()?),
+        Some(Command::Compare {
+            left,
+            right,
+            headless,
+            place,
+        }) => runs::compare(&app, [&left, &right], headless, &place.folder()?),
+        Some(Command::Attach {
+            run,
+            headless,
+            place,
+        }) => runs::attach(&app, run.as_deref(), headless, &place.folder()?),
+        Some(Command::Cancel { run, place }) => {
+            runs::cancel(&app, run.as_deref(), &place.folder()?)
         }
-        Some(Command::Runs { json, browse, prune }) => runs::list(&app, json, browse, prune),
-        Some(Command::Export { source, format, place }) => runs::export(&app, &source, format, &place.folder()?),
-        Some(Command::Restore { run, at, unreverted, place }) => {
-            runs::restore(&app, &run, at, unreverted, &place.folder()?)
-        }
-        Some(Command::Compare { left, right, headless, place }) => {
-            runs::compare(&app, [&left, &right], headless, &place.folder()?)
-        }
-        Some(Command::Attach { run, headless, place }) => {
-            runs::attach(&app, run.as_deref(), headless, &place.folder()?)
-        }
-        Some(Command::Cancel { run, place }) => runs::cancel(&app, run.as_deref(), &place.folder()?),
         Some(Command::Models { json, utilities }) => setup::models(&app, json, utilities),
         Some(Command::Init { improve, place }) => setup::init(&place.folder()?, improve),
-        Some(Command::Install { agent, user, uninstall, place, .. }) => {
-            setup::install(agent, user, uninstall, place.folder()?)
-        }
+        Some(Command::Install {
+            agent,
+            user,
+            uninstall,
+            place,
+            ..
+        }) => setup::install(agent, user, uninstall, place.folder()?),
         Some(Command::Hook(Hook::Start(arm))) => setup::hook_start(&app, *arm),
         Some(Command::Hook(Hook::Stop)) => setup::hook_stop(&app),
         _ => start::on_screen(&app, Opening::Picker, None),
@@ -88,7 +116,10 @@ fn dispatch(cli: Cli) -> Result<u8> {
 impl Place {
     fn folder(&self) -> Result<PathBuf> {
         let folder = self.workdir.clone().unwrap_or_else(|| ".".into());
-        folder.canonicalize().or_input(format_args!("the workdir {} cannot be used", folder.display()))
+        folder.canonicalize().or_input(format_args!(
+            "the workdir {} cannot be used",
+            folder.display()
+        ))
     }
 }
 
@@ -110,8 +141,12 @@ fn exit_status(reason: Option<Reason>) -> u8 {
 
 /// Writes to standard output. A reader that stops early, like `head`, is no error.
 fn write_out(write: impl FnOnce(&mut Out) -> Result<()>) -> Result<()> {
-    let mut out = Out { inner: std::io::BufWriter::new(std::io::stdout()), closed: false };
-    let written = write(&mut out).and_then(|()| out.flush().or_failed("cannot write to standard output"));
+    let mut out = Out {
+        inner: std::io::BufWriter::new(std::io::stdout()),
+        closed: false,
+    };
+    let written =
+        write(&mut out).and_then(|()| out.flush().or_failed("cannot write to standard output"));
     if out.closed { Ok(()) } else { written }
 }
 
@@ -122,17 +157,22 @@ struct Out {
 
 impl Write for Out {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        self.inner.write(bytes).inspect_err(|error| self.closed = error.kind() == std::io::ErrorKind::BrokenPipe)
+        self.inner
+            .write(bytes)
+            .inspect_err(|error| self.closed = error.kind() == std::io::ErrorKind::BrokenPipe)
     }
 
     fn flush(&mut self) -> std::io::Result<()> {
-        self.inner.flush().inspect_err(|error| self.closed = error.kind() == std::io::ErrorKind::BrokenPipe)
+        self.inner
+            .flush()
+            .inspect_err(|error| self.closed = error.kind() == std::io::ErrorKind::BrokenPipe)
     }
 }
 
 /// Prints text that may hold anything.
 fn print(words: &str) -> Result<u8> {
-    write_out(|out| writeln!(out, "{}", text::plain(words).trim_end()).map_err(Error::failed)).map(|()| 0)
+    write_out(|out| writeln!(out, "{}", text::plain(words).trim_end()).map_err(Error::failed))
+        .map(|()| 0)
 }
 
 fn print_json(value: &impl serde::Serialize) -> Result<u8> {
@@ -150,12 +190,19 @@ mod tests {
 
     fn surface(command: &clap::Command, path: &str, lines: &mut Vec<String>) {
         assert!(
-            command.get_after_help().is_some_and(|help| help.to_string().contains("Example")),
+            command
+                .get_after_help()
+                .is_some_and(|help| help.to_string().contains("Example")),
             "{path} has no example"
         );
-        let flags: Vec<_> = command.get_arguments().filter_map(|arg| Some(format!("--{}", arg.get_long()?))).collect();
+        let flags: Vec<_> = command
+            .get_arguments()
+            .filter_map(|arg| Some(format!("--{}", arg.get_long()?)))
+            .collect();
         lines.push(format!("{path}: {}", flags.join(" ")).trim().to_owned());
-        command.get_subcommands().for_each(|sub| surface(sub, &format!("{path} {}", sub.get_name()), lines));
+        command
+            .get_subcommands()
+            .for_each(|sub| surface(sub, &format!("{path} {}", sub.get_name()), lines));
     }
 
     /// A line of this snapshot may grow. Nothing may leave it.

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::domain::units::parse_duration;
-use crate::domain::{Check, Error, Judge, Limits, Price, Ratchet, Result, Scope, Spec, Usd, VerifyWhen};
+use crate::domain::{
+    Check, Error, Judge, Limits, Price, Ratchet, Result, Scope, Spec, Usd, VerifyWhen,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
@@ -62,8 +64,15 @@ pub struct GateOptions {
 
 impl GateOptions {
     pub fn apply(self, spec: &mut Spec) {
-        spec.gate.extend(self.verify.into_iter().map(Check::Command));
-        spec.judge = self.judge.map(|rubric| Judge { rubric, model: self.judge_model }).or(spec.judge.take());
+        spec.gate
+            .extend(self.verify.into_iter().map(Check::Command));
+        spec.judge = self
+            .judge
+            .map(|rubric| Judge {
+                rubric,
+                model: self.judge_model,
+            })
+            .or(spec.judge.take());
         (spec.human_gate, spec.trust_exit) = (self.human_gate, self.trust_exit);
         (spec.red_team, spec.verify_when) = (self.red_team.unwrap_or(0), self.verify_when);
         spec.verify_timeout_ms = self.verify_timeout.unwrap_or(spec.verify_timeout_ms);
@@ -80,7 +89,12 @@ pub struct LimitOptions {
     #[arg(long, value_name = "COND", value_parser = |text: &str| Limits::default().apply(text).map(|()| text.to_owned()))]
     until: Vec<String>,
     /// Steps in all, or for each turn of a role in `improve`; 0 is unbounded [default: 50]
-    #[arg(long, visible_alias = "max-iterations", value_name = "N", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        visible_alias = "max-iterations",
+        value_name = "N",
+        allow_hyphen_values = true
+    )]
     max_steps: Option<usize>,
     /// Dollars in all, never exceeded
     #[arg(long, value_name = "X", allow_hyphen_values = true)]
@@ -94,14 +108,22 @@ impl LimitOptions {
     pub fn conditions(self) -> Vec<String> {
         let flags = [
             self.max_steps.map(|steps| format!("max_steps:{steps}")),
-            self.budget.map(|budget| format!("budget:{}", budget.exact())),
-            self.timeout.map(|ms| format!("timeout:{}", ms as f64 / 1000.0)),
+            self.budget
+                .map(|budget| format!("budget:{}", budget.exact())),
+            self.timeout
+                .map(|ms| format!("timeout:{}", ms as f64 / 1000.0)),
         ];
-        self.until.into_iter().chain(flags.into_iter().flatten()).collect()
+        self.until
+            .into_iter()
+            .chain(flags.into_iter().flatten())
+            .collect()
     }
 
     pub fn apply(self, spec: &mut Spec) -> Result<()> {
-        self.conditions().iter().try_for_each(|condition| spec.limits.apply(condition)).map_err(Error::input)
+        self.conditions()
+            .iter()
+            .try_for_each(|condition| spec.limits.apply(condition))
+            .map_err(Error::input)
     }
 }
 

@@ -37,9 +37,18 @@ impl Change {
     /// Describes the step from one text to another. Entries are left for the caller to fill.
     pub fn between(path: &str, old: &str, new: &str) -> Self {
         const MAX_PATCH: usize = 8 << 20;
-        let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_millis(500)).diff_lines(old, new);
-        let mut change = Self { path: path.to_owned(), ..Self::default() };
-        for op in diff.ops().iter().filter(|op| op.tag() != similar::DiffTag::Equal) {
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_millis(500))
+            .diff_lines(old, new);
+        let mut change = Self {
+            path: path.to_owned(),
+            ..Self::default()
+        };
+        for op in diff
+            .ops()
+            .iter()
+            .filter(|op| op.tag() != similar::DiffTag::Equal)
+        {
             change.removed += op.old_range().len() as u32;
             change.added += op.new_range().len() as u32;
         }

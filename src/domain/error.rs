@@ -13,11 +13,17 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn input(message: impl Display) -> Self {
-        Self { bad_input: true, message: message.to_string() }
+        Self {
+            bad_input: true,
+            message: message.to_string(),
+        }
     }
 
     pub(crate) fn failed(message: impl Display) -> Self {
-        Self { bad_input: false, message: message.to_string() }
+        Self {
+            bad_input: false,
+            message: message.to_string(),
+        }
     }
 
     pub(crate) fn help(mut self, fix: impl Display) -> Self {

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, Author, Change, Condition, Evidence, Limits, ModelInfo, Question, Reason, Reply, Role, Spec, Stage, Usage,
-    Usd, Verdict,
+    Answer, Author, Change, Condition, Evidence, Limits, ModelInfo, Question, Reason, Reply, Role,
+    Spec, Stage, Usage, Usd, Verdict,
 };
 
 /// The version of journals and traces.
@@ -248,7 +248,15 @@ pub enum InnerKind {
 
 impl InnerKind {
     pub fn label(self) -> &'static str {
-        ["thought", "tool", "observation", "denied", "notice", "raw", "sub-agent"][self as usize]
+        [
+            "thought",
+            "tool",
+            "observation",
+            "denied",
+            "notice",
+            "raw",
+            "sub-agent",
+        ][self as usize]
     }
 }
 

@@ -67,7 +67,13 @@ enum Halt {
 
 impl Expr {
     pub fn tools(&self) -> impl Iterator<Item = &str> {
-        self.nodes.iter().filter_map(|node| if let Node::Tool(name, _) = node { Some(name.as_str()) } else { None })
+        self.nodes.iter().filter_map(|node| {
+            if let Node::Tool(name, _) = node {
+                Some(name.as_str())
+            } else {
+                None
+            }
+        })
     }
 
     /// Whether the state alone makes it true, whatever its tools would say.
@@ -78,24 +84,43 @@ impl Expr {
             }
             _ => vec![self.nodes.len().wrapping_sub(1)],
         };
-        let mut run = Evaluation { nodes: &self.nodes, state, results: &[], seen: Vec::new() };
-        ways.into_iter().any(|way| run.value(way) == Ok(true.into()))
+        let mut run = Evaluation {
+            nodes: &self.nodes,
+            state,
+            results: &[],
+            seen: Vec::new(),
+        };
+        ways.into_iter()
+            .any(|way| run.value(way) == Ok(true.into()))
     }
 
     /// Evaluates the condition, or names the tool call whose result it needs first.
     /// An error, such as a division by zero, makes it false and is shown among its values.
     pub fn test(&self, state: &Value, results: &ToolResults) -> Result<Condition, ToolCall> {
-        let mut run = Evaluation { nodes: &self.nodes, state, results, seen: Vec::new() };
+        let mut run = Evaluation {
+            nodes: &self.nodes,
+            state,
+            results,
+            seen: Vec::new(),
+        };
         let holds = match run.value(self.nodes.len().wrapping_sub(1)) {
             Ok(value) => value == true,
             Err(Halt::Needs(call)) => return Err(call),
             Err(halt) => {
-                let why = if let Halt::Error(why) = &halt { why } else { "a value has the wrong type" };
+                let why = if let Halt::Error(why) = &halt {
+                    why
+                } else {
+                    "a value has the wrong type"
+                };
                 run.seen.push(format!("error: {why}"));
                 false
             }
         };
-        Ok(Condition { source: self.source.clone(), holds, values: run.seen.join(", ") })
+        Ok(Condition {
+            source: self.source.clone(),
+            holds,
+            values: run.seen.join(", "),
+        })
     }
 }
 
@@ -111,18 +136,32 @@ impl Evaluation<'_> {
         Ok(match self.nodes.get(id).ok_or(Halt::Mistyped)? {
             Node::Literal(value) => value.clone(),
             Node::State(path) => {
-                let value = path.iter().try_fold(self.state, |value, name| value.get(name)).ok_or(Halt::Mistyped)?;
+                let value = path
+                    .iter()
+                    .try_fold(self.state, |value, name| value.get(name))
+                    .ok_or(Halt::Mistyped)?;
                 self.show(&format!("state.{}", path.join(".")), value);
                 value.clone()
             }
             Node::Array(items) => Value::Array(self.values(items)?),
-            Node::Field(object, name) => self.value(*object)?.get(name).ok_or(Halt::Mistyped)?.clone(),
+            Node::Field(object, name) => self
+                .value(*object)?
+                .get(name)
+                .ok_or(Halt::Mistyped)?
+                .clone(),
             Node::Index(array, index) => {
                 let (array, index) = (self.value(*array)?, self.value(*index)?);
                 let (items, index) = array.as_array().zip(index.as_i64()).ok_or(Halt::Mistyped)?;
-                let item = usize::try_from(index).ok().and_then(|index| items.get(index));
-                item.ok_or_else(|| Halt::Error(format!("index {index} is outside an array of {}", items.len())))?
-                    .clone()
+                let item = usize::try_from(index)
+                    .ok()
+                    .and_then(|index| items.get(index));
+                item.ok_or_else(|| {
+                    Halt::Error(format!(
+                        "index {index} is outside an array of {}",
+                        items.len()
+                    ))
+                })?
+                .clone()
             }
             Node::Not(operand) => (!self.value(*operand)?.as_bool().ok_or(Halt::Mistyped)?).into(),
             Node::Negate(operand) => arithmetic(Op::Subtract, &0.into(), &self.value(*operand)?)?,
@@ -153,7 +192,13 @@ impl Evaluation<'_> {
                     return Err(Halt::Needs(call));
                 };
                 let value = result.clone().map_err(Halt::Error)?;
-                self.show(&format!("{name}({})", text::some_of(call.1.iter().map(Value::to_string), 4)), &value);
+                self.show(
+                    &format!(
+                        "{name}({})",
+                        text::some_of(call.1.iter().map(Value::to_string), 4)
+                    ),
+                    &value,
+                );
                 value
             }
         })
@@ -174,8 +219,11 @@ impl Evaluation<'_> {
 }
 
 fn binary(op: Op, left: Value, right: &Value) -> Result<Value, Halt> {
-    let ordered =
-        |test: fn(Ordering) -> bool| order(&left, right).map(|order| test(order).into()).ok_or(Halt::Mistyped);
+    let ordered = |test: fn(Ordering) -> bool| {
+        order(&left, right)
+            .map(|order| test(order).into())
+            .ok_or(Halt::Mistyped)
+    };
     match op {
         Op::Equal => Ok(equal(&left, right).into()),
         Op::NotEqual => Ok((!equal(&left, right)).into()),
@@ -204,7 +252,11 @@ fn order(left: &Value, right: &Value) -> Option<Ordering> {
 fn equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| equal(left, right))
+            left.len() == right.len()
+                && left
+                    .iter()
+                    .zip(right)
+                    .all(|(left, right)| equal(left, right))
         }
         _ => order(left, right).map_or_else(|| left == right, Ordering::is_eq),
     }
@@ -227,5 +279,7 @@ fn arithmetic(op: Op, left: &Value, right: &Value) -> Result<Value, Halt> {
         (None, Op::Divide) => Number::from_f64(a / b),
         (None, _) => Number::from_f64(a % b),
     };
-    result.map(Value::Number).ok_or_else(|| Halt::Error("the number overflowed".into()))
+    result
+        .map(Value::Number)
+        .ok_or_else(|| Halt::Error("the number overflowed".into()))
 }

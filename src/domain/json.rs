@@ -23,7 +23,10 @@ pub fn dollars(value: &Value) -> Option<Usd> {
 
 /// The words of a string, or of a list of content blocks.
 pub fn content(value: &Value) -> String {
-    let block = |block: &Value| match (block.as_str().or(block["text"].as_str()), block["type"].as_str()) {
+    let block = |block: &Value| match (
+        block.as_str().or(block["text"].as_str()),
+        block["type"].as_str(),
+    ) {
         (Some(words), _) => words.to_owned(),
         (None, Some(kind)) => format!("[{kind}]"),
         (None, None) => block.to_string(),

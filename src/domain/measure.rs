@@ -19,7 +19,11 @@ pub enum Trend {
 
 /// Compares the stage reached, and then that stage's tests or count.
 pub fn trend(before: &Verdict, now: &Verdict) -> Trend {
-    let Some((old, new)) = before.measured().zip(now.measured()).find(|(old, new)| !old.passed || !new.passed) else {
+    let Some((old, new)) = before
+        .measured()
+        .zip(now.measured())
+        .find(|(old, new)| !old.passed || !new.passed)
+    else {
         return Trend::Same;
     };
     match (&old.tally, &new.tally) {
@@ -62,9 +66,18 @@ fn lost_a_test(old: &Tally, new: &Tally) -> bool {
     }
     // Only failures have names. More new ones than there are new tests means that an old test broke.
     let known: HashSet<_> = old.failing.iter().map(|failure| &failure.name).collect();
-    let fresh = new.failing.iter().filter(|failure| !known.contains(&failure.name)).count() as u32;
+    let fresh = new
+        .failing
+        .iter()
+        .filter(|failure| !known.contains(&failure.name))
+        .count() as u32;
     let all_named = old.failing.len() as u32 >= old.failed;
-    all_named && fresh > new.ran().unwrap_or(0).saturating_sub(old.ran().unwrap_or(0))
+    all_named
+        && fresh
+            > new
+                .ran()
+                .unwrap_or(0)
+                .saturating_sub(old.ran().unwrap_or(0))
 }
 
 #[cfg(test)]
@@ -73,49 +86,107 @@ mod tests {
     use crate::domain::{Failure, Stage};
 
     fn tests(passed: u32, failing: &[&str]) -> Tally {
-        let failing: Vec<_> = failing.iter().map(|name| Failure { name: (*name).into(), message: "".into() }).collect();
-        Tally { passed: Some(passed), failed: failing.len() as u32, failing, ..Tally::default() }
+        let failing: Vec<_> = failing
+            .iter()
+            .map(|name| Failure {
+                name: (*name).into(),
+                message: "".into(),
+            })
+            .collect();
+        Tally {
+            passed: Some(passed),
+            failed: failing.len() as u32,
+            failing,
+            ..Tally::default()
+        }
     }
 
     fn count(failed: u32) -> Tally {
-        Tally { failed, ..Tally::default() }
+        Tally {
+            failed,
+            ..Tally::default()
+        }
     }
 
     fn gate<const N: usize>(tallies: [Tally; N]) -> Verdict {
-        let stage = |t: Tally| Stage { passed: t.failed == 0 && !t.broken, tally: Some(t), ..Stage::default() };
-        Verdict { stages: tallies.map(stage).into() }
+        let stage = |t: Tally| Stage {
+            passed: t.failed == 0 && !t.broken,
+            tally: Some(t),
+            ..Stage::default()
+        };
+        Verdict {
+            stages: tallies.map(stage).into(),
+        }
     }
 
     #[test]
     fn a_lower_count_is_not_always_better() {
         let before = gate([tests(4, &["a", "b", "c"])]);
-        assert_eq!(trend(&before, &gate([Tally { broken: true, ..count(1) }])), Trend::Worse);
+        assert_eq!(
+            trend(
+                &before,
+                &gate([Tally {
+                    broken: true,
+                    ..count(1)
+                }])
+            ),
+            Trend::Worse
+        );
         assert_eq!(trend(&before, &gate([tests(1, &["unit"])])), Trend::Worse);
-        assert_eq!(trend(&before, &gate([tests(5, &["a", "once_passed"])])), Trend::Worse);
-        assert_eq!(trend(&before, &gate([tests(5, &["a", "b"])])), Trend::Better);
+        assert_eq!(
+            trend(&before, &gate([tests(5, &["a", "once_passed"])])),
+            Trend::Worse
+        );
+        assert_eq!(
+            trend(&before, &gate([tests(5, &["a", "b"])])),
+            Trend::Better
+        );
     }
 
     #[test]
     fn a_later_stage_is_better_whatever_its_count() {
-        let (lint, tested) = (gate([count(1)]), gate([count(0), tests(0, &["a", "b", "c", "d", "e"])]));
-        assert_eq!((trend(&lint, &tested), trend(&tested, &lint)), (Trend::Better, Trend::Worse));
+        let (lint, tested) = (
+            gate([count(1)]),
+            gate([count(0), tests(0, &["a", "b", "c", "d", "e"])]),
+        );
+        assert_eq!(
+            (trend(&lint, &tested), trend(&tested, &lint)),
+            (Trend::Better, Trend::Worse)
+        );
     }
 
     #[test]
     fn one_script_s_lint_count_is_not_compared_with_its_test_count() {
-        let (lint, tested) = (gate([Tally { linter: Some("ruff".into()), ..count(1) }]), gate([tests(1, &["a", "b"])]));
-        assert_eq!((trend(&lint, &tested), trend(&tested, &lint)), (Trend::Better, Trend::Worse));
+        let (lint, tested) = (
+            gate([Tally {
+                linter: Some("ruff".into()),
+                ..count(1)
+            }]),
+            gate([tests(1, &["a", "b"])]),
+        );
+        assert_eq!(
+            (trend(&lint, &tested), trend(&tested, &lint)),
+            (Trend::Better, Trend::Worse)
+        );
     }
 
     #[test]
     fn a_new_failing_test_is_not_worse() {
-        assert_eq!(trend(&gate([tests(4, &["a"])]), &gate([tests(4, &["a", "new"])])), Trend::Same);
-        assert_eq!(trend(&gate([tests(4, &[])]), &gate([tests(4, &["new"])])), Trend::Same);
+        assert_eq!(
+            trend(&gate([tests(4, &["a"])]), &gate([tests(4, &["a", "new"])])),
+            Trend::Same
+        );
+        assert_eq!(
+            trend(&gate([tests(4, &[])]), &gate([tests(4, &["new"])])),
+            Trend::Same
+        );
     }
 
     #[test]
     fn without_a_count_there_is_no_trend() {
-        let red = Verdict { stages: vec![Stage::default()] };
+        let red = Verdict {
+            stages: vec![Stage::default()],
+        };
         assert_eq!(trend(&red, &red), Trend::Unknown);
     }
 }

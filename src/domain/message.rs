@@ -29,7 +29,10 @@ pub struct Reply {
 
 impl Reply {
     pub fn saying(text: impl Into<String>) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 
     /// The model has stopped by choice. An empty, thinking-only or cut-off reply is no such choice.
@@ -39,7 +42,11 @@ impl Reply {
 
     pub fn thought(&self) -> String {
         let parts = [self.thinking.trim(), self.text.trim()];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 }
 
@@ -66,22 +73,51 @@ impl Call {
         let arguments = match arguments {
             Value::Null => Value::Object(Default::default()),
             Value::String(text) if text.trim().is_empty() => Value::Object(Default::default()),
-            Value::String(text) => serde_json::from_str(&text).ok().filter(Value::is_object).unwrap_or(text.into()),
+            Value::String(text) => serde_json::from_str(&text)
+                .ok()
+                .filter(Value::is_object)
+                .unwrap_or(text.into()),
             other => other,
         };
         // A journal line nests a little deeper than its arguments, and must stay readable.
-        let arguments = if depth(&arguments) > 100 { arguments.to_string().into() } else { arguments };
-        Self { id: id.to_owned(), name: name.to_owned(), arguments }
+        let arguments = if depth(&arguments) > 100 {
+            arguments.to_string().into()
+        } else {
+            arguments
+        };
+        Self {
+            id: id.to_owned(),
+            name: name.to_owned(),
+            arguments,
+        }
     }
 
     /// The argument that says most about the call, on one line.
     pub fn subject(&self) -> String {
-        let known = ["command", "cmd", "pattern", "path", "file_path", "filePath", "question", "keystrokes"];
-        match (known.iter().find_map(|key| self.arguments.get(key)?.as_str()), &self.arguments) {
+        let known = [
+            "command",
+            "cmd",
+            "pattern",
+            "path",
+            "file_path",
+            "filePath",
+            "question",
+            "keystrokes",
+        ];
+        match (
+            known
+                .iter()
+                .find_map(|key| self.arguments.get(key)?.as_str()),
+            &self.arguments,
+        ) {
             (Some(subject), _) => text::headline(subject, 100),
             (None, Value::String(raw)) => text::headline(raw, 100),
             (None, Value::Object(fields)) => {
-                let fields: Vec<_> = fields.iter().take(4).map(|(name, value)| format!("{name}={value}")).collect();
+                let fields: Vec<_> = fields
+                    .iter()
+                    .take(4)
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .collect();
                 text::headline(&fields.join(" "), 100)
             }
             (None, other) => text::headline(&other.to_string(), 100),
@@ -89,7 +125,9 @@ impl Call {
     }
 
     pub fn title(&self) -> String {
-        format!("{} {}", text::headline(&self.name, 40), self.subject()).trim_end().to_owned()
+        format!("{} {}", text::headline(&self.name, 40), self.subject())
+            .trim_end()
+            .to_owned()
     }
 }
 

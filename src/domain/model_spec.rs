@@ -20,31 +20,49 @@ impl ModelSpec {
 
     pub fn parse(spec: &str) -> Result<Self> {
         let (prefix, name) = spec.split_once(':').unwrap_or((spec, ""));
-        let provider = Provider::ALL.into_iter().find(|provider| provider.name() == prefix);
+        let provider = Provider::ALL
+            .into_iter()
+            .find(|provider| provider.name() == prefix);
         match (prefix, provider) {
             _ if spec == Self::HOOKED => Ok(Self::Hooked),
             ("cli", _) => {
                 let (cli, model) = name.split_once(':').unwrap_or((name, ""));
-                let cli = AgentCli::ALL.into_iter().find(|known| known.name() == cli).ok_or_else(|| {
-                    Error::input(format!("`{spec}` names no agent CLI"))
-                        .help("use cli:claude, cli:codex, cli:opencode or cli:copilot")
-                })?;
-                Ok(Self::Cli(cli, Some(model.to_owned()).filter(|model| !model.is_empty())))
+                let cli = AgentCli::ALL
+                    .into_iter()
+                    .find(|known| known.name() == cli)
+                    .ok_or_else(|| {
+                        Error::input(format!("`{spec}` names no agent CLI"))
+                            .help("use cli:claude, cli:codex, cli:opencode or cli:copilot")
+                    })?;
+                Ok(Self::Cli(
+                    cli,
+                    Some(model.to_owned()).filter(|model| !model.is_empty()),
+                ))
             }
-            ("script", _) | (_, Some(_)) if name.trim().is_empty() => {
-                Err(Error::input(format!("`{spec}` names no model"))
-                    .help(format!("write {prefix}:NAME; `spinloop-tui models` lists the names")))
-            }
+            ("script", _) | (_, Some(_)) if name.trim().is_empty() => Err(Error::input(format!(
+                "`{spec}` names no model"
+            ))
+            .help(format!(
+                "write {prefix}:NAME; `spinloop-tui models` lists the names"
+            ))),
             ("script", _) => Ok(Self::Script(name.into())),
             (_, Some(provider)) => Ok(Self::Served(provider, name.to_owned())),
             (_, None) => {
-                let known: Vec<_> = Provider::ALL.map(Provider::name).into_iter().chain(["cli", "script"]).collect();
+                let known: Vec<_> = Provider::ALL
+                    .map(Provider::name)
+                    .into_iter()
+                    .chain(["cli", "script"])
+                    .collect();
                 let guess = match text::nearest(prefix, known.iter().copied()) {
                     Some(near) => format!("{near}:{name}"),
                     None => format!("ollama:{spec}"),
                 };
-                Err(Error::input(format!("`{spec}` has no known provider"))
-                    .help(format!("start it with one of {}, as in `{guess}`", known.join(", "))))
+                Err(
+                    Error::input(format!("`{spec}` has no known provider")).help(format!(
+                        "start it with one of {}, as in `{guess}`",
+                        known.join(", ")
+                    )),
+                )
             }
         }
     }
@@ -61,8 +79,14 @@ pub enum Provider {
 }
 
 impl Provider {
-    pub const ALL: [Self; 6] =
-        [Self::Ollama, Self::OpenAi, Self::Anthropic, Self::Gemini, Self::OpenRouter, Self::LiteLlm];
+    pub const ALL: [Self; 6] = [
+        Self::Ollama,
+        Self::OpenAi,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::OpenRouter,
+        Self::LiteLlm,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -116,7 +140,10 @@ impl ModelInfo {
 
     pub fn label(&self) -> String {
         match self.spec.strip_prefix("script:") {
-            Some(path) => format!("scripted ({})", text::headline(path.rsplit('/').next().unwrap_or(path), 40)),
+            Some(path) => format!(
+                "scripted ({})",
+                text::headline(path.rsplit('/').next().unwrap_or(path), 40)
+            ),
             None => text::headline(&self.spec, 60),
         }
     }

@@ -44,7 +44,9 @@ impl FromStr for Usd {
         let digits = text.trim().trim_start_matches('$');
         match Decimal::from_str(digits).or_else(|_| Decimal::from_scientific(digits)) {
             Ok(amount) if amount >= Decimal::ZERO && amount <= Self::MAX.into() => Ok(Self(amount)),
-            _ => Err(format!("`{text}` is not an amount of dollars; write it like 0.50")),
+            _ => Err(format!(
+                "`{text}` is not an amount of dollars; write it like 0.50"
+            )),
         }
     }
 }
@@ -56,7 +58,9 @@ impl TryFrom<f64> for Usd {
         match amount {
             0.0 => Ok(Self::ZERO),
             // Twelve places are kept, which drops the noise of a provider's own float arithmetic.
-            0.0..1000.0 => Ok(Self(Decimal::new((amount * 1e12).round() as i64, 12).normalize())),
+            0.0..1000.0 => Ok(Self(
+                Decimal::new((amount * 1e12).round() as i64, 12).normalize(),
+            )),
             _ => amount.to_string().parse(),
         }
     }
@@ -72,7 +76,11 @@ impl From<Usd> for f64 {
 
 impl fmt::Display for Usd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let places = if self.0 >= Decimal::ONE || self.0.round_dp(2) == self.0 { 2 } else { 4 };
+        let places = if self.0 >= Decimal::ONE || self.0.round_dp(2) == self.0 {
+            2
+        } else {
+            4
+        };
         match self.0.round_dp(places) {
             rounded if rounded.is_zero() && !self.is_zero() => f.pad("<$0.0001"),
             rounded => f.pad(&format!("${rounded:.*}", places as usize)),
@@ -121,7 +129,9 @@ impl AddAssign for Usage {
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.cached_tokens = self.cached_tokens.saturating_add(other.cached_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
-        self.cache_write_tokens = self.cache_write_tokens.saturating_add(other.cache_write_tokens);
+        self.cache_write_tokens = self
+            .cache_write_tokens
+            .saturating_add(other.cache_write_tokens);
     }
 }
 
@@ -149,16 +159,24 @@ impl Price {
         let rates = self.at(usage.input_tokens);
         let cached = usage.cached_tokens.min(usage.input_tokens);
         let written = usage.cache_write_tokens.min(usage.input_tokens - cached);
-        rates.input.per_million(usage.input_tokens - cached - written)
+        rates
+            .input
+            .per_million(usage.input_tokens - cached - written)
             + rates.cached.unwrap_or(rates.input).per_million(cached)
-            + rates.cache_write.unwrap_or(rates.input).per_million(written)
+            + rates
+                .cache_write
+                .unwrap_or(rates.input)
+                .per_million(written)
             + rates.output.per_million(usage.output_tokens)
     }
 
     /// The most that a call of at most this size can be billed.
     pub fn worst_case(&self, input: u64, output: u64) -> Usd {
         let rates = self.at(input);
-        let dearest = rates.input.max(rates.cache_write.unwrap_or_default()).max(rates.cached.unwrap_or_default());
+        let dearest = rates
+            .input
+            .max(rates.cache_write.unwrap_or_default())
+            .max(rates.cached.unwrap_or_default());
         dearest.per_million(input) + rates.output.per_million(output)
     }
 
@@ -166,16 +184,31 @@ impl Price {
     pub fn affordable_output(&self, input: u64, money: Usd) -> Option<u64> {
         let prompt = self.worst_case(input, 0);
         let token = self.at(input).output.per_million(1);
-        let tokens = (money - prompt).0.checked_div(token.0).and_then(|tokens| tokens.floor().to_u64());
+        let tokens = (money - prompt)
+            .0
+            .checked_div(token.0)
+            .and_then(|tokens| tokens.floor().to_u64());
         (prompt <= money).then(|| tokens.unwrap_or(u64::MAX))
     }
 
     fn at(&self, input: u64) -> Self {
-        let Some(long) = self.long.filter(|long| input > long.above) else { return *self };
-        let scale = long.input.0.checked_div(self.input.0).unwrap_or(Decimal::ONE);
+        let Some(long) = self.long.filter(|long| input > long.above) else {
+            return *self;
+        };
+        let scale = long
+            .input
+            .0
+            .checked_div(self.input.0)
+            .unwrap_or(Decimal::ONE);
         let scaled = |rate: Option<Usd>| rate.map(|rate| Usd(rate.0.saturating_mul(scale)));
         let (cached, cache_write) = (scaled(self.cached), scaled(self.cache_write));
-        Self { input: long.input, output: long.output, cached, cache_write, long: None }
+        Self {
+            input: long.input,
+            output: long.output,
+            cached,
+            cache_write,
+            long: None,
+        }
     }
 }
 
@@ -184,9 +217,15 @@ impl FromStr for Price {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (input, output) = text.split_once(',').ok_or_else(|| {
-            format!("`{text}` is not a price; write dollars per million tokens as IN,OUT, like 2.5,10")
+            format!(
+                "`{text}` is not a price; write dollars per million tokens as IN,OUT, like 2.5,10"
+            )
         })?;
-        Ok(Self { input: input.parse()?, output: output.parse()?, ..Self::default() })
+        Ok(Self {
+            input: input.parse()?,
+            output: output.parse()?,
+            ..Self::default()
+        })
     }
 }
 
@@ -211,17 +250,39 @@ mod tests {
 
     #[test]
     fn cached_and_written_tokens_are_billed_once_at_their_own_rate() {
-        let price = Price { cached: Some(usd("0.2")), cache_write: Some(usd("2.5")), .."2,10".parse().unwrap() };
-        let usage = Usage { input_tokens: 1000, cached_tokens: 600, cache_write_tokens: 100, output_tokens: 50 };
+        let price = Price {
+            cached: Some(usd("0.2")),
+            cache_write: Some(usd("2.5")),
+            .."2,10".parse().unwrap()
+        };
+        let usage = Usage {
+            input_tokens: 1000,
+            cached_tokens: 600,
+            cache_write_tokens: 100,
+            output_tokens: 50,
+        };
         assert_eq!(price.cost(usage), usd("0.00147"));
         assert_eq!(price.worst_case(1000, 50), usd("0.003"));
     }
 
     #[test]
     fn past_the_threshold_the_whole_call_pays_long_rates() {
-        let long = Some(LongRates { above: 100, input: usd("4"), output: usd("15") });
-        let price = Price { cached: Some(usd("0.2")), long, .."2,10".parse().unwrap() };
-        let usage = Usage { input_tokens: 1000, cached_tokens: 500, output_tokens: 100, ..Usage::default() };
+        let long = Some(LongRates {
+            above: 100,
+            input: usd("4"),
+            output: usd("15"),
+        });
+        let price = Price {
+            cached: Some(usd("0.2")),
+            long,
+            .."2,10".parse().unwrap()
+        };
+        let usage = Usage {
+            input_tokens: 1000,
+            cached_tokens: 500,
+            output_tokens: 100,
+            ..Usage::default()
+        };
         assert_eq!(price.cost(usage), usd("0.0037"));
     }
 
@@ -230,6 +291,9 @@ mod tests {
         for bad in ["abc", "-1", "NaN", "inf", "bash.50", "", "1e40"] {
             assert!(bad.parse::<Usd>().is_err(), "{bad}");
         }
-        assert_eq!(["$0.5", "0.00712", "0.00001"].map(|text| usd(text).to_string()), ["$0.50", "$0.0071", "<$0.0001"]);
+        assert_eq!(
+            ["$0.5", "0.00712", "0.00001"].map(|text| usd(text).to_string()),
+            ["$0.50", "$0.0071", "<$0.0001"]
+        );
     }
 }

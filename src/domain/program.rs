@@ -35,13 +35,21 @@ impl Program {
 
 fn merge(ty: &Type, target: &mut Value, update: &Value, path: &str) -> Result<(), String> {
     let (Type::Object(fields), Value::Object(updates)) = (ty, update) else {
-        *target = ty.accept(update).ok_or_else(|| format!("`{path}` is {ty}, so it cannot hold {update}"))?;
+        *target = ty
+            .accept(update)
+            .ok_or_else(|| format!("`{path}` is {ty}, so it cannot hold {update}"))?;
         return Ok(());
     };
     for (name, value) in updates {
-        let Some(((_, ty), slot)) = fields.iter().find(|(field, _)| field == name).zip(target.get_mut(name)) else {
+        let Some(((_, ty), slot)) = fields
+            .iter()
+            .find(|(field, _)| field == name)
+            .zip(target.get_mut(name))
+        else {
             let known = text::some_of(fields.iter().map(|(field, _)| field), 20);
-            return Err(format!("`{path}.{name}` is not declared; the fields are {known}"));
+            return Err(format!(
+                "`{path}.{name}` is not declared; the fields are {known}"
+            ));
         };
         merge(ty, slot, value, &format!("{path}.{name}"))?;
     }
@@ -82,9 +90,12 @@ impl Type {
                 let model = items.iter().find(|item| item.is_f64()).or(items.first());
                 Self::Array(Box::new(model.map_or(Self::String, Self::of)))
             }
-            Value::Object(fields) => {
-                Self::Object(fields.iter().map(|(name, value)| (name.clone(), Self::of(value))).collect())
-            }
+            Value::Object(fields) => Self::Object(
+                fields
+                    .iter()
+                    .map(|(name, value)| (name.clone(), Self::of(value)))
+                    .collect(),
+            ),
         }
     }
 
@@ -98,10 +109,18 @@ impl Type {
             (Self::String, Value::String(_)) | (Self::Bool, Value::Bool(_)) => Some(value.clone()),
             (Self::Int, Value::Number(number)) => number.as_i64().map(Value::from),
             (Self::Float, Value::Number(number)) => number.as_f64().map(Value::from),
-            (Self::Array(item), Value::Array(items)) => items.iter().map(|value| item.accept(value)).collect(),
+            (Self::Array(item), Value::Array(items)) => {
+                items.iter().map(|value| item.accept(value)).collect()
+            }
             (Self::Object(fields), Value::Object(given)) if fields.len() == given.len() => {
-                let field = |(name, ty): &(String, Self)| Some((name.clone(), ty.accept(given.get(name)?)?));
-                fields.iter().map(field).collect::<Option<Map<_, _>>>().map(Value::Object)
+                let field = |(name, ty): &(String, Self)| {
+                    Some((name.clone(), ty.accept(given.get(name)?)?))
+                };
+                fields
+                    .iter()
+                    .map(field)
+                    .collect::<Option<Map<_, _>>>()
+                    .map(Value::Object)
             }
             _ => None,
         }
@@ -112,7 +131,9 @@ impl Type {
         let json = || self.accept(&serde_json::from_str(output).ok()?);
         match self {
             Self::String => Some(output.trim_end_matches(['\n', '\r']).into()),
-            Self::Array(item) => json().or_else(|| output.lines().map(|line| item.read(line)).collect()),
+            Self::Array(item) => {
+                json().or_else(|| output.lines().map(|line| item.read(line)).collect())
+            }
             _ => json(),
         }
     }
@@ -125,7 +146,10 @@ impl Type {
             Self::Bool => json!({"type": "boolean"}),
             Self::Array(item) => json!({"type": "array", "items": item.schema()}),
             Self::Object(fields) => {
-                let properties: Map<_, _> = fields.iter().map(|(name, ty)| (name.clone(), ty.schema())).collect();
+                let properties: Map<_, _> = fields
+                    .iter()
+                    .map(|(name, ty)| (name.clone(), ty.schema()))
+                    .collect();
                 json!({"type": "object", "properties": properties})
             }
         }
@@ -146,7 +170,12 @@ impl From<Type> for Value {
             Type::Float => json!(0.0),
             Type::Bool => json!(false),
             Type::Array(item) => Value::Array(vec![(*item).into()]),
-            Type::Object(fields) => Value::Object(fields.into_iter().map(|(name, ty)| (name, ty.into())).collect()),
+            Type::Object(fields) => Value::Object(
+                fields
+                    .into_iter()
+                    .map(|(name, ty)| (name, ty.into()))
+                    .collect(),
+            ),
         }
     }
 }
@@ -160,7 +189,11 @@ impl fmt::Display for Type {
             Self::Bool => f.write_str("bool"),
             Self::Array(item) => write!(f, "[{item}]"),
             Self::Object(fields) => {
-                write!(f, "{{ {} }}", text::some_of(fields.iter().map(|(name, ty)| format!("{name}: {ty}")), 6))
+                write!(
+                    f,
+                    "{{ {} }}",
+                    text::some_of(fields.iter().map(|(name, ty)| format!("{name}: {ty}")), 6)
+                )
             }
         }
     }

@@ -55,7 +55,11 @@ impl Default for Spec {
             goal: String::new(),
             model: String::new(),
             workdir: PathBuf::from("."),
-            limits: Limits { max_steps: 50, budget: None, timeout_ms: None },
+            limits: Limits {
+                max_steps: 50,
+                budget: None,
+                timeout_ms: None,
+            },
             price: None,
             context: None,
             gate: Vec::new(),
@@ -93,7 +97,9 @@ impl Spec {
     }
 
     pub fn has_until(&self) -> bool {
-        self.program.as_ref().is_some_and(|program| program.until.is_some())
+        self.program
+            .as_ref()
+            .is_some_and(|program| program.until.is_some())
     }
 
     pub fn has_gate(&self) -> bool {
@@ -101,7 +107,11 @@ impl Spec {
     }
 
     pub fn uses_closures(&self) -> bool {
-        !self.functions.is_empty() || self.gate.iter().any(|check| matches!(check, Check::Function))
+        !self.functions.is_empty()
+            || self
+                .gate
+                .iter()
+                .any(|check| matches!(check, Check::Function))
     }
 
     pub fn commands(&self) -> impl Iterator<Item = &str> {
@@ -121,13 +131,22 @@ impl Spec {
                 .help("add --verify CMD, --timeout T or --max-steps N (a budget does not bound a free model)"));
         }
         if self.red_team > 0 && !self.has_checks() && self.judge.is_none() {
-            return Err(Error::input("--red-team attacks a green gate, and there is none").help("add --verify CMD"));
+            return Err(
+                Error::input("--red-team attacks a green gate, and there is none")
+                    .help("add --verify CMD"),
+            );
         }
-        if self.judge.as_ref().is_some_and(|judge| judge.rubric.trim().is_empty()) {
-            return Err(Error::input("the judge's rubric is empty").help("tell --judge what good work looks like"));
+        if self
+            .judge
+            .as_ref()
+            .is_some_and(|judge| judge.rubric.trim().is_empty())
+        {
+            return Err(Error::input("the judge's rubric is empty")
+                .help("tell --judge what good work looks like"));
         }
         if let Some(window) = self.context.filter(|window| *window < 512) {
-            return Err(Error::input(format!("--context {window} is too small")).help("give at least 512 tokens"));
+            return Err(Error::input(format!("--context {window} is too small"))
+                .help("give at least 512 tokens"));
         }
         Ok(())
     }
@@ -147,21 +166,30 @@ impl Limits {
         match condition.split_once(':').unwrap_or((condition, "")) {
             ("goal_met" | "needs_human", "") => {}
             ("max_steps", steps) => {
-                self.max_steps = steps
-                    .trim()
-                    .parse()
-                    .map_err(|_| format!("`{condition}` needs a whole number, like max_steps:25"))?;
+                self.max_steps = steps.trim().parse().map_err(|_| {
+                    format!("`{condition}` needs a whole number, like max_steps:25")
+                })?;
             }
             ("budget", amount) => {
-                let fix = "write budget:0.50, or use single quotes so that the shell leaves `$0` alone";
-                self.budget = Some(amount.parse().map_err(|_| format!("`{condition}` is not an amount; {fix}"))?);
+                let fix =
+                    "write budget:0.50, or use single quotes so that the shell leaves `$0` alone";
+                self.budget = Some(
+                    amount
+                        .parse()
+                        .map_err(|_| format!("`{condition}` is not an amount; {fix}"))?,
+                );
             }
             ("timeout", time) => {
-                self.timeout_ms = Some(units::parse_duration(time).map_err(|why| format!("in `{condition}`, {why}"))?);
+                self.timeout_ms = Some(
+                    units::parse_duration(time)
+                        .map_err(|why| format!("in `{condition}`, {why}"))?,
+                );
             }
             _ => {
                 let known = "goal_met, max_steps:N, budget:X, timeout:30m or needs_human";
-                return Err(format!("`{condition}` is not a stop condition; use {known}"));
+                return Err(format!(
+                    "`{condition}` is not a stop condition; use {known}"
+                ));
             }
         }
         Ok(())
@@ -169,9 +197,18 @@ impl Limits {
 
     /// The conditions that [`Self::apply`] reads back.
     pub fn conditions(&self) -> String {
-        let budget = self.budget.map(|budget| format!(" budget:{}", budget.exact()));
-        let timeout = self.timeout_ms.map(|ms| format!(" timeout:{}", units::duration(ms)));
-        format!("max_steps:{}{}{}", self.max_steps, budget.unwrap_or_default(), timeout.unwrap_or_default())
+        let budget = self
+            .budget
+            .map(|budget| format!(" budget:{}", budget.exact()));
+        let timeout = self
+            .timeout_ms
+            .map(|ms| format!(" timeout:{}", units::duration(ms)));
+        format!(
+            "max_steps:{}{}{}",
+            self.max_steps,
+            budget.unwrap_or_default(),
+            timeout.unwrap_or_default()
+        )
     }
 }
 

@@ -4,11 +4,14 @@
 pub fn parse_duration(text: &str) -> Result<u64, String> {
     let seconds = text.trim().parse::<f64>().ok().or_else(|| {
         let span: jiff::Span = text.trim().parse().ok()?;
-        span.total(jiff::SpanTotal::from(jiff::Unit::Second).days_are_24_hours()).ok()
+        span.total(jiff::SpanTotal::from(jiff::Unit::Second).days_are_24_hours())
+            .ok()
     });
     match seconds {
         Some(seconds) if (0.0..1e10).contains(&seconds) => Ok((seconds * 1000.0).round() as u64),
-        _ => Err(format!("`{text}` is not a length of time; write it like 45s, 30m, 1h30m or 7d")),
+        _ => Err(format!(
+            "`{text}` is not a length of time; write it like 45s, 30m, 1h30m or 7d"
+        )),
     }
 }
 

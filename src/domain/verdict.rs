@@ -21,8 +21,16 @@ impl Verdict {
 
     pub fn failures(&self) -> Option<u32> {
         match self.red() {
-            Some(stage) => stage.tally.as_ref().filter(|tally| !tally.broken).map(|tally| tally.failed),
-            None => self.stages.iter().any(|stage| stage.tally.is_some()).then_some(0),
+            Some(stage) => stage
+                .tally
+                .as_ref()
+                .filter(|tally| !tally.broken)
+                .map(|tally| tally.failed),
+            None => self
+                .stages
+                .iter()
+                .any(|stage| stage.tally.is_some())
+                .then_some(0),
         }
     }
 
@@ -32,7 +40,9 @@ impl Verdict {
 
     /// The stages that look at the work itself, which are the ones that the ratchet compares.
     pub fn measured(&self) -> impl Iterator<Item = &Stage> {
-        self.stages.iter().filter(|stage| matches!(stage.kind, StageKind::Command | StageKind::Function))
+        self.stages
+            .iter()
+            .filter(|stage| matches!(stage.kind, StageKind::Command | StageKind::Function))
     }
 
     pub fn has(&self, kind: StageKind) -> bool {
@@ -41,7 +51,8 @@ impl Verdict {
 
     /// `passed`, `2 failing`, or the red stage's own words.
     pub fn summary(&self) -> String {
-        self.red().map_or_else(|| "passed".to_owned(), Stage::summary)
+        self.red()
+            .map_or_else(|| "passed".to_owned(), Stage::summary)
     }
 }
 
@@ -63,7 +74,9 @@ pub struct Stage {
 impl Stage {
     pub fn summary(&self) -> String {
         match (&self.objection, &self.tally) {
-            (Some(objection), _) => text::headline(objection.split(';').next().unwrap_or_default(), 70),
+            (Some(objection), _) => {
+                text::headline(objection.split(';').next().unwrap_or_default(), 70)
+            }
             (_, Some(tally)) if tally.broken => "does not build or load".to_owned(),
             (_, Some(tally)) if tally.failed > 0 => format!("{} failing", tally.failed),
             (_, Some(tally)) if tally.ran() == Some(0) && !self.passed => "no tests ran".to_owned(),
@@ -109,7 +122,9 @@ pub struct Tally {
 
 impl Tally {
     pub fn ran(&self) -> Option<u32> {
-        self.passed.filter(|_| !self.broken).map(|passed| passed.saturating_add(self.failed))
+        self.passed
+            .filter(|_| !self.broken)
+            .map(|passed| passed.saturating_add(self.failed))
     }
 }
 

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::control::Halt;
 use super::{Driver, words};
-use crate::domain::{Answer, Author, Call, Event, LAST_OUTPUT, Question, Result, Scope, Type, text, units};
+use crate::domain::{
+    Answer, Author, Call, Event, LAST_OUTPUT, Question, Result, Scope, Type, text, units,
+};
 use crate::host::{Job, Output, Secrets, sandbox};
 use crate::tools::{self, Edit, Invocation};
 
@@ -19,8 +21,16 @@ pub(super) type Observation = Result<String, String>;
 
 impl Driver {
     pub(super) async fn call(&mut self) -> Result<()> {
-        let Some(call) = self.state().pending_call().cloned() else { return Ok(()) };
-        if self.state().turn.reply.as_ref().is_some_and(|reply| reply.cut_off) {
+        let Some(call) = self.state().pending_call().cloned() else {
+            return Ok(());
+        };
+        if self
+            .state()
+            .turn
+            .reply
+            .as_ref()
+            .is_some_and(|reply| reply.cut_off)
+        {
             return self.refuse(words::CUT_OFF);
         }
         let invocation = match tools::resolve(&self.state().spec, &self.tools(), &call) {
@@ -31,26 +41,39 @@ impl Driver {
         match &invocation {
             Invocation::Edit(edit) => return self.edit(&call, edit).await,
             Invocation::Ask(question) => return self.ask_human(question).await,
-            Invocation::Shell(command) if !self.state().spec.autonomous && !self.state().shell_allowed => {
+            Invocation::Shell(command)
+                if !self.state().spec.autonomous && !self.state().shell_allowed =>
+            {
                 match self.ask(Question::Shell(command.clone())).await? {
                     Some(Answer::Yes | Answer::Always) => by_hand = true,
                     Some(Answer::No(note) | Answer::Text(note)) => {
-                        return self.refuse(format!("the person refused this command. {note}").trim());
+                        return self
+                            .refuse(format!("the person refused this command. {note}").trim());
                     }
                     None => return Ok(()),
                 }
             }
             _ => {}
         }
-        let opaque = matches!(invocation, Invocation::Shell(_) | Invocation::Body { .. } | Invocation::Function(_));
+        let opaque = matches!(
+            invocation,
+            Invocation::Shell(_) | Invocation::Body { .. } | Invocation::Function(_)
+        );
         if opaque {
             self.notice_person()?;
         }
         self.record(Event::CallStarted {})?;
         let started = Instant::now();
-        let observation = self.invoke_tool(&call, invocation, by_hand).await?.unwrap_or_else(|halt| {
-            Err(format!("{}\n{}", halt.words(), text::plain_keeping_tabs(&self.control.handle.live().text)))
-        });
+        let observation = self
+            .invoke_tool(&call, invocation, by_hand)
+            .await?
+            .unwrap_or_else(|halt| {
+                Err(format!(
+                    "{}\n{}",
+                    halt.words(),
+                    text::plain_keeping_tabs(&self.control.handle.live().text)
+                ))
+            });
         if opaque {
             self.notice(Author::Model)?;
         }
@@ -64,13 +87,19 @@ impl Driver {
         invocation: Invocation,
         by_hand: bool,
     ) -> Result<Result<Observation, Halt>> {
-        let (workdir, timeout) = (self.state().spec.workdir.clone(), self.state().spec.tool_timeout_ms);
+        let (workdir, timeout) = (
+            self.state().spec.workdir.clone(),
+            self.state().spec.tool_timeout_ms,
+        );
         let doing = format!("running {}", call.title());
         Ok(Ok(match invocation {
             Invocation::Look(look) => look.run(&self.workspace.files, self.observation_limit()),
             Invocation::SetState(fields) => self.set_state(&fields)?,
             Invocation::Shell(command) => {
-                let job = self.prepare(Job::shell(&command, &workdir), (!by_hand).then_some(Scope::Tools))?;
+                let job = self.prepare(
+                    Job::shell(&command, &workdir),
+                    (!by_hand).then_some(Scope::Tools),
+                )?;
                 let confined = job.confinement.is_some();
                 if !confined && !by_hand && self.state().spec.sandbox.scope != Scope::Off {
                     self.note("this system cannot confine commands, so this one runs with all your rights")?;
@@ -81,15 +110,24 @@ impl Driver {
                     .map(|output| shell_observation(&output, timeout, confined)));
             }
             Invocation::Body { command, env } => {
-                let returns = tools::declaration(&self.state().spec, &call.name).and_then(|tool| tool.returns.clone());
+                let returns = tools::declaration(&self.state().spec, &call.name)
+                    .and_then(|tool| tool.returns.clone());
                 // Where the exit status is the answer, a pipe must not hide it.
                 let job = crate::gate::job_for(
                     &command,
                     &workdir,
                     returns != Some(Type::Bool) || self.state().spec.trust_exit,
                 );
-                let job = env.iter().fold(job, |job, (name, value)| job.env(name, value));
-                let job = self.prepare(Job { separate_stderr: true, ..job }, Some(Scope::All))?;
+                let job = env
+                    .iter()
+                    .fold(job, |job, (name, value)| job.env(name, value));
+                let job = self.prepare(
+                    Job {
+                        separate_stderr: true,
+                        ..job
+                    },
+                    Some(Scope::All),
+                )?;
 
                 return Ok(self
                     .run_job(job, &doing, timeout)
@@ -99,8 +137,11 @@ impl Driver {
             Invocation::Function(arguments) => {
                 self.control.handle.announce(&doing, None);
                 let function = self.setup.closures.tools.get_mut(&call.name);
-                let result = function.map(|function| catch_unwind(AssertUnwindSafe(|| function(arguments))));
-                result.and_then(Result::ok).unwrap_or_else(|| Err(format!("`{}` panicked", call.name)))
+                let result =
+                    function.map(|function| catch_unwind(AssertUnwindSafe(|| function(arguments))));
+                result
+                    .and_then(Result::ok)
+                    .unwrap_or_else(|| Err(format!("`{}` panicked", call.name)))
             }
             Invocation::Edit(_) | Invocation::Ask(_) => {
                 Err(format!("`{}` cannot be called from a condition", call.name))
@@ -110,23 +151,40 @@ impl Driver {
 
     /// Answers the pending call without running it.
     pub(super) fn refuse(&mut self, why: &str) -> Result<()> {
-        self.record(Event::CallFinished { output: format!("error: {why}"), ms: 0, whole: None })
+        self.record(Event::CallFinished {
+            output: format!("error: {why}"),
+            ms: 0,
+            whole: None,
+        })
     }
 
     /// About a quarter of the window, so that one observation cannot crowd out the rest.
     fn observation_limit(&self) -> usize {
-        self.state().model.window.map_or(MAX_OBSERVATION, |window| (window as usize).clamp(1000, MAX_OBSERVATION))
+        self.state().model.window.map_or(MAX_OBSERVATION, |window| {
+            (window as usize).clamp(1000, MAX_OBSERVATION)
+        })
     }
 
-    fn finish_call(&mut self, call: &Call, observation: Observation, started: Instant) -> Result<()> {
+    fn finish_call(
+        &mut self,
+        call: &Call,
+        observation: Observation,
+        started: Instant,
+    ) -> Result<()> {
         let succeeded = observation.is_ok();
-        let whole = Secrets::scrub_shapes(&observation.unwrap_or_else(|why| format!("error: {why}"))).into_owned();
+        let whole =
+            Secrets::scrub_shapes(&observation.unwrap_or_else(|why| format!("error: {why}")))
+                .into_owned();
         let output = text::clip(&whole, self.observation_limit());
         let whole = (whole != output).then(|| text::clip(&whole, MAX_RECORDED));
         if call.name != "set_state" {
             self.remember_output(call, succeeded, &output)?;
         }
-        self.record(Event::CallFinished { output, ms: started.elapsed().as_millis() as u64, whole })
+        self.record(Event::CallFinished {
+            output,
+            ms: started.elapsed().as_millis() as u64,
+            whole,
+        })
     }
 
     async fn ask_human(&mut self, question: &str) -> Result<()> {
@@ -136,18 +194,34 @@ impl Driver {
             Some(Answer::No(note)) => format!("The person gives no answer. {note}"),
             None => return Ok(()),
         };
-        self.record(Event::CallFinished { output, ms: 0, whole: None })?;
+        self.record(Event::CallFinished {
+            output,
+            ms: 0,
+            whole: None,
+        })?;
         self.notice_person()
     }
 
     async fn edit(&mut self, call: &Call, edit: &Edit) -> Result<()> {
         let started = Instant::now();
-        let path = self.workspace.files.resolve(&edit.path).ok().filter(|path| !path.is_empty());
-        let theirs = path.map(|path| self.workspace.look(&path)).transpose()?.flatten();
+        let path = self
+            .workspace
+            .files
+            .resolve(&edit.path)
+            .ok()
+            .filter(|path| !path.is_empty());
+        let theirs = path
+            .map(|path| self.workspace.look(&path))
+            .transpose()?
+            .flatten();
         self.record_changes(Author::Person, theirs.into_iter().collect())?;
         let mut proposal = edit.propose(&self.workspace.files);
         if let Ok(proposed) = &proposal
-            && !self.may_hold(&proposed.path, proposed.before.as_deref(), proposed.after.as_bytes())?
+            && !self.may_hold(
+                &proposed.path,
+                proposed.before.as_deref(),
+                proposed.after.as_bytes(),
+            )?
         {
             let (path, refusal) = (proposed.path.clone(), words::protected(&proposed.path));
             let answer = if self.setup.attended && !self.setup.demo {
@@ -165,15 +239,29 @@ impl Driver {
         }
         self.record(Event::CallStarted {})?;
         let observation = match proposal {
-            Ok(proposal) => match self.workspace.write(&proposal.path, proposal.after.as_bytes())? {
+            Ok(proposal) => match self
+                .workspace
+                .write(&proposal.path, proposal.after.as_bytes())?
+            {
                 Ok(change) => {
-                    let verb = if edit.old.is_some() { "edited" } else { "wrote" };
-                    let same = if change.is_none() { ", which changed nothing" } else { "" };
+                    let verb = if edit.old.is_some() {
+                        "edited"
+                    } else {
+                        "wrote"
+                    };
+                    let same = if change.is_none() {
+                        ", which changed nothing"
+                    } else {
+                        ""
+                    };
                     self.record_changes(Author::Model, change.into_iter().collect())?;
                     Ok(format!("{verb} {}{same}", proposal.path))
                 }
                 Err(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
-                    return Err(crate::domain::Error::failed(format!("cannot write {}: {cause}", proposal.path)));
+                    return Err(crate::domain::Error::failed(format!(
+                        "cannot write {}: {cause}",
+                        proposal.path
+                    )));
                 }
                 Err(cause) => Err(format!("cannot write {}: {cause}", proposal.path)),
             },
@@ -184,12 +272,20 @@ impl Driver {
 
     fn set_state(&mut self, fields: &Value) -> Result<Observation> {
         let updated = match &self.state().spec.program {
-            Some(program) if fields.get(LAST_OUTPUT).is_none() => program.update(&self.state().vars, fields),
+            Some(program) if fields.get(LAST_OUTPUT).is_none() => {
+                program.update(&self.state().vars, fields)
+            }
             _ => Err(format!("`state.{LAST_OUTPUT}` is set only by tools")),
         };
-        let Ok(state) = updated else { return Ok(updated.map(|_| String::new())) };
+        let Ok(state) = updated else {
+            return Ok(updated.map(|_| String::new()));
+        };
         let shown = words::vars(&state);
-        self.record(Event::StateSet { state, by: Author::Model }).map(|()| Ok(shown))
+        self.record(Event::StateSet {
+            state,
+            by: Author::Model,
+        })
+        .map(|()| Ok(shown))
     }
 }
 
@@ -218,8 +314,13 @@ fn body_observation(output: &Output, returns: Option<Type>, timeout_ms: u64) -> 
         (None, _) => Err(timed_out(timeout_ms, &output.text)),
         (Some(code), Type::Bool) => Ok(matches!(code, 0 | 141).to_string()),
         (Some(0), ty) => match ty.read(&output.text) {
-            Some(value) => Ok(value.as_str().map_or_else(|| value.to_string(), String::from)),
-            None => Err(format!("the output is not {ty}: {}", text::headline(&output.text, 200))),
+            Some(value) => Ok(value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from)),
+            None => Err(format!(
+                "the output is not {ty}: {}",
+                text::headline(&output.text, 200)
+            )),
         },
         (Some(code), _) => Err(format!("exit {code}\n{}{}", output.text, output.stderr)),
     }

@@ -24,22 +24,29 @@ impl Breakpoint {
             Error::input(format!("`{source}` is not a breakpoint{why}"))
                 .help("use tool:NAME, path:GLOB, step:N, cost:X, error, regression, or a .loop expression")
         };
-        Ok(match source.trim().split_once(':').unwrap_or((source.trim(), "")) {
-            ("tool", name) if !name.is_empty() => Self::Tool(name.to_owned()),
-            ("path", glob) if !glob.is_empty() => Self::Path(gate::globs(&[glob.to_owned()])?),
-            ("step", step) => Self::Step(step.parse().map_err(|_| wrong(""))?),
-            ("cost", amount) => Self::Cost(amount.parse().map_err(|_| wrong(""))?),
-            ("error", "") => Self::Error,
-            ("regression", "") => Self::Regression,
-            _ => {
-                let program = spec.program.as_ref().ok_or_else(|| wrong(""))?;
-                Self::Condition(lang::condition(source, program).map_err(|why| wrong(&format!(": {why}")))?)
-            }
-        })
+        Ok(
+            match source.trim().split_once(':').unwrap_or((source.trim(), "")) {
+                ("tool", name) if !name.is_empty() => Self::Tool(name.to_owned()),
+                ("path", glob) if !glob.is_empty() => Self::Path(gate::globs(&[glob.to_owned()])?),
+                ("step", step) => Self::Step(step.parse().map_err(|_| wrong(""))?),
+                ("cost", amount) => Self::Cost(amount.parse().map_err(|_| wrong(""))?),
+                ("error", "") => Self::Error,
+                ("regression", "") => Self::Regression,
+                _ => {
+                    let program = spec.program.as_ref().ok_or_else(|| wrong(""))?;
+                    Self::Condition(
+                        lang::condition(source, program)
+                            .map_err(|why| wrong(&format!(": {why}")))?,
+                    )
+                }
+            },
+        )
     }
 
     pub fn check_all(sources: &[String], spec: &Spec) -> Result<()> {
-        sources.iter().try_for_each(|source| Self::parse(source, spec).map(drop))
+        sources
+            .iter()
+            .try_for_each(|source| Self::parse(source, spec).map(drop))
     }
 
     /// The place at which it holds now, if it does. A level that stays crossed stays one place.
@@ -50,10 +57,18 @@ impl Breakpoint {
         match self {
             Self::Tool(name) => (call?.name == *name).then_some(at_call),
             Self::Path(globs) => {
-                let named = call?.arguments.as_object()?.iter().filter(|(name, _)| name.contains("path"));
-                let mut paths = named.filter_map(|(_, path)| Some(state.spec.workdir.join(path.as_str()?)));
+                let named = call?
+                    .arguments
+                    .as_object()?
+                    .iter()
+                    .filter(|(name, _)| name.contains("path"));
+                let mut paths =
+                    named.filter_map(|(_, path)| Some(state.spec.workdir.join(path.as_str()?)));
                 paths
-                    .any(|path| path.strip_prefix(&state.spec.workdir).is_ok_and(|path| globs.is_match(path)))
+                    .any(|path| {
+                        path.strip_prefix(&state.spec.workdir)
+                            .is_ok_and(|path| globs.is_match(path))
+                    })
                     .then_some(at_call)
             }
             Self::Step(number) => (!state.turn.open && state.step() + 1 == *number).then_some(0),
@@ -62,7 +77,10 @@ impl Breakpoint {
             Self::Regression => (state.rows.last()?.mark?.trend == Some(Trend::Worse)
                 || state.turn.gate_runs > 1 && *action == Action::Revert)
                 .then_some(step),
-            Self::Condition(condition) => condition.test(&state.vars, &[]).is_ok_and(|it| it.holds).then_some(0),
+            Self::Condition(condition) => condition
+                .test(&state.vars, &[])
+                .is_ok_and(|it| it.holds)
+                .then_some(0),
         }
     }
 }

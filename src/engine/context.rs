@@ -7,8 +7,18 @@ use crate::state::Conversation;
 ///
 /// The latest exchange is spared unless the provider has `refused` the request. Without
 /// that, a batch that saves little is not worth the cached prefix that it costs.
-pub fn shorten(conversation: &Conversation, bytes: usize, target: usize, refused: bool) -> Option<Event> {
-    let sizes: Vec<_> = conversation.exchanges.iter().skip(1).map(|exchange| exchange.sizes()).collect();
+pub fn shorten(
+    conversation: &Conversation,
+    bytes: usize,
+    target: usize,
+    refused: bool,
+) -> Option<Event> {
+    let sizes: Vec<_> = conversation
+        .exchanges
+        .iter()
+        .skip(1)
+        .map(|exchange| exchange.sizes())
+        .collect();
     let older = &sizes[..sizes.len().saturating_sub(1)];
     let (mut left, mut exchanges, mut dropped) = (bytes, 0, 0);
     for (whole, masked) in older {
@@ -24,6 +34,10 @@ pub fn shorten(conversation: &Conversation, bytes: usize, target: usize, refused
     if let Some((whole, masked)) = sizes.last().filter(|_| refused && left == bytes) {
         (left, exchanges) = (left.saturating_sub(whole - masked), sizes.len());
     }
-    let worthwhile = if refused { left < bytes } else { left < bytes - bytes / 8 };
+    let worthwhile = if refused {
+        left < bytes
+    } else {
+        left < bytes - bytes / 8
+    };
     worthwhile.then_some(Event::Masked { exchanges, dropped })
 }

@@ -42,7 +42,12 @@ impl Handle {
     }
 
     pub(super) fn announce(&self, doing: &str, until: Option<Instant>) {
-        *self.live() = Live { doing: doing.to_owned(), since: Instant::now(), until, text: String::new() };
+        *self.live() = Live {
+            doing: doing.to_owned(),
+            since: Instant::now(),
+            until,
+            text: String::new(),
+        };
     }
 
     pub(super) fn append(&self, more: &str) {
@@ -97,9 +102,20 @@ pub(super) struct Control {
 impl Control {
     pub fn new(inbox: Inbox, paused: bool) -> Self {
         let (sender, commands) = mpsc::unbounded_channel();
-        let live = Live { doing: String::new(), since: Instant::now(), until: None, text: String::new() };
-        let handle = Handle { commands: sender, live: Arc::new(Mutex::new(live)) };
-        let (pace, (queue, hits)) = (if paused { Pace::Pause } else { Pace::Run }, Default::default());
+        let live = Live {
+            doing: String::new(),
+            since: Instant::now(),
+            until: None,
+            text: String::new(),
+        };
+        let handle = Handle {
+            commands: sender,
+            live: Arc::new(Mutex::new(live)),
+        };
+        let (pace, (queue, hits)) = (
+            if paused { Pace::Pause } else { Pace::Run },
+            Default::default(),
+        );
         Self {
             handle,
             commands,
@@ -129,7 +145,8 @@ impl Control {
     }
 
     fn collect(&mut self) {
-        self.queue.extend(std::iter::from_fn(|| self.commands.try_recv().ok()));
+        self.queue
+            .extend(std::iter::from_fn(|| self.commands.try_recv().ok()));
         if self.inbox_read.elapsed() >= INBOX_POLL {
             self.inbox_read = Instant::now();
             self.queue.extend(self.inbox.take());
@@ -144,11 +161,18 @@ impl Control {
 
     /// Sleeps, and says whether it slept to the end. A pause or another model makes the wait pointless.
     pub async fn sleep(&mut self, state: &RunState, time: Duration) -> bool {
-        let ends_it = |command: &Command| matches!(command, Command::Pause | Command::SwitchModel(_));
+        let ends_it =
+            |command: &Command| matches!(command, Command::Pause | Command::SwitchModel(_));
         let started = Instant::now();
         while !self.queue.iter().any(ends_it) {
-            let Some(left) = time.checked_sub(started.elapsed()) else { return true };
-            if self.guard(state, tokio::time::sleep(left.min(2 * INBOX_POLL))).await.is_err() {
+            let Some(left) = time.checked_sub(started.elapsed()) else {
+                return true;
+            };
+            if self
+                .guard(state, tokio::time::sleep(left.min(2 * INBOX_POLL)))
+                .await
+                .is_err()
+            {
                 break;
             }
         }
@@ -156,7 +180,11 @@ impl Control {
     }
 
     /// Awaits work unless it is interrupted, cancelled or out of time. Other commands wait until it is over.
-    pub async fn guard<T>(&mut self, state: &RunState, work: impl Future<Output = T>) -> Result<T, Halt> {
+    pub async fn guard<T>(
+        &mut self,
+        state: &RunState,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Halt> {
         let used = state.totals.elapsed_ms + host::now_ms().saturating_sub(state.last_at);
         // What a run does on its way out is allowed to overrun the limit.
         let left = state
@@ -174,9 +202,17 @@ impl Control {
                 () = &mut deadline => return Err(Halt::Timeout),
                 () = self.listen() => {}
             }
-            if self.queue.iter().any(|command| matches!(command, Command::Interrupt | Command::Cancel)) {
+            if self
+                .queue
+                .iter()
+                .any(|command| matches!(command, Command::Interrupt | Command::Cancel))
+            {
                 // An interruption with a message goes straight on; one without waits for the person.
-                if !self.queue.iter().any(|command| matches!(command, Command::Message(_))) {
+                if !self
+                    .queue
+                    .iter()
+                    .any(|command| matches!(command, Command::Message(_)))
+                {
                     self.pace = Pace::Pause;
                 }
                 return Err(Halt::Person);

@@ -12,7 +12,9 @@ use super::meter::Meter;
 use super::next::{Action, evidence, next};
 use super::words;
 use crate::agent_cli::Agent;
-use crate::domain::{Answer, Context, Ending, Event, Evidence, ModelSpec, Question, Reason, Record, Result, Scope};
+use crate::domain::{
+    Answer, Context, Ending, Event, Evidence, ModelSpec, Question, Reason, Record, Result, Scope,
+};
 use crate::gate::Protection;
 use crate::host::sandbox::Confinement;
 use crate::host::{self, Dirs, Job};
@@ -42,7 +44,16 @@ pub struct Setup {
 impl Setup {
     pub fn new(dirs: Dirs) -> Self {
         let (models, breakpoints, closures) = Default::default();
-        Self { dirs, models, attended: false, demo: false, paused: false, breakpoints, closures, observer: None }
+        Self {
+            dirs,
+            models,
+            attended: false,
+            demo: false,
+            paused: false,
+            breakpoints,
+            closures,
+            observer: None,
+        }
     }
 }
 
@@ -92,7 +103,8 @@ impl Driver {
     /// Takes one action, and says whether there may be more.
     async fn advance(&mut self) -> Result<bool> {
         let action = next(self.state());
-        let awaits_hook = self.state().model.spec == ModelSpec::HOOKED && self.hooked_turn.is_none();
+        let awaits_hook =
+            self.state().model.spec == ModelSpec::HOOKED && self.hooked_turn.is_none();
         if action == Action::Rest || action == Action::Think && awaits_hook {
             return Ok(false);
         }
@@ -142,7 +154,10 @@ impl Driver {
 
     pub fn record(&mut self, event: Event) -> Result<()> {
         let record = self.journal.append(event)?;
-        self.setup.observer.iter_mut().for_each(|observer| observer(&record, &self.journal.state));
+        self.setup
+            .observer
+            .iter_mut()
+            .for_each(|observer| observer(&record, &self.journal.state));
         Ok(())
     }
 
@@ -151,32 +166,71 @@ impl Driver {
     }
 
     pub(super) fn stop(&mut self, reason: Reason, detail: impl Into<String>) -> Result<()> {
-        self.record(Event::Stopping { reason, detail: detail.into() })
+        self.record(Event::Stopping {
+            reason,
+            detail: detail.into(),
+        })
     }
 
     pub(super) async fn limit(&mut self, reason: Reason) -> Result<()> {
         let detail = words::limit(self.state(), reason);
-        let stands = !self.setup.attended || matches!(self.ask(Question::Limit(reason)).await?, Some(Answer::No(_)));
-        if stands { self.stop(reason, detail) } else { Ok(()) }
+        let stands = !self.setup.attended
+            || matches!(
+                self.ask(Question::Limit(reason)).await?,
+                Some(Answer::No(_))
+            );
+        if stands {
+            self.stop(reason, detail)
+        } else {
+            Ok(())
+        }
     }
 
     /// Ends the run at once.
     pub async fn end(&mut self, reason: Reason, detail: &str) {
-        let evidence: Option<Evidence> = (reason == Reason::GoalMet).then(|| evidence(self.state()));
-        self.finish(Ending { reason, evidence, detail: self.journal.secrets().scrub(detail) }).await;
+        let evidence: Option<Evidence> =
+            (reason == Reason::GoalMet).then(|| evidence(self.state()));
+        self.finish(Ending {
+            reason,
+            evidence,
+            detail: self.journal.secrets().scrub(detail),
+        })
+        .await;
     }
 
     /// Cannot fail: an ending that the disk has no room for is still this process's result.
     async fn finish(&mut self, ending: Ending) {
-        if self.state().manifest.is_none() && self.first_checkpoint.as_ref().is_some_and(JoinHandle::is_finished) {
+        if self.state().manifest.is_none()
+            && self
+                .first_checkpoint
+                .as_ref()
+                .is_some_and(JoinHandle::is_finished)
+        {
             let _ = self.baseline();
         }
-        let changes = super::net_changes(&self.workspace.objects, self.state().files.drift()).unwrap_or_default();
-        if self.record(Event::Ended { ending: ending.clone(), changes }).is_err() {
-            let event = Event::Ended { ending, changes: Vec::new() };
-            let record = Record { seq: self.state().next_seq, at: host::now_ms(), event };
+        let changes = super::net_changes(&self.workspace.objects, self.state().files.drift())
+            .unwrap_or_default();
+        if self
+            .record(Event::Ended {
+                ending: ending.clone(),
+                changes,
+            })
+            .is_err()
+        {
+            let event = Event::Ended {
+                ending,
+                changes: Vec::new(),
+            };
+            let record = Record {
+                seq: self.state().next_seq,
+                at: host::now_ms(),
+                event,
+            };
             self.journal.fold(&record);
-            self.setup.observer.iter_mut().for_each(|observer| observer(&record, &self.journal.state));
+            self.setup
+                .observer
+                .iter_mut()
+                .for_each(|observer| observer(&record, &self.journal.state));
         }
         self.journal.save_summary();
         self.lock = None;
@@ -187,19 +241,27 @@ impl Driver {
 
     pub(super) fn notification(&self) -> Option<Job> {
         let command = self.state().spec.notify.as_ref()?;
-        let result = serde_json::to_string(&self.reader().ok()?.outcome_as(self.state()).ok()?).ok()?;
-        Some(Job { stdin: Some(result + "\n"), ..Job::shell(command, &self.state().spec.workdir) })
+        let result =
+            serde_json::to_string(&self.reader().ok()?.outcome_as(self.state()).ok()?).ok()?;
+        Some(Job {
+            stdin: Some(result + "\n"),
+            ..Job::shell(command, &self.state().spec.workdir)
+        })
     }
 
     /// Waits, with a countdown on the screen, unless a person or the time limit cuts it short.
     pub async fn wait(&mut self, why: &str, time: Duration) -> bool {
-        self.control.handle.announce(why, Instant::now().checked_add(time));
+        self.control
+            .handle
+            .announce(why, Instant::now().checked_add(time));
         self.control.sleep(&self.journal.state, time).await
     }
 
     pub(super) fn temp_dir(&mut self) -> Result<std::path::PathBuf> {
         if self.temp.is_none() {
-            self.temp = Some(TempDir::with_prefix("spinloop-").or_failed("cannot create a temporary folder")?);
+            self.temp = Some(
+                TempDir::with_prefix("spinloop-").or_failed("cannot create a temporary folder")?,
+            );
         }
         Ok(self.temp.iter().map(TempDir::path).collect())
     }
@@ -209,26 +271,38 @@ impl Driver {
         let scope = self.state().spec.sandbox.scope;
         if from.is_some_and(|from| scope == Scope::All || scope == from) {
             let (temp, spec) = (self.temp_dir()?, &self.journal.state.spec);
-            let confinement = Confinement::new(&spec.sandbox, &spec.workdir, &temp, &self.setup.dirs.data);
+            let confinement =
+                Confinement::new(&spec.sandbox, &spec.workdir, &temp, &self.setup.dirs.data);
             // A run that must be confined was refused at its start if it cannot be.
             job.confinement = confinement.gaps().map(|_| confinement);
         }
         let spec = &self.state().spec;
         let path = std::env::var_os("PATH").unwrap_or_default();
-        if let Some(Ok(path)) =
-            spec.bin_dir.clone().map(|bin| std::env::join_paths([bin].into_iter().chain(std::env::split_paths(&path))))
+        if let Some(Ok(path)) = spec
+            .bin_dir
+            .clone()
+            .map(|bin| std::env::join_paths([bin].into_iter().chain(std::env::split_paths(&path))))
         {
             job = job.env("PATH", path);
         }
         job.pass_env = spec.sandbox.pass_env.clone();
-        Ok(job.env("PYTHONDONTWRITEBYTECODE", "1").env("GIT_TERMINAL_PROMPT", "0"))
+        Ok(job
+            .env("PYTHONDONTWRITEBYTECODE", "1")
+            .env("GIT_TERMINAL_PROMPT", "0"))
     }
 
     /// Runs a job where a person can watch and interrupt it. One that cannot start exits with 127.
-    pub(super) async fn run_job(&mut self, job: Job, doing: &str, timeout_ms: u64) -> Result<host::Output, Halt> {
+    pub(super) async fn run_job(
+        &mut self,
+        job: Job,
+        doing: &str,
+        timeout_ms: u64,
+    ) -> Result<host::Output, Halt> {
         let handle = self.handle();
         handle.announce(doing, None);
-        let work = job.run(Duration::from_millis(timeout_ms), |bytes| handle.append(&String::from_utf8_lossy(bytes)));
+        let work = job.run(Duration::from_millis(timeout_ms), |bytes| {
+            handle.append(&String::from_utf8_lossy(bytes))
+        });
         let output = self.control.guard(&self.journal.state, work).await?;
         Ok(output.unwrap_or_else(|cause| host::Output {
             code: Some(127),

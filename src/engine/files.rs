@@ -9,27 +9,46 @@ use crate::workspace::{Index, Objects};
 
 /// The patch of each file that differs from what the person left.
 pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result<Vec<Change>> {
-    drift.iter().map(|(path, drift)| objects.describe(path, drift.original.clone(), drift.current.clone())).collect()
+    drift
+        .iter()
+        .map(|(path, drift)| objects.describe(path, drift.original.clone(), drift.current.clone()))
+        .collect()
 }
 
 impl Driver {
     pub(super) fn start_baseline(&mut self) {
         let (workdir, dirs) = (self.state().spec.workdir.clone(), self.setup.dirs.clone());
         let watched = self.protection.watched.clone();
-        self.first_checkpoint = Some(std::thread::spawn(move || Index::baseline(&workdir, &dirs, watched)));
+        self.first_checkpoint = Some(std::thread::spawn(move || {
+            Index::baseline(&workdir, &dirs, watched)
+        }));
     }
 
     pub(super) fn baseline(&mut self) -> Result<()> {
-        self.control.handle.announce("taking the first checkpoint", None);
-        let taken = self.first_checkpoint.take().and_then(|thread| thread.join().ok());
-        let (index, manifest) = taken.ok_or_else(|| Error::failed("the first checkpoint could not be taken"))??;
+        self.control
+            .handle
+            .announce("taking the first checkpoint", None);
+        let taken = self
+            .first_checkpoint
+            .take()
+            .and_then(|thread| thread.join().ok());
+        let (index, manifest) =
+            taken.ok_or_else(|| Error::failed("the first checkpoint could not be taken"))??;
         self.workspace.index = index;
         self.workspace.objects.refresh();
-        let covered = self.workspace.index.paths().filter(|path| self.protection.covers(path, self.state()));
+        let covered = self
+            .workspace
+            .index
+            .paths()
+            .filter(|path| self.protection.covers(path, self.state()));
         let mut protected: Vec<_> = covered.map(String::from).collect();
         protected.sort();
         let files = self.workspace.index.paths().len();
-        self.record(Event::Baseline { manifest, files, protected })?;
+        self.record(Event::Baseline {
+            manifest,
+            files,
+            protected,
+        })?;
         self.report_skipped()
     }
 
@@ -40,12 +59,19 @@ impl Driver {
             self.start_baseline();
             return Ok(());
         };
-        self.workspace.index.recall(&self.workspace.objects.read_manifest(manifest)?);
+        self.workspace
+            .index
+            .recall(&self.workspace.objects.read_manifest(manifest)?);
         self.workspace.index.recall(&state.files.at(usize::MAX));
-        self.workspace.index.carry_on(&state.hidden, &self.protection.watched);
+        self.workspace
+            .index
+            .carry_on(&state.hidden, &self.protection.watched);
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
-        match (state.model.spec == crate::domain::ModelSpec::HOOKED, state.turn.open) {
+        match (
+            state.model.spec == crate::domain::ModelSpec::HOOKED,
+            state.turn.open,
+        ) {
             // The agent's next step will take these as its own.
             (true, false) => Ok(()),
             (true, true) => self.notice(Author::Model),
@@ -69,15 +95,25 @@ impl Driver {
         if by == Author::Model {
             let state = &self.journal.state;
             let suspect = |path: &str| self.protection.covers(path, state);
-            self.workspace.index.disown_moved_in(&mut changes, state.began_at, suspect);
+            self.workspace
+                .index
+                .disown_moved_in(&mut changes, state.began_at, suspect);
         }
         self.record_changes(by, changes)?;
         self.report_skipped()?;
-        if by == Author::Model { self.enforce_protection() } else { Ok(()) }
+        if by == Author::Model {
+            self.enforce_protection()
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn record_changes(&mut self, by: Author, changes: Vec<Change>) -> Result<()> {
-        if changes.is_empty() { Ok(()) } else { self.record(Event::Changed { by, changes }) }
+        if changes.is_empty() {
+            Ok(())
+        } else {
+            self.record(Event::Changed { by, changes })
+        }
     }
 
     fn report_skipped(&mut self) -> Result<()> {
@@ -119,42 +155,91 @@ impl Driver {
         let theirs = self.workspace.look(path)?;
         self.record_changes(Author::Person, theirs.into_iter().collect())?;
         let written = self.workspace.write(path, text.as_bytes())?;
-        let change = written.map_err(|cause| Error::failed(format!("cannot write {path}: {cause}")))?;
+        let change =
+            written.map_err(|cause| Error::failed(format!("cannot write {path}: {cause}")))?;
         self.record_changes(Author::Cycle, change.into_iter().collect())
     }
 
     pub fn move_own(&mut self, from: &str, to: &str) -> Result<()> {
-        let target = Files::from([(to.to_owned(), self.workspace.index.entry(from)), (from.to_owned(), None)]);
-        if target[to].is_some() { self.put(Author::Cycle, &target).map(drop) } else { Ok(()) }
+        let target = Files::from([
+            (to.to_owned(), self.workspace.index.entry(from)),
+            (from.to_owned(), None),
+        ]);
+        if target[to].is_some() {
+            self.put(Author::Cycle, &target).map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     fn bytes(&self, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
-        entry.map(|entry| self.workspace.objects.read(&entry.blob)).transpose()
+        entry
+            .map(|entry| self.workspace.objects.read(&entry.blob))
+            .transpose()
     }
 
     /// Whether protection lets a file that holds `current` be given `proposed`.
-    pub(super) fn may_hold(&self, path: &str, current: Option<&[u8]>, proposed: &[u8]) -> Result<bool> {
+    pub(super) fn may_hold(
+        &self,
+        path: &str,
+        current: Option<&[u8]>,
+        proposed: &[u8],
+    ) -> Result<bool> {
         let state = self.state();
-        let drift = state.files.drift().get(path).filter(|_| self.protection.covers(path, state));
-        let original = drift.map(|drift| self.bytes(drift.original.as_ref())).transpose()?;
-        Ok(self.protection.allows(path, original.as_ref().map_or(current, Option::as_deref), Some(proposed), state))
+        let drift = state
+            .files
+            .drift()
+            .get(path)
+            .filter(|_| self.protection.covers(path, state));
+        let original = drift
+            .map(|drift| self.bytes(drift.original.as_ref()))
+            .transpose()?;
+        Ok(self.protection.allows(
+            path,
+            original.as_ref().map_or(current, Option::as_deref),
+            Some(proposed),
+            state,
+        ))
     }
 
     /// Puts back the protected files that were changed by other means than a file tool.
     pub(super) fn enforce_protection(&mut self) -> Result<()> {
         let (state, mut target) = (self.state(), Files::new());
-        for (path, drift) in state.files.drift().iter().filter(|(path, _)| self.protection.covers(path, state)) {
-            let (original, now) = (self.bytes(drift.original.as_ref())?, self.bytes(drift.current.as_ref())?);
-            let mode_changed =
-                drift.original.as_ref().zip(drift.current.as_ref()).is_some_and(|(a, b)| a.mode != b.mode);
-            if mode_changed || !self.protection.allows(path, original.as_deref(), now.as_deref(), state) {
+        for (path, drift) in state
+            .files
+            .drift()
+            .iter()
+            .filter(|(path, _)| self.protection.covers(path, state))
+        {
+            let (original, now) = (
+                self.bytes(drift.original.as_ref())?,
+                self.bytes(drift.current.as_ref())?,
+            );
+            let mode_changed = drift
+                .original
+                .as_ref()
+                .zip(drift.current.as_ref())
+                .is_some_and(|(a, b)| a.mode != b.mode);
+            if mode_changed
+                || !self
+                    .protection
+                    .allows(path, original.as_deref(), now.as_deref(), state)
+            {
                 target.insert(path.clone(), drift.original.clone());
             }
         }
         let restored = self.put(Author::Protection, &target)?;
-        let Some(first) = restored.first() else { return Ok(()) };
-        let text =
-            format!("Your changes to {} were put back. {}", text::some_of(&restored, 10), words::protected(first));
-        self.record(Event::Told { source: Source::Engine, text })
+        let Some(first) = restored.first() else {
+            return Ok(());
+        };
+        let text = format!(
+            "Your changes to {} were put back. {}",
+            text::some_of(&restored, 10),
+            words::protected(first)
+        );
+        self.record(Event::Told {
+            source: Source::Engine,
+            text,
+        })
     }
 }

@@ -29,20 +29,34 @@ pub struct Reservation {
 
 impl Meter {
     pub fn learn(&mut self, epoch: u64, bytes: usize, usage: Usage) {
-        self.last = (usage.input_tokens > 0).then_some(Sample { epoch, bytes, usage });
+        self.last = (usage.input_tokens > 0).then_some(Sample {
+            epoch,
+            bytes,
+            usage,
+        });
     }
 
     /// A fair guess, for fitting the context window.
     pub fn tokens_per_byte(&self) -> f64 {
-        let measured = self.last.map(|last| last.usage.input_tokens as f64 / last.bytes.max(1) as f64);
+        let measured = self
+            .last
+            .map(|last| last.usage.input_tokens as f64 / last.bytes.max(1) as f64);
         measured.map_or(1.0 / BYTES_PER_TOKEN, |ratio| ratio.clamp(0.2, 1.0))
     }
 
     /// A bound, for money. No token is shorter than a byte, and an unchanged prefix counts what it did before.
     fn most_tokens(&self, epoch: Option<u64>, bytes: usize) -> u64 {
-        match self.last.filter(|last| Some(last.epoch) == epoch && bytes >= last.bytes) {
+        match self
+            .last
+            .filter(|last| Some(last.epoch) == epoch && bytes >= last.bytes)
+        {
             // The last reply's reasoning can come back as a short signature and be billed at its full length.
-            Some(last) => last.usage.input_tokens + last.usage.output_tokens + (bytes - last.bytes) as u64 + 64,
+            Some(last) => {
+                last.usage.input_tokens
+                    + last.usage.output_tokens
+                    + (bytes - last.bytes) as u64
+                    + 64
+            }
             None => bytes as u64 + HIDDEN_TOKENS,
         }
     }
@@ -58,18 +72,37 @@ impl Meter {
     ) -> Option<Reservation> {
         let price = match billing {
             Billing::Priced(price) => price,
-            Billing::Free | Billing::Plan => return Some(Reservation { max_output: cap, worst_case: Some(Usd::ZERO) }),
-            Billing::Unknown => return left.is_none().then_some(Reservation { max_output: cap, worst_case: None }),
+            Billing::Free | Billing::Plan => {
+                return Some(Reservation {
+                    max_output: cap,
+                    worst_case: Some(Usd::ZERO),
+                });
+            }
+            Billing::Unknown => {
+                return left.is_none().then_some(Reservation {
+                    max_output: cap,
+                    worst_case: None,
+                });
+            }
         };
         let input = self.most_tokens(epoch, bytes);
-        let max_output = left.map_or(Some(cap), |left| price.affordable_output(input, left))?.min(cap);
-        (max_output >= MIN_REPLY.min(cap))
-            .then(|| Reservation { max_output, worst_case: Some(price.worst_case(input, max_output)) })
+        let max_output = left
+            .map_or(Some(cap), |left| price.affordable_output(input, left))?
+            .min(cap);
+        (max_output >= MIN_REPLY.min(cap)).then(|| Reservation {
+            max_output,
+            worst_case: Some(price.worst_case(input, max_output)),
+        })
     }
 }
 
 /// What a call cost: the provider's own figure, else its usage at our price, else all that was reserved.
-pub fn settle(billing: Billing, usage: Option<Usage>, billed: Option<Usd>, reserved: Option<Usd>) -> Option<Usd> {
+pub fn settle(
+    billing: Billing,
+    usage: Option<Usage>,
+    billed: Option<Usd>,
+    reserved: Option<Usd>,
+) -> Option<Usd> {
     match billing {
         Billing::Free | Billing::Plan => Some(Usd::ZERO),
         Billing::Priced(price) => billed.or(usage.map(|usage| price.cost(usage))).or(reserved),

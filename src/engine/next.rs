@@ -8,7 +8,10 @@ use crate::gate::judge;
 use crate::state::{RunState, Stopping};
 
 #[derive(Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "there is one action at a time, and it is never stored")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one action at a time, and it is never stored"
+)]
 pub enum Action {
     /// The decision is itself the whole effect.
     Record(Event),
@@ -34,9 +37,18 @@ pub fn next(state: &RunState) -> Action {
         Action::Rest
     } else if let Some(request) = &state.in_flight {
         let error = "the process ended while a reply was awaited".to_owned();
-        Action::Record(Event::RequestFailed { error, partial: String::new(), cost: request.reserved, retry: false })
+        Action::Record(Event::RequestFailed {
+            error,
+            partial: String::new(),
+            cost: request.reserved,
+            retry: false,
+        })
     } else if state.turn.in_call {
-        Action::Record(Event::CallFinished { output: words::OUTCOME_UNKNOWN.into(), ms: 0, whole: None })
+        Action::Record(Event::CallFinished {
+            output: words::OUTCOME_UNKNOWN.into(),
+            ms: 0,
+            whole: None,
+        })
     } else if let Some(stopping) = &state.stopping {
         wind_down(state, stopping)
     } else if !state.turn.open {
@@ -49,7 +61,10 @@ pub fn next(state: &RunState) -> Action {
 }
 
 fn stop(reason: Reason, detail: impl Into<String>) -> Action {
-    Action::Record(Event::Stopping { reason, detail: detail.into() })
+    Action::Record(Event::Stopping {
+        reason,
+        detail: detail.into(),
+    })
 }
 
 fn close(message: Option<String>, verdict: bool) -> Action {
@@ -58,11 +73,20 @@ fn close(message: Option<String>, verdict: bool) -> Action {
 
 /// The first checkpoint is taken in the background, and awaited only when files are about to matter.
 fn with_baseline(state: &RunState, action: Action) -> Action {
-    if state.manifest.is_none() { Action::Baseline } else { action }
+    if state.manifest.is_none() {
+        Action::Baseline
+    } else {
+        action
+    }
 }
 
 fn invariants_due(state: &RunState) -> bool {
-    state.turn.invariants_due && state.spec.program.as_ref().is_some_and(|program| !program.invariants.is_empty())
+    state.turn.invariants_due
+        && state
+            .spec
+            .program
+            .as_ref()
+            .is_some_and(|program| !program.invariants.is_empty())
 }
 
 fn out_of_time(state: &RunState) -> Option<Action> {
@@ -110,7 +134,9 @@ fn think(state: &RunState) -> Action {
 }
 
 fn within_step(state: &RunState) -> Action {
-    let Some(reply) = &state.turn.reply else { return think(state) };
+    let Some(reply) = &state.turn.reply else {
+        return think(state);
+    };
     match &state.turn.violated {
         _ if invariants_due(state) => out_of_time(state).unwrap_or(Action::CheckInvariants),
         Some(broken) if state.turn.rolled_back => stop(Reason::Invariant, words::violation(broken)),
@@ -118,8 +144,12 @@ fn within_step(state: &RunState) -> Action {
         None if state.pending_call().is_some() => {
             out_of_time(state).unwrap_or_else(|| with_baseline(state, Action::Call))
         }
-        None if state.unread_message => measure(state, reply).unwrap_or_else(|| close_step(state, reply)),
-        None => measure(state, reply).or_else(|| accept(state, reply)).unwrap_or_else(|| conclude(state, reply)),
+        None if state.unread_message => {
+            measure(state, reply).unwrap_or_else(|| close_step(state, reply))
+        }
+        None => measure(state, reply)
+            .or_else(|| accept(state, reply))
+            .unwrap_or_else(|| conclude(state, reply)),
     }
 }
 
@@ -129,8 +159,10 @@ fn measure(state: &RunState, reply: &Reply) -> Option<Action> {
     if !state.spec.has_checks() || state.read_only() {
         return None;
     }
-    let now =
-        state.verify_when() == VerifyWhen::Change || reply.is_final() || state.spec.gate.is_empty() || turn.reverted;
+    let now = state.verify_when() == VerifyWhen::Change
+        || reply.is_final()
+        || state.spec.gate.is_empty()
+        || turn.reverted;
     if now && (gate.stale || state.spec.has_until() && turn.gate_runs == 0) {
         return Some(out_of_time(state).unwrap_or(Action::Verify));
     }
@@ -139,25 +171,47 @@ fn measure(state: &RunState, reply: &Reply) -> Option<Action> {
         Ratchet::Patient => 3,
         Ratchet::Off => return None,
     };
-    let spent = gate.worse_steps.len() >= patience && gate.worse_steps.last() == Some(&state.step());
+    let spent =
+        gate.worse_steps.len() >= patience && gate.worse_steps.last() == Some(&state.step());
     // A flaky test must not cost good work, so the gate runs once more first.
-    spent.then(|| if turn.gate_runs < 2 { out_of_time(state).unwrap_or(Action::Verify) } else { Action::Revert })
+    spent.then(|| {
+        if turn.gate_runs < 2 {
+            out_of_time(state).unwrap_or(Action::Verify)
+        } else {
+            Action::Revert
+        }
+    })
 }
 
 /// Takes green work through the judge, the red team and the person. `None` means that it is not accepted yet.
 fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
     let (spec, gate, turn) = (&state.spec, &state.gate, &state.turn);
     let stages = gate.verdict.iter().flat_map(|verdict| &verdict.stages);
-    let red = |kinds: &[StageKind]| stages.clone().any(|stage| !stage.passed && kinds.contains(&stage.kind));
-    let checks_red =
-        spec.has_checks() && (gate.stale || red(&[StageKind::Command, StageKind::Function, StageKind::Until]));
+    let red = |kinds: &[StageKind]| {
+        stages
+            .clone()
+            .any(|stage| !stage.passed && kinds.contains(&stage.kind))
+    };
+    let checks_red = spec.has_checks()
+        && (gate.stale || red(&[StageKind::Command, StageKind::Function, StageKind::Until]));
     let for_review = reply.text.contains(words::READY);
     let fresh_work = match spec.has_checks() {
         true => turn.gate_runs > 0 && !gate.wait_for_stop,
-        false => state.rows[state.step()].edited && spec.judge.is_some() && state.verify_when() == VerifyWhen::Change,
+        false => {
+            state.rows[state.step()].edited
+                && spec.judge.is_some()
+                && state.verify_when() == VerifyWhen::Change
+        }
     };
-    let offered = reply.is_final() || gate.round.is_none() && (fresh_work || for_review && spec.human_gate);
-    if !spec.has_gate() || state.read_only() || turn.reverted || turn.concluded || checks_red || !offered {
+    let offered =
+        reply.is_final() || gate.round.is_none() && (fresh_work || for_review && spec.human_gate);
+    if !spec.has_gate()
+        || state.read_only()
+        || turn.reverted
+        || turn.concluded
+        || checks_red
+        || !offered
+    {
         return None;
     }
     if state.proves_little() && !gate.acted && !gate.model_stopped && state.task.is_none() {
@@ -166,10 +220,16 @@ fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
 
     if spec.judge.is_some() {
         // When no file changed, the answer itself is the work, and every new answer is new work.
-        let new_answer =
-            reply.is_final() && state.files.drift().is_empty() && turn.reviewed.is_none() && gate.round.is_none();
+        let new_answer = reply.is_final()
+            && state.files.drift().is_empty()
+            && turn.reviewed.is_none()
+            && gate.round.is_none();
         match &gate.judge_reply {
-            Some(verdict) => return Some(Action::Record(Event::Reviewed { stage: judge::stage(verdict) })),
+            Some(verdict) => {
+                return Some(Action::Record(Event::Reviewed {
+                    stage: judge::stage(verdict),
+                }));
+            }
             None if gate.stale || new_answer || !gate.has(StageKind::Judge) => {
                 return Some(out_of_time(state).unwrap_or(Action::Judge));
             }
@@ -198,7 +258,11 @@ fn red_team(state: &RunState, reply: &Reply) -> Option<Action> {
     };
     Some(Action::Record(match clean >= state.spec.red_team {
         true => Event::RedTeamPassed {},
-        false => Event::RoundStarted { round, clean, message: words::round(round, clean, state.spec.red_team) },
+        false => Event::RoundStarted {
+            round,
+            clean,
+            message: words::round(round, clean, state.spec.red_team),
+        },
     }))
 }
 
@@ -218,10 +282,15 @@ fn conclude(state: &RunState, reply: &Reply) -> Action {
     };
     if streak >= patience && !state.turn.concluded {
         if !state.stall.nudged {
-            return Action::Record(Event::Nudged { message: words::NUDGE.into() });
+            return Action::Record(Event::Nudged {
+                message: words::NUDGE.into(),
+            });
         }
         if streak >= patience.saturating_add(2) {
-            return stop(Reason::Stalled, format!("{streak} steps in a row brought nothing new, even after a nudge"));
+            return stop(
+                Reason::Stalled,
+                format!("{streak} steps in a row brought nothing new, even after a nudge"),
+            );
         }
     }
     close_step(state, reply)
@@ -238,14 +307,27 @@ fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
     let (spec, gate, reason) = (&state.spec, &state.gate, stopping.reason);
     let end = |reason, detail: &str| {
         let evidence = (reason == Reason::GoalMet).then(|| evidence(state));
-        Action::End(Ending { reason, evidence, detail: detail.to_owned() })
+        Action::End(Ending {
+            reason,
+            evidence,
+            detail: detail.to_owned(),
+        })
     };
     // These leave the step open, so that a resumed run picks it up where it stood.
-    if matches!(reason, Reason::NeedsHuman | Reason::Cancelled | Reason::Error) {
+    if matches!(
+        reason,
+        Reason::NeedsHuman | Reason::Cancelled | Reason::Error
+    ) {
         return end(reason, &stopping.detail);
     }
-    let step_is_over = state.pending_call().is_none() && (!reason.is_limit() || !gate.stale && spec.judge.is_none());
-    if let Some(reply) = state.turn.reply.as_ref().filter(|_| state.turn.open && step_is_over) {
+    let step_is_over = state.pending_call().is_none()
+        && (!reason.is_limit() || !gate.stale && spec.judge.is_none());
+    if let Some(reply) = state
+        .turn
+        .reply
+        .as_ref()
+        .filter(|_| state.turn.open && step_is_over)
+    {
         return close_step(state, reply);
     }
     let cut_short = reason.is_limit() || reason == Reason::Stalled;
@@ -254,20 +336,39 @@ fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
         return Action::Verify;
     }
     let only_checks = spec.judge.is_none() && !spec.human_gate && spec.red_team == 0;
-    if stopping.verified && !stopping.restored && gate.is_green() && only_checks && !gate.wait_for_stop {
+    if stopping.verified
+        && !stopping.restored
+        && gate.is_green()
+        && only_checks
+        && !gate.wait_for_stop
+    {
         return stop(Reason::GoalMet, "");
     }
-    if cut_short && state.ratchet() != Ratchet::Off && !gate.worse_steps.is_empty() && !stopping.restored {
+    if cut_short
+        && state.ratchet() != Ratchet::Off
+        && !gate.worse_steps.is_empty()
+        && !stopping.restored
+    {
         return Action::Revert;
     }
-    let has_fallback = spec.program.as_ref().is_some_and(|program| program.fallback.is_some());
+    let has_fallback = spec
+        .program
+        .as_ref()
+        .is_some_and(|program| program.fallback.is_some());
     if (cut_short || reason == Reason::Invariant) && has_fallback && !stopping.fallback_done {
         return Action::Fallback;
     }
     if state.task.is_some() && !matches!(reason, Reason::Budget | Reason::Timeout) {
         let whole = !state.read_only() || state.turn.reply.as_ref().is_some_and(Reply::is_final);
-        let report = if whole { state.summary.clone() } else { String::new() };
-        return Action::Record(Event::Reported { report, verified: reason == Reason::GoalMet });
+        let report = if whole {
+            state.summary.clone()
+        } else {
+            String::new()
+        };
+        return Action::Record(Event::Reported {
+            report,
+            verified: reason == Reason::GoalMet,
+        });
     }
     end(reason, &stopping.detail)
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 use super::control::Pace;
 use super::next::Action;
 use super::{Breakpoint, Driver, words};
-use crate::domain::{Answer, Author, Billing, Command, Error, Event, Limits, Question, Reason, Result, Source};
+use crate::domain::{
+    Answer, Author, Billing, Command, Error, Event, Limits, Question, Reason, Result, Source,
+};
 
 impl Driver {
     /// Returns true if anything happened here, after which the action has to be decided again.
@@ -13,8 +15,13 @@ impl Driver {
         if let Some(command) = self.control.take() {
             return self.obey(command).await.map(|()| true);
         }
-        let stopping = self.state().stopping.as_ref().map(|stopping| stopping.reason);
-        if self.control.cancelled && !matches!(stopping, Some(Reason::Cancelled | Reason::GoalMet)) {
+        let stopping = self
+            .state()
+            .stopping
+            .as_ref()
+            .map(|stopping| stopping.reason);
+        if self.control.cancelled && !matches!(stopping, Some(Reason::Cancelled | Reason::GoalMet))
+        {
             return self.stop(Reason::Cancelled, "").map(|()| true);
         }
         let phase = match action {
@@ -35,8 +42,17 @@ impl Driver {
         }
         self.control.pace = Pace::Pause;
         let why = format!("before {phase}");
-        if self.state().paused.as_ref().is_none_or(|paused| !paused.starts_with(&why)) {
-            self.record(Event::Paused { why: hit.as_ref().map_or(why.clone(), |hit| format!("{why}, at {hit}")) })?;
+        if self
+            .state()
+            .paused
+            .as_ref()
+            .is_none_or(|paused| !paused.starts_with(&why))
+        {
+            self.record(Event::Paused {
+                why: hit
+                    .as_ref()
+                    .map_or(why.clone(), |hit| format!("{why}, at {hit}")),
+            })?;
             if hit.is_some() {
                 self.notify();
             }
@@ -50,7 +66,9 @@ impl Driver {
         // Every breakpoint is looked at, so that two which hit together pause only once.
         let mut first_new = None;
         for source in &state.breakpoints {
-            let place = Breakpoint::parse(source, &state.spec).ok().and_then(|it| it.hit(state, action));
+            let place = Breakpoint::parse(source, &state.spec)
+                .ok()
+                .and_then(|it| it.hit(state, action));
             let Some(place) = place else {
                 hits.remove(source);
                 continue;
@@ -70,15 +88,21 @@ impl Driver {
 
     /// Puts a question to the person. `None` means that nobody answered: the run is then on its way out.
     pub(super) async fn ask(&mut self, question: Question) -> Result<Option<Answer>> {
-        let brought = self.answer.take_if(|_| matches!(question, Question::Model(_) | Question::Review));
-        self.record(Event::Asked { question: question.clone() })?;
+        let brought = self
+            .answer
+            .take_if(|_| matches!(question, Question::Model(_) | Question::Review));
+        self.record(Event::Asked {
+            question: question.clone(),
+        })?;
         let answer = match (brought, question) {
             (Some(answer), _) => answer,
             (None, Question::Model(question)) if !self.setup.attended => {
                 return self.stop(Reason::NeedsHuman, question).map(|()| None);
             }
             (None, _) if !self.setup.attended => {
-                return self.stop(Reason::NeedsHuman, "the work waits for a review").map(|()| None);
+                return self
+                    .stop(Reason::NeedsHuman, "the work waits for a review")
+                    .map(|()| None);
             }
             (None, _) => {
                 self.notify();
@@ -95,7 +119,9 @@ impl Driver {
                 }
             }
         };
-        self.record(Event::Answered { answer: answer.clone() })?;
+        self.record(Event::Answered {
+            answer: answer.clone(),
+        })?;
         Ok(Some(answer))
     }
 
@@ -115,16 +141,31 @@ impl Driver {
             Command::Step => self.go(Pace::Step)?,
             Command::Phase => self.go(Pace::Pause)?,
             Command::Cancel => self.control.cancelled = true,
-            Command::Message(text) => self.record(Event::Told { source: Source::Person, text })?,
+            Command::Message(text) => self.record(Event::Told {
+                source: Source::Person,
+                text,
+            })?,
             Command::SwitchModel(name) => self.choose_model(&name, true).await?,
             Command::SetLimits(limits) => self.set_limits(limits)?,
             Command::SetState(fields) => {
-                let program =
-                    self.state().spec.program.as_ref().ok_or_else(|| Error::input("only a .loop program has state"))?;
-                let state = program.update(&self.state().vars, &fields).map_err(Error::input)?;
+                let program = self
+                    .state()
+                    .spec
+                    .program
+                    .as_ref()
+                    .ok_or_else(|| Error::input("only a .loop program has state"))?;
+                let state = program
+                    .update(&self.state().vars, &fields)
+                    .map_err(Error::input)?;
                 let text = format!("A person changed the state. {}", words::vars(&state));
-                self.record(Event::StateSet { state, by: Author::Person })?;
-                self.record(Event::Told { source: Source::Engine, text })?;
+                self.record(Event::StateSet {
+                    state,
+                    by: Author::Person,
+                })?;
+                self.record(Event::Told {
+                    source: Source::Engine,
+                    text,
+                })?;
             }
             Command::SetBreakpoints(breakpoints) => {
                 Breakpoint::check_all(&breakpoints, &self.state().spec)?;
@@ -133,12 +174,18 @@ impl Driver {
             Command::EditCall(arguments) if has_call => {
                 let text = format!("A person changed the arguments of your call to {arguments}");
                 self.record(Event::CallEdited { arguments })?;
-                self.record(Event::Told { source: Source::Engine, text })?;
+                self.record(Event::Told {
+                    source: Source::Engine,
+                    text,
+                })?;
             }
             Command::SkipCall(note) if has_call => {
                 self.refuse(format!("the person skipped this call. {note}").trim())?
             }
-            Command::EditCall(_) | Command::SkipCall(_) | Command::Interrupt | Command::Answer(_) => {}
+            Command::EditCall(_)
+            | Command::SkipCall(_)
+            | Command::Interrupt
+            | Command::Answer(_) => {}
         }
         Ok(())
     }
@@ -155,7 +202,11 @@ impl Driver {
     }
 
     pub(super) fn set_limits(&mut self, limits: Limits) -> Result<()> {
-        crate::domain::Spec { limits, ..self.state().spec.clone() }.validate()?;
+        crate::domain::Spec {
+            limits,
+            ..self.state().spec.clone()
+        }
+        .validate()?;
         if limits.budget.is_some() && self.state().model.billing == Billing::Unknown {
             return Err(super::meter::unknown_price(&self.state().model.spec));
         }

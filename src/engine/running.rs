@@ -22,13 +22,16 @@ impl Running {
     ) -> impl Future<Output = Result<Self>> + Send {
         let (opened, admitted) = oneshot::channel();
         let work = move || {
-            let runtime =
-                tokio::runtime::Builder::new_current_thread().enable_all().build().or_failed("cannot start the run");
-            let (runtime, mut driver) =
-                match runtime.and_then(|runtime| runtime.block_on(open()).map(|driver| (runtime, driver))) {
-                    Ok(both) => both,
-                    Err(error) => return drop(opened.send(Err(error))),
-                };
+            let runtime = tokio::runtime::Builder::new_current_thread()
+                .enable_all()
+                .build()
+                .or_failed("cannot start the run");
+            let (runtime, mut driver) = match runtime
+                .and_then(|runtime| runtime.block_on(open()).map(|driver| (runtime, driver)))
+            {
+                Ok(both) => both,
+                Err(error) => return drop(opened.send(Err(error))),
+            };
             let (finish, finished) = oneshot::channel();
             let _ = opened.send(Ok(Self {
                 id: driver.state().id.clone(),

@@ -11,8 +11,8 @@ use super::meter::{self, Meter};
 use super::{Breakpoint, Driver, Setup, restore};
 use crate::agent_cli::Agent;
 use crate::domain::{
-    Answer, Author, Billing, Context, Error, Event, Limits, ModelInfo, ModelSpec, Parent, Price, Purpose, Question,
-    Result, Scope, Source, Spec, Usd, built_in_parameters,
+    Answer, Author, Billing, Context, Error, Event, Limits, ModelInfo, ModelSpec, Parent, Price,
+    Purpose, Question, Result, Scope, Source, Spec, Usd, built_in_parameters,
 };
 use crate::gate::{self, Protection};
 use crate::host::sandbox::Confinement;
@@ -41,26 +41,56 @@ impl Driver {
         spec.workdir = Workspace::check_workdir(&spec.workdir)?;
         let judge_model = spec.judge.iter_mut().flat_map(|judge| &mut judge.model);
         let role_models = spec.cycles.iter_mut().flat_map(|cycles| &mut cycles.models);
-        [&mut spec.model].into_iter().chain(judge_model).chain(role_models).for_each(|name| *name = located(name));
+        [&mut spec.model]
+            .into_iter()
+            .chain(judge_model)
+            .chain(role_models)
+            .for_each(|name| *name = located(name));
         for folder in &mut spec.sandbox.allow_write {
-            *folder =
-                folder.canonicalize().or_input(format_args!("--allow-write {} cannot be used", folder.display()))?;
+            *folder = folder.canonicalize().or_input(format_args!(
+                "--allow-write {} cannot be used",
+                folder.display()
+            ))?;
         }
-        spec.commands().try_for_each(|command| gate::check_exists(command, &spec.workdir, spec.bin_dir.as_deref()))?;
+        spec.commands().try_for_each(|command| {
+            gate::check_exists(command, &spec.workdir, spec.bin_dir.as_deref())
+        })?;
         let (actors, model, gaps) = admit(&spec, &spec.model, &setup).await?;
         let id = store::new_id(&setup.dirs, "");
         let lock = WorkdirLock::take(&setup.dirs, &spec.workdir, &id)?;
         let workspace = Workspace::open(&setup.dirs, &spec.workdir, true)?;
-        let mut driver = Self::assemble(Journal::create(&setup.dirs, &id)?, &spec, workspace, lock, actors, setup)?;
+        let mut driver = Self::assemble(
+            Journal::create(&setup.dirs, &id)?,
+            &spec,
+            workspace,
+            lock,
+            actors,
+            setup,
+        )?;
 
         let workdir = spec.workdir.clone();
-        driver.record(Event::Started { spec: Box::new(spec) })?;
+        driver.record(Event::Started {
+            spec: Box::new(spec),
+        })?;
         driver.start_baseline();
-        driver.record(Event::ModelChosen { model, fresh: false })?;
+        driver.record(Event::ModelChosen {
+            model,
+            fresh: false,
+        })?;
         if let Some(earlier) = session {
-            let parent = Parent { run: earlier.id.clone(), step: earlier.step() };
-            driver.record(Event::StateSet { state: Value::clone(&earlier.vars), by: Author::Gate })?;
-            driver.record(Event::Forked { parent, workdir, carried: earlier.totals.cost })?;
+            let parent = Parent {
+                run: earlier.id.clone(),
+                step: earlier.step(),
+            };
+            driver.record(Event::StateSet {
+                state: Value::clone(&earlier.vars),
+                by: Author::Gate,
+            })?;
+            driver.record(Event::Forked {
+                parent,
+                workdir,
+                carried: earlier.totals.cost,
+            })?;
         }
         driver.settle_in(gaps)
     }
@@ -70,14 +100,22 @@ impl Driver {
         let (spec, name) = amended(&before, &amendments)?;
         if amendments.review.is_some() && before.question != Some(Question::Review) {
             return Err(
-                Error::input(format!("run {id} is not waiting for a review")).help("drop --approve and --reject")
+                Error::input(format!("run {id} is not waiting for a review"))
+                    .help("drop --approve and --reject"),
             );
         }
         restore::check_workdir(&before)?;
         let lock = WorkdirLock::take(&setup.dirs, &spec.workdir, id)?;
         let (actors, model, gaps) = admit(&spec, &name, &setup).await?;
         let workspace = Workspace::open(&setup.dirs, &spec.workdir, before.manifest.is_none())?;
-        let mut driver = Self::assemble(Journal::open(&setup.dirs, id)?, &spec, workspace, lock, actors, setup)?;
+        let mut driver = Self::assemble(
+            Journal::open(&setup.dirs, id)?,
+            &spec,
+            workspace,
+            lock,
+            actors,
+            setup,
+        )?;
         driver.record(Event::Resumed {})?;
         driver.carry_on(spec.limits, model, amendments, before.question.as_ref())?;
         driver.settle_in(gaps)
@@ -98,7 +136,14 @@ impl Driver {
         let name = if amendments.model.is_some() {
             name
         } else {
-            parent.state.rows.get(step + 1).unwrap_or(row).model.spec.clone()
+            parent
+                .state
+                .rows
+                .get(step + 1)
+                .unwrap_or(row)
+                .model
+                .spec
+                .clone()
         };
         let (actors, model, gaps) = admit(&spec, &name, &setup).await?;
         let child = store::new_id(&setup.dirs, "");
@@ -108,9 +153,20 @@ impl Driver {
         };
         spec.workdir = workspace.files.root.clone();
         let journal = Journal::branch(&setup.dirs, &child, parent.prefix(step)?)?;
-        let carried = if rewind { parent.state.totals.cost - journal.state.totals.cost } else { Usd::ZERO };
+        let carried = if rewind {
+            parent.state.totals.cost - journal.state.totals.cost
+        } else {
+            Usd::ZERO
+        };
         let mut driver = Self::assemble(journal, &spec, workspace, lock, actors, setup)?;
-        driver.record(Event::Forked { parent: Parent { run: id.to_owned(), step }, workdir: spec.workdir, carried })?;
+        driver.record(Event::Forked {
+            parent: Parent {
+                run: id.to_owned(),
+                step,
+            },
+            workdir: spec.workdir,
+            carried,
+        })?;
         if let Some(undo) = undo {
             driver.note(format!(
                 "`spinloop-tui restore {undo} --at 0` brings back the files as they were before this fork"
@@ -159,14 +215,20 @@ impl Driver {
             self.record(Event::LimitsSet { limits })?;
         }
         if amendments.model.is_some() || model != *self.state().model {
-            self.record(Event::ModelChosen { model, fresh: amendments.model.is_some() })?;
+            self.record(Event::ModelChosen {
+                model,
+                fresh: amendments.model.is_some(),
+            })?;
         }
         self.answer = amendments.review;
         match (amendments.message, waiting) {
             (Some(text), Some(Question::Model(_) | Question::Review)) if self.answer.is_none() => {
                 self.answer = Some(Answer::Text(text))
             }
-            (Some(text), _) => self.record(Event::Told { source: Source::Person, text })?,
+            (Some(text), _) => self.record(Event::Told {
+                source: Source::Person,
+                text,
+            })?,
             (None, _) => {}
         }
         Ok(())
@@ -175,7 +237,9 @@ impl Driver {
     fn settle_in(mut self, gaps: Vec<String>) -> Result<Self> {
         let breakpoints = std::mem::take(&mut self.setup.breakpoints);
         // Nobody would be there to continue from a breakpoint that an earlier screen left behind.
-        if breakpoints != self.state().breakpoints && (!breakpoints.is_empty() || !self.setup.attended) {
+        if breakpoints != self.state().breakpoints
+            && (!breakpoints.is_empty() || !self.setup.attended)
+        {
             self.record(Event::BreakpointsSet { breakpoints })?;
         }
         gaps.into_iter().try_for_each(|gap| self.note(gap))?;
@@ -196,7 +260,10 @@ impl Driver {
     pub async fn choose_model(&mut self, name: &str, fresh: bool) -> Result<()> {
         let name = located(name);
         if fresh {
-            self.actors.insert(name.clone(), open(&name, &self.state().spec, &self.setup).await?);
+            self.actors.insert(
+                name.clone(),
+                open(&name, &self.state().spec, &self.setup).await?,
+            );
         }
         let key = self.open_actor(&name, Purpose::Act).await?;
         let model = self.actors.get(&key).map(info).unwrap_or_default();
@@ -205,7 +272,11 @@ impl Driver {
 }
 
 fn key(name: &str, purpose: Purpose) -> String {
-    if purpose == Purpose::Judge { format!("judge {name}") } else { name.to_owned() }
+    if purpose == Purpose::Judge {
+        format!("judge {name}")
+    } else {
+        name.to_owned()
+    }
 }
 
 /// A script is named by its whole path, so that a run can be resumed from any folder.
@@ -220,7 +291,11 @@ fn info(actor: &Actor) -> ModelInfo {
     match actor {
         Actor::Model(pair) => pair.0.info.clone(),
         Actor::Agent(agent) => agent.info.clone(),
-        Actor::Hooked => ModelInfo { spec: ModelSpec::HOOKED.into(), billing: Billing::Plan, ..ModelInfo::default() },
+        Actor::Hooked => ModelInfo {
+            spec: ModelSpec::HOOKED.into(),
+            billing: Billing::Plan,
+            ..ModelInfo::default()
+        },
     }
 }
 
@@ -228,7 +303,10 @@ async fn open(name: &str, spec: &Spec, setup: &Setup) -> Result<Actor> {
     let actor = match ModelSpec::parse(name)? {
         ModelSpec::Hooked => Actor::Hooked,
         ModelSpec::Cli(cli, model) => Actor::Agent(Box::new(Agent::open(name, cli, model, spec)?)),
-        _ => Actor::Model(Box::new((Model::open(name, spec, &setup.models).await?, Meter::default()))),
+        _ => Actor::Model(Box::new((
+            Model::open(name, spec, &setup.models).await?,
+            Meter::default(),
+        ))),
     };
     if spec.limits.budget.is_some() && info(&actor).billing == Billing::Unknown {
         return Err(meter::unknown_price(name));
@@ -242,20 +320,32 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
     spec.validate()?;
     Protection::new(spec)?;
     Breakpoint::check_all(&setup.breakpoints, spec)?;
-    let supplied =
-        |name: &str| built_in_parameters(name).is_some() || spec.functions.iter().any(|function| function.name == name);
-    if let Some(tool) =
-        spec.program.iter().flat_map(|program| &program.tools).find(|tool| tool.body.is_none() && !supplied(&tool.name))
+    let supplied = |name: &str| {
+        built_in_parameters(name).is_some()
+            || spec.functions.iter().any(|function| function.name == name)
+    };
+    if let Some(tool) = spec
+        .program
+        .iter()
+        .flat_map(|program| &program.tools)
+        .find(|tool| tool.body.is_none() && !supplied(&tool.name))
     {
-        return Err(Error::input(format!("the tool `{}` is not built in and has no body", tool.name))
-            .help("give it a body, like { shell \"...\" }, or supply it through the library"));
+        return Err(Error::input(format!(
+            "the tool `{}` is not built in and has no body",
+            tool.name
+        ))
+        .help("give it a body, like { shell \"...\" }, or supply it through the library"));
     }
     let notes = sandbox_notes(spec, name, setup)?;
 
     let actor = open(name, spec, setup).await?;
     let model = info(&actor);
     let needs_our_tools = !spec.functions.is_empty()
-        || spec.program.iter().flat_map(|program| &program.until).any(|until| until.tools().next().is_none());
+        || spec
+            .program
+            .iter()
+            .flat_map(|program| &program.until)
+            .any(|until| until.tools().next().is_none());
     if model.is_agent() && needs_our_tools {
         return Err(Error::input(format!(
             "{name} brings its own tools, so it cannot call this loop's tools or set its state"
@@ -263,14 +353,20 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
         .help("use a model, such as ollama:NAME, or end the loop on `verify` commands"));
     }
     let mut actors = Actors::from([(name.to_owned(), actor)]);
-    let judge = spec.judge.iter().map(|judge| (judge.model.as_deref().unwrap_or(name), Purpose::Judge));
-    for (name, purpose) in
-        spec.cycles.iter().flat_map(|cycles| &cycles.models).map(|name| (&**name, Purpose::Act)).chain(judge)
+    let judge = spec
+        .judge
+        .iter()
+        .map(|judge| (judge.model.as_deref().unwrap_or(name), Purpose::Judge));
+    for (name, purpose) in spec
+        .cycles
+        .iter()
+        .flat_map(|cycles| &cycles.models)
+        .map(|name| (&**name, Purpose::Act))
+        .chain(judge)
     {
         if name == ModelSpec::HOOKED {
-            return Err(
-                Error::input("a hooked agent cannot judge its own work").help("name a judge with --judge-model")
-            );
+            return Err(Error::input("a hooked agent cannot judge its own work")
+                .help("name a judge with --judge-model"));
         }
         actors.insert(key(name, purpose), open(name, spec, setup).await?);
     }
@@ -280,7 +376,9 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
 fn sandbox_notes(spec: &Spec, model: &str, setup: &Setup) -> Result<Vec<String>> {
     match spec.sandbox.scope {
         Scope::Off if spec.autonomous => {
-            return Ok(vec!["the sandbox is off: commands run with all your rights".into()]);
+            return Ok(vec![
+                "the sandbox is off: commands run with all your rights".into(),
+            ]);
         }
         Scope::All => {}
         Scope::Tools if spec.autonomous => {}
@@ -297,27 +395,49 @@ fn sandbox_notes(spec: &Spec, model: &str, setup: &Setup) -> Result<Vec<String>>
         true => "and the network is open",
         false => "and allows no TCP",
     };
-    let open = if gaps.is_empty() { String::new() } else { format!("; left open here: {}", gaps.join(", ")) };
-    Ok(vec![format!("sandbox: Landlock keeps writes in the workdir {network}{open}")])
+    let open = if gaps.is_empty() {
+        String::new()
+    } else {
+        format!("; left open here: {}", gaps.join(", "))
+    };
+    Ok(vec![format!(
+        "sandbox: Landlock keeps writes in the workdir {network}{open}"
+    )])
 }
 
 /// The spec and the model's name with which a stored run goes on.
 fn amended(state: &RunState, amendments: &Amendments) -> Result<(Spec, String)> {
     if state.spec.uses_closures() {
-        return Err(Error::input(format!("run {} used closures, which ended with their program", state.id))
-            .help("`replay` and `restore` still work"));
+        return Err(Error::input(format!(
+            "run {} used closures, which ended with their program",
+            state.id
+        ))
+        .help("`replay` and `restore` still work"));
     }
     if state.id.starts_with(store::UNDO_PREFIX) || state.model.spec.is_empty() {
-        return Err(Error::input(format!("{} is not a run that can go on", state.id)));
+        return Err(Error::input(format!(
+            "{} is not a run that can go on",
+            state.id
+        )));
     }
     let mut spec = state.spec.clone();
-    amendments.limits.iter().try_for_each(|condition| spec.limits.apply(condition)).map_err(Error::input)?;
-    let name = amendments.model.as_deref().map_or_else(|| state.model.spec.clone(), located);
+    amendments
+        .limits
+        .iter()
+        .try_for_each(|condition| spec.limits.apply(condition))
+        .map_err(Error::input)?;
+    let name = amendments
+        .model
+        .as_deref()
+        .map_or_else(|| state.model.spec.clone(), located);
     if amendments.price.is_some() {
         (spec.price, spec.model) = (amendments.price, name.clone());
     } else if let (Billing::Priced(price), None) = (state.model.billing, spec.price) {
         // A price that was given when the run was last resumed still holds for that model.
-        (spec.price, spec.model) = (Some(price).filter(|_| name == state.model.spec), String::new());
+        (spec.price, spec.model) = (
+            Some(price).filter(|_| name == state.model.spec),
+            String::new(),
+        );
     }
     Ok((spec, name))
 }

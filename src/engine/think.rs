@@ -8,7 +8,9 @@ use serde_json::Value;
 use super::driver::Actor;
 use super::meter::{self, Meter};
 use super::{Driver, context, words};
-use crate::domain::{Author, Error, Event, Purpose, Reason, Reply, Result, Source, Splice, ToolDef, Usd};
+use crate::domain::{
+    Author, Error, Event, Purpose, Reason, Reply, Result, Source, Splice, ToolDef, Usd,
+};
 use crate::model::{Failure, Model, Prompt, Remedy};
 use crate::state::Conversation;
 use crate::tools::{self, Access};
@@ -62,10 +64,20 @@ impl Driver {
             aside: None,
             format: None,
         };
-        match self.consult(&self.state().model.spec.clone(), &request).await? {
+        match self
+            .consult(&self.state().model.spec.clone(), &request)
+            .await?
+        {
             Asked::OverBudget => self.limit(Reason::Budget).await,
             // An earlier verdict is about to be relied on, so the files have to be what it saw.
-            _ if self.state().turn.reply.as_ref().is_some_and(Reply::is_final) && self.state().spec.has_gate() => {
+            _ if self
+                .state()
+                .turn
+                .reply
+                .as_ref()
+                .is_some_and(Reply::is_final)
+                && self.state().spec.has_gate() =>
+            {
                 self.notice_person()
             }
             _ => Ok(()),
@@ -75,10 +87,23 @@ impl Driver {
     /// Gives the model one last turn. If it cannot have one, the fallback's own text is the summary.
     pub(super) async fn fallback(&mut self) -> Result<()> {
         let (state, mut aside) = (self.state(), self.conversation().clone());
-        let fallback = state.spec.program.as_ref().and_then(|program| program.fallback.clone()).unwrap_or_default();
-        let why = state.stopping.as_ref().map_or("", |stopping| &stopping.detail);
-        let text = format!("The run is ending, because {why}. Make no more calls, and answer in words: {fallback}");
-        aside.apply(&Event::Told { source: Source::Engine, text });
+        let fallback = state
+            .spec
+            .program
+            .as_ref()
+            .and_then(|program| program.fallback.clone())
+            .unwrap_or_default();
+        let why = state
+            .stopping
+            .as_ref()
+            .map_or("", |stopping| &stopping.detail);
+        let text = format!(
+            "The run is ending, because {why}. Make no more calls, and answer in words: {fallback}"
+        );
+        aside.apply(&Event::Told {
+            source: Source::Engine,
+            text,
+        });
         let tools = tools::offered(&state.spec, Access::ReadOnly);
         let request = Request {
             purpose: Purpose::Fallback,
@@ -92,7 +117,11 @@ impl Driver {
             self.note(format!("the fallback turn failed: {error}"))?;
         }
         if self.state().summary != before
-            && self.state().stopping.as_ref().is_some_and(|stopping| stopping.fallback_done)
+            && self
+                .state()
+                .stopping
+                .as_ref()
+                .is_some_and(|stopping| stopping.fallback_done)
         {
             return Ok(());
         }
@@ -117,44 +146,92 @@ impl Driver {
     }
 
     pub(super) fn begin_step(&mut self, purpose: Purpose) -> Result<()> {
-        if purpose == Purpose::Act && !self.state().turn.open { self.record(Event::StepStarted {}) } else { Ok(()) }
+        if purpose == Purpose::Act && !self.state().turn.open {
+            self.record(Event::StepStarted {})
+        } else {
+            Ok(())
+        }
     }
 
     fn adopt_turn(&mut self) -> Result<Asked> {
-        let said = self.hooked_turn.take().filter(|said| !said.trim().is_empty());
+        let said = self
+            .hooked_turn
+            .take()
+            .filter(|said| !said.trim().is_empty());
         self.begin_step(Purpose::Act)?;
         self.notice(Author::Model)?;
         let reply = Reply::saying(said.unwrap_or_else(|| "(stopped without a word)".into()));
-        self.record(Event::Replied { purpose: Purpose::Act, reply, cost: Some(Usd::ZERO), ms: 0 })
-            .map(|()| Asked::Answered)
+        self.record(Event::Replied {
+            purpose: Purpose::Act,
+            reply,
+            cost: Some(Usd::ZERO),
+            ms: 0,
+        })
+        .map(|()| Asked::Answered)
     }
 
-    async fn call_model(&mut self, model: &mut Model, meter: &mut Meter, request: &Request) -> Result<Asked> {
+    async fn call_model(
+        &mut self,
+        model: &mut Model,
+        meter: &mut Meter,
+        request: &Request,
+    ) -> Result<Asked> {
         let (purpose, billing, mut retries) = (request.purpose, model.info.billing, 0);
         loop {
             let bytes = self.fit(model, meter, request)?;
-            let (state, epoch) = (self.state(), request.aside.is_none().then_some(self.conversation().epoch));
-            let left = state.spec.limits.budget.map(|budget| budget - state.totals.cost);
-            let Some(reservation) = meter.reserve(billing, epoch, bytes, model.max_output, left) else {
+            let (state, epoch) = (
+                self.state(),
+                request.aside.is_none().then_some(self.conversation().epoch),
+            );
+            let left = state
+                .spec
+                .limits
+                .budget
+                .map(|budget| budget - state.totals.cost);
+            let Some(reservation) = meter.reserve(billing, epoch, bytes, model.max_output, left)
+            else {
                 return Ok(Asked::OverBudget);
             };
             let (body, reserved) = (model.body(reservation.max_output), reservation.worst_case);
-            let (splice, tokens) = (self.splice(purpose, &body), (bytes as f64 * meter.tokens_per_byte()) as u64);
+            let (splice, tokens) = (
+                self.splice(purpose, &body),
+                (bytes as f64 * meter.tokens_per_byte()) as u64,
+            );
             self.begin_step(purpose)?;
-            self.record(Event::Requested { purpose, model: model.info.spec.clone(), reserved, tokens, body: splice })?;
+            self.record(Event::Requested {
+                purpose,
+                model: model.info.spec.clone(),
+                reserved,
+                tokens,
+                body: splice,
+            })?;
 
             let started = Instant::now();
             let failure = match self.send(model, request, body).await {
                 Ok(Ok(reply)) => {
-                    epoch.zip(reply.usage).into_iter().for_each(|(epoch, usage)| meter.learn(epoch, bytes, usage));
+                    epoch
+                        .zip(reply.usage)
+                        .into_iter()
+                        .for_each(|(epoch, usage)| meter.learn(epoch, bytes, usage));
                     let (cost, ms) = (
                         meter::settle(billing, reply.usage, reply.billed, reserved),
                         started.elapsed().as_millis() as u64,
                     );
-                    return self.record(Event::Replied { purpose, reply, cost, ms }).map(|()| Asked::Answered);
+                    return self
+                        .record(Event::Replied {
+                            purpose,
+                            reply,
+                            cost,
+                            ms,
+                        })
+                        .map(|()| Asked::Answered);
                 }
                 Ok(Err(failure)) => failure,
-                Err(halt) => return self.write_off(halt.words(), reserved, false).map(|()| Asked::Interrupted),
+                Err(halt) => {
+                    return self
+                        .write_off(halt.words(), reserved, false)
+                        .map(|()| Asked::Interrupted);
+                }
             };
             let cost = if failure.may_be_billed {
                 meter::settle(billing, failure.usage, failure.billed, reserved)
@@ -165,13 +242,23 @@ impl Driver {
                 .then(|| context::shorten(self.conversation(), bytes, bytes / 2, true))
                 .flatten();
             let retry = matches!(failure.remedy, Remedy::Retry(_)) && retries < MAX_RETRIES;
-            self.write_off(failure.message.lines().next().unwrap_or_default(), cost, retry || shorter.is_some())?;
+            self.write_off(
+                failure.message.lines().next().unwrap_or_default(),
+                cost,
+                retry || shorter.is_some(),
+            )?;
             match (shorter, failure.remedy) {
                 (Some(masking), _) => self.record(masking)?,
                 (None, Remedy::Retry(asked)) if retry => {
                     retries += 1;
                     let backoff = Duration::from_millis((250 << retries) + fastrand::u64(..250));
-                    if !self.wait(&format!("retry {retries} of {MAX_RETRIES}"), asked.unwrap_or(backoff)).await {
+                    if !self
+                        .wait(
+                            &format!("retry {retries} of {MAX_RETRIES}"),
+                            asked.unwrap_or(backoff),
+                        )
+                        .await
+                    {
                         return Ok(Asked::Interrupted);
                     }
                 }
@@ -187,10 +274,12 @@ impl Driver {
     /// Encodes the request, after masking if it has come near the window. Returns its size.
     fn fit(&mut self, model: &mut Model, meter: &Meter, request: &Request) -> Result<usize> {
         let bytes = model.prepare(&request.prompt(self.conversation()));
-        let room = (model.info.window.unwrap_or(u64::MAX) - model.max_output) as f64 / meter.tokens_per_byte();
+        let room = (model.info.window.unwrap_or(u64::MAX) - model.max_output) as f64
+            / meter.tokens_per_byte();
         let crowded = request.aside.is_none() && bytes as f64 > room * 0.9;
-        let Some(masking) =
-            crowded.then(|| context::shorten(self.conversation(), bytes, (room * 0.45) as usize, false)).flatten()
+        let Some(masking) = crowded
+            .then(|| context::shorten(self.conversation(), bytes, (room * 0.45) as usize, false))
+            .flatten()
         else {
             return Ok(bytes);
         };
@@ -203,14 +292,26 @@ impl Driver {
         let mut keep = 0;
         if purpose == Purpose::Act {
             let last = std::mem::replace(&mut self.last_request, body.clone());
-            keep = 4096 * last.chunks_exact(4096).zip(body.chunks_exact(4096)).take_while(|(a, b)| a == b).count();
-            keep += last[keep..].iter().zip(&body[keep..]).take_while(|(a, b)| a == b).count();
+            keep = 4096
+                * last
+                    .chunks_exact(4096)
+                    .zip(body.chunks_exact(4096))
+                    .take_while(|(a, b)| a == b)
+                    .count();
+            keep += last[keep..]
+                .iter()
+                .zip(&body[keep..])
+                .take_while(|(a, b)| a == b)
+                .count();
             while body.get(keep).is_some_and(|byte| byte & 0xc0 == 0x80) {
                 keep -= 1;
             }
             keep = if last.len() - keep > 4096 { 0 } else { keep };
         }
-        Splice { keep, text: String::from_utf8_lossy(&body[keep..]).into_owned() }
+        Splice {
+            keep,
+            text: String::from_utf8_lossy(&body[keep..]).into_owned(),
+        }
     }
 
     async fn send(
@@ -237,11 +338,26 @@ impl Driver {
             shown = (reply.thinking.len(), reply.text.len());
         };
         let turn = state.script_at.get(&model.info.spec).copied().unwrap_or(0);
-        self.control.guard(state, model.send(body, &request.prompt(&self.journal.conversation), turn, watch)).await
+        self.control
+            .guard(
+                state,
+                model.send(
+                    body,
+                    &request.prompt(&self.journal.conversation),
+                    turn,
+                    watch,
+                ),
+            )
+            .await
     }
 
     pub(super) fn write_off(&mut self, error: &str, cost: Option<Usd>, retry: bool) -> Result<()> {
         let partial = self.control.handle.live().text.clone();
-        self.record(Event::RequestFailed { error: error.to_owned(), partial, cost, retry })
+        self.record(Event::RequestFailed {
+            error: error.to_owned(),
+            partial,
+            cost,
+            retry,
+        })
     }
 }

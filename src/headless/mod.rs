@@ -34,7 +34,12 @@ fn entry(label: &str, body: &str) -> String {
     let mut lines = body.lines().filter(|line| !line.trim().is_empty());
     let mut out = String::new();
     for (at, line) in lines.by_ref().take(FIRST_LINES).enumerate() {
-        let _ = writeln!(out, "  {:<12} {}", if at == 0 { label } else { "" }, text::headline(line, 200));
+        let _ = writeln!(
+            out,
+            "  {:<12} {}",
+            if at == 0 { label } else { "" },
+            text::headline(line, 200)
+        );
     }
     match lines.count() {
         0 => out,
@@ -43,14 +48,17 @@ fn entry(label: &str, body: &str) -> String {
 }
 
 fn verdict(label: &str, verdict: &Verdict) -> String {
-    let Some(red) = verdict.red() else { return entry(label, "passed") };
+    let Some(red) = verdict.red() else {
+        return entry(label, "passed");
+    };
     let named = red
         .tally
         .iter()
         .flat_map(|tally| &tally.failing)
         .map(|failure| format!("{} {}\n", failure.name, failure.message));
-    let details =
-        Some(named.collect::<String>()).filter(|named| !named.is_empty()).unwrap_or_else(|| text::plain(&red.output));
+    let details = Some(named.collect::<String>())
+        .filter(|named| !named.is_empty())
+        .unwrap_or_else(|| text::plain(&red.output));
     entry(
         label,
         &format!(
@@ -63,17 +71,35 @@ fn verdict(label: &str, verdict: &Verdict) -> String {
 
 pub fn describe(record: &Record, state: &RunState) -> String {
     match &record.event {
-        Event::ModelChosen { fresh: false, model } if state.step() == 0 && state.task.is_none() => {
-            format!("run {} on {}: {}\n", state.id, model.label(), text::headline(&state.spec.goal, 200))
+        Event::ModelChosen {
+            fresh: false,
+            model,
+        } if state.step() == 0 && state.task.is_none() => {
+            format!(
+                "run {} on {}: {}\n",
+                state.id,
+                model.label(),
+                text::headline(&state.spec.goal, 200)
+            )
         }
         Event::Resumed {} => format!("run {} goes on, on {}\n", state.id, state.model.label()),
-        Event::Assigned { task } => format!("cycle {}, {} on {}\n", task.cycle, task.role.name(), state.model.label()),
+        Event::Assigned { task } => format!(
+            "cycle {}, {} on {}\n",
+            task.cycle,
+            task.role.name(),
+            state.model.label()
+        ),
         Event::StepStarted {} => format!("step {}\n", state.step()),
-        Event::Replied { purpose: Purpose::Act, reply, .. }
-            if !state.model.is_agent() || state.model.spec.starts_with("hook") =>
-        {
-            reply.calls.iter().fold(entry("thought", &reply.thought()), |out, call| out + &entry("tool", &call.title()))
-        }
+        Event::Replied {
+            purpose: Purpose::Act,
+            reply,
+            ..
+        } if !state.model.is_agent() || state.model.spec.starts_with("hook") => reply
+            .calls
+            .iter()
+            .fold(entry("thought", &reply.thought()), |out, call| {
+                out + &entry("tool", &call.title())
+            }),
         Event::Inner(inner) => {
             let label = match inner.kind {
                 InnerKind::SubAgent => return entry("sub-agent", "this step is a sub-agent's"),
@@ -82,20 +108,44 @@ pub fn describe(record: &Record, state: &RunState) -> String {
             entry(label, &inner.text)
         }
         Event::CallFinished { output, .. } => entry("observation", output),
-        Event::Changed { by: Author::Model, changes } => entry(
+        Event::Changed {
+            by: Author::Model,
+            changes,
+        } => entry(
             "changed",
-            &text::some_of(changes.iter().map(|it| format!("{} +{} -{}", it.path, it.added, it.removed)), 6),
+            &text::some_of(
+                changes
+                    .iter()
+                    .map(|it| format!("{} +{} -{}", it.path, it.added, it.removed)),
+                6,
+            ),
         ),
-        Event::Verified { verdict: found, .. } => {
-            verdict(if state.turn.gate_runs > 1 { "once more" } else { "verdict" }, found)
-        }
-        Event::StepEnded { message: Some(_), verdict: true }
-            if state.step() > 0 && state.turn.gate_runs == 0 && state.turn.reviewed.is_none() =>
-        {
+        Event::Verified { verdict: found, .. } => verdict(
+            if state.turn.gate_runs > 1 {
+                "once more"
+            } else {
+                "verdict"
+            },
+            found,
+        ),
+        Event::StepEnded {
+            message: Some(_),
+            verdict: true,
+        } if state.step() > 0 && state.turn.gate_runs == 0 && state.turn.reviewed.is_none() => {
             entry("verdict", "red: the model stopped, but nothing has changed")
         }
-        Event::Reviewed { stage } => verdict("verdict", &Verdict { stages: vec![stage.clone()] }),
-        Event::Paused { why } => format!("paused {why}; `spinloop-tui attach {}` takes control\n", state.id),
-        event => Detail::remark(event).map(|remark| entry(remark.label, &remark.text)).unwrap_or_default(),
+        Event::Reviewed { stage } => verdict(
+            "verdict",
+            &Verdict {
+                stages: vec![stage.clone()],
+            },
+        ),
+        Event::Paused { why } => format!(
+            "paused {why}; `spinloop-tui attach {}` takes control\n",
+            state.id
+        ),
+        event => Detail::remark(event)
+            .map(|remark| entry(remark.label, &remark.text))
+            .unwrap_or_default(),
     }
 }

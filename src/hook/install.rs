@@ -18,27 +18,42 @@ const PLUGIN: [(&str, &str); 6] = assets!("":
     ".claude-plugin/marketplace.json", "spinloop/.claude-plugin/plugin.json", "spinloop/hooks/hooks.json",
     "spinloop/commands/start.md", "spinloop/commands/cancel.md", "spinloop/commands/explain.md");
 /// Ends each skill that we write, and so tells it from a person's own skill of the same name.
-const SIGNATURE: &str = "\n<!-- Written by `spinloop-tui install`. Delete this line to keep your own changes. -->\n";
+const SIGNATURE: &str =
+    "\n<!-- Written by `spinloop-tui install`. Delete this line to keep your own changes. -->\n";
 
 /// Returns a line for each file. `base` is the project's folder or the home folder.
 pub fn install(cli: AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String>> {
-    let root = base.join(if cli == AgentCli::Claude { ".claude" } else { ".agents" });
+    let root = base.join(if cli == AgentCli::Claude {
+        ".claude"
+    } else {
+        ".agents"
+    });
     let marketplace = root.join("spinloop-marketplace");
-    let mut files: Vec<(PathBuf, String)> =
-        SKILLS.map(|(path, text)| (root.join(path), format!("{text}{SIGNATURE}"))).into();
+    let mut files: Vec<(PathBuf, String)> = SKILLS
+        .map(|(path, text)| (root.join(path), format!("{text}{SIGNATURE}")))
+        .into();
     let mut report = Vec::new();
     if cli == AgentCli::Claude {
         files.extend(PLUGIN.map(|(path, text)| (marketplace.join(path), text.to_owned())));
-        report.extend(register(&root.join("settings.json"), (!uninstall).then_some(&marketplace))?);
+        report.extend(register(
+            &root.join("settings.json"),
+            (!uninstall).then_some(&marketplace),
+        )?);
     }
     for (path, text) in files {
-        let verb = match std::fs::read(&path).ok().map(|existing| String::from_utf8_lossy(&existing).into_owned()) {
-            Some(existing) if !existing.contains(SIGNATURE.trim()) && !path.starts_with(&marketplace) => {
+        let verb = match std::fs::read(&path)
+            .ok()
+            .map(|existing| String::from_utf8_lossy(&existing).into_owned())
+        {
+            Some(existing)
+                if !existing.contains(SIGNATURE.trim()) && !path.starts_with(&marketplace) =>
+            {
                 "kept your own"
             }
             None if uninstall => continue,
             Some(_) if uninstall => {
-                std::fs::remove_file(&path).or_failed(format_args!("cannot remove {}", path.display()))?;
+                std::fs::remove_file(&path)
+                    .or_failed(format_args!("cannot remove {}", path.display()))?;
                 path.ancestors()
                     .skip(1)
                     .take_while(|folder| *folder != base)
@@ -59,14 +74,24 @@ fn register(path: &Path, marketplace: Option<&Path>) -> Result<Option<String>> {
         Error::input(format!("{} cannot be parsed: {why}", path.display()))
             .help("mend it and try again; nothing was written")
     };
-    let text = if path.exists() { host::fs::read_text(path, "the settings", 16)? } else { String::new() };
+    let text = if path.exists() {
+        host::fs::read_text(path, "the settings", 16)?
+    } else {
+        String::new()
+    };
     let before: Map<String, Value> =
-        serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text }).map_err(|why| unusable(&why))?;
+        serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text })
+            .map_err(|why| unusable(&why))?;
     let mut settings = before.clone();
-    let source = marketplace.map(|folder| json!({"source": {"source": "directory", "path": folder.to_string_lossy()}}));
+    let source = marketplace
+        .map(|folder| json!({"source": {"source": "directory", "path": folder.to_string_lossy()}}));
     for (table, key, value) in [
         ("extraKnownMarketplaces", "spinloop", source),
-        ("enabledPlugins", "spinloop@spinloop", marketplace.map(|_| true.into())),
+        (
+            "enabledPlugins",
+            "spinloop@spinloop",
+            marketplace.map(|_| true.into()),
+        ),
     ] {
         let entries = settings
             .entry(table)
@@ -85,8 +110,11 @@ fn register(path: &Path, marketplace: Option<&Path>) -> Result<Option<String>> {
         return Ok(None);
     }
     match settings.is_empty() {
-        true => std::fs::remove_file(path).or_failed(format_args!("cannot remove {}", path.display()))?,
-        false => host::fs::write_whole(path, format!("{:#}\n", Value::Object(settings)).as_bytes())?,
+        true => std::fs::remove_file(path)
+            .or_failed(format_args!("cannot remove {}", path.display()))?,
+        false => {
+            host::fs::write_whole(path, format!("{:#}\n", Value::Object(settings)).as_bytes())?
+        }
     }
     Ok(Some(format!("updated {}", path.display())))
 }

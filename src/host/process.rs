@@ -24,8 +24,13 @@ const KEPT: usize = 1 << 20;
 /// How long output is still read after the child has ended, in case something outside its group holds the pipe.
 const DRAIN: Duration = Duration::from_millis(250);
 const LAST_LOOK: Duration = Duration::from_millis(50);
-const GIT_LOCATION: [&str; 5] =
-    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"];
+const GIT_LOCATION: [&str; 5] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+];
 
 #[derive(Clone, Default)]
 pub struct Job {
@@ -49,7 +54,11 @@ pub struct Output {
 
 impl Job {
     pub fn shell(command: &str, dir: &Path) -> Self {
-        Self { argv: vec!["/bin/sh".into(), "-c".into(), command.into()], dir: dir.to_owned(), ..Self::default() }
+        Self {
+            argv: vec!["/bin/sh".into(), "-c".into(), command.into()],
+            dir: dir.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn env(mut self, name: &str, value: impl Into<OsString>) -> Self {
@@ -73,15 +82,28 @@ impl Job {
             tokio::time::timeout(timeout, &mut read).await.is_err()
                 && tokio::time::timeout(LAST_LOOK, read).await.is_err()
         };
-        Ok(Output { code: running.code.filter(|_| !timed_out), text: capture.text(), stderr: running.stderr() })
+        Ok(Output {
+            code: running.code.filter(|_| !timed_out),
+            text: capture.text(),
+            stderr: running.stderr(),
+        })
     }
 
     pub fn spawn(self) -> io::Result<Running> {
-        let setsid = ["/usr/bin/setsid", "/bin/setsid"].into_iter().find(|path| Path::new(path).exists());
+        let setsid = ["/usr/bin/setsid", "/bin/setsid"]
+            .into_iter()
+            .find(|path| Path::new(path).exists());
         let limits = self.confinement.iter().flat_map(Confinement::limit_prefix);
-        let mut argv = setsid.map(OsString::from).into_iter().chain(limits).chain(self.argv);
+        let mut argv = setsid
+            .map(OsString::from)
+            .into_iter()
+            .chain(limits)
+            .chain(self.argv);
         let mut command = Command::new(argv.next().unwrap_or_default());
-        command.args(argv).current_dir(&self.dir).env("PWD", &self.dir);
+        command
+            .args(argv)
+            .current_dir(&self.dir)
+            .env("PWD", &self.dir);
         if setsid.is_none() {
             command.process_group(0);
         }
@@ -90,12 +112,24 @@ impl Job {
                 command.env_remove(name);
             }
         }
-        command.envs(self.confinement.iter().flat_map(Confinement::env)).envs(self.env);
+        command
+            .envs(self.confinement.iter().flat_map(Confinement::env))
+            .envs(self.env);
 
         let (out, out_writer) = io::pipe()?;
         let (err, err_writer) = io::pipe()?;
-        command.stderr(if self.separate_stderr { err_writer } else { out_writer.try_clone()? }).stdout(out_writer);
-        command.stdin(if self.stdin.is_some() { Stdio::piped() } else { Stdio::null() });
+        command
+            .stderr(if self.separate_stderr {
+                err_writer
+            } else {
+                out_writer.try_clone()?
+            })
+            .stdout(out_writer);
+        command.stdin(if self.stdin.is_some() {
+            Stdio::piped()
+        } else {
+            Stdio::null()
+        });
         let mut child = match &self.confinement {
             Some(confinement) => {
                 let runtime = tokio::runtime::Handle::current();
@@ -113,7 +147,10 @@ impl Job {
             leader: child.id().and_then(|id| Pid::from_raw(id as i32)),
             child,
             out: Some(pipe::Receiver::from_owned_fd(out.into())?),
-            err: self.separate_stderr.then(|| pipe::Receiver::from_owned_fd(err.into())).transpose()?,
+            err: self
+                .separate_stderr
+                .then(|| pipe::Receiver::from_owned_fd(err.into()))
+                .transpose()?,
             buffer: vec![0; 64 << 10],
             stderr: Capture::default(),
             code: None,
@@ -173,8 +210,16 @@ async fn read_from(pipe: &mut Option<pipe::Receiver>, buffer: &mut [u8]) -> usiz
 
 impl Drop for Running {
     fn drop(&mut self) {
-        let Some(leader) = self.leader.filter(|_| self.code.is_none() || self.out.is_some()) else { return };
-        for pid in descendants(leader).into_iter().chain(self.code.is_none().then_some(leader)) {
+        let Some(leader) = self
+            .leader
+            .filter(|_| self.code.is_none() || self.out.is_some())
+        else {
+            return;
+        };
+        for pid in descendants(leader)
+            .into_iter()
+            .chain(self.code.is_none().then_some(leader))
+        {
             let _ = kill_process(pid, Signal::KILL);
         }
         let _ = kill_process_group(leader, Signal::KILL);
@@ -187,15 +232,31 @@ fn descendants(leader: Pid) -> Vec<Pid> {
         let entry = entry.ok()?;
         let pid: i32 = entry.file_name().to_str()?.parse().ok()?;
         let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
-        let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(1).map(str::parse::<i32>);
+        let mut fields = stat
+            .rsplit_once(')')?
+            .1
+            .split_whitespace()
+            .skip(1)
+            .map(str::parse::<i32>);
         Some((pid, fields.next()?.ok()?, fields.nth(1)?.ok()?))
     };
-    let mut others: Vec<_> = std::fs::read_dir("/proc").into_iter().flatten().filter_map(family).collect();
+    let mut others: Vec<_> = std::fs::read_dir("/proc")
+        .into_iter()
+        .flatten()
+        .filter_map(family)
+        .collect();
     let mut found = vec![leader.as_raw_nonzero().get()];
-    while let Some(at) = others.iter().position(|(_, parent, session)| found.contains(parent) || *session == found[0]) {
+    while let Some(at) = others
+        .iter()
+        .position(|(_, parent, session)| found.contains(parent) || *session == found[0])
+    {
         found.push(others.swap_remove(at).0);
     }
-    found.into_iter().skip(1).filter_map(Pid::from_raw).collect()
+    found
+        .into_iter()
+        .skip(1)
+        .filter_map(Pid::from_raw)
+        .collect()
 }
 
 /// The head and tail of a stream of any length.
@@ -230,8 +291,13 @@ impl Capture {
 /// Looks a program up in `first`, then on `PATH`.
 pub fn find_program(name: &str, first: Option<&Path>) -> Option<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let folders = first.map(Path::to_owned).into_iter().chain(std::env::split_paths(&path));
-    let runs =
-        |file: &PathBuf| file.metadata().is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0);
+    let folders = first
+        .map(Path::to_owned)
+        .into_iter()
+        .chain(std::env::split_paths(&path));
+    let runs = |file: &PathBuf| {
+        file.metadata()
+            .is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+    };
     folders.map(|folder| folder.join(name)).find(runs)
 }

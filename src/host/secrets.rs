@@ -36,20 +36,29 @@ pub struct Secrets(Vec<String>);
 
 impl Secrets {
     pub fn from_env() -> Self {
-        let vars =
-            std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let vars = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         // A short value is likely to be an ordinary word too, and replacing that would damage the work.
         let secret = |name: &str, value: &str| match PROVIDER_KEYS.contains(&name) {
             true => value.len() >= 7,
             false => {
                 value.len() >= 12
                     && !value.starts_with('/')
-                    && ["_KEY", "_TOKEN", "_SECRET", "PASSWORD"].iter().any(|end| name.ends_with(end))
+                    && ["_KEY", "_TOKEN", "_SECRET", "PASSWORD"]
+                        .iter()
+                        .any(|end| name.ends_with(end))
             }
         };
-        let mut values: Vec<_> = vars.filter(|(name, value)| secret(name, value.trim())).collect();
+        let mut values: Vec<_> = vars
+            .filter(|(name, value)| secret(name, value.trim()))
+            .collect();
         values.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        Self(values.into_iter().map(|(_, value)| value.trim().to_owned()).collect())
+        Self(
+            values
+                .into_iter()
+                .map(|(_, value)| value.trim().to_owned())
+                .collect(),
+        )
     }
 
     pub fn appear_in_json(&self, json: &str) -> bool {
@@ -60,7 +69,9 @@ impl Secrets {
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+        self.0.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, REDACTED)
+        })
     }
 
     pub fn scrub_json(&self, value: &mut Value) {
@@ -78,8 +89,13 @@ impl Secrets {
             let shapes = r"(?-u)\b(sk-(ant|proj|or)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|AIza[\w-]{35}|gh[pousr]_\w{36,})";
             Regex::new(shapes).expect("the pattern is valid")
         });
-        let may_match =
-            ["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"].iter().any(|start| text.contains(start));
-        if may_match { SHAPES.replace_all(text, REDACTED) } else { Cow::Borrowed(text) }
+        let may_match = ["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"]
+            .iter()
+            .any(|start| text.contains(start));
+        if may_match {
+            SHAPES.replace_all(text, REDACTED)
+        } else {
+            Cow::Borrowed(text)
+        }
     }
 }

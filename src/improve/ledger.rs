@@ -41,22 +41,50 @@ impl Ledger {
     pub fn of(state: &RunState, settings: &Cycles, status: &str) -> Self {
         let cycles_run = state.task.as_ref().map_or(0, |task| task.task.cycle);
         let version = |cycle: u32| {
-            let last = state.rows.iter().rfind(|row| row.task == Some((cycle, Role::Runner)));
-            let step = last.and_then(|row| if row.reverted { row.best_step } else { row.verdict_step });
+            let last = state
+                .rows
+                .iter()
+                .rfind(|row| row.task == Some((cycle, Role::Runner)));
+            let step = last.and_then(|row| {
+                if row.reverted {
+                    row.best_step
+                } else {
+                    row.verdict_step
+                }
+            });
             let mark = step.and_then(|step| state.rows[step].mark);
-            Version { cycle, passed: mark.map(|mark| mark.passed), failures: mark.and_then(|mark| mark.failures) }
+            Version {
+                cycle,
+                passed: mark.map(|mark| mark.passed),
+                failures: mark.and_then(|mark| mark.failures),
+            }
         };
         let versions: Vec<_> = (1..=cycles_run).map(version).collect();
         let measured = versions.iter().filter(|version| version.passed.is_some());
-        let best = measured.min_by_key(|version| (version.passed != Some(true), version.failures.unwrap_or(u32::MAX)));
+        let best = measured.min_by_key(|version| {
+            (
+                version.passed != Some(true),
+                version.failures.unwrap_or(u32::MAX),
+            )
+        });
         let prompt = |cycle| {
-            read(&state.spec.workdir, &if cycle > cycles_run { PROMPT.into() } else { file(cycle, "prompt") }).ok()
+            read(
+                &state.spec.workdir,
+                &if cycle > cycles_run {
+                    PROMPT.into()
+                } else {
+                    file(cycle, "prompt")
+                },
+            )
+            .ok()
         };
         let [runner_model, watcher_model, rewriter_model] = settings.models.clone();
         Self {
             status: status.to_owned(),
             cycles_run,
-            last_progress_cycle: (1..=cycles_run).rfind(|cycle| prompt(*cycle) != prompt(cycle + 1)).unwrap_or(0),
+            last_progress_cycle: (1..=cycles_run)
+                .rfind(|cycle| prompt(*cycle) != prompt(cycle + 1))
+                .unwrap_or(0),
             runner_model,
             watcher_model,
             rewriter_model,
@@ -71,7 +99,8 @@ impl Ledger {
     }
 
     fn load(workdir: &Path) -> Result<Self> {
-        serde_json::from_str(&read(workdir, STATE)?).or_input(format_args!("{STATE} cannot be read"))
+        serde_json::from_str(&read(workdir, STATE)?)
+            .or_input(format_args!("{STATE} cannot be read"))
     }
 }
 
@@ -82,22 +111,35 @@ pub fn shelve_earlier(driver: &mut Driver, workdir: &Path) -> Result<()> {
         .flatten()
         .flatten()
         .filter_map(|file| file.file_name().into_string().ok());
-    let earlier: Vec<_> = names.filter(|name| name.starts_with("cycle-") || name == "state.json").collect();
+    let earlier: Vec<_> = names
+        .filter(|name| name.starts_with("cycle-") || name == "state.json")
+        .collect();
     let shelf = format!("cycles/before-{}", driver.state().id);
-    earlier.iter().try_for_each(|name| driver.move_own(&format!("cycles/{name}"), &format!("{shelf}/{name}")))
+    earlier
+        .iter()
+        .try_for_each(|name| driver.move_own(&format!("cycles/{name}"), &format!("{shelf}/{name}")))
 }
 
 /// Makes the best version the prompt again, and returns its cycle.
 pub fn restore_best(workdir: &Path) -> Result<u32> {
-    let none = || Error::input("no version of the prompt has a measure").help("run `improve` with --verify CMD");
+    let none = || {
+        Error::input("no version of the prompt has a measure")
+            .help("run `improve` with --verify CMD")
+    };
     let best = Ledger::load(workdir)?.best_cycle.ok_or_else(none)?;
     replace_prompt(workdir, &read(workdir, &file(best, "prompt"))?).map(|()| best)
 }
 
 /// Writes the prompt, and keeps the one that was there.
 pub fn replace_prompt(workdir: &Path, prompt: &str) -> Result<()> {
-    if let Some(current) = std::fs::read(workdir.join(PROMPT)).ok().filter(|current| current != prompt.as_bytes()) {
-        host::fs::write_whole(&workdir.join(format!("cycles/replaced-{}.md", host::now_ms())), &current)?;
+    if let Some(current) = std::fs::read(workdir.join(PROMPT))
+        .ok()
+        .filter(|current| current != prompt.as_bytes())
+    {
+        host::fs::write_whole(
+            &workdir.join(format!("cycles/replaced-{}.md", host::now_ms())),
+            &current,
+        )?;
     }
     host::fs::write_whole(&workdir.join(PROMPT), prompt.as_bytes())
 }

@@ -34,8 +34,11 @@ pub fn most_bytes(old: &str) -> usize {
 
 /// The new prompt, or what is wrong with the rewrite.
 pub fn check(old: &str, rewrite: &str) -> Result<String, String> {
-    let (new, lower, old_lower) =
-        (rewrite.trim(), rewrite.trim().to_lowercase().replace('’', "'"), old.trim().to_lowercase());
+    let (new, lower, old_lower) = (
+        rewrite.trim(),
+        rewrite.trim().to_lowercase().replace('’', "'"),
+        old.trim().to_lowercase(),
+    );
     let opens = |words: &&str| lower.starts_with(words) && !old_lower.starts_with(words);
     let brings = |words: &&str| lower.contains(words) && !old_lower.contains(words);
     let lines = |text: &str| text.lines().filter(|line| !line.trim().is_empty()).count();
@@ -47,7 +50,11 @@ pub fn check(old: &str, rewrite: &str) -> Result<String, String> {
             "it talked about the prompt instead of being it".into()
         }
         () if whole.len() > most_bytes(old) => {
-            format!("it had {} characters, over 20% more than the {} before", whole.len(), old.len())
+            format!(
+                "it had {} characters, over 20% more than the {} before",
+                whole.len(),
+                old.len()
+            )
         }
         () if new.len() * 2 < old.trim().len() || lines(old) >= 4 && lines(new) == 1 => {
             "it collapsed: most of the prompt was gone".into()
@@ -71,7 +78,8 @@ pub fn claims_done(prompt: &str, report: &str) -> bool {
 mod tests {
     use super::*;
 
-    const PROMPT: &str = "Sort the files.\nUse one folder a year.\nWhen finished, say\nDONE: all sorted\n";
+    const PROMPT: &str =
+        "Sort the files.\nUse one folder a year.\nWhen finished, say\nDONE: all sorted\n";
 
     #[test]
     fn a_rewrite_that_would_ruin_the_prompt_is_refused() {
@@ -88,13 +96,21 @@ mod tests {
         for rewrite in ruined {
             assert!(check(PROMPT, &rewrite).is_err(), "{rewrite}");
         }
-        assert_eq!(check(PROMPT, PROMPT.replace("year", "month").trim()).unwrap(), PROMPT.replace("year", "month"));
+        assert_eq!(
+            check(PROMPT, PROMPT.replace("year", "month").trim()).unwrap(),
+            PROMPT.replace("year", "month")
+        );
     }
 
     #[test]
     fn only_the_runner_s_own_claim_counts() {
         assert!(claims_done(PROMPT, "Moved 12 files.\nDONE: 3 folders"));
-        for report in ["NOT DONE: two left", "The prompt says\nDONE: all sorted", "```\nDONE: x\n```", "> DONE: x"] {
+        for report in [
+            "NOT DONE: two left",
+            "The prompt says\nDONE: all sorted",
+            "```\nDONE: x\n```",
+            "> DONE: x",
+        ] {
             assert!(!claims_done(PROMPT, report), "{report}");
         }
     }

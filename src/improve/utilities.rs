@@ -6,8 +6,16 @@ use crate::agent_cli;
 use crate::domain::{Error, Result, Role, text};
 
 const BUILT_IN: [(&[&str], Role, &str); 4] = [
-    (&["fast", "flash"], Role::Runner, "opencode-go/deepseek-v4-flash"),
-    (&["deep", "deepseek", "build", "implement"], Role::Runner, "opencode-go/deepseek-v4-pro"),
+    (
+        &["fast", "flash"],
+        Role::Runner,
+        "opencode-go/deepseek-v4-flash",
+    ),
+    (
+        &["deep", "deepseek", "build", "implement"],
+        Role::Runner,
+        "opencode-go/deepseek-v4-pro",
+    ),
     (&["luna", "grade", "watch"], Role::Watcher, "gpt-5.6-luna"),
     (&["sol", "review", "rewrite"], Role::Rewriter, "gpt-5.6-sol"),
 ];
@@ -25,7 +33,15 @@ impl Menu {
     /// The built-in rows, changed and extended by the config's.
     pub fn new(configured: impl IntoIterator<Item = (String, Utility)>) -> Self {
         let row = |(names, role, model): (&'static [&str], Role, &'static str)| {
-            names.iter().map(move |name| (name.to_string(), Utility { role, model: model.into() }))
+            names.iter().map(move |name| {
+                (
+                    name.to_string(),
+                    Utility {
+                        role,
+                        model: model.into(),
+                    },
+                )
+            })
         };
         let mut rows: Vec<_> = BUILT_IN.into_iter().flat_map(row).collect();
         for (name, utility) in configured {
@@ -42,7 +58,11 @@ impl Menu {
             Error::input(format!("there is no utility `{name}`"))
                 .help(format!("use one of {}", text::some_of(self.names(), 40)))
         };
-        self.0.iter().find(|(known, _)| known == name).map(|(_, utility)| utility).ok_or_else(unknown)
+        self.0
+            .iter()
+            .find(|(known, _)| known == name)
+            .map(|(_, utility)| utility)
+            .ok_or_else(unknown)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -50,11 +70,16 @@ impl Menu {
     }
 
     pub fn first(&self, role: Role) -> &str {
-        self.0.iter().find(|(_, utility)| utility.role == role).map_or("", |(_, utility)| &utility.model)
+        self.0
+            .iter()
+            .find(|(_, utility)| utility.role == role)
+            .map_or("", |(_, utility)| &utility.model)
     }
 
     pub fn table(&self) -> Vec<String> {
-        let rows = self.0.chunk_by(|(_, a), (_, b)| (a.role, &a.model) == (b.role, &b.model));
+        let rows = self
+            .0
+            .chunk_by(|(_, a), (_, b)| (a.role, &a.model) == (b.role, &b.model));
         let line = |row: &[(String, Utility)]| {
             format!(
                 "{:<34}{:<10}{}",
@@ -69,7 +94,11 @@ impl Menu {
 
 /// A name without a provider runs through Codex.
 pub fn model_spec(name: &str) -> String {
-    if name.contains(':') { name.to_owned() } else { format!("cli:codex:{name}") }
+    if name.contains(':') {
+        name.to_owned()
+    } else {
+        format!("cli:codex:{name}")
+    }
 }
 
 /// Refuses a routed model when Codex has no router. `flag` is how to name another.
@@ -77,11 +106,18 @@ pub fn check_reachable(spec: &str, flag: &str) -> Result<()> {
     let routed = || {
         let config = agent_cli::codex_config().unwrap_or_default();
         config.contains_key("openai_base_url")
-            || config.get("model_provider").is_some_and(|provider| provider.as_str() != Some("openai"))
+            || config
+                .get("model_provider")
+                .is_some_and(|provider| provider.as_str() != Some("openai"))
     };
-    match spec.strip_prefix("cli:codex:").filter(|name| name.starts_with("opencode-go/") && !routed()) {
-        Some(name) => Err(Error::input(format!("`{name}` needs a router in Codex's config, and there is none"))
-            .help(format!("name another model with {flag}"))),
+    match spec
+        .strip_prefix("cli:codex:")
+        .filter(|name| name.starts_with("opencode-go/") && !routed())
+    {
+        Some(name) => Err(Error::input(format!(
+            "`{name}` needs a router in Codex's config, and there is none"
+        ))
+        .help(format!("name another model with {flag}"))),
         None => Ok(()),
     }
 }

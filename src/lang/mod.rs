@@ -28,7 +28,10 @@ pub struct Checked {
 
 impl Checked {
     pub fn file(path: &Path) -> Result<Self> {
-        Ok(Self::source(&path.display().to_string(), &host::fs::read_text(path, "the program", 1)?))
+        Ok(Self::source(
+            &path.display().to_string(),
+            &host::fs::read_text(path, "the program", 1)?,
+        ))
     }
 
     pub fn source(name: &str, source: &str) -> Self {
@@ -36,7 +39,12 @@ impl Checked {
             Ok(blocks) => check::program(source, &blocks),
             Err(diagnostic) => (None, vec![diagnostic]),
         };
-        Self { name: name.to_owned(), source: source.to_owned(), diagnostics, spec }
+        Self {
+            name: name.to_owned(),
+            source: source.to_owned(),
+            diagnostics,
+            spec,
+        }
     }
 
     /// The diagnostics as text, without colour.
@@ -46,7 +54,8 @@ impl Checked {
 
     pub fn into_spec(self) -> Result<Spec> {
         let report = self.report();
-        self.spec.ok_or_else(|| Error::input(format!("{} has errors\n\n{report}", self.name)))
+        self.spec
+            .ok_or_else(|| Error::input(format!("{} has errors\n\n{report}", self.name)))
     }
 }
 
@@ -54,7 +63,13 @@ impl Checked {
 pub fn condition(source: &str, program: &Program) -> Result<Expr, String> {
     let expression = parse::expression(source).map_err(|diagnostic| diagnostic.brief())?;
     let mut diagnostics = Vec::new();
-    let checked =
-        types::Checker::new(source, &program.state, &[], &mut diagnostics).condition(&expression, "a breakpoint");
-    checked.ok_or_else(|| diagnostics.iter().map(Diagnostic::brief).collect::<Vec<_>>().join("; "))
+    let checked = types::Checker::new(source, &program.state, &[], &mut diagnostics)
+        .condition(&expression, "a breakpoint");
+    checked.ok_or_else(|| {
+        diagnostics
+            .iter()
+            .map(Diagnostic::brief)
+            .collect::<Vec<_>>()
+            .join("; ")
+    })
 }

@@ -14,7 +14,12 @@ struct Grammar;
 
 type Parsed<T> = Result<T, Diagnostic>;
 /// Its precedence, its first operand, its finished links, and the operator that waits.
-type OpenChain = (usize, Expression, Vec<(Spanned<Op>, Expression)>, Spanned<Op>);
+type OpenChain = (
+    usize,
+    Expression,
+    Vec<(Spanned<Op>, Expression)>,
+    Spanned<Op>,
+);
 type Node<'a> = Pair<'a, Rule>;
 
 /// How far above a tool its `///` lines are looked for.
@@ -25,7 +30,12 @@ const LEVELS: [&[(&str, Op)]; 6] = [
     &[("||", Op::Or)],
     &[("&&", Op::And)],
     &[("==", Op::Equal), ("!=", Op::NotEqual)],
-    &[("<", Op::Less), ("<=", Op::LessOrEqual), (">", Op::Greater), (">=", Op::GreaterOrEqual)],
+    &[
+        ("<", Op::Less),
+        ("<=", Op::LessOrEqual),
+        (">", Op::Greater),
+        (">=", Op::GreaterOrEqual),
+    ],
     &[("+", Op::Add), ("-", Op::Subtract)],
     &[("*", Op::Multiply), ("/", Op::Divide), ("%", Op::Remainder)],
 ];
@@ -41,14 +51,17 @@ pub fn expression(source: &str) -> Parsed<Expression> {
 
 fn top(rule: Rule, source: &str) -> Parsed<Vec<Node<'_>>> {
     explain::survey(source)?;
-    let parsed = Grammar::parse(rule, source).map_err(|error| explain::syntax_error(source, &error))?;
+    let parsed =
+        Grammar::parse(rule, source).map_err(|error| explain::syntax_error(source, &error))?;
     Ok(parsed.flat_map(parts).collect())
 }
 
 /// A node's children, without punctuation.
 fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     node.into_inner()
-        .filter(|part| part.as_rule() != Rule::EOI && explain::punctuation(part.as_rule()).is_none())
+        .filter(|part| {
+            part.as_rule() != Rule::EOI && explain::punctuation(part.as_rule()).is_none()
+        })
         .collect()
 }
 
@@ -57,7 +70,10 @@ fn span(node: &Node) -> Span {
 }
 
 fn name(node: &Node) -> Name {
-    Spanned { value: node.as_str().to_owned(), span: span(node) }
+    Spanned {
+        value: node.as_str().to_owned(),
+        span: span(node),
+    }
 }
 
 fn block(node: Node) -> Parsed<Block> {
@@ -74,21 +90,38 @@ fn block(node: Node) -> Parsed<Block> {
 }
 
 fn tool(node: Node) -> Parsed<Tool> {
-    let above = crate::domain::text::tail(&node.get_input()[..node.as_span().start()], MAX_DESCRIPTION)
-        .trim_end()
-        .lines()
-        .rev();
-    let mut description: Vec<_> = above.map_while(|line| line.trim().strip_prefix("///")).map(str::trim).collect();
+    let above =
+        crate::domain::text::tail(&node.get_input()[..node.as_span().start()], MAX_DESCRIPTION)
+            .trim_end()
+            .lines()
+            .rev();
+    let mut description: Vec<_> = above
+        .map_while(|line| line.trim().strip_prefix("///"))
+        .map(str::trim)
+        .collect();
     description.reverse();
     let mut rest = parts(node).split_off(1);
     let (name, parameters) = (name(&rest.remove(0)), parameters(rest.remove(0)));
-    let body = rest.pop_if(|last| last.as_rule() == Rule::body).map(|body| string(&parts(body)[1])).transpose()?;
+    let body = rest
+        .pop_if(|last| last.as_rule() == Rule::body)
+        .map(|body| string(&parts(body)[1]))
+        .transpose()?;
     let (returns, body) = (rest.pop().map(type_name), body.map(|body| body.value));
-    Ok(Tool { name, description: description.join(" "), parameters, returns, body })
+    Ok(Tool {
+        name,
+        description: description.join(" "),
+        parameters,
+        returns,
+        body,
+    })
 }
 
 fn parameters(node: Node) -> Vec<(Name, TypeName)> {
-    parts(node).into_iter().map(parts).map(|mut pair| (name(&pair[0]), type_name(pair.remove(1)))).collect()
+    parts(node)
+        .into_iter()
+        .map(parts)
+        .map(|mut pair| (name(&pair[0]), type_name(pair.remove(1))))
+        .collect()
 }
 
 fn type_name(node: Node) -> TypeName {
@@ -107,19 +140,42 @@ fn string(node: &Node) -> Parsed<Name> {
         if let Some((_, c)) = escapes.next().filter(|(_, c)| !"\"\\/bfnrtu".contains(*c)) {
             let start = node.as_span().start() + at;
             let message = format!("`\\{}` is not an escape", if c == '\n' { ' ' } else { c });
-            return Err(Diagnostic::error(&(start..start + 1 + c.len_utf8()), message, "write `\\\\` for a backslash"));
+            return Err(Diagnostic::error(
+                &(start..start + 1 + c.len_utf8()),
+                message,
+                "write `\\\\` for a backslash",
+            ));
         }
     }
-    let json: String =
-        raw.chars().map(|c| if c < ' ' { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect();
+    let json: String = raw
+        .chars()
+        .map(|c| {
+            if c < ' ' {
+                format!("\\u{:04x}", c as u32)
+            } else {
+                c.to_string()
+            }
+        })
+        .collect();
     let bad = |_| {
-        Diagnostic::error(&span(node), "this string has a broken `\\u` escape", "write four hex digits, like \\u00e9")
+        Diagnostic::error(
+            &span(node),
+            "this string has a broken `\\u` escape",
+            "write four hex digits, like \\u00e9",
+        )
     };
-    Ok(Spanned { value: serde_json::from_str(&json).map_err(bad)?, span: span(node) })
+    Ok(Spanned {
+        value: serde_json::from_str(&json).map_err(bad)?,
+        span: span(node),
+    })
 }
 
 fn entries(object: Node, depth: usize) -> Parsed<Vec<(Name, Expression)>> {
-    parts(object).into_iter().map(parts).map(|mut pair| Ok((name(&pair[0]), expr(pair.remove(1), depth)?))).collect()
+    parts(object)
+        .into_iter()
+        .map(parts)
+        .map(|mut pair| Ok((name(&pair[0]), expr(pair.remove(1), depth)?)))
+        .collect()
 }
 
 fn exprs(nodes: Vec<Node>, depth: usize) -> Parsed<Vec<Expression>> {
@@ -140,13 +196,24 @@ fn expr(node: Node, depth: usize) -> Parsed<Expression> {
                 .iter()
                 .enumerate()
                 .find_map(find)
-                .map(|(level, value)| (level, Spanned { value, span: span(&operator) }))
+                .map(|(level, value)| {
+                    (
+                        level,
+                        Spanned {
+                            value,
+                            span: span(&operator),
+                        },
+                    )
+                })
         });
         let tighter = |level: usize| next.as_ref().is_none_or(|(next, _)| level > *next);
         while let Some((_, first, mut links, op)) = open.pop_if(|chain| tighter(chain.0)) {
             let span = first.span.start..value.span.end;
             links.push((op, value));
-            value = Spanned { value: Syntax::Chain(Box::new(first), links), span };
+            value = Spanned {
+                value: Syntax::Chain(Box::new(first), links),
+                span,
+            };
         }
         match (next, open.last_mut()) {
             (None, _) => return Ok(value),
@@ -162,7 +229,12 @@ fn expr(node: Node, depth: usize) -> Parsed<Expression> {
 fn operand(node: Node, depth: usize) -> Parsed<Expression> {
     let whole = span(&node);
     let mut prefixes = parts(node);
-    let mut suffixes = prefixes.split_off(prefixes.iter().take_while(|part| part.as_rule() == Rule::prefix).count());
+    let mut suffixes = prefixes.split_off(
+        prefixes
+            .iter()
+            .take_while(|part| part.as_rule() == Rule::prefix)
+            .count(),
+    );
     let depth = depth + prefixes.len() + suffixes.len() - 1;
     // One more than the limit, for the field after `state`.
     if depth > explain::MAX_DEPTH + 1 {
@@ -176,12 +248,22 @@ fn operand(node: Node, depth: usize) -> Parsed<Expression> {
             Rule::field => Syntax::Field(Box::new(value), name(&inner)),
             _ => Syntax::Index(Box::new(value), Box::new(expr(inner, depth - 1)?)),
         };
-        value = Spanned { value: syntax, span };
+        value = Spanned {
+            value: syntax,
+            span,
+        };
     }
     for prefix in prefixes.iter().rev() {
         let span = prefix.as_span().start()..value.span.end;
-        let wrap = if prefix.as_str() == "!" { Syntax::Not } else { Syntax::Negate };
-        value = Spanned { value: wrap(Box::new(value)), span };
+        let wrap = if prefix.as_str() == "!" {
+            Syntax::Not
+        } else {
+            Syntax::Negate
+        };
+        value = Spanned {
+            value: wrap(Box::new(value)),
+            span,
+        };
     }
     Ok(value)
 }
@@ -190,10 +272,23 @@ fn atom(node: Node, depth: usize) -> Parsed<Expression> {
     let mut span = span(&node);
     let too_large = |label: &str| Diagnostic::error(&span, "this number is too large", label);
     let value = match node.as_rule() {
-        Rule::int => Syntax::Literal(node.as_str().parse::<i64>().map_err(|_| too_large("an int has 64 bits"))?.into()),
+        Rule::int => Syntax::Literal(
+            node.as_str()
+                .parse::<i64>()
+                .map_err(|_| too_large("an int has 64 bits"))?
+                .into(),
+        ),
         Rule::float => {
-            let number = node.as_str().parse::<f64>().ok().filter(|number| number.is_finite());
-            Syntax::Literal(number.ok_or_else(|| too_large("a float ends near 1e308"))?.into())
+            let number = node
+                .as_str()
+                .parse::<f64>()
+                .ok()
+                .filter(|number| number.is_finite());
+            Syntax::Literal(
+                number
+                    .ok_or_else(|| too_large("a float ends near 1e308"))?
+                    .into(),
+            )
         }
         Rule::string => Syntax::Literal(string(&node)?.value.into()),
         Rule::array => Syntax::Array(exprs(parts(node), depth)?),
@@ -207,7 +302,9 @@ fn atom(node: Node, depth: usize) -> Parsed<Expression> {
                 (None, truth) => {
                     // The rule's own span takes in the white space after the name.
                     span = name.span;
-                    truth.map_or(Syntax::Name(name.value), |truth| Syntax::Literal(Value::Bool(truth)))
+                    truth.map_or(Syntax::Name(name.value), |truth| {
+                        Syntax::Literal(Value::Bool(truth))
+                    })
                 }
             }
         }

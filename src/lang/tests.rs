@@ -8,8 +8,7 @@ fn report(source: &str) -> String {
 
 #[test]
 fn a_slip_in_a_name_is_shown_with_the_name_that_was_meant() {
-    let source =
-        "task { \"t\" }\nstate { error_count: 0 }\nverify { \"true\" }\ninvariant {\n    state.eror_count < 3\n}";
+    let source = "task { \"t\" }\nstate { error_count: 0 }\nverify { \"true\" }\ninvariant {\n    state.eror_count < 3\n}";
     let expected = "\
 error: `state.eror_count` is not declared
  --> fix.loop:5:5
@@ -57,9 +56,17 @@ until { state.n >= 0 }"#
 
 #[test]
 fn operators_have_the_usual_precedence_and_never_panic() {
-    let program = Checked::source("p", r#"task { "t" } state { n: 7, r: { tags: ["a"] } } verify { "x" }"#);
+    let program = Checked::source(
+        "p",
+        r#"task { "t" } state { n: 7, r: { tags: ["a"] } } verify { "x" }"#,
+    );
     let program = program.spec.unwrap().program.unwrap();
-    let test = |source: &str| condition(source, &program).unwrap().test(&program.state, &[]).unwrap();
+    let test = |source: &str| {
+        condition(source, &program)
+            .unwrap()
+            .test(&program.state, &[])
+            .unwrap()
+    };
     for source in [
         "1 + 2 * 3 == state.n",
         "10 - 2 - 1 == 7 && 7 / 2 == 3 && 7.0 / 2 == 3.5 && 7 % 4 == 3",
@@ -70,17 +77,37 @@ fn operators_have_the_usual_precedence_and_never_panic() {
     ] {
         assert!(test(source).holds, "{source}");
     }
-    assert_eq!(test("state.n / 0 == 1").values, "state.n = 7, error: division by zero");
-    assert_eq!(test("-9223372036854775808 / -1 > 0").values, "error: the number overflowed");
-    assert!(program.update(&program.state, &json!({"n": "7"})).unwrap_err().contains("`state.n` is int"));
+    assert_eq!(
+        test("state.n / 0 == 1").values,
+        "state.n = 7, error: division by zero"
+    );
+    assert_eq!(
+        test("-9223372036854775808 / -1 > 0").values,
+        "error: the number overflowed"
+    );
+    assert!(
+        program
+            .update(&program.state, &json!({"n": "7"}))
+            .unwrap_err()
+            .contains("`state.n` is int")
+    );
 }
 
 #[test]
 fn nesting_is_refused_past_64_and_long_chains_are_fine() {
-    let until = |condition: String| report(&format!("task {{ \"t\" }} verify {{ \"x\" }} until {{ {condition} }}"));
+    let until = |condition: String| {
+        report(&format!(
+            "task {{ \"t\" }} verify {{ \"x\" }} until {{ {condition} }}"
+        ))
+    };
     let nested = |depth: usize| format!("{}false{}", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(until(nested(64)), "");
-    for deep in [nested(65), nested(200_000), "!".repeat(100_000) + "true", format!("[1]{}", "[0]".repeat(50_000))] {
+    for deep in [
+        nested(65),
+        nested(200_000),
+        "!".repeat(100_000) + "true",
+        format!("[1]{}", "[0]".repeat(50_000)),
+    ] {
         assert!(until(deep).starts_with("error: this is nested deeper than 64"));
     }
     assert_eq!(until(format!("0{} < 0", " + 1".repeat(20_000))), "");
@@ -92,15 +119,37 @@ fn generated(random: &mut fastrand::Rng, ty: char, depth: u32) -> String {
         ('I', 0) => &["0", "-1", "9223372036854775807", "state.i", "state.o.n"],
         ('F', 0) => &["0.0", "1e308", "state.f"],
         ('S', 0) => &["\"é\"", "state.s"],
-        ('B', _) => {
-            &["!(B)", "(B) && (B)", "(B) || (B)", "I < F", "S >= S", "I == I", "contains(S, S)", "contains([I, F], I)"]
-        }
-        ('I', _) => &["(I + I)", "I * I", "I / I", "I % I", "-(I)", "len(S)", "len(state.a)", "[I, I][I]"],
+        ('B', _) => &[
+            "!(B)",
+            "(B) && (B)",
+            "(B) || (B)",
+            "I < F",
+            "S >= S",
+            "I == I",
+            "contains(S, S)",
+            "contains([I, F], I)",
+        ],
+        ('I', _) => &[
+            "(I + I)",
+            "I * I",
+            "I / I",
+            "I % I",
+            "-(I)",
+            "len(S)",
+            "len(state.a)",
+            "[I, I][I]",
+        ],
         ('F', _) => &["(F - I)", "F * F", "I / (F)", "F % F"],
         _ => &["S + S", "state.a[I]"],
     };
     let form = forms[random.usize(..forms.len())];
-    let mut fill = |c: char| if "BIFS".contains(c) { generated(random, c, depth - 1) } else { c.to_string() };
+    let mut fill = |c: char| {
+        if "BIFS".contains(c) {
+            generated(random, c, depth - 1)
+        } else {
+            c.to_string()
+        }
+    };
     form.chars().map(&mut fill).collect()
 }
 
@@ -111,14 +160,20 @@ fn a_well_typed_expression_never_meets_a_type_error() {
     let mut random = fastrand::Rng::with_seed(5);
     for _ in 0..1500 {
         let source = generated(&mut random, 'B', 3);
-        let values = condition(&source, &program).unwrap().test(&program.state, &[]).unwrap().values;
+        let values = condition(&source, &program)
+            .unwrap()
+            .test(&program.state, &[])
+            .unwrap()
+            .values;
         assert!(!values.contains("wrong type"), "{source}");
     }
 }
 
 #[test]
 fn a_mutated_program_gets_a_spec_or_a_diagnostic() {
-    let original: Vec<char> = include_str!("../../examples/raise_coverage.loop").chars().collect();
+    let original: Vec<char> = include_str!("../../examples/raise_coverage.loop")
+        .chars()
+        .collect();
     let odd: Vec<char> = "{}[]()\"\\,:.-!=/*\n\t\u{1b}é漢“0 ".chars().collect();
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..600 {
@@ -129,6 +184,9 @@ fn a_mutated_program_gets_a_spec_or_a_diagnostic() {
             chars.splice(at..end, random.choice(&odd).copied());
         }
         let checked = Checked::source("p", &chars.iter().collect::<String>());
-        assert_eq!(checked.spec.is_none(), checked.report().starts_with("error: "));
+        assert_eq!(
+            checked.spec.is_none(),
+            checked.report().starts_with("error: ")
+        );
     }
 }

@@ -33,8 +33,18 @@ impl<'a> Checker<'a> {
         tools: &'a [ProgramTool],
         diagnostics: &'a mut Vec<Diagnostic>,
     ) -> Self {
-        let tools = tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
-        Self { source, state, tools, fields: HashMap::new(), nodes: Vec::new(), diagnostics }
+        let tools = tools
+            .iter()
+            .map(|tool| (tool.name.as_str(), tool))
+            .collect();
+        Self {
+            source,
+            state,
+            tools,
+            fields: HashMap::new(),
+            nodes: Vec::new(),
+            diagnostics,
+        }
     }
 
     pub fn condition(&mut self, expression: &Expression, what: &str) -> Option<Expr> {
@@ -48,11 +58,15 @@ impl<'a> Checker<'a> {
                 "compare it with `==`",
             );
         }
-        Some(Expr { source: self.source[expression.span.clone()].to_owned(), nodes })
+        Some(Expr {
+            source: self.source[expression.span.clone()].to_owned(),
+            nodes,
+        })
     }
 
     fn fail<T>(&mut self, span: &Span, message: String, label: impl Into<String>) -> Option<T> {
-        self.diagnostics.push(Diagnostic::error(span, message, label));
+        self.diagnostics
+            .push(Diagnostic::error(span, message, label));
         None
     }
 
@@ -63,33 +77,65 @@ impl<'a> Checker<'a> {
 
     /// Looking for near names is slow, so it stops where the report does.
     fn near<'n>(&self, name: &str, known: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-        text::nearest(name, known.take(if self.diagnostics.len() < MAX_SHOWN { 2000 } else { 0 }))
+        text::nearest(
+            name,
+            known.take(if self.diagnostics.len() < MAX_SHOWN {
+                2000
+            } else {
+                0
+            }),
+        )
     }
 
     fn check(&mut self, expression: &Expression) -> Typed {
         let span = &expression.span;
         match &expression.value {
             Syntax::Literal(value) => self.add(Node::Literal(value.clone()), Type::of(value)),
-            Syntax::Name(name) => self.fail(span, format!("`{name}` is not known here"), advice_for(name, self.state)),
-            Syntax::Object(_) => {
-                self.fail(span, "an object can be written only in `state`".into(), "compare its fields")
-            }
+            Syntax::Name(name) => self.fail(
+                span,
+                format!("`{name}` is not known here"),
+                advice_for(name, self.state),
+            ),
+            Syntax::Object(_) => self.fail(
+                span,
+                "an object can be written only in `state`".into(),
+                "compare its fields",
+            ),
             Syntax::Array(items) => self.array(items),
             Syntax::Call(name, arguments) => self.call(name, arguments, span),
-            Syntax::Field(..) if let Some(path) = state_path(expression) => self.state_field(&path, span),
+            Syntax::Field(..) if let Some(path) = state_path(expression) => {
+                self.state_field(&path, span)
+            }
             Syntax::Field(object, name) => {
                 let (id, ty) = self.check(object)?;
-                let fields = if let Type::Object(fields) = &ty { fields.as_slice() } else { &[] };
+                let fields = if let Type::Object(fields) = &ty {
+                    fields.as_slice()
+                } else {
+                    &[]
+                };
                 match fields.iter().find(|(field, _)| *field == name.value) {
-                    Some((_, field)) => self.add(Node::Field(id, name.value.clone()), field.clone()),
-                    None => self.fail(&name.span, format!("{ty} has no field `{}`", name.value), "no such field"),
+                    Some((_, field)) => {
+                        self.add(Node::Field(id, name.value.clone()), field.clone())
+                    }
+                    None => self.fail(
+                        &name.span,
+                        format!("{ty} has no field `{}`", name.value),
+                        "no such field",
+                    ),
                 }
             }
             Syntax::Index(array, index) => {
-                let (checked, index) = (self.check(array), self.expect(index, &Type::Int, "an index"));
+                let (checked, index) = (
+                    self.check(array),
+                    self.expect(index, &Type::Int, "an index"),
+                );
                 match checked? {
                     (id, Type::Array(item)) => self.add(Node::Index(id, index?), *item),
-                    (_, ty) => self.fail(&array.span, format!("{ty} cannot be indexed"), "only an array can"),
+                    (_, ty) => self.fail(
+                        &array.span,
+                        format!("{ty} cannot be indexed"),
+                        "only an array can",
+                    ),
                 }
             }
             Syntax::Not(operand) => {
@@ -98,7 +144,11 @@ impl<'a> Checker<'a> {
             }
             Syntax::Negate(operand) => match self.check(operand)? {
                 (id, ty) if ty.is_number() => self.add(Node::Negate(id), ty),
-                (_, ty) => self.fail(span, format!("{ty} cannot be negated"), "`-` takes a number"),
+                (_, ty) => self.fail(
+                    span,
+                    format!("{ty} cannot be negated"),
+                    "`-` takes a number",
+                ),
             },
             Syntax::Chain(first, rest) => self.chain(first, rest),
         }
@@ -107,7 +157,11 @@ impl<'a> Checker<'a> {
     fn expect(&mut self, expression: &Expression, wanted: &Type, what: &str) -> Option<usize> {
         match self.check(expression)? {
             (id, ty) if ty == *wanted || (&ty, wanted) == (&Type::Int, &Type::Float) => Some(id),
-            (_, ty) => self.fail(&expression.span, format!("{what} must be {wanted}"), format!("this is {ty}")),
+            (_, ty) => self.fail(
+                &expression.span,
+                format!("{what} must be {wanted}"),
+                format!("this is {ty}"),
+            ),
         }
     }
 
@@ -115,11 +169,18 @@ impl<'a> Checker<'a> {
         let (mut value, mut shown) = (self.state, String::from("state"));
         for name in path {
             let Some(field) = value.get(&name.value) else {
-                let known = || value.as_object().into_iter().flat_map(|fields| fields.keys().map(String::as_str));
+                let known = || {
+                    value
+                        .as_object()
+                        .into_iter()
+                        .flat_map(|fields| fields.keys().map(String::as_str))
+                };
                 let label = match self.near(&name.value, known()) {
                     Some(near) => format!("did you mean `{shown}.{near}`?"),
                     None if value.is_object() => "declare it in the `state` block".to_owned(),
-                    None if ["length", "len", "size"].contains(&&*name.value) => format!("type `len({shown})`"),
+                    None if ["length", "len", "size"].contains(&&*name.value) => {
+                        format!("type `len({shown})`")
+                    }
                     None => format!("`{shown}` has no fields"),
                 };
                 return self.fail(
@@ -130,16 +191,40 @@ impl<'a> Checker<'a> {
             };
             (value, shown) = (field, format!("{shown}.{}", name.value));
         }
-        let ty = self.fields.entry(shown).or_insert_with(|| Type::of(value)).clone();
-        self.add(Node::State(path.iter().map(|name| name.value.clone()).collect()), ty)
+        let ty = self
+            .fields
+            .entry(shown)
+            .or_insert_with(|| Type::of(value))
+            .clone();
+        self.add(
+            Node::State(path.iter().map(|name| name.value.clone()).collect()),
+            ty,
+        )
     }
 
     fn array(&mut self, items: &[Expression]) -> Typed {
         let checked: Vec<_> = items.iter().map(|item| self.check(item)).collect();
-        let (ids, types): (Vec<_>, Vec<_>) = checked.into_iter().collect::<Option<Vec<_>>>()?.into_iter().unzip();
-        let ty = types.iter().find(|ty| **ty == Type::Float).or(types.first()).cloned().unwrap_or(Type::String);
-        match types.iter().zip(items).find(|(other, _)| !comparable(other, &ty)) {
-            Some((other, item)) => self.fail(&item.span, format!("this array holds {ty}"), format!("this is {other}")),
+        let (ids, types): (Vec<_>, Vec<_>) = checked
+            .into_iter()
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .unzip();
+        let ty = types
+            .iter()
+            .find(|ty| **ty == Type::Float)
+            .or(types.first())
+            .cloned()
+            .unwrap_or(Type::String);
+        match types
+            .iter()
+            .zip(items)
+            .find(|(other, _)| !comparable(other, &ty))
+        {
+            Some((other, item)) => self.fail(
+                &item.span,
+                format!("this array holds {ty}"),
+                format!("this is {other}"),
+            ),
             None => self.add(Node::Array(ids), Type::Array(Box::new(ty))),
         }
     }
@@ -151,14 +236,26 @@ impl<'a> Checker<'a> {
             ("contains", _) => 2,
             (_, Some(tool)) => tool.parameters.len(),
             (unknown, None) => {
-                let near = self.near(unknown, self.tools.keys().copied().chain(["len", "contains"]));
-                let label =
-                    near.map_or("declare it in the `tools` block".into(), |near| format!("did you mean `{near}`?"));
-                return self.fail(&name.span, format!("`{unknown}` is not a declared tool"), label);
+                let near = self.near(
+                    unknown,
+                    self.tools.keys().copied().chain(["len", "contains"]),
+                );
+                let label = near.map_or("declare it in the `tools` block".into(), |near| {
+                    format!("did you mean `{near}`?")
+                });
+                return self.fail(
+                    &name.span,
+                    format!("`{unknown}` is not a declared tool"),
+                    label,
+                );
             }
         };
         if arguments.len() != wanted {
-            let message = format!("`{}` takes {}", name.value, crate::domain::units::plural(wanted, "argument"));
+            let message = format!(
+                "`{}` takes {}",
+                name.value,
+                crate::domain::units::plural(wanted, "argument")
+            );
             return self.fail(span, message, format!("this gives {}", arguments.len()));
         }
         match tool {
@@ -169,10 +266,15 @@ impl<'a> Checker<'a> {
 
     /// `len` has one argument, and `contains` two.
     fn function(&mut self, arguments: &[Expression], span: &Span) -> Typed {
-        let checked: Vec<_> = arguments.iter().map(|argument| self.check(argument)).collect();
+        let checked: Vec<_> = arguments
+            .iter()
+            .map(|argument| self.check(argument))
+            .collect();
         match checked.into_iter().collect::<Option<Vec<_>>>()?.as_slice() {
             [(id, Type::String | Type::Array(_))] => self.add(Node::Len(*id), Type::Int),
-            [(whole, Type::String), (part, Type::String)] => self.add(Node::Contains(*whole, *part), Type::Bool),
+            [(whole, Type::String), (part, Type::String)] => {
+                self.add(Node::Contains(*whole, *part), Type::Bool)
+            }
             [(whole, Type::Array(item)), (part, ty)] if comparable(item, ty) => {
                 self.add(Node::Contains(*whole, *part), Type::Bool)
             }
@@ -181,21 +283,45 @@ impl<'a> Checker<'a> {
                 format!("{whole} cannot contain {part}"),
                 "give a string and a part, or an array and an item",
             ),
-            _ => self.fail(&arguments[0].span, "this has no length".into(), "`len` takes a string or an array"),
+            _ => self.fail(
+                &arguments[0].span,
+                "this has no length".into(),
+                "`len` takes a string or an array",
+            ),
         }
     }
 
     fn tool_call(&mut self, tool: &ProgramTool, arguments: &[Expression], span: &Span) -> Typed {
-        let argument = |(argument, (name, ty)): (_, &(String, Type))| self.expect(argument, ty, &format!("`{name}`"));
-        let ids: Vec<_> = arguments.iter().zip(&tool.parameters).map(argument).collect();
+        let argument = |(argument, (name, ty)): (_, &(String, Type))| {
+            self.expect(argument, ty, &format!("`{name}`"))
+        };
+        let ids: Vec<_> = arguments
+            .iter()
+            .zip(&tool.parameters)
+            .map(argument)
+            .collect();
         let name = &tool.name;
         if tool.body.is_none() && ["write_file", "edit_file", "ask_human"].contains(&&**name) {
-            let label = format!("a condition can call {}, commands and your own tools", READ_ONLY.join(", "));
-            return self.fail(span, format!("`{name}` cannot be part of a condition"), label);
+            let label = format!(
+                "a condition can call {}, commands and your own tools",
+                READ_ONLY.join(", ")
+            );
+            return self.fail(
+                span,
+                format!("`{name}` cannot be part of a condition"),
+                label,
+            );
         }
         match &tool.returns {
-            Some(ty) => self.add(Node::Tool(name.clone(), ids.into_iter().collect::<Option<_>>()?), ty.clone()),
-            None => self.fail(span, format!("`{name}` returns nothing"), "add `-> type` to its declaration"),
+            Some(ty) => self.add(
+                Node::Tool(name.clone(), ids.into_iter().collect::<Option<_>>()?),
+                ty.clone(),
+            ),
+            None => self.fail(
+                span,
+                format!("`{name}` returns nothing"),
+                "add `-> type` to its declaration",
+            ),
         }
     }
 
@@ -207,7 +333,10 @@ impl<'a> Checker<'a> {
             links.extend(id.map(|id| (op.value, id)));
             left = left.zip(right).and_then(|(left, right)| {
                 result_of(op.value, &left, &right).or_else(|| {
-                    let message = format!("`{}` cannot take {left} and {right}", &self.source[op.span.clone()]);
+                    let message = format!(
+                        "`{}` cannot take {left} and {right}",
+                        &self.source[op.span.clone()]
+                    );
                     self.fail(&op.span, message, requirement(op.value))
                 })
             });
@@ -251,7 +380,13 @@ fn result_of(op: Op, left: &Type, right: &Type) -> Option<Type> {
             (numbers || both(Type::String)).then_some(Type::Bool)
         }
         Op::Add if both(Type::String) => Some(Type::String),
-        _ => numbers.then(|| if both(Type::Int) { Type::Int } else { Type::Float }),
+        _ => numbers.then(|| {
+            if both(Type::Int) {
+                Type::Int
+            } else {
+                Type::Float
+            }
+        }),
     }
 }
 

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, append, arguments, native, number, text, words};
+use super::codec::{
+    Codec, Decoder, Prompt, answered, append, arguments, native, number, text, words,
+};
 use crate::domain::{Call, Reply, ToolDef, Usage};
 use crate::state::Exchange;
 
@@ -31,14 +33,27 @@ impl Codec for Anthropic {
     fn items(&self, exchange: &Exchange, native: Option<&Value>) -> Vec<Value> {
         let said = |words: &str| json!({"type": "text", "text": words});
         let assistant = |reply: &Reply| {
-            let call =
-                |call: &Call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments(call)});
-            let rebuilt = || words(reply).map(said).into_iter().chain(reply.calls.iter().map(call)).collect();
+            let call = |call: &Call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": arguments(call)});
+            let rebuilt = || {
+                words(reply)
+                    .map(said)
+                    .into_iter()
+                    .chain(reply.calls.iter().map(call))
+                    .collect()
+            };
             json!({"role": "assistant", "content": native.cloned().unwrap_or_else(rebuilt)})
         };
         let result = |(call, result): (&Call, &str)| json!({"type": "tool_result", "tool_use_id": call.id, "content": result, "is_error": result.starts_with("error:")});
-        let content: Value = answered(exchange).map(result).chain(exchange.message().as_deref().map(said)).collect();
-        exchange.reply.iter().map(assistant).chain([json!({"role": "user", "content": content})]).collect()
+        let content: Value = answered(exchange)
+            .map(result)
+            .chain(exchange.message().as_deref().map(said))
+            .collect();
+        exchange
+            .reply
+            .iter()
+            .map(assistant)
+            .chain([json!({"role": "user", "content": content})])
+            .collect()
     }
 
     fn cap(&self, max_output: u64) -> Value {
@@ -66,14 +81,24 @@ impl Decoder for Blocks {
             "message_start" => self.replace_usage(&event["message"]["usage"]),
             "content_block_start" if event["content_block"].is_object() => {
                 reply.text.push_str(text(&event["content_block"]["text"]));
-                self.blocks.push((event["index"].clone(), event["content_block"].clone(), String::new()));
+                self.blocks.push((
+                    event["index"].clone(),
+                    event["content_block"].clone(),
+                    String::new(),
+                ));
             }
             "content_block_delta" => {
                 reply.text.push_str(text(&delta["text"]));
                 reply.thinking.push_str(text(&delta["thinking"]));
-                if let Some((_, block, input)) = self.blocks.iter_mut().rfind(|(index, ..)| *index == event["index"]) {
+                if let Some((_, block, input)) = self
+                    .blocks
+                    .iter_mut()
+                    .rfind(|(index, ..)| *index == event["index"])
+                {
                     input.push_str(text(&delta["partial_json"]));
-                    for field in ["text", "thinking", "signature"].into_iter().filter(|field| delta[field].is_string())
+                    for field in ["text", "thinking", "signature"]
+                        .into_iter()
+                        .filter(|field| delta[field].is_string())
                     {
                         append(&mut block[field], text(&delta[field]));
                     }
@@ -83,7 +108,9 @@ impl Decoder for Blocks {
                 self.replace_usage(&event["usage"]);
                 self.usage_is_final = event["usage"]["output_tokens"].is_number();
                 match text(&delta["stop_reason"]) {
-                    "max_tokens" | "model_context_window_exceeded" | "pause_turn" => reply.cut_off = true,
+                    "max_tokens" | "model_context_window_exceeded" | "pause_turn" => {
+                        reply.cut_off = true
+                    }
                     "refusal" => return Err(Failure::blocked("refusal")),
                     _ => {}
                 }
@@ -100,23 +127,40 @@ impl Decoder for Blocks {
 
 impl Blocks {
     fn replace_usage(&mut self, usage: &Value) {
-        let counts = usage.as_object().into_iter().flatten().filter(|(_, count)| count.is_number());
-        self.usage.extend(counts.map(|(name, count)| (name.clone(), count.clone())));
+        let counts = usage
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, count)| count.is_number());
+        self.usage
+            .extend(counts.map(|(name, count)| (name.clone(), count.clone())));
     }
 
     fn finish(&mut self, reply: &mut Reply) {
         let count = |name: &str| self.usage.get(name).map_or(0, number);
-        let (cached_tokens, cache_write_tokens) =
-            (count("cache_read_input_tokens"), count("cache_creation_input_tokens"));
-        let (input_tokens, output_tokens) =
-            (count("input_tokens") + cached_tokens + cache_write_tokens, count("output_tokens"));
-        reply.usage =
-            self.usage_is_final.then_some(Usage { input_tokens, cached_tokens, cache_write_tokens, output_tokens });
+        let (cached_tokens, cache_write_tokens) = (
+            count("cache_read_input_tokens"),
+            count("cache_creation_input_tokens"),
+        );
+        let (input_tokens, output_tokens) = (
+            count("input_tokens") + cached_tokens + cache_write_tokens,
+            count("output_tokens"),
+        );
+        reply.usage = self.usage_is_final.then_some(Usage {
+            input_tokens,
+            cached_tokens,
+            cache_write_tokens,
+            output_tokens,
+        });
 
         let mut content = Vec::new();
         for (_, mut block, input) in self.blocks.drain(..) {
             if block["type"] == "tool_use" {
-                let input = if input.is_empty() { block["input"].take() } else { input.into() };
+                let input = if input.is_empty() {
+                    block["input"].take()
+                } else {
+                    input.into()
+                };
                 let call = Call::new(text(&block["id"]), text(&block["name"]), input);
                 block["input"] = arguments(&call);
                 reply.calls.push(call);

@@ -3,7 +3,10 @@
 use serde_json::{Map, Value, json};
 
 use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, append, arguments, function, list, native, number, text, words};
+use super::codec::{
+    Codec, Decoder, Prompt, answered, append, arguments, function, list, native, number, text,
+    words,
+};
 use crate::domain::json::dollars;
 use crate::domain::{Billing, Call, Reply, Usage};
 use crate::state::Exchange;
@@ -15,18 +18,27 @@ pub struct Chat {
 
 impl Chat {
     pub fn plain(model: &str) -> Self {
-        Self { model: model.to_owned(), extras: Map::new() }
+        Self {
+            model: model.to_owned(),
+            extras: Map::new(),
+        }
     }
 
     pub fn open_router(model: &str, billing: Billing) -> Self {
         let mut chat = Self::plain(model);
         if model.starts_with("anthropic/") {
-            chat.extras.insert("cache_control".into(), json!({"type": "ephemeral"}));
+            chat.extras
+                .insert("cache_control".into(), json!({"type": "ephemeral"}));
         }
         if let Billing::Priced(price) = billing {
             // Otherwise the call could be routed to a host that charges more than was reserved.
-            let (prompt, completion) = price.long.map_or((price.input, price.output), |long| (long.input, long.output));
-            chat.extras.insert("provider".into(), json!({"max_price": {"prompt": prompt, "completion": completion}}));
+            let (prompt, completion) = price.long.map_or((price.input, price.output), |long| {
+                (long.input, long.output)
+            });
+            chat.extras.insert(
+                "provider".into(),
+                json!({"max_price": {"prompt": prompt, "completion": completion}}),
+            );
         }
         chat
     }
@@ -38,8 +50,11 @@ impl Codec for Chat {
     }
 
     fn frame(&self, prompt: &Prompt) -> Value {
-        let mut frame = json!({"model": self.model, "stream": true, "stream_options": {"include_usage": true}});
-        self.extras.iter().for_each(|(name, value)| frame[name] = value.clone());
+        let mut frame =
+            json!({"model": self.model, "stream": true, "stream_options": {"include_usage": true}});
+        self.extras
+            .iter()
+            .for_each(|(name, value)| frame[name] = value.clone());
         if !prompt.tools.is_empty() {
             frame["tools"] = prompt.tools.iter().map(function).collect();
         }
@@ -52,7 +67,8 @@ impl Codec for Chat {
             let mut message = json!({"role": "assistant", "content": words(reply)});
             if !reply.calls.is_empty() {
                 let call = |call: &Call| {
-                    let function = json!({"name": call.name, "arguments": arguments(call).to_string()});
+                    let function =
+                        json!({"name": call.name, "arguments": arguments(call).to_string()});
                     json!({"id": call.id, "type": "function", "function": function})
                 };
                 message["tool_calls"] = reply.calls.iter().map(call).collect();
@@ -68,13 +84,23 @@ impl Codec for Chat {
             message
         };
         let result = |(call, result): (&Call, _)| json!({"role": "tool", "tool_call_id": call.id, "content": result});
-        let message = exchange.message().map(|message| json!({"role": "user", "content": message}));
-        exchange.reply.iter().map(assistant).chain(answered(exchange).map(result)).chain(message).collect()
+        let message = exchange
+            .message()
+            .map(|message| json!({"role": "user", "content": message}));
+        exchange
+            .reply
+            .iter()
+            .map(assistant)
+            .chain(answered(exchange).map(result))
+            .chain(message)
+            .collect()
     }
 
     fn cap(&self, max_output: u64) -> Value {
         // OpenAI's models refuse the old name, and other servers ignore the new one.
-        let openai = ["gpt-4", "gpt-5", "gpt-6", "o1", "o3", "o4"].iter().any(|family| self.model.starts_with(family));
+        let openai = ["gpt-4", "gpt-5", "gpt-6", "o1", "o3", "o4"]
+            .iter()
+            .any(|family| self.model.starts_with(family));
         json!({if openai { "max_completion_tokens" } else { "max_tokens" }: max_output})
     }
 
@@ -101,11 +127,21 @@ impl Decoder for Chunks {
             read_usage(&chunk["usage"], reply);
         }
         let delta = &chunk["choices"][0]["delta"];
-        reply.text.extend([text(&delta["content"]), text(&delta["refusal"])]);
-        reply.thinking.push_str(delta["reasoning_content"].as_str().unwrap_or(text(&delta["reasoning"])));
+        reply
+            .text
+            .extend([text(&delta["content"]), text(&delta["refusal"])]);
+        reply.thinking.push_str(
+            delta["reasoning_content"]
+                .as_str()
+                .unwrap_or(text(&delta["reasoning"])),
+        );
         self.plain_reasoning |= !text(&delta["reasoning_content"]).is_empty();
-        list(&delta["reasoning_details"]).iter().for_each(|detail| self.join_detail(detail));
-        list(&delta["tool_calls"]).iter().for_each(|piece| self.join_call(piece));
+        list(&delta["reasoning_details"])
+            .iter()
+            .for_each(|detail| self.join_detail(detail));
+        list(&delta["tool_calls"])
+            .iter()
+            .for_each(|piece| self.join_call(piece));
         match text(&chunk["choices"][0]["finish_reason"]) {
             "length" => reply.cut_off = true,
             "content_filter" => return Err(Failure::blocked("content_filter")),
@@ -124,19 +160,40 @@ impl Chunks {
             more => text(more).to_owned(),
         };
         // Some servers give every call the same index, and only a new id tells them apart.
-        match self.calls.iter_mut().rfind(|call| call.0 == piece["index"] && (id.is_empty() || call.1 == id)) {
+        match self
+            .calls
+            .iter_mut()
+            .rfind(|call| call.0 == piece["index"] && (id.is_empty() || call.1 == id))
+        {
             Some(call) => call.3.push_str(&more),
-            None => self.calls.push((piece["index"].clone(), id.into(), text(&function["name"]).into(), more)),
+            None => self.calls.push((
+                piece["index"].clone(),
+                id.into(),
+                text(&function["name"]).into(),
+                more,
+            )),
         }
     }
 
     fn join_detail(&mut self, piece: &Value) {
-        let same = |detail: &&mut Value| detail["index"] == piece["index"] && detail["type"] == piece["type"];
-        let Some(fields) = piece.as_object() else { return };
-        let Some(detail) = self.details.iter_mut().find(same).filter(|detail| detail["data"].is_null()) else {
+        let same = |detail: &&mut Value| {
+            detail["index"] == piece["index"] && detail["type"] == piece["type"]
+        };
+        let Some(fields) = piece.as_object() else {
+            return;
+        };
+        let Some(detail) = self
+            .details
+            .iter_mut()
+            .find(same)
+            .filter(|detail| detail["data"].is_null())
+        else {
             return self.details.push(piece.clone());
         };
-        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null() && *value != "") {
+        for (name, value) in fields
+            .iter()
+            .filter(|(_, value)| !value.is_null() && *value != "")
+        {
             match name.as_str() {
                 "text" | "summary" => append(&mut detail[name], text(value)),
                 _ => detail[name] = value.clone(),
@@ -145,8 +202,11 @@ impl Chunks {
     }
 
     fn finish(&mut self, reply: &mut Reply) {
-        reply.calls =
-            self.calls.drain(..).map(|(_, id, name, arguments)| Call::new(&id, &name, arguments.into())).collect();
+        reply.calls = self
+            .calls
+            .drain(..)
+            .map(|(_, id, name, arguments)| Call::new(&id, &name, arguments.into()))
+            .collect();
         if !self.details.is_empty() {
             reply.native = native(json!({"reasoning_details": self.details}));
         } else if self.plain_reasoning {
@@ -163,6 +223,7 @@ fn read_usage(usage: &Value, reply: &mut Reply) {
         cache_write_tokens: number(&details["cache_write_tokens"]),
         output_tokens: number(&usage["completion_tokens"]),
     });
-    let upstream = dollars(&usage["cost_details"]["upstream_inference_cost"]).filter(|_| usage["is_byok"] == true);
+    let upstream = dollars(&usage["cost_details"]["upstream_inference_cost"])
+        .filter(|_| usage["is_byok"] == true);
     reply.billed = dollars(&usage["cost"]).map(|cost| cost + upstream.unwrap_or_default());
 }

@@ -50,7 +50,11 @@ pub struct Encoder {
 impl Encoder {
     pub fn prepare(&mut self, codec: &dyn Codec, model: &str, prompt: &Prompt) -> usize {
         let Conversation { exchanges, epoch } = prompt.conversation;
-        let first = match self.settled.take().filter(|(settled, ..)| prompt.continues && settled == epoch) {
+        let first = match self
+            .settled
+            .take()
+            .filter(|(settled, ..)| prompt.continues && settled == epoch)
+        {
             Some((_, count, end)) => {
                 self.text.truncate(end);
                 count
@@ -63,7 +67,10 @@ impl Encoder {
         };
         for (at, exchange) in exchanges.iter().enumerate().skip(first) {
             self.settled = prompt.continues.then_some((*epoch, at, self.text.len()));
-            let native = exchange.reply.as_ref().and_then(|reply| reply.native.as_ref());
+            let native = exchange
+                .reply
+                .as_ref()
+                .and_then(|reply| reply.native.as_ref());
             let own = native.filter(|native| prompt.continues && native.model == model);
             for item in codec.items(exchange, own.map(|native| &native.data)) {
                 if !self.text.ends_with('[') {
@@ -95,12 +102,19 @@ pub fn append(target: &mut Value, more: &str) {
 }
 
 pub fn native(data: impl Into<Value>) -> Option<Native> {
-    Some(Native { model: String::new(), data: data.into() })
+    Some(Native {
+        model: String::new(),
+        data: data.into(),
+    })
 }
 
 /// A call's arguments as every provider insists on them: an object.
 pub fn arguments(call: &Call) -> Value {
-    if call.arguments.is_object() { call.arguments.clone() } else { json!({}) }
+    if call.arguments.is_object() {
+        call.arguments.clone()
+    } else {
+        json!({})
+    }
 }
 
 /// The words of a reply, for providers that refuse an empty turn.
@@ -114,7 +128,12 @@ pub fn words(reply: &Reply) -> Option<&str> {
 
 /// Each call of an exchange with its result.
 pub fn answered(exchange: &Exchange) -> impl Iterator<Item = (&Call, &str)> {
-    exchange.reply.iter().flat_map(|reply| &reply.calls).enumerate().map(|(at, call)| (call, exchange.result(at)))
+    exchange
+        .reply
+        .iter()
+        .flat_map(|reply| &reply.calls)
+        .enumerate()
+        .map(|(at, call)| (call, exchange.result(at)))
 }
 
 /// A tool in the form that Chat Completions and Ollama share.

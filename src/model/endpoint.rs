@@ -19,18 +19,40 @@ pub struct Endpoint {
 }
 
 /// The variables that hold the key, the variable that moves the server, its default, and the path below it.
-pub fn variables(provider: Provider) -> (&'static [&'static str], &'static str, &'static str, &'static str) {
+pub fn variables(
+    provider: Provider,
+) -> (
+    &'static [&'static str],
+    &'static str,
+    &'static str,
+    &'static str,
+) {
     match provider {
         Provider::Ollama => (&[], "OLLAMA_HOST", "127.0.0.1:11434", ""),
-        Provider::OpenAi => (&["OPENAI_API_KEY"], "OPENAI_BASE_URL", "https://api.openai.com/v1", ""),
-        Provider::Anthropic => (&["ANTHROPIC_API_KEY"], "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "/v1"),
+        Provider::OpenAi => (
+            &["OPENAI_API_KEY"],
+            "OPENAI_BASE_URL",
+            "https://api.openai.com/v1",
+            "",
+        ),
+        Provider::Anthropic => (
+            &["ANTHROPIC_API_KEY"],
+            "ANTHROPIC_BASE_URL",
+            "https://api.anthropic.com",
+            "/v1",
+        ),
         Provider::Gemini => (
             &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
             "GOOGLE_GEMINI_BASE_URL",
             "https://generativelanguage.googleapis.com",
             "/v1beta",
         ),
-        Provider::OpenRouter => (&["OPENROUTER_API_KEY"], "OPENROUTER_API_BASE", "https://openrouter.ai/api/v1", ""),
+        Provider::OpenRouter => (
+            &["OPENROUTER_API_KEY"],
+            "OPENROUTER_API_BASE",
+            "https://openrouter.ai/api/v1",
+            "",
+        ),
         Provider::LiteLlm => (&["LITELLM_PROXY_API_KEY"], "LITELLM_PROXY_API_BASE", "", ""),
     }
 }
@@ -47,20 +69,30 @@ impl Endpoint {
         }
         let given = host::var(moved_by).or((!default.is_empty()).then(|| default.to_owned()));
         let given = given.ok_or_else(|| needs("its server's address", moved_by))?;
-        let address = if provider == Provider::Ollama { ollama_url(&given) } else { given.clone() };
-        let url =
-            Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        let address = if provider == Provider::Ollama {
+            ollama_url(&given)
+        } else {
+            given.clone()
+        };
+        let url = Url::parse(&address)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
                 Error::input(format!("{moved_by}={given} is not a server's address"))
                     .help("write it like https://host:port")
             })?;
         let name = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let local = name == "localhost" || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
         if url.scheme() == "http" && !local && provider != Provider::Ollama {
-            return Err(Error::input(format!("{moved_by}={given} would send the key over plain http"))
-                .help("use https, or a loopback address"));
+            return Err(Error::input(format!(
+                "{moved_by}={given} would send the key over plain http"
+            ))
+            .help("use https, or a loopback address"));
         }
 
-        let mut builder = Client::builder().redirect(redirect::Policy::none()).connect_timeout(Duration::from_secs(20));
+        let mut builder = Client::builder()
+            .redirect(redirect::Policy::none())
+            .connect_timeout(Duration::from_secs(20));
         if local {
             builder = builder.no_proxy();
         }
@@ -68,64 +100,105 @@ impl Endpoint {
             // Loading the system's certificates is most of our start-up time, and nothing here needs them.
             builder = builder.tls_certs_only([]);
         }
-        let headers =
-            headers(provider, key.as_deref()).ok_or_else(|| needs("a key without odd characters", keys[0]))?;
-        let client = builder.default_headers(headers).build().or_failed("cannot set up HTTP")?;
+        let headers = headers(provider, key.as_deref())
+            .ok_or_else(|| needs("a key without odd characters", keys[0]))?;
+        let client = builder
+            .default_headers(headers)
+            .build()
+            .or_failed("cannot set up HTTP")?;
         let root = url.as_str().trim_end_matches('/');
         let base = format!("{}{below}", root.strip_suffix(below).unwrap_or(root));
-        Ok(Self { provider, base, is_custom: given != default, client })
+        Ok(Self {
+            provider,
+            base,
+            is_custom: given != default,
+            client,
+        })
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {
-        self.client.post(format!("{}{path}", self.base)).header("content-type", "application/json")
+        self.client
+            .post(format!("{}{path}", self.base))
+            .header("content-type", "application/json")
     }
 
     pub fn get(&self, path: &str) -> RequestBuilder {
         // LiteLLM keeps its own routes beside `/v1`.
-        let beside = self.base.strip_suffix("/v1").filter(|_| path.starts_with("/model_group"));
-        self.client.get(format!("{}{path}", beside.unwrap_or(&self.base)))
+        let beside = self
+            .base
+            .strip_suffix("/v1")
+            .filter(|_| path.starts_with("/model_group"));
+        self.client
+            .get(format!("{}{path}", beside.unwrap_or(&self.base)))
     }
 
     /// Makes a request that is answered at once, in JSON.
     pub async fn ask(&self, request: RequestBuilder) -> Result<Value, Failure> {
-        let response =
-            request.timeout(Duration::from_secs(15)).send().await.map_err(|cause| self.unreachable(cause))?;
+        let response = request
+            .timeout(Duration::from_secs(15))
+            .send()
+            .await
+            .map_err(|cause| self.unreachable(cause))?;
         if !response.status().is_success() {
             return Err(self.refusal(response).await);
         }
-        let body = response.bytes().await.map_err(|cause| self.unreachable(cause))?;
-        serde_json::from_slice(&body).map_err(|_| Failure::broken(format!("{} did not answer in JSON", self.base)))
+        let body = response
+            .bytes()
+            .await
+            .map_err(|cause| self.unreachable(cause))?;
+        serde_json::from_slice(&body)
+            .map_err(|_| Failure::broken(format!("{} did not answer in JSON", self.base)))
     }
 
     pub fn unreachable(&self, error: reqwest::Error) -> Failure {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
+            error.source()
+        });
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
         let help = match self.provider {
             Provider::Ollama => "start it with `ollama serve`, or set OLLAMA_HOST".to_owned(),
             provider => format!("check the network and {}", variables(provider).1),
         };
-        let message = format!("cannot reach {} at {}: {cause}\nhelp: {help}", self.provider.name(), self.base);
-        Failure { may_be_billed: !error.is_connect(), ..Failure::broken(message) }
+        let message = format!(
+            "cannot reach {} at {}: {cause}\nhelp: {help}",
+            self.provider.name(),
+            self.base
+        );
+        Failure {
+            may_be_billed: !error.is_connect(),
+            ..Failure::broken(message)
+        }
     }
 
     pub async fn refusal(&self, mut response: Response) -> Failure {
         let mut body = Vec::new();
-        while let Ok(Ok(Some(chunk))) = tokio::time::timeout(Duration::from_secs(10), response.chunk()).await {
+        while let Ok(Ok(Some(chunk))) =
+            tokio::time::timeout(Duration::from_secs(10), response.chunk()).await
+        {
             body.extend(chunk);
             if body.len() > 64 << 10 {
                 break;
             }
         }
         let status = response.status().as_u16();
-        let mut failure = Failure::refused(status, response.headers(), &String::from_utf8_lossy(&body));
+        let mut failure =
+            Failure::refused(status, response.headers(), &String::from_utf8_lossy(&body));
         let (keys, moved_by, ..) = variables(self.provider);
         let help = match status {
-            300..=399 => format!("\nhelp: redirects are not followed; set {moved_by} to the final address"),
+            300..=399 => {
+                format!("\nhelp: redirects are not followed; set {moved_by} to the final address")
+            }
             401 | 403 if !keys.is_empty() => format!("\nhelp: check {}", keys.join(" or ")),
-            404 if failure.remedy == Remedy::None => "\nhelp: `spinloop-tui models` lists the usable names".to_owned(),
+            404 if failure.remedy == Remedy::None => {
+                "\nhelp: `spinloop-tui models` lists the usable names".to_owned()
+            }
             _ => String::new(),
         };
-        failure.message = format!("{} answered {}{help}", self.provider.name(), failure.message);
+        failure.message = format!(
+            "{} answered {}{help}",
+            self.provider.name(),
+            failure.message
+        );
         failure
     }
 }
@@ -142,10 +215,13 @@ fn headers(provider: Provider, key: Option<&str>) -> Option<HeaderMap> {
     secret.set_sensitive(true);
     headers.insert(name, secret);
     match provider {
-        Provider::Anthropic => headers.insert("anthropic-version", HeaderValue::from_static("2026-10-21")),
-        Provider::LiteLlm => {
-            headers.insert("x-litellm-include-cost-in-streaming-usage", HeaderValue::from_static("true"))
+        Provider::Anthropic => {
+            headers.insert("anthropic-version", HeaderValue::from_static("2026-10-21"))
         }
+        Provider::LiteLlm => headers.insert(
+            "x-litellm-include-cost-in-streaming-usage",
+            HeaderValue::from_static("true"),
+        ),
         _ => None,
     };
     Some(headers)
@@ -169,7 +245,10 @@ fn ollama_url(setting: &str) -> String {
         name if name.contains(':') => format!("[{name}]"),
         name => name.to_owned(),
     };
-    format!("{scheme}://{name}:{}{path}", if port.is_empty() { default_port } else { port })
+    format!(
+        "{scheme}://{name}:{}{path}",
+        if port.is_empty() { default_port } else { port }
+    )
 }
 
 #[cfg(test)]

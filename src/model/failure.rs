@@ -51,29 +51,55 @@ impl Failure {
     /// An exchange that began and did not end properly.
     pub fn broken(message: impl Into<String>) -> Self {
         let remedy = Remedy::Retry(None);
-        Self { message: message.into(), remedy, status: None, may_be_billed: true, usage: None, billed: None }
+        Self {
+            message: message.into(),
+            remedy,
+            status: None,
+            may_be_billed: true,
+            usage: None,
+            billed: None,
+        }
     }
 
     /// The model was stopped for what it wrote or was asked, which will happen again.
     pub fn blocked(reason: &str) -> Self {
         Self {
             remedy: Remedy::None,
-            ..Self::broken(format!("the provider stopped the reply: {}", headline(reason, 200)))
+            ..Self::broken(format!(
+                "the provider stopped the reply: {}",
+                headline(reason, 200)
+            ))
         }
     }
 
     /// An error that arrived under status 200.
     pub fn in_stream(event: &Value) -> Self {
-        let code = event["error"]["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        let code = event["error"]["code"]
+            .as_u64()
+            .and_then(|code| u16::try_from(code).ok());
         let invalid = (event["error"]["type"] == "invalid_request_error").then_some(400);
-        let failure = Self::refused(code.or(invalid).unwrap_or(500), &HeaderMap::new(), &event.to_string());
-        Self { message: format!("error in the stream: {}", words(event)), status: None, may_be_billed: true, ..failure }
+        let failure = Self::refused(
+            code.or(invalid).unwrap_or(500),
+            &HeaderMap::new(),
+            &event.to_string(),
+        );
+        Self {
+            message: format!("error in the stream: {}", words(event)),
+            status: None,
+            may_be_billed: true,
+            ..failure
+        }
     }
 
     pub fn refused(status: u16, headers: &HeaderMap, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_else(|_| body.into());
         let json = json.get(0).unwrap_or(&json);
-        let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok()).map(str::trim);
+        let header = |name: &str| {
+            headers
+                .get(name)
+                .and_then(|value| value.to_str().ok())
+                .map(str::trim)
+        };
         let wait = asked_wait(header("retry-after-ms"), header("retry-after"), json);
         let says = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
         let no_credit = says(&NO_CREDIT) || status == 402 && wait.is_none();
@@ -84,23 +110,51 @@ impl Failure {
             (402 | 408 | 409 | 429 | 500.., _) | (_, Some("true")) => Remedy::Retry(wait),
             _ => Remedy::None,
         };
-        let help = if no_credit { "\nhelp: the account is out of credit; add some, then resume the run" } else { "" };
+        let help = if no_credit {
+            "\nhelp: the account is out of credit; add some, then resume the run"
+        } else {
+            ""
+        };
         let message = format!("status {status}: {}{help}", words(json));
-        Self { remedy, status: Some(status), may_be_billed: false, ..Self::broken(message) }
+        Self {
+            remedy,
+            status: Some(status),
+            may_be_billed: false,
+            ..Self::broken(message)
+        }
     }
 }
 
 fn words(body: &Value) -> String {
-    let places = [&body["error"]["message"], &body["error"], &body["message"], &body["detail"], body];
-    let words = places.into_iter().find_map(Value::as_str).map_or_else(|| body.to_string(), String::from);
+    let places = [
+        &body["error"]["message"],
+        &body["error"],
+        &body["message"],
+        &body["detail"],
+        body,
+    ];
+    let words = places
+        .into_iter()
+        .find_map(Value::as_str)
+        .map_or_else(|| body.to_string(), String::from);
     // Scrubbed before it is cut, because half a key would no longer be recognised.
     headline(&crate::host::Secrets::from_env().scrub(&words), 400)
 }
 
-fn asked_wait(milliseconds: Option<&str>, retry_after: Option<&str>, body: &Value) -> Option<Duration> {
+fn asked_wait(
+    milliseconds: Option<&str>,
+    retry_after: Option<&str>,
+    body: &Value,
+) -> Option<Duration> {
     let until = |date: &str| {
-        let then = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(date).ok()?;
-        Some(then.duration_since(jiff::Timestamp::now()).as_secs_f64().max(0.0))
+        let then = jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(date)
+            .ok()?;
+        Some(
+            then.duration_since(jiff::Timestamp::now())
+                .as_secs_f64()
+                .max(0.0),
+        )
     };
     let delay = |detail: &Value| text(&detail["retryDelay"]).strip_suffix('s')?.parse().ok();
     let seconds = milliseconds
@@ -115,7 +169,10 @@ mod tests {
     use super::*;
 
     fn remedy(status: u16, header: &[(&'static str, &str)], body: &str) -> Remedy {
-        let headers = header.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        let headers = header
+            .iter()
+            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
+            .collect();
         Failure::refused(status, &headers, body).remedy
     }
 
@@ -123,9 +180,18 @@ mod tests {
     fn the_server_s_own_wait_is_used() {
         let after = |ms| Remedy::Retry(Some(Duration::from_millis(ms)));
         assert_eq!(remedy(429, &[("retry-after", "1.5")], ""), after(1500));
-        assert_eq!(remedy(429, &[("retry-after", "9"), ("retry-after-ms", "20")], ""), after(20));
-        assert_eq!(remedy(503, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], ""), after(0));
-        assert_eq!(remedy(429, &[], r#"{"error":{"details":[{"retryDelay":"36s"}]}}"#), after(36_000));
+        assert_eq!(
+            remedy(429, &[("retry-after", "9"), ("retry-after-ms", "20")], ""),
+            after(20)
+        );
+        assert_eq!(
+            remedy(503, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], ""),
+            after(0)
+        );
+        assert_eq!(
+            remedy(429, &[], r#"{"error":{"details":[{"retryDelay":"36s"}]}}"#),
+            after(36_000)
+        );
         assert_eq!(remedy(402, &[("retry-after", "2")], ""), after(2000));
     }
 
@@ -135,12 +201,21 @@ mod tests {
             (401, ""),
             (402, ""),
             (429, r#"{"error":{"type":"insufficient_quota"}}"#),
-            (429, r#"{"error":{"details":{"error_code":"monthly_spend_limit_reached"}}}"#),
-            (429, r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#),
+            (
+                429,
+                r#"{"error":{"details":{"error_code":"monthly_spend_limit_reached"}}}"#,
+            ),
+            (
+                429,
+                r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#,
+            ),
             (429, r#"{"error":{"type":"budget_exceeded"}}"#),
         ] {
             assert_eq!(remedy(status, &[], body), Remedy::None, "{status} {body}");
         }
-        assert_eq!(remedy(500, &[("x-should-retry", "false")], ""), Remedy::None);
+        assert_eq!(
+            remedy(500, &[("x-should-retry", "false")], ""),
+            Remedy::None
+        );
     }
 }

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, arguments, list, native, number, text, words};
+use super::codec::{
+    Codec, Decoder, Prompt, answered, arguments, list, native, number, text, words,
+};
 use super::text_calls::OWN_ID;
 use crate::domain::{Call, Reply, ToolDef, Usage};
 use crate::state::Exchange;
@@ -39,26 +41,39 @@ impl Codec for Gemini {
         };
         let model = |reply: &Reply| {
             let call = |(at, call): (usize, &Call)| {
-                let mut part =
-                    json!({"functionCall": with_id(json!({"name": call.name, "args": arguments(call)}), call)});
+                let mut part = json!({"functionCall": with_id(json!({"name": call.name, "args": arguments(call)}), call)});
                 if at == 0 {
                     part["thoughtSignature"] = UNSIGNED.into();
                 }
                 part
             };
             let said = words(reply).map(|words| json!({"text": words}));
-            let rebuilt = || said.into_iter().chain(reply.calls.iter().enumerate().map(call)).collect();
+            let rebuilt = || {
+                said.into_iter()
+                    .chain(reply.calls.iter().enumerate().map(call))
+                    .collect()
+            };
             json!({"role": "model", "parts": native.cloned().unwrap_or_else(rebuilt)})
         };
         let result = |(call, output): (&Call, _)| json!({"functionResponse": with_id(json!({"name": call.name, "response": {"output": output}}), call)});
-        let parts: Value =
-            answered(exchange).map(result).chain(exchange.message().map(|text| json!({"text": text}))).collect();
-        exchange.reply.iter().map(model).chain([json!({"role": "user", "parts": parts})]).collect()
+        let parts: Value = answered(exchange)
+            .map(result)
+            .chain(exchange.message().map(|text| json!({"text": text})))
+            .collect();
+        exchange
+            .reply
+            .iter()
+            .map(model)
+            .chain([json!({"role": "user", "parts": parts})])
+            .collect()
     }
 
     fn cap(&self, max_output: u64) -> Value {
         let mut config = json!({"maxOutputTokens": max_output});
-        if !["gemini-1", "gemini-2.0", "gemma"].iter().any(|family| self.model.starts_with(family)) {
+        if !["gemini-1", "gemini-2.0", "gemma"]
+            .iter()
+            .any(|family| self.model.starts_with(family))
+        {
             config["thinkingConfig"] = json!({"includeThoughts": true});
         }
         json!({"generationConfig": config})
@@ -96,15 +111,25 @@ impl Decoder for Parts {
             reply.usage = Some(Usage {
                 input_tokens: number(&usage["promptTokenCount"]),
                 cached_tokens: number(&usage["cachedContentTokenCount"]),
-                output_tokens: number(&usage["candidatesTokenCount"]) + number(&usage["thoughtsTokenCount"]),
+                output_tokens: number(&usage["candidatesTokenCount"])
+                    + number(&usage["thoughtsTokenCount"]),
                 cache_write_tokens: 0,
             });
         }
         for part in list(&candidate["content"]["parts"]) {
             let (is_thought, call) = (part["thought"] == true, &part["functionCall"]);
-            if is_thought { &mut reply.thinking } else { &mut reply.text }.push_str(text(&part["text"]));
+            if is_thought {
+                &mut reply.thinking
+            } else {
+                &mut reply.text
+            }
+            .push_str(text(&part["text"]));
             if call.is_object() {
-                reply.calls.push(Call::new(text(&call["id"]), text(&call["name"]), call["args"].clone()));
+                reply.calls.push(Call::new(
+                    text(&call["id"]),
+                    text(&call["name"]),
+                    call["args"].clone(),
+                ));
             }
             if part["thoughtSignature"].is_string() || !is_thought && part["text"] != "" {
                 self.0.push(part.clone());
@@ -120,9 +145,18 @@ impl Decoder for Parts {
                     ..Failure::broken(format!("the reply ended with {reason}"))
                 });
             }
-            reason => return Err(Failure { usage: reply.usage, ..Failure::blocked(reason) }),
+            reason => {
+                return Err(Failure {
+                    usage: reply.usage,
+                    ..Failure::blocked(reason)
+                });
+            }
         }
-        if self.0.iter().any(|part| part["thoughtSignature"].is_string()) {
+        if self
+            .0
+            .iter()
+            .any(|part| part["thoughtSignature"].is_string())
+        {
             reply.native = native(std::mem::take(&mut self.0));
         }
         Ok(true)

@@ -69,19 +69,36 @@ impl Model {
             ModelSpec::Script(path) => {
                 let source = Source::Script(Script::load(&path, settings.pace)?);
                 let window = Some(run.context.unwrap_or(DEFAULT_WINDOW));
-                let info = ModelInfo { spec: name.to_owned(), window, billing: Billing::Free, scripted: true };
-                return Ok(Self::new(info, OUTPUT_CAP, Box::new(chat::Chat::plain("scripted")), source));
+                let info = ModelInfo {
+                    spec: name.to_owned(),
+                    window,
+                    billing: Billing::Free,
+                    scripted: true,
+                };
+                return Ok(Self::new(
+                    info,
+                    OUTPUT_CAP,
+                    Box::new(chat::Chat::plain("scripted")),
+                    source,
+                ));
             }
             ModelSpec::Cli(..) | ModelSpec::Hooked => {
-                return Err(Error::input(format!("`{name}` is an agent, and cannot answer a single request")));
+                return Err(Error::input(format!(
+                    "`{name}` is an agent, and cannot answer a single request"
+                )));
             }
         };
         let endpoint = Endpoint::of(provider)?;
         let facts = catalog::facts(provider, &model, &endpoint).await?;
-        let configured = settings.prices.get(name).or(settings.prices.get(&model)).copied();
+        let configured = settings
+            .prices
+            .get(name)
+            .or(settings.prices.get(&model))
+            .copied();
         // `--price` is for the run's own model, and for any other that nothing else prices.
-        let given =
-            run.price.filter(|_| name == run.model || configured.is_none() && facts.billing == Billing::Unknown);
+        let given = run.price.filter(|_| {
+            name == run.model || configured.is_none() && facts.billing == Billing::Unknown
+        });
         let billing = given.or(configured).map_or(facts.billing, Billing::Priced);
         let window = match (run.context, provider) {
             (Some(window), _) => window,
@@ -93,7 +110,13 @@ impl Model {
         let codec: Box<dyn Codec> = match provider {
             Provider::Ollama => {
                 let options = settings.ollama_options.clone();
-                Box::new(ollama::Ollama { model, window, tools: facts.tools, thinks: facts.thinks, options })
+                Box::new(ollama::Ollama {
+                    model,
+                    window,
+                    tools: facts.tools,
+                    thinks: facts.thinks,
+                    options,
+                })
             }
             Provider::OpenAi => Box::new(responses::Responses { model }),
             Provider::Anthropic => Box::new(anthropic::Anthropic { model }),
@@ -101,14 +124,29 @@ impl Model {
             Provider::OpenRouter => Box::new(chat::Chat::open_router(&model, billing)),
             Provider::LiteLlm => Box::new(chat::Chat::plain(&model)),
         };
-        let info = ModelInfo { spec: name.to_owned(), window: Some(window), billing, scripted: false };
+        let info = ModelInfo {
+            spec: name.to_owned(),
+            window: Some(window),
+            billing,
+            scripted: false,
+        };
         let max_output = facts.max_output.unwrap_or(OUTPUT_CAP).min(OUTPUT_CAP);
-        Ok(Self { fallback, ..Self::new(info, max_output, codec, Source::Server(endpoint)) })
+        Ok(Self {
+            fallback,
+            ..Self::new(info, max_output, codec, Source::Server(endpoint))
+        })
     }
 
     fn new(info: ModelInfo, max_output: u64, codec: Box<dyn Codec>, source: Source) -> Self {
         let max_output = max_output.min(info.window.unwrap_or(u64::MAX) / 4);
-        Self { info, max_output, codec, fallback: None, encoder: Encoder::default(), source }
+        Self {
+            info,
+            max_output,
+            codec,
+            fallback: None,
+            encoder: Encoder::default(),
+            source,
+        }
     }
 
     /// Encodes the prompt up to its output cap, and returns the size so far.
@@ -131,10 +169,12 @@ impl Model {
     ) -> Result<Reply, Failure> {
         let mut reply = match &self.source {
             Source::Script(script) => script.play(turn, watch).await,
-            Source::Server(endpoint) => match stream::exchange(endpoint, &*self.codec, body, watch).await {
-                Ok(reply) => reply,
-                Err(failure) => return Err(self.adapt(failure)),
-            },
+            Source::Server(endpoint) => {
+                match stream::exchange(endpoint, &*self.codec, body, watch).await {
+                    Ok(reply) => reply,
+                    Err(failure) => return Err(self.adapt(failure)),
+                }
+            }
         };
         if let Some(native) = &mut reply.native {
             native.model = self.info.spec.clone();
@@ -144,11 +184,18 @@ impl Model {
     }
 
     fn adapt(&mut self, failure: Failure) -> Failure {
-        let Some(codec) = self.fallback.take_if(|_| matches!(failure.status, Some(404 | 405 | 501))) else {
+        let Some(codec) = self
+            .fallback
+            .take_if(|_| matches!(failure.status, Some(404 | 405 | 501)))
+        else {
             return failure;
         };
         (self.codec, self.encoder) = (codec, Encoder::default());
         let message = "the server has no /responses, so Chat Completions is used".to_owned();
-        Failure { message, remedy: Remedy::Retry(Some(Duration::ZERO)), ..failure }
+        Failure {
+            message,
+            remedy: Remedy::Retry(Some(Duration::ZERO)),
+            ..failure
+        }
     }
 }

@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, arguments, function, list, number, text, words};
+use super::codec::{
+    Codec, Decoder, Prompt, answered, arguments, function, list, number, text, words,
+};
 use crate::domain::{Call, Reply, ToolDef, Usage};
 use crate::state::Exchange;
 
@@ -25,7 +27,8 @@ impl Codec for Ollama {
 
     fn frame(&self, prompt: &Prompt) -> Value {
         // Without these two, Ollama drops old messages in silence.
-        let mut frame = json!({"model": self.model, "stream": true, "truncate": false, "shift": false});
+        let mut frame =
+            json!({"model": self.model, "stream": true, "truncate": false, "shift": false});
         let mut system = prompt.system.to_owned();
         if self.thinks {
             frame["think"] = true.into();
@@ -47,7 +50,8 @@ impl Codec for Ollama {
         let mut items = Vec::new();
         match &exchange.reply {
             Some(reply) if self.tools || reply.calls.is_empty() => {
-                let mut message = json!({"role": "assistant", "content": words(reply).unwrap_or_default()});
+                let mut message =
+                    json!({"role": "assistant", "content": words(reply).unwrap_or_default()});
                 if self.thinks && !reply.thinking.is_empty() {
                     message["thinking"] = reply.thinking.as_str().into();
                 }
@@ -56,8 +60,7 @@ impl Codec for Ollama {
                     message["tool_calls"] = reply.calls.iter().map(call).collect();
                 }
                 items.push(message);
-                let result =
-                    |(call, result): (&Call, _)| json!({"role": "tool", "tool_name": call.name, "content": result});
+                let result = |(call, result): (&Call, _)| json!({"role": "tool", "tool_name": call.name, "content": result});
                 items.extend(answered(exchange).map(result));
             }
             Some(reply) => {
@@ -69,13 +72,20 @@ impl Codec for Ollama {
             }
             None => {}
         }
-        items.extend(exchange.message().map(|message| json!({"role": "user", "content": message})));
+        items.extend(
+            exchange
+                .message()
+                .map(|message| json!({"role": "user", "content": message})),
+        );
         items
     }
 
     fn cap(&self, max_output: u64) -> Value {
         let mut options = self.options.clone();
-        options.extend([("num_ctx".into(), self.window.into()), ("num_predict".into(), max_output.into())]);
+        options.extend([
+            ("num_ctx".into(), self.window.into()),
+            ("num_predict".into(), max_output.into()),
+        ]);
         json!({"options": options})
     }
 
@@ -86,17 +96,29 @@ impl Codec for Ollama {
 
 fn schema_for(tools: &[ToolDef]) -> (String, Value) {
     let parameters = json!({"type": "object", "properties": {"answer": {"type": "string"}}, "required": ["answer"]});
-    let finish = ToolDef { name: FINISH.into(), description: "Stop, with your final answer.".into(), parameters };
+    let finish = ToolDef {
+        name: FINISH.into(),
+        description: "Stop, with your final answer.".into(),
+        parameters,
+    };
     let mut instructions = String::from(
         "\n\nReply with one JSON object: {\"thought\": ..., \"tool\": ..., \"arguments\": {...}}. The tools:",
     );
     let mut choices = Vec::new();
     for tool in tools.iter().chain([&finish]) {
-        let names: Vec<_> =
-            tool.parameters["properties"].as_object().into_iter().flat_map(Map::keys).cloned().collect();
-        instructions.push_str(&format!("\n{}({}): {}", tool.name, names.join(", "), tool.description));
-        let properties =
-            json!({"thought": {"type": "string"}, "tool": {"enum": [tool.name]}, "arguments": tool.parameters});
+        let names: Vec<_> = tool.parameters["properties"]
+            .as_object()
+            .into_iter()
+            .flat_map(Map::keys)
+            .cloned()
+            .collect();
+        instructions.push_str(&format!(
+            "\n{}({}): {}",
+            tool.name,
+            names.join(", "),
+            tool.description
+        ));
+        let properties = json!({"thought": {"type": "string"}, "tool": {"enum": [tool.name]}, "arguments": tool.parameters});
         choices.push(json!({"type": "object", "properties": properties, "required": ["thought", "tool", "arguments"]}));
     }
     (instructions, json!({"anyOf": choices}))
@@ -110,12 +132,23 @@ impl Decoder for Lines {
         reply.thinking.push_str(text(&line["message"]["thinking"]));
         for call in list(&line["message"]["tool_calls"]) {
             let function = &call["function"];
-            reply.calls.push(Call::new(text(&call["id"]), text(&function["name"]), function["arguments"].clone()));
+            reply.calls.push(Call::new(
+                text(&call["id"]),
+                text(&function["name"]),
+                function["arguments"].clone(),
+            ));
         }
         if line["done"] == true {
             reply.cut_off = line["done_reason"] == "length";
-            let (input_tokens, output_tokens) = (number(&line["prompt_eval_count"]), number(&line["eval_count"]));
-            reply.usage = line.get("eval_count").map(|_| Usage { input_tokens, output_tokens, ..Usage::default() });
+            let (input_tokens, output_tokens) = (
+                number(&line["prompt_eval_count"]),
+                number(&line["eval_count"]),
+            );
+            reply.usage = line.get("eval_count").map(|_| Usage {
+                input_tokens,
+                output_tokens,
+                ..Usage::default()
+            });
         }
         Ok(line["done"] == true)
     }

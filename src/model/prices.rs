@@ -19,16 +19,40 @@ pub fn lookup(model: &str) -> Option<Listing> {
 fn lookup_on(model: &str, day: &str) -> Option<Listing> {
     let name = model.rsplit('/').next().unwrap_or(model);
     let is_snapshot = |date: &str| {
-        date == "-latest" || [9, 11].contains(&date.len()) && date.chars().all(|c| c.is_ascii_digit() || c == '-')
+        date == "-latest"
+            || [9, 11].contains(&date.len()) && date.chars().all(|c| c.is_ascii_digit() || c == '-')
     };
-    let names = |row: &Vec<&str>| name.strip_prefix(row[1]).is_some_and(|rest| rest.is_empty() || is_snapshot(rest));
-    let rows = TABLE.lines().map(|line| line.split(',').collect::<Vec<_>>()).filter(|row| row.len() == 12);
-    let row = rows.filter(|row| names(row) && row[2] <= day).max_by_key(|row| row[2])?;
-    let long =
-        || Some(LongRates { above: row[9].parse().ok()?, input: row[10].parse().ok()?, output: row[11].parse().ok()? });
+    let names = |row: &Vec<&str>| {
+        name.strip_prefix(row[1])
+            .is_some_and(|rest| rest.is_empty() || is_snapshot(rest))
+    };
+    let rows = TABLE
+        .lines()
+        .map(|line| line.split(',').collect::<Vec<_>>())
+        .filter(|row| row.len() == 12);
+    let row = rows
+        .filter(|row| names(row) && row[2] <= day)
+        .max_by_key(|row| row[2])?;
+    let long = || {
+        Some(LongRates {
+            above: row[9].parse().ok()?,
+            input: row[10].parse().ok()?,
+            output: row[11].parse().ok()?,
+        })
+    };
     let (input, output) = (row[3].parse().ok()?, row[6].parse().ok()?);
-    let price = Price { input, output, cached: row[4].parse().ok(), cache_write: row[5].parse().ok(), long: long() };
-    Some(Listing { price, window: row[7].parse().ok(), max_output: row[8].parse().ok() })
+    let price = Price {
+        input,
+        output,
+        cached: row[4].parse().ok(),
+        cache_write: row[5].parse().ok(),
+        long: long(),
+    };
+    Some(Listing {
+        price,
+        window: row[7].parse().ok(),
+        max_output: row[8].parse().ok(),
+    })
 }
 
 #[cfg(test)]
@@ -47,15 +71,30 @@ mod tests {
 
     #[test]
     fn a_snapshot_has_its_model_s_price_and_a_relative_has_none() {
-        assert_eq!(input("openai/gpt-4o-mini-2024-07-18", "2026-12-25").unwrap(), "0.15");
-        assert_eq!(input("claude-haiku-4-5-20251001", "2026-12-25").unwrap(), "1");
-        assert_eq!([input("gpt-4o-ultra", "2026-12-25"), input("claude-opus-5-9", "2026-12-25")], [None, None]);
+        assert_eq!(
+            input("openai/gpt-4o-mini-2024-07-18", "2026-12-25").unwrap(),
+            "0.15"
+        );
+        assert_eq!(
+            input("claude-haiku-4-5-20251001", "2026-12-25").unwrap(),
+            "1"
+        );
+        assert_eq!(
+            [
+                input("gpt-4o-ultra", "2026-12-25"),
+                input("claude-opus-5-9", "2026-12-25")
+            ],
+            [None, None]
+        );
     }
 
     #[test]
     fn every_row_can_be_read() {
         for line in TABLE.lines().filter(|line| !line.starts_with('#')).skip(1) {
-            assert!(lookup_on(line.split(',').nth(1).unwrap(), "2099").is_some(), "{line}");
+            assert!(
+                lookup_on(line.split(',').nth(1).unwrap(), "2099").is_some(),
+                "{line}"
+            );
         }
     }
 }

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, arguments, list, native, number, text, words};
+use super::codec::{
+    Codec, Decoder, Prompt, answered, arguments, list, native, number, text, words,
+};
 use crate::domain::{Call, Reply, ToolDef, Usage};
 use crate::state::Exchange;
 
@@ -17,8 +19,13 @@ impl Codec for Responses {
     }
 
     fn frame(&self, prompt: &Prompt) -> Value {
-        let tool = |ToolDef { name, description, parameters }: &ToolDef| json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false});
-        let mut frame = json!({"model": self.model, "stream": true, "store": false, "service_tier": "default"});
+        let tool = |ToolDef {
+                        name,
+                        description,
+                        parameters,
+                    }: &ToolDef| json!({"type": "function", "name": name, "description": description, "parameters": parameters, "strict": false});
+        let mut frame =
+            json!({"model": self.model, "stream": true, "store": false, "service_tier": "default"});
         // The gpt-4 family does not reason, and refuses to be asked for it.
         if !self.model.starts_with("gpt-4") {
             frame["include"] = json!(["reasoning.encrypted_content"]);
@@ -38,10 +45,13 @@ impl Codec for Responses {
                 json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments})
             }));
         }
-        let result =
-            |(call, output): (&Call, _)| json!({"type": "function_call_output", "call_id": call.id, "output": output});
+        let result = |(call, output): (&Call, _)| json!({"type": "function_call_output", "call_id": call.id, "output": output});
         items.extend(answered(exchange).map(result));
-        items.extend(exchange.message().map(|message| json!({"role": "user", "content": message})));
+        items.extend(
+            exchange
+                .message()
+                .map(|message| json!({"role": "user", "content": message})),
+        );
         items
     }
 
@@ -61,13 +71,21 @@ impl Decoder for Items {
     fn event(&mut self, event: &Value, reply: &mut Reply) -> Result<bool, Failure> {
         let response = &event["response"];
         match text(&event["type"]) {
-            "response.output_text.delta" | "response.refusal.delta" => reply.text.push_str(text(&event["delta"])),
-            "response.reasoning_summary_text.delta" => reply.thinking.push_str(text(&event["delta"])),
+            "response.output_text.delta" | "response.refusal.delta" => {
+                reply.text.push_str(text(&event["delta"]))
+            }
+            "response.reasoning_summary_text.delta" => {
+                reply.thinking.push_str(text(&event["delta"]))
+            }
             "response.output_item.done" => self.0.push(event["item"].clone()),
             "response.failed" => return Err(Failure::in_stream(response)),
             "error" => return Err(Failure::in_stream(event)),
-            "response.incomplete" if response["incomplete_details"]["reason"] != "max_output_tokens" => {
-                return Err(Failure::blocked(text(&response["incomplete_details"]["reason"])));
+            "response.incomplete"
+                if response["incomplete_details"]["reason"] != "max_output_tokens" =>
+            {
+                return Err(Failure::blocked(text(
+                    &response["incomplete_details"]["reason"],
+                )));
             }
             kind @ ("response.completed" | "response.incomplete") => {
                 reply.cut_off = kind == "response.incomplete";
@@ -95,7 +113,13 @@ impl Items {
         if reply.thinking.is_empty() {
             reply.thinking = joined("reasoning", "summary");
         }
-        let call = |item: &Value| Call::new(text(&item["call_id"]), text(&item["name"]), item["arguments"].clone());
+        let call = |item: &Value| {
+            Call::new(
+                text(&item["call_id"]),
+                text(&item["name"]),
+                item["arguments"].clone(),
+            )
+        };
         reply.calls = of("function_call").map(call).collect();
         reply.usage = usage["input_tokens"].is_number().then(|| Usage {
             input_tokens: number(&usage["input_tokens"]),
@@ -105,7 +129,11 @@ impl Items {
         });
         // Reasoning may not go back without the item that followed it.
         while self.0.pop_if(|item| item["type"] == "reasoning").is_some() {}
-        if self.0.iter().any(|item| item["encrypted_content"].is_string() || item["phase"].is_string()) {
+        if self
+            .0
+            .iter()
+            .any(|item| item["encrypted_content"].is_string() || item["phase"].is_string())
+        {
             reply.native = native(std::mem::take(&mut self.0));
         }
     }

@@ -14,7 +14,10 @@ pub struct Script {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a reply, like {\"thought\": \"...\"}")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a reply, like {\"thought\": \"...\"}"
+)]
 struct Line {
     thought: Option<String>,
     tool_calls: Option<Vec<Call>>,
@@ -32,12 +35,18 @@ impl Script {
     }
 
     pub async fn play(&self, turn: usize, mut watch: impl FnMut(&Reply)) -> Reply {
-        let Some(line) = self.replies.get(turn) else { return Reply::default() };
+        let Some(line) = self.replies.get(turn) else {
+            return Reply::default();
+        };
         let mut reply = Reply::default();
         if !self.pace.is_zero() {
             tokio::time::sleep(self.pace * 20).await;
         }
-        for word in line.thought.iter().flat_map(|thought| thought.split_inclusive(' ')) {
+        for word in line
+            .thought
+            .iter()
+            .flat_map(|thought| thought.split_inclusive(' '))
+        {
             reply.text.push_str(word);
             if !self.pace.is_zero() {
                 watch(&reply);
@@ -45,7 +54,9 @@ impl Script {
             }
         }
         let calls = line.tool_calls.iter().flatten();
-        reply.calls = calls.map(|call| Call::new(&call.id, &call.name, call.arguments.clone())).collect();
+        reply.calls = calls
+            .map(|call| Call::new(&call.id, &call.name, call.arguments.clone()))
+            .collect();
         reply
     }
 }

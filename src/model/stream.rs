@@ -22,21 +22,28 @@ pub async fn exchange(
     mut watch: impl FnMut(&Reply),
 ) -> Result<Reply, Failure> {
     let silent = |_| Failure::broken("the server said nothing for 15 minutes");
-    let sent = tokio::time::timeout(SILENCE, endpoint.post(&codec.path()).body(body).send()).await.map_err(silent)?;
+    let sent = tokio::time::timeout(SILENCE, endpoint.post(&codec.path()).body(body).send())
+        .await
+        .map_err(silent)?;
     let mut response = sent.map_err(|cause| endpoint.unreachable(cause))?;
     if !response.status().is_success() {
         return Err(endpoint.refusal(response).await);
     }
     let mut stream = Stream::new(codec);
     while !stream.ended {
-        match tokio::time::timeout(SILENCE, response.chunk()).await.map_err(silent)? {
+        match tokio::time::timeout(SILENCE, response.chunk())
+            .await
+            .map_err(silent)?
+        {
             Ok(Some(chunk)) => stream.push(&chunk)?,
             Ok(None) | Err(_) => break,
         }
         watch(&stream.reply);
     }
     // Reading to the end lets the connection be used again.
-    tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move { response.chunk().await.map(drop) }));
+    tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move {
+        response.chunk().await.map(drop)
+    }));
     stream.finish()
 }
 
@@ -53,7 +60,14 @@ pub struct Stream {
 impl Stream {
     pub fn new(codec: &dyn Codec) -> Self {
         let (line, event, reply) = Default::default();
-        Self { decoder: codec.decoder(), line, event, received: 0, reply, ended: false }
+        Self {
+            decoder: codec.decoder(),
+            line,
+            event,
+            received: 0,
+            reply,
+            ended: false,
+        }
     }
 
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Failure> {
@@ -64,7 +78,9 @@ impl Stream {
                 self.end_line()?;
             }
         }
-        if self.received > MAX_STREAM || self.reply.text.len() + self.reply.thinking.len() > MAX_TEXT {
+        if self.received > MAX_STREAM
+            || self.reply.text.len() + self.reply.thinking.len() > MAX_TEXT
+        {
             self.reply.text = text::clip(&self.reply.text, 16 << 10);
             self.reply.thinking = text::clip(&self.reply.thinking, 16 << 10);
             (self.reply.cut_off, self.reply.usage, self.ended) = (true, None, true);
@@ -74,20 +90,32 @@ impl Stream {
 
     pub fn finish(mut self) -> Result<Reply, Failure> {
         self.end_line()?;
-        if self.ended { Ok(self.reply) } else { Err(Failure::broken("the stream broke off before its end")) }
+        if self.ended {
+            Ok(self.reply)
+        } else {
+            Err(Failure::broken("the stream broke off before its end"))
+        }
     }
 
     fn end_line(&mut self) -> Result<(), Failure> {
         let bytes = std::mem::take(&mut self.line);
         let line = String::from_utf8_lossy(&bytes);
         let line = line.trim().trim_start_matches('\u{feff}');
-        if self.ended || [":", "event:", "id:", "retry:"].iter().any(|field| line.starts_with(field)) {
+        if self.ended
+            || [":", "event:", "id:", "retry:"]
+                .iter()
+                .any(|field| line.starts_with(field))
+        {
             return Ok(());
         }
         if line.is_empty() && !self.event.is_empty() {
-            return Err(Failure::broken(format!("the stream is not JSON: {}", text::headline(&self.event, 80))));
+            return Err(Failure::broken(format!(
+                "the stream is not JSON: {}",
+                text::headline(&self.event, 80)
+            )));
         }
-        self.event.push_str(line.strip_prefix("data:").unwrap_or(line).trim());
+        self.event
+            .push_str(line.strip_prefix("data:").unwrap_or(line).trim());
         let event = match self.event.as_str() {
             "[DONE]" => Some(Value::from("[DONE]")),
             json if json.ends_with('}') => serde_json::from_str(json).ok(),
@@ -98,8 +126,15 @@ impl Stream {
         let decoded = self.decoder.event(&event, &mut self.reply);
         if !event["error"].is_null() {
             // Only usage that comes with the error is final.
-            let (usage, billed) = (self.reply.usage.filter(|_| event["usage"].is_object()), self.reply.billed);
-            return Err(Failure { usage, billed, ..Failure::in_stream(&event) });
+            let (usage, billed) = (
+                self.reply.usage.filter(|_| event["usage"].is_object()),
+                self.reply.billed,
+            );
+            return Err(Failure {
+                usage,
+                billed,
+                ..Failure::in_stream(&event)
+            });
         }
         self.ended = decoded?;
         Ok(())

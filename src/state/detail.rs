@@ -1,8 +1,8 @@
 //! Everything about one step, folded from its own events when someone looks at it.
 
 use crate::domain::{
-    Answer, Author, Call, Change, Condition, Event, Inner, Purpose, Question, Reply, Source, StageKind, Verdict, text,
-    units,
+    Answer, Author, Call, Change, Condition, Event, Inner, Purpose, Question, Reply, Source,
+    StageKind, Verdict, text, units,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,31 +47,51 @@ impl Detail {
         self.remarks.extend(Self::remark(event));
         let pending = self.calls.iter_mut().find(|call| call.output.is_none());
         match (event, pending) {
-            (Event::Replied { purpose: Purpose::Act, reply, .. }, _) => {
-                let call = |call: &Call| CallDetail { call: call.clone(), ..CallDetail::default() };
+            (
+                Event::Replied {
+                    purpose: Purpose::Act,
+                    reply,
+                    ..
+                },
+                _,
+            ) => {
+                let call = |call: &Call| CallDetail {
+                    call: call.clone(),
+                    ..CallDetail::default()
+                };
                 self.calls = reply.calls.iter().map(call).collect();
                 (self.reply, self.early_remarks) = (Some(reply.clone()), self.remarks.len());
             }
             (Event::Inner(inner), _) => self.inner.push(inner.clone()),
-            (Event::CallEdited { arguments }, Some(call)) => call.call.arguments = arguments.clone(),
+            (Event::CallEdited { arguments }, Some(call)) => {
+                call.call.arguments = arguments.clone()
+            }
             (Event::CallStarted {}, Some(call)) => call.started = true,
             (Event::CallFinished { output, ms, whole }, Some(call)) => {
                 (call.output, call.ms, call.whole) = (Some(output.clone()), *ms, whole.clone());
             }
             (Event::Changed { by, changes }, _) if !by.is_swap() => {
-                self.changes.extend(changes.iter().map(|change| (*by, change.clone())));
+                self.changes
+                    .extend(changes.iter().map(|change| (*by, change.clone())));
             }
             (Event::InvariantsChecked { invariants }, _) => self.invariants = invariants.clone(),
             (Event::Verified { verdict, until }, _) if !self.revert => {
                 (self.verdict, self.until) = (Some(verdict.clone()), until.clone());
             }
-            (Event::Reviewed { stage }, _) => self.verdict.get_or_insert_default().stages.push(stage.clone()),
+            (Event::Reviewed { stage }, _) => self
+                .verdict
+                .get_or_insert_default()
+                .stages
+                .push(stage.clone()),
             (Event::Reverted { message, .. }, _) => {
                 self.revert = true;
                 self.told.push(message.clone());
             }
             (
-                Event::StepEnded { message: Some(text), .. }
+                Event::StepEnded {
+                    message: Some(text),
+                    ..
+                }
                 | Event::Told { text, .. }
                 | Event::Nudged { message: text }
                 | Event::RoundStarted { message: text, .. },
@@ -85,46 +105,106 @@ impl Detail {
 
     /// The event in words, if it is one that the timeline mentions beside the step's own phases.
     pub fn remark(event: &Event) -> Option<Remark> {
-        let paths = |changes: &[Change]| text::some_of(changes.iter().map(|change| &change.path), 6);
+        let paths =
+            |changes: &[Change]| text::some_of(changes.iter().map(|change| &change.path), 6);
         let (label, text) = match event {
             Event::Note { text } => ("note", text.clone()),
-            Event::Baseline { protected, .. } if !protected.is_empty() => ("protected", text::some_of(protected, 12)),
-            Event::Forked { parent, .. } => ("forked", format!("from step {} of run {}", parent.step, parent.run)),
-            Event::ModelChosen { model, fresh: true } => ("model", format!("switched to {}", model.label())),
-            Event::RequestFailed { error, retry: true, .. } => ("retry", error.clone()),
+            Event::Baseline { protected, .. } if !protected.is_empty() => {
+                ("protected", text::some_of(protected, 12))
+            }
+            Event::Forked { parent, .. } => (
+                "forked",
+                format!("from step {} of run {}", parent.step, parent.run),
+            ),
+            Event::ModelChosen { model, fresh: true } => {
+                ("model", format!("switched to {}", model.label()))
+            }
+            Event::RequestFailed {
+                error, retry: true, ..
+            } => ("retry", error.clone()),
             Event::RequestFailed { error, .. } => ("no reply", error.clone()),
             Event::Masked { exchanges, dropped } => {
-                let gone = if *dropped > 0 { format!(", and left out the oldest {dropped}") } else { String::new() };
-                ("context", format!("masked the observations of {}{gone}", units::plural(*exchanges, "older step")))
+                let gone = if *dropped > 0 {
+                    format!(", and left out the oldest {dropped}")
+                } else {
+                    String::new()
+                };
+                (
+                    "context",
+                    format!(
+                        "masked the observations of {}{gone}",
+                        units::plural(*exchanges, "older step")
+                    ),
+                )
             }
-            Event::Changed { by: Author::Person, changes } => ("you", format!("edited {}", paths(changes))),
-            Event::Changed { by: Author::Protection, changes } => {
-                ("restored", format!("protected: {} (--unprotect allows the change)", paths(changes)))
-            }
-            Event::Changed { by: Author::SetAside, changes } => {
-                ("confirm", format!("the gate runs again with the original {}", paths(changes)))
-            }
+            Event::Changed {
+                by: Author::Person,
+                changes,
+            } => ("you", format!("edited {}", paths(changes))),
+            Event::Changed {
+                by: Author::Protection,
+                changes,
+            } => (
+                "restored",
+                format!(
+                    "protected: {} (--unprotect allows the change)",
+                    paths(changes)
+                ),
+            ),
+            Event::Changed {
+                by: Author::SetAside,
+                changes,
+            } => (
+                "confirm",
+                format!("the gate runs again with the original {}", paths(changes)),
+            ),
             Event::Reverted { to_step, kept, .. } => {
                 let kept = if kept.is_empty() {
                     String::new()
                 } else {
                     format!(", except your own changes to {}", text::some_of(kept, 6))
                 };
-                ("reverted", format!("files are back at step {to_step}{kept}"))
+                (
+                    "reverted",
+                    format!("files are back at step {to_step}{kept}"),
+                )
             }
-            Event::RolledBack { .. } => ("reverted", "an invariant broke, so the call was rolled back".to_owned()),
-            Event::Nudged { .. } => ("nudge", "the model repeats itself, and was told to change course".to_owned()),
-            Event::RoundStarted { round, clean, .. } => ("red team", format!("round {round}, {clean} clean so far")),
+            Event::RolledBack { .. } => (
+                "reverted",
+                "an invariant broke, so the call was rolled back".to_owned(),
+            ),
+            Event::Nudged { .. } => (
+                "nudge",
+                "the model repeats itself, and was told to change course".to_owned(),
+            ),
+            Event::RoundStarted { round, clean, .. } => {
+                ("red team", format!("round {round}, {clean} clean so far"))
+            }
             Event::RedTeamPassed {} => ("red team", "found nothing more".to_owned()),
-            Event::Told { source: Source::Person, text } => ("you", text.clone()),
-            Event::StateSet { by: Author::Person, .. } => ("you", "changed the state".to_owned()),
+            Event::Told {
+                source: Source::Person,
+                text,
+            } => ("you", text.clone()),
+            Event::StateSet {
+                by: Author::Person, ..
+            } => ("you", "changed the state".to_owned()),
             Event::CallEdited { .. } => ("you", "edited the call's arguments".to_owned()),
             Event::LimitsSet { limits } => ("you", format!("set {}", limits.conditions())),
-            Event::Asked { question: Question::Model(question) } => ("question", question.clone()),
-            Event::Answered { answer: Answer::No(note) } => ("you", format!("said no. {note}").trim().to_owned()),
-            Event::Reviewed { stage } if stage.kind == StageKind::Human && stage.passed => ("you", "approved".into()),
+            Event::Asked {
+                question: Question::Model(question),
+            } => ("question", question.clone()),
+            Event::Answered {
+                answer: Answer::No(note),
+            } => ("you", format!("said no. {note}").trim().to_owned()),
+            Event::Reviewed { stage } if stage.kind == StageKind::Human && stage.passed => {
+                ("you", "approved".into())
+            }
             _ => return None,
         };
-        Some(Remark { label, text, by_person: label == "you" })
+        Some(Remark {
+            label,
+            text,
+            by_person: label == "you",
+        })
     }
 }

@@ -49,48 +49,92 @@ impl FileLog {
     pub(super) fn apply(&mut self, by: Author, changes: &[Change]) {
         if by.is_swap() {
             let aside = changes.iter().filter(|_| by == Author::SetAside);
-            self.set_aside = aside.map(|change| (change.path.clone(), change.before.clone())).collect();
+            self.set_aside = aside
+                .map(|change| (change.path.clone(), change.before.clone()))
+                .collect();
             return;
         }
-        for Change { path, before, after, .. } in changes {
+        for Change {
+            path,
+            before,
+            after,
+            ..
+        } in changes
+        {
             let drift = self.drift.remove(path).map(|drift| drift.original);
             if !by.is_outside() && by != Author::Gate {
-                let hash = |entry| BuildHasherDefault::<DefaultHasher>::default().hash_one((path, entry));
+                let hash =
+                    |entry| BuildHasherDefault::<DefaultHasher>::default().hash_one((path, entry));
                 self.fingerprint ^= hash(before) ^ hash(after);
             }
             // A report or a cache that the gate creates is no work of the loop's.
-            let by_product =
-                by == Author::Gate && drift.is_none() && (before.is_none() || self.by_products.contains(path));
+            let by_product = by == Author::Gate
+                && drift.is_none()
+                && (before.is_none() || self.by_products.contains(path));
             if by_product {
                 self.by_products.insert(path.clone());
             } else if !by.is_outside() {
                 let original = drift.unwrap_or_else(|| before.clone());
                 if original != *after {
-                    self.drift.insert(path.clone(), Drift { original, current: after.clone() });
+                    self.drift.insert(
+                        path.clone(),
+                        Drift {
+                            original,
+                            current: after.clone(),
+                        },
+                    );
                 }
             }
-            self.entries.push(Logged { by, path: path.clone(), before: before.clone(), after: after.clone() });
+            self.entries.push(Logged {
+                by,
+                path: path.clone(),
+                before: before.clone(),
+                after: after.clone(),
+            });
         }
     }
 
     /// Every path in the history, as it was at `mark`.
     pub fn at(&self, mark: usize) -> Files {
         let (earlier, later) = self.entries.split_at(mark.min(self.len()));
-        let later = later.iter().rev().map(|entry| (entry.path.clone(), entry.before.clone()));
+        let later = later
+            .iter()
+            .rev()
+            .map(|entry| (entry.path.clone(), entry.before.clone()));
         let mut files = Files::new();
-        files.extend(later.chain(earlier.iter().map(|entry| (entry.path.clone(), entry.after.clone()))));
+        files.extend(
+            later.chain(
+                earlier
+                    .iter()
+                    .map(|entry| (entry.path.clone(), entry.after.clone())),
+            ),
+        );
         files
     }
 
     /// Like [`Self::at`], without the paths that only the person changed.
     pub fn loops_files_at(&self, mark: usize) -> Files {
-        let ours: BTreeSet<_> = self.entries.iter().filter(|e| e.by != Author::Person).map(|e| &e.path).collect();
-        self.at(mark).into_iter().filter(|(path, _)| ours.contains(path)).collect()
+        let ours: BTreeSet<_> = self
+            .entries
+            .iter()
+            .filter(|e| e.by != Author::Person)
+            .map(|e| &e.path)
+            .collect();
+        self.at(mark)
+            .into_iter()
+            .filter(|(path, _)| ours.contains(path))
+            .collect()
     }
 
     /// The position just before the first revert between two marks.
     pub fn before_revert(&self, from: usize, to: usize) -> usize {
-        (from..to).find(|at| self.entries.get(*at).is_some_and(|entry| entry.by == Author::Revert)).unwrap_or(to)
+        (from..to)
+            .find(|at| {
+                self.entries
+                    .get(*at)
+                    .is_some_and(|entry| entry.by == Author::Revert)
+            })
+            .unwrap_or(to)
     }
 
     /// What undoes the loop's changes since `mark`, and the paths where someone's later edit stops it.
@@ -100,7 +144,9 @@ impl FileLog {
             if entry.by.is_outside() {
                 kept.extend(target.remove(&entry.path).map(|_| entry.path.clone()));
             } else if entry.by != Author::Gate {
-                target.entry(entry.path.clone()).or_insert_with(|| entry.before.clone());
+                target
+                    .entry(entry.path.clone())
+                    .or_insert_with(|| entry.before.clone());
             }
         }
         (target, kept.into_iter().collect())
@@ -112,8 +158,22 @@ impl FileLog {
             return self.drift.clone();
         }
         let mut log = Self::default();
-        for Logged { by, path, before, after } in self.entries[..mark].iter().cloned() {
-            log.apply(by, &[Change { path, before, after, ..Change::default() }]);
+        for Logged {
+            by,
+            path,
+            before,
+            after,
+        } in self.entries[..mark].iter().cloned()
+        {
+            log.apply(
+                by,
+                &[Change {
+                    path,
+                    before,
+                    after,
+                    ..Change::default()
+                }],
+            );
         }
         log.drift
     }

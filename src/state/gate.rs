@@ -53,21 +53,38 @@ pub struct Round {
 
 impl Gate {
     pub fn is_green(&self) -> bool {
-        !self.stale && self.verdict.as_ref().is_some_and(|verdict| verdict.passed())
+        !self.stale
+            && self
+                .verdict
+                .as_ref()
+                .is_some_and(|verdict| verdict.passed())
     }
 
     pub fn has(&self, kind: StageKind) -> bool {
-        self.verdict.as_ref().is_some_and(|verdict| verdict.has(kind))
+        self.verdict
+            .as_ref()
+            .is_some_and(|verdict| verdict.has(kind))
     }
 
     /// Returns the trend against the verdict before.
-    pub(super) fn verified(&mut self, verdict: &Verdict, step: usize, mark: usize, vars: &Arc<Value>) -> Option<Trend> {
+    pub(super) fn verified(
+        &mut self,
+        verdict: &Verdict,
+        step: usize,
+        mark: usize,
+        vars: &Arc<Value>,
+    ) -> Option<Trend> {
         let against_last = self.verdict.as_ref().map(|last| trend(last, verdict));
         if self.verdict.is_none() && step == 0 {
             (self.green_at_start, self.wait_for_stop) = (verdict.passed(), verdict.passed());
         }
-        self.slow |= verdict.stages.iter().fold(0, |sum: u64, stage| sum.saturating_add(stage.ms)) > SLOW_MS;
-        self.expected.resize(self.expected.len().max(verdict.stages.len()), None);
+        self.slow |= verdict
+            .stages
+            .iter()
+            .fold(0, |sum: u64, stage| sum.saturating_add(stage.ms))
+            > SLOW_MS;
+        self.expected
+            .resize(self.expected.len().max(verdict.stages.len()), None);
         for (expected, stage) in self.expected.iter_mut().zip(&verdict.stages) {
             if expected.as_ref().is_none_or(|tally| tally.broken) {
                 let tests = stage.tally.clone().filter(|tally| tally.passed.is_some());
@@ -75,14 +92,25 @@ impl Gate {
             }
         }
         let verdict = Arc::new(verdict.clone());
-        match self.best.as_ref().map(|best| (trend(&best.verdict, &verdict), best.verdict.failures())) {
+        match self
+            .best
+            .as_ref()
+            .map(|best| (trend(&best.verdict, &verdict), best.verdict.failures()))
+        {
             Some((Trend::Worse, _)) if self.stale && self.worse_steps.last() != Some(&step) => {
                 self.worse_steps.push(step);
             }
             Some((Trend::Worse, _) | (Trend::Unknown, Some(_))) => {}
             _ => {
                 let (verdict, vars) = (verdict.clone(), vars.clone());
-                self.best = Some(Best { step, verdict, mark, undone_through: step, vars, outdated: false });
+                self.best = Some(Best {
+                    step,
+                    verdict,
+                    mark,
+                    undone_through: step,
+                    vars,
+                    outdated: false,
+                });
                 self.worse_steps.clear();
             }
         }
@@ -105,7 +133,10 @@ impl Gate {
         }
         if by == Author::Person {
             self.best.iter_mut().for_each(|best| best.outdated = true);
-            if changes.iter().any(|change| change.path.contains("test") || change.path.contains("spec")) {
+            if changes
+                .iter()
+                .any(|change| change.path.contains("test") || change.path.contains("spec"))
+            {
                 self.expected.clear();
             }
         }
@@ -125,7 +156,11 @@ impl Gate {
 
     /// A round adds failing tests on purpose, so the ratchet starts again from the next verdict.
     pub(super) fn start_round(&mut self, number: u32, clean: u32) {
-        self.round = Some(Round { number, clean, changed: false });
+        self.round = Some(Round {
+            number,
+            clean,
+            changed: false,
+        });
         self.best = None;
         self.worse_steps.clear();
     }

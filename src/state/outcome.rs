@@ -64,8 +64,19 @@ struct Tokens {
 }
 
 impl From<Usage> for Tokens {
-    fn from(Usage { input_tokens, cached_tokens, output_tokens, .. }: Usage) -> Self {
-        Self { input_tokens, cached_tokens, output_tokens }
+    fn from(
+        Usage {
+            input_tokens,
+            cached_tokens,
+            output_tokens,
+            ..
+        }: Usage,
+    ) -> Self {
+        Self {
+            input_tokens,
+            cached_tokens,
+            output_tokens,
+        }
     }
 }
 
@@ -78,13 +89,23 @@ impl StepResult {
             failures: verdict.failures(),
             feedback: verdict.feedback().to_owned(),
         });
-        let (calls, outputs): (Vec<_>, Vec<_>) = detail.calls.into_iter().map(|call| (call.call, call.output)).unzip();
+        let (calls, outputs): (Vec<_>, Vec<_>) = detail
+            .calls
+            .into_iter()
+            .map(|call| (call.call, call.output))
+            .unzip();
         Some(Self {
             index,
             thought: reply.thought(),
             cost: (!row.unpriced).then_some(row.cost),
             reverted: row.reverted,
-            tool_calls: calls.into_iter().map(|call| ToolCall { name: call.name, arguments: call.arguments }).collect(),
+            tool_calls: calls
+                .into_iter()
+                .map(|call| ToolCall {
+                    name: call.name,
+                    arguments: call.arguments,
+                })
+                .collect(),
             observations: outputs.into_iter().flatten().collect(),
             verdict,
             usage: row.usage.into(),
@@ -106,7 +127,11 @@ impl Outcome {
             state: (*state.vars).clone(),
             usage: state.totals.usage.into(),
             model: state.model.spec.clone(),
-            detail: state.ending.as_ref().map(|ending| ending.detail.clone()).unwrap_or_default(),
+            detail: state
+                .ending
+                .as_ref()
+                .map(|ending| ending.detail.clone())
+                .unwrap_or_default(),
             green_at_start: state.proves_little(),
             scripted: state.model.scripted || state.rows.iter().any(|row| row.model.scripted),
             cost_estimated: state.cost_estimated,

@@ -42,9 +42,29 @@ pub struct Row {
 }
 
 impl Row {
-    pub(super) fn successor(&self, start: u64, model: Arc<ModelInfo>, task: Option<(u32, Role)>) -> Self {
-        let Self { request_base, verdict_step, best_step, context, .. } = *self;
-        Self { start, model, task, request_base, verdict_step, best_step, context, ..Self::default() }
+    pub(super) fn successor(
+        &self,
+        start: u64,
+        model: Arc<ModelInfo>,
+        task: Option<(u32, Role)>,
+    ) -> Self {
+        let Self {
+            request_base,
+            verdict_step,
+            best_step,
+            context,
+            ..
+        } = *self;
+        Self {
+            start,
+            model,
+            task,
+            request_base,
+            verdict_step,
+            best_step,
+            context,
+            ..Self::default()
+        }
     }
 }
 

@@ -9,8 +9,9 @@ use super::gate::Gate;
 use super::stall::Stall;
 use super::{FileLog, Mark, Row, Totals};
 use crate::domain::{
-    Answer, Author, Call, Change, Condition, Ending, Event, InnerKind, ModelInfo, Parent, Purpose, Question, Ratchet,
-    Reason, Record, Reply, Role, Source, Spec, StageKind, Task, Usd, VerifyWhen, text,
+    Answer, Author, Call, Change, Condition, Ending, Event, InnerKind, ModelInfo, Parent, Purpose,
+    Question, Ratchet, Reason, Record, Reply, Role, Source, Spec, StageKind, Task, Usd, VerifyWhen,
+    text,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -103,8 +104,17 @@ pub struct TaskState {
 
 impl RunState {
     pub fn new(id: &str) -> Self {
-        let turn = Turn { open: true, invariants_due: true, ..Turn::default() };
-        Self { id: id.to_owned(), rows: vec![Row::default()], turn, ..Self::default() }
+        let turn = Turn {
+            open: true,
+            invariants_due: true,
+            ..Turn::default()
+        };
+        Self {
+            id: id.to_owned(),
+            rows: vec![Row::default()],
+            turn,
+            ..Self::default()
+        }
     }
 
     /// The number of the current step; 0 before the first.
@@ -113,7 +123,12 @@ impl RunState {
     }
 
     pub fn pending_call(&self) -> Option<&Call> {
-        self.turn.reply.as_ref().filter(|_| self.turn.open)?.calls.get(self.turn.next_call)
+        self.turn
+            .reply
+            .as_ref()
+            .filter(|_| self.turn.open)?
+            .calls
+            .get(self.turn.next_call)
     }
 
     pub fn role(&self) -> Option<Role> {
@@ -125,11 +140,19 @@ impl RunState {
     }
 
     pub fn ratchet(&self) -> Ratchet {
-        self.spec.ratchet.unwrap_or(if self.model.is_agent() { Ratchet::Strict } else { Ratchet::Patient })
+        self.spec.ratchet.unwrap_or(if self.model.is_agent() {
+            Ratchet::Strict
+        } else {
+            Ratchet::Patient
+        })
     }
 
     pub fn verify_when(&self) -> VerifyWhen {
-        self.spec.verify_when.unwrap_or(if self.gate.slow { VerifyWhen::Finish } else { VerifyWhen::Change })
+        self.spec.verify_when.unwrap_or(if self.gate.slow {
+            VerifyWhen::Finish
+        } else {
+            VerifyWhen::Change
+        })
     }
 
     /// The run's clock stands still while it waits for a person.
@@ -140,14 +163,21 @@ impl RunState {
     /// Folds in one record, which starts at byte `offset` of the journal.
     pub fn apply(&mut self, record: &Record, offset: u64) {
         // No process was working before these events, unless the agent lives in a process of its own.
-        let idle = matches!(record.event, Event::Resumed {} | Event::Forked { .. }) && self.conversation_id.is_none();
+        let idle = matches!(record.event, Event::Resumed {} | Event::Forked { .. })
+            && self.conversation_id.is_none();
         if self.clock_runs() && !idle && self.last_at > 0 {
-            self.totals.elapsed_ms = self.totals.elapsed_ms.saturating_add(record.at.saturating_sub(self.last_at));
+            self.totals.elapsed_ms = self
+                .totals
+                .elapsed_ms
+                .saturating_add(record.at.saturating_sub(self.last_at));
         }
         (self.last_at, self.next_seq) = (record.at, record.seq.saturating_add(1));
         self.apply_event(&record.event, offset);
         let (totals, vars, mark) = (self.totals, self.vars.clone(), self.files.len());
-        let (open, row) = (self.turn.open || matches!(record.event, Event::StepEnded { .. }), self.row());
+        let (open, row) = (
+            self.turn.open || matches!(record.event, Event::StepEnded { .. }),
+            self.row(),
+        );
         row.totals = totals;
         if open {
             (row.vars, row.files_end) = (vars, mark);
@@ -167,7 +197,11 @@ impl RunState {
                 let vars = spec.program.as_ref().map(|program| program.state.clone());
                 self.vars = Arc::new(vars.unwrap_or_else(|| Value::Object(Default::default())));
             }
-            Event::Forked { parent, workdir, carried } => {
+            Event::Forked {
+                parent,
+                workdir,
+                carried,
+            } => {
                 if *workdir != self.spec.workdir {
                     (self.spec.workdir, self.spec.worktree) = (workdir.clone(), None);
                 }
@@ -186,22 +220,32 @@ impl RunState {
                     self.row().model = self.model.clone();
                 }
             }
-            Event::Baseline { manifest, protected, .. } => {
-                (self.manifest, self.protected_files) = (Some(manifest.clone()), protected.len())
-            }
+            Event::Baseline {
+                manifest,
+                protected,
+                ..
+            } => (self.manifest, self.protected_files) = (Some(manifest.clone()), protected.len()),
             Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
             Event::Note { .. } | Event::Masked { .. } => {}
 
             Event::StepStarted {} => {
-                let task = self.task.as_ref().map(|task| (task.task.cycle, task.task.role));
+                let task = self
+                    .task
+                    .as_ref()
+                    .map(|task| (task.task.cycle, task.task.role));
                 let row = self.rows[step].successor(offset, self.model.clone(), task);
                 self.rows.push(row);
-                self.turn = Turn { open: true, before_call: (self.files.len(), self.vars.clone()), ..Turn::default() };
+                self.turn = Turn {
+                    open: true,
+                    before_call: (self.files.len(), self.vars.clone()),
+                    ..Turn::default()
+                };
                 self.stall.begin(self.files.fingerprint());
             }
             Event::StepEnded { .. } => {
                 if let Some(reply) = &self.turn.reply {
-                    self.stall.end(reply, self.files.fingerprint(), self.turn.nudged);
+                    self.stall
+                        .end(reply, self.files.fingerprint(), self.turn.nudged);
                     self.gate.model_stopped |= reply.is_final();
                 }
                 // The gate knows nothing of what the message asks for.
@@ -210,16 +254,34 @@ impl RunState {
                 self.unread_message &= self.conversation_id.is_none();
                 self.turn.open = false;
             }
-            Event::Requested { purpose, model, reserved, tokens, body } => {
-                self.in_flight = Some(InFlight { model: model.clone(), reserved: *reserved });
+            Event::Requested {
+                purpose,
+                model,
+                reserved,
+                tokens,
+                body,
+            } => {
+                self.in_flight = Some(InFlight {
+                    model: model.clone(),
+                    reserved: *reserved,
+                });
                 if *purpose == Purpose::Act {
                     self.unread_message = false;
                     let row = self.row();
                     row.context = *tokens;
-                    row.request_base = if body.keep == 0 { offset } else { row.request_base };
+                    row.request_base = if body.keep == 0 {
+                        offset
+                    } else {
+                        row.request_base
+                    };
                 }
             }
-            Event::Replied { purpose, reply, cost, ms } => self.replied(*purpose, reply, *cost, *ms),
+            Event::Replied {
+                purpose,
+                reply,
+                cost,
+                ms,
+            } => self.replied(*purpose, reply, *cost, *ms),
             Event::RequestFailed { cost, .. } => self.settle(*cost),
             Event::Inner(inner) => match inner.kind {
                 InnerKind::SubAgent => self.row().sub_agent = true,
@@ -232,7 +294,12 @@ impl RunState {
 
             Event::CallEdited { arguments } => {
                 let next = self.turn.next_call;
-                if let Some(call) = self.turn.reply.as_mut().and_then(|reply| reply.calls.get_mut(next)) {
+                if let Some(call) = self
+                    .turn
+                    .reply
+                    .as_mut()
+                    .and_then(|reply| reply.calls.get_mut(next))
+                {
                     call.arguments = arguments.clone();
                 }
             }
@@ -248,7 +315,10 @@ impl RunState {
             }
             Event::InvariantsChecked { invariants } => {
                 self.turn.invariants_due = false;
-                self.turn.violated = invariants.iter().find(|invariant| !invariant.holds).cloned();
+                self.turn.violated = invariants
+                    .iter()
+                    .find(|invariant| !invariant.holds)
+                    .cloned();
             }
             Event::RolledBack { state } => {
                 self.vars = Arc::new(state.clone());
@@ -257,7 +327,9 @@ impl RunState {
             }
 
             Event::Verified { verdict, .. } => {
-                let against_last = self.gate.verified(verdict, step, self.files.len(), &self.vars);
+                let against_last = self
+                    .gate
+                    .verified(verdict, step, self.files.len(), &self.vars);
                 self.turn.gate_runs += 1;
                 if let Some(stopping) = &mut self.stopping {
                     stopping.verified = true;
@@ -280,7 +352,10 @@ impl RunState {
             }
             Event::RedTeamPassed {} => (self.gate.round, self.gate.red_team_passed) = (None, true),
 
-            Event::Told { source: Source::Person, .. } => {
+            Event::Told {
+                source: Source::Person,
+                ..
+            } => {
                 (self.stall, self.unread_message) = (Stall::default(), true);
                 self.row().steered = true;
             }
@@ -290,14 +365,20 @@ impl RunState {
             Event::Asked { question } => self.question = Some(question.clone()),
             Event::Answered { answer } => match (self.question.take(), answer) {
                 (Some(Question::Shell(_)), Answer::Always) => self.shell_allowed = true,
-                (Some(Question::Protected(path)), Answer::Yes | Answer::Always) => self.released.push(path),
+                (Some(Question::Protected(path)), Answer::Yes | Answer::Always) => {
+                    self.released.push(path)
+                }
                 _ => {}
             },
             Event::LimitsSet { limits } => self.spec.limits = *limits,
             Event::BreakpointsSet { breakpoints } => self.breakpoints = breakpoints.clone(),
 
             Event::Assigned { task } => {
-                self.task = Some(TaskState { task: task.clone(), first_step: step + 1, report: None });
+                self.task = Some(TaskState {
+                    task: task.clone(),
+                    first_step: step + 1,
+                    report: None,
+                });
                 (self.stall, self.summary) = Default::default();
             }
             Event::Reported { report, verified } => {
@@ -307,7 +388,11 @@ impl RunState {
                 self.stopping = None;
             }
             Event::Bound { conversation } => self.conversation_id = Some(conversation.clone()),
-            Event::Totalled { usage, cost, estimated } => {
+            Event::Totalled {
+                usage,
+                cost,
+                estimated,
+            } => {
                 self.totals.usage = usage.unwrap_or(self.totals.usage);
                 if let Some(cost) = cost {
                     (self.totals.cost, self.totals.unpriced) = (*cost, false);
@@ -317,16 +402,26 @@ impl RunState {
 
             Event::Stopping { reason, detail } => {
                 let (reason, detail) = (*reason, detail.clone());
-                self.stopping =
-                    Some(Stopping { reason, detail, verified: false, restored: false, fallback_done: false });
+                self.stopping = Some(Stopping {
+                    reason,
+                    detail,
+                    verified: false,
+                    restored: false,
+                    fallback_done: false,
+                });
             }
-            Event::Ended { ending, .. } => (self.ending, self.paused) = (Some(ending.clone()), None),
+            Event::Ended { ending, .. } => {
+                (self.ending, self.paused) = (Some(ending.clone()), None)
+            }
         }
     }
 
     /// Reopens a run that had come to an end, or to the point where it was forked.
     fn go_on(&mut self) {
-        let was_done = self.stopping.take().is_some_and(|stopping| stopping.reason == Reason::GoalMet);
+        let was_done = self
+            .stopping
+            .take()
+            .is_some_and(|stopping| stopping.reason == Reason::GoalMet);
         self.gate.wait_for_stop |= was_done;
         (self.ending, self.paused, self.question) = (None, None, None);
         self.turn.invariants_due |= self.turn.violated.take().is_some() && self.step() == 0;
@@ -346,7 +441,11 @@ impl RunState {
     }
 
     fn replied(&mut self, purpose: Purpose, reply: &Reply, cost: Option<Usd>, ms: u64) {
-        if let Some(request) = self.in_flight.take().filter(|request| request.model.starts_with("script:")) {
+        if let Some(request) = self
+            .in_flight
+            .take()
+            .filter(|request| request.model.starts_with("script:"))
+        {
             *self.script_at.entry(request.model).or_default() += 1;
         }
         self.settle(cost);
@@ -363,25 +462,51 @@ impl RunState {
                 row.context = reply.usage.map_or(row.context, |usage| usage.input_tokens);
                 match reply.calls.first() {
                     Some(call) => row.title = call.title().into(),
-                    None if row.title.is_empty() => row.title = text::headline(&reply.text, 100).into(),
+                    None if row.title.is_empty() => {
+                        row.title = text::headline(&reply.text, 100).into()
+                    }
                     None => {}
                 }
                 let (text, calls) = (reply.text.clone(), reply.calls.clone());
-                self.turn.reply = Some(Reply { text, calls, cut_off: reply.cut_off, ..Reply::default() });
+                self.turn.reply = Some(Reply {
+                    text,
+                    calls,
+                    cut_off: reply.cut_off,
+                    ..Reply::default()
+                });
                 // An agent's whole step is one call, whose commands can change more than files.
                 self.turn.invariants_due = self.model.is_agent() && !self.read_only();
                 self.gate.stale |= self.turn.invariants_due;
             }
             Purpose::Judge => self.gate.judge_reply = Some(reply.text.clone()),
-            Purpose::Fallback => self.stopping.iter_mut().for_each(|stopping| stopping.fallback_done = true),
+            Purpose::Fallback => self
+                .stopping
+                .iter_mut()
+                .for_each(|stopping| stopping.fallback_done = true),
         }
     }
 
     fn call_finished(&mut self, output: &str) {
         // What these tools change is known exactly; any other may have changed more than files.
-        let exact = ["read_file", "write_file", "edit_file", "list_dir", "search", "ask_human", "set_state"];
-        let own = |name: &str| self.spec.functions.iter().any(|function| function.name == name);
-        if self.turn.in_call && self.pending_call().is_some_and(|call| !exact.contains(&&*call.name) || own(&call.name))
+        let exact = [
+            "read_file",
+            "write_file",
+            "edit_file",
+            "list_dir",
+            "search",
+            "ask_human",
+            "set_state",
+        ];
+        let own = |name: &str| {
+            self.spec
+                .functions
+                .iter()
+                .any(|function| function.name == name)
+        };
+        if self.turn.in_call
+            && self
+                .pending_call()
+                .is_some_and(|call| !exact.contains(&&*call.name) || own(&call.name))
         {
             (self.gate.stale, self.gate.acted) = (true, true);
         }
@@ -415,7 +540,11 @@ impl RunState {
 
     fn mark(&mut self, trend: Option<crate::domain::Trend>) {
         let step = self.step();
-        let mark = self.gate.verdict.as_ref().map(|v| Mark { passed: v.passed(), failures: v.failures(), trend });
+        let mark = self.gate.verdict.as_ref().map(|v| Mark {
+            passed: v.passed(),
+            failures: v.failures(),
+            trend,
+        });
         let best = self.gate.best.as_ref().map(|best| best.step);
         let row = self.row();
         (row.mark, row.verdict_step, row.best_step) = (mark, Some(step), best);
@@ -425,7 +554,12 @@ impl RunState {
         let step = self.step();
         if let Some(best) = &self.gate.best {
             self.vars = best.vars.clone();
-            for row in self.rows.iter_mut().skip(best.undone_through + 1).filter(|row| row.edited) {
+            for row in self
+                .rows
+                .iter_mut()
+                .skip(best.undone_through + 1)
+                .filter(|row| row.edited)
+            {
                 row.reverted = true;
             }
         }

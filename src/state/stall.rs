@@ -21,8 +21,16 @@ pub struct Stall {
 impl Stall {
     /// The steps in a row without anything new, counting the current one.
     pub fn streak_with(&self, reply: &Reply, files: u64) -> u32 {
-        let mark = if files == self.files_before { self.signature(reply) } else { files };
-        if self.seen.contains(&mark) { self.streak + 1 } else { 0 }
+        let mark = if files == self.files_before {
+            self.signature(reply)
+        } else {
+            files
+        };
+        if self.seen.contains(&mark) {
+            self.streak + 1
+        } else {
+            0
+        }
     }
 
     fn signature(&self, reply: &Reply) -> u64 {

@@ -43,7 +43,11 @@ impl Summary {
             goal: text::headline(&state.spec.goal, 200),
             model: state.model.spec.clone(),
             workdir: state.spec.workdir.clone(),
-            made_from: state.spec.worktree.as_ref().map(|worktree| worktree.made_from.clone()),
+            made_from: state
+                .spec
+                .worktree
+                .as_ref()
+                .map(|worktree| worktree.made_from.clone()),
             done: reason == Some(Reason::GoalMet),
             reason,
             live: false,
@@ -64,10 +68,20 @@ impl Summary {
     pub fn load(dirs: &Dirs, id: &str) -> Option<Self> {
         let bytes = dirs.journal(id).metadata().ok()?.len();
         let saved = std::fs::read(dirs.run(id).join("summary.json")).ok();
-        let saved =
-            saved.and_then(|json| serde_json::from_slice::<Self>(&json).ok()).filter(|saved| saved.bytes == bytes);
-        let summary = saved.or_else(|| Some(Self::of(&Reader::load(&dirs.journal(id)).ok()?.state, bytes)))?;
-        Some(Self { live: is_live(dirs, id), run: id.to_owned(), ..summary })
+        let saved = saved
+            .and_then(|json| serde_json::from_slice::<Self>(&json).ok())
+            .filter(|saved| saved.bytes == bytes);
+        let summary = saved.or_else(|| {
+            Some(Self::of(
+                &Reader::load(&dirs.journal(id)).ok()?.state,
+                bytes,
+            ))
+        })?;
+        Some(Self {
+            live: is_live(dirs, id),
+            run: id.to_owned(),
+            ..summary
+        })
     }
 }
 
@@ -81,13 +95,20 @@ pub fn new_id(dirs: &Dirs, prefix: &str) -> String {
 }
 
 fn ids(dirs: &Dirs) -> Vec<String> {
-    let entries = std::fs::read_dir(dirs.runs()).into_iter().flatten().flatten();
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    let entries = std::fs::read_dir(dirs.runs())
+        .into_iter()
+        .flatten()
+        .flatten();
+    entries
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect()
 }
 
 /// Stored runs, newest first.
 pub fn list(dirs: &Dirs, with_undo_records: bool) -> Vec<Summary> {
-    let listed = ids(dirs).into_iter().filter(|id| with_undo_records || !id.starts_with(UNDO_PREFIX));
+    let listed = ids(dirs)
+        .into_iter()
+        .filter(|id| with_undo_records || !id.starts_with(UNDO_PREFIX));
     let mut runs: Vec<_> = listed.filter_map(|id| Summary::load(dirs, &id)).collect();
     runs.sort_by_key(|run| std::cmp::Reverse(run.updated));
     runs
@@ -97,16 +118,26 @@ pub fn list(dirs: &Dirs, with_undo_records: bool) -> Vec<Summary> {
 pub fn resolve(dirs: &Dirs, name: &str, workdir: &Path) -> Result<String> {
     let see_runs = "`spinloop-tui runs` lists the stored runs";
     if name == "last" {
-        let here = list(dirs, false).into_iter().find(|run| run.belongs_to(workdir));
-        let none = || Error::input(format!("no run has been made in {}", workdir.display())).help(see_runs);
+        let here = list(dirs, false)
+            .into_iter()
+            .find(|run| run.belongs_to(workdir));
+        let none = || {
+            Error::input(format!("no run has been made in {}", workdir.display())).help(see_runs)
+        };
         return here.map(|run| run.run).ok_or_else(none);
     }
-    let mut found: Vec<_> = ids(dirs).into_iter().filter(|id| !name.is_empty() && id.starts_with(name)).collect();
+    let mut found: Vec<_> = ids(dirs)
+        .into_iter()
+        .filter(|id| !name.is_empty() && id.starts_with(name))
+        .collect();
     found.sort();
     match found.len() {
         0 => Err(Error::input(format!("there is no run `{name}`")).help(see_runs)),
         1 => Ok(found.remove(0)),
-        _ => Err(Error::input(format!("`{name}` is ambiguous: it fits {}", text::some_of(&found, 6)))
-            .help("give more of the id")),
+        _ => Err(Error::input(format!(
+            "`{name}` is ambiguous: it fits {}",
+            text::some_of(&found, 6)
+        ))
+        .help("give more of the id")),
     }
 }

@@ -65,26 +65,46 @@ impl Journal {
         file.set_len(len).or_failed(&doing)?;
         // An editor may have saved the last line without its end.
         let mut last = [b'\n'];
-        file.read_exact_at(&mut last, len.saturating_sub(1)).or_failed(&doing)?;
-        let len = len + if last == [b'\n'] { 0 } else { (&file).write(b"\n").or_failed(&doing)? as u64 };
+        file.read_exact_at(&mut last, len.saturating_sub(1))
+            .or_failed(&doing)?;
+        let len = len
+            + if last == [b'\n'] {
+                0
+            } else {
+                (&file).write(b"\n").or_failed(&doing)? as u64
+            };
         let state = reader.into_state();
-        let mut journal = Self { file, path, len, secrets: Secrets::from_env(), _lock: lock, state, conversation };
+        let mut journal = Self {
+            file,
+            path,
+            len,
+            secrets: Secrets::from_env(),
+            _lock: lock,
+            state,
+            conversation,
+        };
         if torn {
-            journal
-                .append(Event::Note { text: "the journal's last line was torn by a crash, and was skipped".into() })?;
+            journal.append(Event::Note {
+                text: "the journal's last line was torn by a crash, and was skipped".into(),
+            })?;
         }
         Ok(journal)
     }
 
     /// Scrubs, writes and folds one event, and returns it as it was stored.
     pub fn append(&mut self, event: Event) -> Result<Record> {
-        let mut record = Record { seq: self.state.next_seq, at: host::now_ms().max(self.state.last_at), event };
+        let mut record = Record {
+            seq: self.state.next_seq,
+            at: host::now_ms().max(self.state.last_at),
+            event,
+        };
         let mut line = serde_json::to_string(&record).or_failed("cannot encode an event")?;
         if self.secrets.appear_in_json(&line) {
             let mut value = serde_json::to_value(&record).or_failed("cannot encode an event")?;
             self.secrets.scrub_json(&mut value["data"]);
             line = value.to_string();
-            record = parse_record(line.as_bytes()).ok_or_else(|| Error::failed("a secret could not be scrubbed"))?;
+            record = parse_record(line.as_bytes())
+                .ok_or_else(|| Error::failed("a secret could not be scrubbed"))?;
         }
         line.push('\n');
         if let Err(cause) = self.file.write_all(line.as_bytes()) {

@@ -22,7 +22,9 @@ impl WorkdirLock {
                 "watch it with `spinloop-tui attach {holder}`, end it with `spinloop-tui cancel {holder}`, or use --worktree"
             )));
         };
-        file.set_len(0).and_then(|()| file.write_all(run.as_bytes())).or_failed(path.display())?;
+        file.set_len(0)
+            .and_then(|()| file.write_all(run.as_bytes()))
+            .or_failed(path.display())?;
         Ok(Self(file))
     }
 }
@@ -36,8 +38,9 @@ impl Drop for WorkdirLock {
 
 pub(super) fn hold_run(dirs: &Dirs, id: &str) -> Result<File> {
     hold(&dirs.run(id).join("lock"))?.ok_or_else(|| {
-        Error::input(format!("run {id} is still live"))
-            .help(format!("watch it with `spinloop-tui attach {id}`, or end it with `spinloop-tui cancel {id}`"))
+        Error::input(format!("run {id} is still live")).help(format!(
+            "watch it with `spinloop-tui attach {id}`, or end it with `spinloop-tui cancel {id}`"
+        ))
     })
 }
 

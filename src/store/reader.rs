@@ -30,29 +30,50 @@ impl Reader {
     pub fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).or_input(format_args!("cannot read {}", path.display()))?;
         let mut header = Vec::new();
-        BufReader::new((&file).take(4096)).read_until(b'\n', &mut header).or_input(path.display())?;
-        let fields: Value = serde_json::from_str(&text::decode(&header).unwrap_or_default()).unwrap_or_default();
+        BufReader::new((&file).take(4096))
+            .read_until(b'\n', &mut header)
+            .or_input(path.display())?;
+        let fields: Value =
+            serde_json::from_str(&text::decode(&header).unwrap_or_default()).unwrap_or_default();
         if fields["format"] != JOURNAL_FORMAT {
-            return Err(Error::input(format!("{} is not a spinloop journal", path.display())));
+            return Err(Error::input(format!(
+                "{} is not a spinloop journal",
+                path.display()
+            )));
         }
         check_version(&fields["version"], path)?;
-        Ok(Self::over(file, header.len() as u64, fields["run"].as_str().unwrap_or_default()))
+        Ok(Self::over(
+            file,
+            header.len() as u64,
+            fields["run"].as_str().unwrap_or_default(),
+        ))
     }
 
     /// Reads the event lines that begin at byte `start` of a file.
     pub fn over(file: File, start: u64, id: &str) -> Self {
-        Self { file, events: start..start, state: RunState::new(id), skipped: 0, torn: false }
+        Self {
+            file,
+            events: start..start,
+            state: RunState::new(id),
+            skipped: 0,
+            torn: false,
+        }
     }
 
     /// Takes over a file of event lines that have been folded already.
     pub fn folded(file: File, state: RunState) -> Result<Self> {
         let len = file.metadata().or_failed("cannot read the journal")?.len();
-        Ok(Self { events: 0..len, state, ..Self::over(file, 0, "") })
+        Ok(Self {
+            events: 0..len,
+            state,
+            ..Self::over(file, 0, "")
+        })
     }
 
     /// Forgets what has been folded, so that the events can be gone through from the start.
     pub fn start_over(&mut self) {
-        (self.events.end, self.state, self.skipped) = (self.events.start, RunState::new(&self.state.id), 0);
+        (self.events.end, self.state, self.skipped) =
+            (self.events.start, RunState::new(&self.state.id), 0);
     }
 
     /// Opens a journal and folds all of it.
@@ -80,20 +101,36 @@ impl Reader {
         self.fold(parse_record, each)
     }
 
-    fn fold(&mut self, parse: fn(&[u8]) -> Option<Record>, mut each: impl FnMut(&Record, &RunState)) -> Result<bool> {
-        let (before, len) = (self.events.end, self.file.metadata().or_failed("cannot read the journal")?.len());
-        (self.events.end, self.torn) = each_line(&self.file, before..len, |line, offset| match parse(line) {
-            Some(record) => {
-                self.state.apply(&record, offset);
-                each(&record, &self.state);
-            }
-            None => self.skipped += 1,
-        })?;
+    fn fold(
+        &mut self,
+        parse: fn(&[u8]) -> Option<Record>,
+        mut each: impl FnMut(&Record, &RunState),
+    ) -> Result<bool> {
+        let (before, len) = (
+            self.events.end,
+            self.file
+                .metadata()
+                .or_failed("cannot read the journal")?
+                .len(),
+        );
+        (self.events.end, self.torn) =
+            each_line(&self.file, before..len, |line, offset| match parse(line) {
+                Some(record) => {
+                    self.state.apply(&record, offset);
+                    each(&record, &self.state);
+                }
+                None => self.skipped += 1,
+            })?;
         Ok(self.events.end > before)
     }
 
     fn span(&self, step: usize) -> Range<u64> {
-        let start = |step: usize| self.state.rows.get(step).map_or(self.events.end, |row| row.start);
+        let start = |step: usize| {
+            self.state
+                .rows
+                .get(step)
+                .map_or(self.events.end, |row| row.start)
+        };
         start(step).max(self.events.start)..start(step + 1)
     }
 
@@ -103,7 +140,11 @@ impl Reader {
     }
 
     pub fn records(&self, step: usize, mut each: impl FnMut(Record, u64)) -> Result<()> {
-        let parse = |line: &[u8], offset| parse_record(line).into_iter().for_each(|record| each(record, offset));
+        let parse = |line: &[u8], offset| {
+            parse_record(line)
+                .into_iter()
+                .for_each(|record| each(record, offset))
+        };
         each_line(&self.file, self.span(step), parse).map(drop)
     }
 
@@ -111,7 +152,9 @@ impl Reader {
         let mut detail = Detail::default();
         each_line(&self.file, self.span(step), |line, _| {
             if fields(line).is_none_or(|(_, _, kind, _)| kind != b"requested") {
-                parse_record(line).iter().for_each(|record| detail.apply(&record.event));
+                parse_record(line)
+                    .iter()
+                    .for_each(|record| detail.apply(&record.event));
             }
         })?;
         Ok(detail)
@@ -120,21 +163,42 @@ impl Reader {
     /// The bodies that were sent during a step, exactly, each with its purpose.
     pub fn requests(&self, step: usize) -> Result<Vec<(Purpose, String)>> {
         let span = self.span(step);
-        let base = self.state.rows.get(step.saturating_sub(1)).map_or(0, |row| row.request_base);
+        let base = self
+            .state
+            .rows
+            .get(step.saturating_sub(1))
+            .map_or(0, |row| row.request_base);
         let (mut last, mut sent) = (String::new(), Vec::new());
-        each_line(&self.file, base.max(self.events.start)..span.end, |line, offset| {
-            if fields(line).is_some_and(|(_, _, kind, _)| kind != b"requested") {
-                return;
-            }
-            let Some(Record { event: Event::Requested { purpose, body, .. }, .. }) = parse_record(line) else { return };
-            if purpose == Purpose::Act {
-                last.truncate(last.floor_char_boundary(body.keep));
-                last.push_str(&body.text);
-            }
-            if offset >= span.start {
-                sent.push((purpose, if purpose == Purpose::Act { last.clone() } else { body.text }));
-            }
-        })?;
+        each_line(
+            &self.file,
+            base.max(self.events.start)..span.end,
+            |line, offset| {
+                if fields(line).is_some_and(|(_, _, kind, _)| kind != b"requested") {
+                    return;
+                }
+                let Some(Record {
+                    event: Event::Requested { purpose, body, .. },
+                    ..
+                }) = parse_record(line)
+                else {
+                    return;
+                };
+                if purpose == Purpose::Act {
+                    last.truncate(last.floor_char_boundary(body.keep));
+                    last.push_str(&body.text);
+                }
+                if offset >= span.start {
+                    sent.push((
+                        purpose,
+                        if purpose == Purpose::Act {
+                            last.clone()
+                        } else {
+                            body.text
+                        },
+                    ));
+                }
+            },
+        )?;
         Ok(sent)
     }
 
@@ -151,8 +215,13 @@ impl Reader {
                 _ => {}
             }
         })?;
-        let end = closed.or(stopped.filter(|_| !cut_next)).unwrap_or(self.span(step).end);
-        Ok(Window { file: &self.file, range: self.events.start..end })
+        let end = closed
+            .or(stopped.filter(|_| !cut_next))
+            .unwrap_or(self.span(step).end);
+        Ok(Window {
+            file: &self.file,
+            range: self.events.start..end,
+        })
     }
 
     pub fn outcome(&self) -> Result<Outcome> {
@@ -161,8 +230,17 @@ impl Reader {
 
     /// The result by a state that may know of an ending which could not be stored.
     pub fn outcome_as(&self, state: &RunState) -> Result<Outcome> {
-        let step = |index| self.detail(index).map(|detail| StepResult::new(state, index, detail)).transpose();
-        Ok(Outcome::new(state, (1..self.state.rows.len()).filter_map(step).collect::<Result<_>>()?))
+        let step = |index| {
+            self.detail(index)
+                .map(|detail| StepResult::new(state, index, detail))
+                .transpose()
+        };
+        Ok(Outcome::new(
+            state,
+            (1..self.state.rows.len())
+                .filter_map(step)
+                .collect::<Result<_>>()?,
+        ))
     }
 }
 
@@ -186,7 +264,11 @@ struct Window<'a> {
 
 impl Read for Window<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let wanted = self.range.end.saturating_sub(self.range.start).min(buffer.len() as u64) as usize;
+        let wanted = self
+            .range
+            .end
+            .saturating_sub(self.range.start)
+            .min(buffer.len() as u64) as usize;
         let read = self.file.read_at(&mut buffer[..wanted], self.range.start)?;
         self.range.start += read as u64;
         Ok(read)
@@ -195,19 +277,32 @@ impl Read for Window<'_> {
 
 /// Returns the end of the last whole line, and whether an unfinished one follows.
 /// A trace keeps the same lines, with commas between them and a `]` after the last.
-fn each_line(file: &File, range: Range<u64>, mut each: impl FnMut(&[u8], u64)) -> Result<(u64, bool)> {
+fn each_line(
+    file: &File,
+    range: Range<u64>,
+    mut each: impl FnMut(&[u8], u64),
+) -> Result<(u64, bool)> {
     let capacity = range.end.saturating_sub(range.start).min(256 << 10) as usize;
     let mut offset = range.start;
     let mut lines = BufReader::with_capacity(capacity, Window { file, range });
     let mut line = Vec::new();
     loop {
         // The rest of a trace is its result, which can be as large as its events.
-        if matches!(lines.fill_buf().or_failed("cannot read the journal")?.first(), None | Some(b']')) {
+        if matches!(
+            lines
+                .fill_buf()
+                .or_failed("cannot read the journal")?
+                .first(),
+            None | Some(b']')
+        ) {
             return Ok((offset, false));
         }
         line.clear();
-        lines.read_until(b'\n', &mut line).or_failed("cannot read the journal")?;
-        if !line.ends_with(b"\n") && serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_err() {
+        lines
+            .read_until(b'\n', &mut line)
+            .or_failed("cannot read the journal")?;
+        if !line.ends_with(b"\n") && serde_json::from_slice::<serde::de::IgnoredAny>(&line).is_err()
+        {
             return Ok((offset, true));
         }
         let trimmed = line.trim_ascii();
@@ -224,7 +319,9 @@ fn fields(line: &[u8]) -> Option<(u64, u64, &[u8], &[u8])> {
         let bytes = bytes.strip_prefix(key)?;
         let (digits, rest) = bytes.split_at(bytes.iter().position(|byte| !byte.is_ascii_digit())?);
         Some((
-            digits.iter().try_fold(0u64, |sum, digit| sum.checked_mul(10)?.checked_add((digit - b'0').into()))?,
+            digits.iter().try_fold(0u64, |sum, digit| {
+                sum.checked_mul(10)?.checked_add((digit - b'0').into())
+            })?,
             rest,
         ))
     }
@@ -243,24 +340,42 @@ pub fn parse_record(line: &[u8]) -> Option<Record> {
     }
     let stamp = fields(line).map(|(seq, at, ..)| Stamp { seq, at });
     let Stamp { seq, at } = stamp.or_else(|| serde_json::from_slice(line).ok())?;
-    Some(Record { seq, at, event: serde_json::from_slice(line).ok()? })
+    Some(Record {
+        seq,
+        at,
+        event: serde_json::from_slice(line).ok()?,
+    })
 }
 
 /// Like [`parse_record`], but leaves out the large texts that [`RunState`] does not keep.
 fn skim_record(line: &[u8]) -> Option<Record> {
     const TEXT: &[u8] = b",\"text\":\"";
-    let Some((seq, at, kind, data)) = fields(line).filter(|_| line.ends_with(b"}}")) else { return parse_record(line) };
+    let Some((seq, at, kind, data)) = fields(line).filter(|_| line.ends_with(b"}}")) else {
+        return parse_record(line);
+    };
     let event = match kind {
         b"step_started" => Event::StepStarted {},
-        b"step_ended" => Event::StepEnded { message: None, verdict: false },
+        b"step_ended" => Event::StepEnded {
+            message: None,
+            verdict: false,
+        },
         b"call_started" => Event::CallStarted {},
         b"call_finished" if data.starts_with(b"{\"output\":\"") => {
             let failed = data.starts_with(b"{\"output\":\"error:");
-            Event::CallFinished { output: if failed { "error:".into() } else { String::new() }, ms: 0, whole: None }
+            Event::CallFinished {
+                output: if failed {
+                    "error:".into()
+                } else {
+                    String::new()
+                },
+                ms: 0,
+                whole: None,
+            }
         }
         b"requested" => match line.windows(TEXT.len()).position(|window| window == TEXT) {
             Some(text) => {
-                return parse_record(&[&line[..text + TEXT.len()], b"\"}}}"].concat()).or_else(|| parse_record(line));
+                return parse_record(&[&line[..text + TEXT.len()], b"\"}}}"].concat())
+                    .or_else(|| parse_record(line));
             }
             None => return parse_record(line),
         },

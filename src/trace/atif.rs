@@ -35,22 +35,47 @@ pub fn step(step: &Value, writer: &mut Writer) {
 
 fn agent_step(step: &Value, sub_agent: bool) -> Step {
     // Copied context was paid for where it first appeared.
-    let metrics = if step["is_copied_context"] == true { &json!({"cost_usd": 0}) } else { &step["metrics"] };
+    let metrics = if step["is_copied_context"] == true {
+        &json!({"cost_usd": 0})
+    } else {
+        &step["metrics"]
+    };
     let reply = Reply {
         thinking: content(&step["reasoning_content"]),
         usage: usage(metrics, ""),
         ..Reply::saying(content(&step["message"]))
     };
-    let (at, cost, model) =
-        (time(&step["timestamp"]), dollars(&metrics["cost_usd"]), text(&step["model_name"]).to_owned());
+    let (at, cost, model) = (
+        time(&step["timestamp"]),
+        dollars(&metrics["cost_usd"]),
+        text(&step["model_name"]).to_owned(),
+    );
     let verdict = result::verdict(&step["extra"]["spinloop"]["verdict"]);
-    let mut converted = Step { at, reply, cost, model, sub_agent, verdict, ..Step::default() };
+    let mut converted = Step {
+        at,
+        reply,
+        cost,
+        model,
+        sub_agent,
+        verdict,
+        ..Step::default()
+    };
     for call in list(&step["tool_calls"]) {
-        converted.call(Call::new(text(&call["tool_call_id"]), text(&call["function_name"]), call["arguments"].clone()));
+        converted.call(Call::new(
+            text(&call["tool_call_id"]),
+            text(&call["function_name"]),
+            call["arguments"].clone(),
+        ));
     }
     for result in list(&step["observation"]["results"]) {
-        if !converted.answer(result["source_call_id"].as_str(), content(&result["content"])) {
-            converted.reply.text.push_str(&format!("\n\n[observed] {}", content(&result["content"])));
+        if !converted.answer(
+            result["source_call_id"].as_str(),
+            content(&result["content"]),
+        ) {
+            converted
+                .reply
+                .text
+                .push_str(&format!("\n\n[observed] {}", content(&result["content"])));
         }
     }
     converted
@@ -75,7 +100,10 @@ pub fn finish(root: &Value, writer: &mut Writer) -> bool {
         if let Some(model) = root["agent"]["model_name"].as_str() {
             writer.model = model.to_owned();
         }
-        writer.total = (usage(&root["final_metrics"], "total_"), dollars(&root["final_metrics"]["total_cost_usd"]));
+        writer.total = (
+            usage(&root["final_metrics"], "total_"),
+            dollars(&root["final_metrics"]["total_cost_usd"]),
+        );
     }
     writer.origin == ATIF
 }
@@ -87,16 +115,36 @@ pub fn export(reader: &Reader, out: &mut impl Write) -> Result<()> {
     for (index, row) in state.rows.iter().enumerate() {
         let detail = reader.detail(index)?;
         if let Some(mut step) = exported(index, &detail) {
-            let Usage { input_tokens, cached_tokens, output_tokens, .. } = row.usage;
+            let Usage {
+                input_tokens,
+                cached_tokens,
+                output_tokens,
+                ..
+            } = row.usage;
             let cost = (!row.unpriced && !state.cost_estimated).then_some(row.cost);
             step["metrics"] = json!({"prompt_tokens": input_tokens, "cached_tokens": cached_tokens, "completion_tokens": output_tokens, "cost_usd": cost});
             step["extra"]["spinloop"]["reverted"] = row.reverted.into();
             steps.push(step);
         }
-        steps.extend(detail.told.iter().map(|told| json!({"source": "user", "message": told})));
+        steps.extend(
+            detail
+                .told
+                .iter()
+                .map(|told| json!({"source": "user", "message": told})),
+        );
     }
-    steps.iter_mut().enumerate().for_each(|(at, step)| step["step_id"] = (at + 1).into());
-    let (usage, name) = (state.totals.usage, state.spec.origin.as_deref().unwrap_or(env!("CARGO_PKG_NAME")));
+    steps
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, step)| step["step_id"] = (at + 1).into());
+    let (usage, name) = (
+        state.totals.usage,
+        state
+            .spec
+            .origin
+            .as_deref()
+            .unwrap_or(env!("CARGO_PKG_NAME")),
+    );
     let trajectory = json!({
         "schema_version": "ATIF-v1.8",
         "session_id": state.id,
@@ -116,10 +164,9 @@ pub fn export(reader: &Reader, out: &mut impl Write) -> Result<()> {
 
 fn exported(index: usize, detail: &Detail) -> Option<Value> {
     let reply = detail.reply.as_ref()?;
-    let verdict = detail
-        .verdict
-        .as_ref()
-        .map(|it| json!({"passed": it.passed(), "failures": it.failures(), "feedback": it.feedback()}));
+    let verdict = detail.verdict.as_ref().map(
+        |it| json!({"passed": it.passed(), "failures": it.failures(), "feedback": it.feedback()}),
+    );
     let mut step = json!({"source": "agent", "message": reply.text, "extra": {"spinloop": {"verdict": verdict}}});
     if !reply.thinking.is_empty() {
         step["reasoning_content"] = reply.thinking.as_str().into();
@@ -127,9 +174,19 @@ fn exported(index: usize, detail: &Detail) -> Option<Value> {
     let (mut calls, mut results) = (Vec::new(), Vec::new());
     for (at, made) in detail.calls.iter().enumerate() {
         let (id, given) = (format!("call_{index}_{at}"), &made.call.arguments);
-        let arguments = if given.is_object() { given.clone() } else { json!({"raw": given}) };
-        calls.push(json!({"tool_call_id": id, "function_name": made.call.name, "arguments": arguments}));
-        results.extend(made.output.as_ref().map(|output| json!({"source_call_id": id, "content": output})));
+        let arguments = if given.is_object() {
+            given.clone()
+        } else {
+            json!({"raw": given})
+        };
+        calls.push(
+            json!({"tool_call_id": id, "function_name": made.call.name, "arguments": arguments}),
+        );
+        results.extend(
+            made.output
+                .as_ref()
+                .map(|output| json!({"source_call_id": id, "content": output})),
+        );
     }
     if !calls.is_empty() {
         (step["tool_calls"], step["observation"]) = (calls.into(), json!({"results": results}));

@@ -15,11 +15,19 @@ pub struct Document<R> {
 
 impl<R: Read> Document<R> {
     pub fn new(source: R) -> Self {
-        Self { source, buffer: Vec::new(), at: 0 }
+        Self {
+            source,
+            buffer: Vec::new(),
+            at: 0,
+        }
     }
 
     /// Calls `each` with every top-level key; it must consume the value. A bare array counts as the key `bare`.
-    pub fn fields(&mut self, bare: &str, mut each: impl FnMut(&mut Self, &str) -> Option<()>) -> Option<()> {
+    pub fn fields(
+        &mut self,
+        bare: &str,
+        mut each: impl FnMut(&mut Self, &str) -> Option<()>,
+    ) -> Option<()> {
         if self.peek()? == b'[' {
             return each(self, bare);
         }
@@ -40,11 +48,14 @@ impl<R: Read> Document<R> {
 
     pub fn value<T: DeserializeOwned>(&mut self) -> Option<T> {
         loop {
-            let mut values = serde_json::Deserializer::from_slice(&self.buffer[self.at..]).into_iter();
+            let mut values =
+                serde_json::Deserializer::from_slice(&self.buffer[self.at..]).into_iter();
             let (value, end) = (values.next(), self.at + values.byte_offset());
             match value {
                 // A number that touches the buffer's end may go on beyond it.
-                Some(Ok(value)) if end < self.buffer.len() || !self.buffer[end - 1].is_ascii_digit() => {
+                Some(Ok(value))
+                    if end < self.buffer.len() || !self.buffer[end - 1].is_ascii_digit() =>
+                {
                     self.at = end;
                     return Some(value);
                 }
@@ -54,7 +65,12 @@ impl<R: Read> Document<R> {
         }
     }
 
-    fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
+    fn sequence(
+        &mut self,
+        open: u8,
+        close: u8,
+        mut item: impl FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         self.eat(open)?;
         while self.eat(close).is_none() {
             item(self)?;
@@ -81,6 +97,11 @@ impl<R: Read> Document<R> {
     fn fill(&mut self) -> Option<()> {
         self.buffer.drain(..std::mem::take(&mut self.at));
         let wanted = CHUNK.max(self.buffer.len()) as u64;
-        (&mut self.source).take(wanted).read_to_end(&mut self.buffer).ok().filter(|read| *read > 0).map(drop)
+        (&mut self.source)
+            .take(wanted)
+            .read_to_end(&mut self.buffer)
+            .ok()
+            .filter(|read| *read > 0)
+            .map(drop)
     }
 }

@@ -33,7 +33,11 @@ pub fn open(path: &Path) -> Result<Reader> {
     let doing = format!("cannot read {}", path.display());
     let meta = path.metadata().or_input(&doing)?;
     if !meta.is_file() || meta.len() > MAX_BYTES {
-        let why = if meta.is_file() { "it is over the limit of 2 GiB" } else { "it is not a file" };
+        let why = if meta.is_file() {
+            "it is over the limit of 2 GiB"
+        } else {
+            "it is not a file"
+        };
         return Err(Error::input(format!("{doing}: {why}")));
     }
     if let Some(reader) = as_written(path)? {
@@ -52,16 +56,37 @@ pub fn open(path: &Path) -> Result<Reader> {
 /// Our own journals and traces are read where they lie, as long as they keep one event to a line.
 fn as_written(path: &Path) -> Result<Option<Reader>> {
     let file = File::open(path).or_input(format_args!("cannot read {}", path.display()))?;
-    let (mut lines, mut first, mut second) = (BufReader::new((&file).take(4096)), String::new(), String::new());
-    let _ = lines.read_line(&mut first).and_then(|_| lines.read_line(&mut second));
-    let closed = if first.trim_end().ends_with('[') && second.starts_with("{\"seq\":") { "]}" } else { "" };
+    let (mut lines, mut first, mut second) = (
+        BufReader::new((&file).take(4096)),
+        String::new(),
+        String::new(),
+    );
+    let _ = lines
+        .read_line(&mut first)
+        .and_then(|_| lines.read_line(&mut second));
+    let closed = if first.trim_end().ends_with('[') && second.starts_with("{\"seq\":") {
+        "]}"
+    } else {
+        ""
+    };
     let header: Value =
-        serde_json::from_str(&format!("{}{closed}", first.trim_start_matches('\u{feff}'))).unwrap_or_default();
-    if header["format"] != if closed.is_empty() { JOURNAL_FORMAT } else { TRACE_FORMAT } {
+        serde_json::from_str(&format!("{}{closed}", first.trim_start_matches('\u{feff}')))
+            .unwrap_or_default();
+    if header["format"]
+        != if closed.is_empty() {
+            JOURNAL_FORMAT
+        } else {
+            TRACE_FORMAT
+        }
+    {
         return Ok(None);
     }
     check_version(&header["version"], path)?;
-    Ok(Some(Reader::over(file, first.len() as u64, json::text(&header["run"]))))
+    Ok(Some(Reader::over(
+        file,
+        first.len() as u64,
+        json::text(&header["run"]),
+    )))
 }
 
 /// The file as UTF-8, without a byte-order mark.
@@ -71,7 +96,9 @@ fn bytes_of(path: &Path) -> Result<Box<dyn BufRead>> {
     match encoding_rs::Encoding::for_bom(file.fill_buf().or_input(&doing)?) {
         Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => file.consume(mark),
         Some(_) => {
-            return Ok(Box::new(Cursor::new(text::decode(&std::fs::read(path).or_input(&doing)?).or_input(&doing)?)));
+            return Ok(Box::new(Cursor::new(
+                text::decode(&std::fs::read(path).or_input(&doing)?).or_input(&doing)?,
+            )));
         }
         None => {}
     }
@@ -80,7 +107,11 @@ fn bytes_of(path: &Path) -> Result<Box<dyn BufRead>> {
 
 /// Reads the formats that are one JSON value, an item of their long list at a time.
 fn from_document(path: &Path, writer: &mut Writer) -> Result<bool> {
-    let (mut document, mut root, mut mini) = (Document::new(bytes_of(path)?), Map::new(), swe::Mini::default());
+    let (mut document, mut root, mut mini) = (
+        Document::new(bytes_of(path)?),
+        Map::new(),
+        swe::Mini::default(),
+    );
     let mut own_events = false;
     let whole = document.fields("messages", |document, key| match key {
         "messages" => document.items(|message| mini.message(message, writer)),
@@ -91,7 +122,9 @@ fn from_document(path: &Path, writer: &mut Writer) -> Result<bool> {
             None => result::step(&step, writer),
         }),
         "result" if own_events => document.value::<serde::de::IgnoredAny>().map(drop),
-        _ => document.value().map(|value| drop(root.insert(key.to_owned(), value))),
+        _ => document
+            .value()
+            .map(|value| drop(root.insert(key.to_owned(), value))),
     });
     let root = Value::Object(root);
     if root["format"] == TRACE_FORMAT {
@@ -115,7 +148,11 @@ fn each_line(path: &Path, mut each: impl FnMut(Value)) -> Result<usize> {
     // A formatter may have spread each record over many lines.
     if bytes_of(path)?.take(8).read_line(&mut start).is_ok() && start.trim() == "{" {
         let records = serde_json::Deserializer::from_reader(bytes_of(path)?).into_iter::<Value>();
-        return Ok(records.map(|record| record.map(&mut each)).find(|read| read.is_err()).iter().count());
+        return Ok(records
+            .map(|record| record.map(&mut each))
+            .find(|read| read.is_err())
+            .iter()
+            .count());
     }
     for line in bytes_of(path)?.split(b'\n') {
         let line = line.or_input(format_args!("cannot read {}", path.display()))?;
@@ -129,7 +166,11 @@ fn each_line(path: &Path, mut each: impl FnMut(Value)) -> Result<usize> {
 
 fn from_lines(path: &Path, writer: &mut Writer) -> Result<bool> {
     *writer = Writer::new()?;
-    let (mut claude, mut codex, mut header) = (claude::History::default(), codex::Rollout::default(), Value::Null);
+    let (mut claude, mut codex, mut header) = (
+        claude::History::default(),
+        codex::Rollout::default(),
+        Value::Null,
+    );
     let damaged = each_line(path, |line| match line["format"] == JOURNAL_FORMAT {
         true => header = line,
         false if !header.is_null() => drop(writer.copy(line)),
@@ -144,8 +185,16 @@ fn from_lines(path: &Path, writer: &mut Writer) -> Result<bool> {
         return check_version(&header["version"], path).map(|()| true);
     }
     if claude.recognised {
-        for file in std::fs::read_dir(path.with_extension("").join("subagents")).into_iter().flatten().flatten() {
-            if file.path().extension().is_some_and(|extension| extension == "jsonl") {
+        for file in std::fs::read_dir(path.with_extension("").join("subagents"))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if file
+                .path()
+                .extension()
+                .is_some_and(|extension| extension == "jsonl")
+            {
                 writer.skipped += each_line(&file.path(), |line| claude.line(&line, true))?;
             }
         }

@@ -13,7 +13,10 @@ use crate::store::Reader;
 
 const BATCH: usize = 128;
 
-#[expect(clippy::large_enum_variant, reason = "nearly all lines are records, and boxing them would only add work")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly all lines are records, and boxing them would only add work"
+)]
 pub enum Line {
     Record(Record),
     /// One of our own events, perhaps of a kind that we do not know.
@@ -40,7 +43,9 @@ impl Sink {
                 for line in &batch {
                     match line {
                         Line::Record(record) => {
-                            state.iter_mut().for_each(|state| state.apply(record, written + bytes.len() as u64));
+                            state.iter_mut().for_each(|state| {
+                                state.apply(record, written + bytes.len() as u64)
+                            });
                             serde_json::to_writer(&mut bytes, record)?;
                         }
                         Line::Copied(event) => {
@@ -57,7 +62,12 @@ impl Sink {
             }
             Ok((file, state))
         });
-        Ok(Self { batch: Vec::new(), batches, written, worker })
+        Ok(Self {
+            batch: Vec::new(),
+            batches,
+            written,
+            worker,
+        })
     }
 
     pub fn push(&mut self, line: Line) {
@@ -73,9 +83,18 @@ impl Sink {
     pub fn finish(self, id: &str) -> Result<Reader> {
         let _ = self.batches.send(self.batch);
         drop(self.batches);
-        let written = self.worker.join().map_err(|_| Error::failed("the trace could not be converted"))?;
+        let written = self
+            .worker
+            .join()
+            .map_err(|_| Error::failed("the trace could not be converted"))?;
         match written.or_failed("cannot write a temporary file")? {
-            (file, Some(state)) => Reader::folded(file, RunState { id: id.to_owned(), ..state }),
+            (file, Some(state)) => Reader::folded(
+                file,
+                RunState {
+                    id: id.to_owned(),
+                    ..state
+                },
+            ),
             (file, None) => Ok(Reader::over(file, 0, id)),
         }
     }

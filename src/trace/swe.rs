@@ -11,7 +11,9 @@ use crate::domain::{Author, Call, Event, Usage};
 const SWE_AGENT: &str = "SWE-agent";
 
 pub fn step(step: &Value, writer: &mut Writer) {
-    let Some(action) = step["action"].as_str().map(str::trim) else { return writer.skipped += 1 };
+    let Some(action) = step["action"].as_str().map(str::trim) else {
+        return writer.skipped += 1;
+    };
     writer.origin = SWE_AGENT;
     let mut converted = Step::default();
     converted.reply.text = content(&step["thought"]);
@@ -23,7 +25,10 @@ pub fn step(step: &Value, writer: &mut Writer) {
 }
 
 pub fn finish(root: &Value, writer: &mut Writer) -> bool {
-    let history: Vec<_> = list(&root["history"]).iter().filter(|item| item["is_demo"] != true).collect();
+    let history: Vec<_> = list(&root["history"])
+        .iter()
+        .filter(|item| item["is_demo"] != true)
+        .collect();
     // Some demonstrations have only the history.
     for (at, item) in history
         .iter()
@@ -32,13 +37,19 @@ pub fn finish(root: &Value, writer: &mut Writer) -> bool {
         .take(if writer.steps == 0 { usize::MAX } else { 0 })
     {
         let observation = history.get(at + 1).map(|next| &next["content"]);
-        step(&json!({"action": item["action"], "thought": item["thought"], "observation": observation}), writer);
+        step(
+            &json!({"action": item["action"], "thought": item["thought"], "observation": observation}),
+            writer,
+        );
     }
     if writer.origin != SWE_AGENT {
         return false;
     }
-    writer.goal =
-        history.iter().find(|item| item["role"] == "user").map(|item| content(&item["content"])).unwrap_or_default();
+    writer.goal = history
+        .iter()
+        .find(|item| item["role"] == "user")
+        .map(|item| content(&item["content"]))
+        .unwrap_or_default();
     let stats = &root["info"]["model_stats"];
     let usage = Usage {
         input_tokens: number(&stats["tokens_sent"]),
@@ -54,7 +65,10 @@ fn close(info: &Value, writer: &mut Writer) {
     writer.total.1 = dollars(&info["model_stats"]["instance_cost"]);
     let changes = edits::of_patch(text(&info["submission"]));
     if !changes.is_empty() {
-        writer.event(Event::Changed { by: Author::Model, changes });
+        writer.event(Event::Changed {
+            by: Author::Model,
+            changes,
+        });
     }
     writer.claim(text(&info["exit_status"]));
 }
@@ -120,15 +134,22 @@ pub struct Mini {
 impl Mini {
     pub fn message(&mut self, message: Message, writer: &mut Writer) {
         let extra = message.extra.unwrap_or_default();
-        let words = if let Value::String(words) = message.content { words } else { content(&message.content) };
-        let usage = message.usage.or(extra.response.usage);
-        let role = message.role.as_deref().unwrap_or(if message.call_id.is_some() {
-            "tool"
-        } else if message.output.is_array() {
-            "assistant"
+        let words = if let Value::String(words) = message.content {
+            words
         } else {
-            ""
-        });
+            content(&message.content)
+        };
+        let usage = message.usage.or(extra.response.usage);
+        let role = message
+            .role
+            .as_deref()
+            .unwrap_or(if message.call_id.is_some() {
+                "tool"
+            } else if message.output.is_array() {
+                "assistant"
+            } else {
+                ""
+            });
         self.seen |= role == "assistant";
         // A reply in the wrong format is recorded as a user's message, and was still paid for.
         if role == "assistant" || usage.is_some() {
@@ -142,9 +163,15 @@ impl Mini {
                 .split_once("```bash\n")
                 .and_then(|(_, rest)| rest.split_once("\n```"))
                 .filter(|_| extra.actions.is_null());
-            fenced.iter().for_each(|(command, _)| step.call(Call::new("", "bash", json!({"command": command}))));
+            fenced.iter().for_each(|(command, _)| {
+                step.call(Call::new("", "bash", json!({"command": command})))
+            });
             for action in list(&extra.actions) {
-                step.call(Call::new(text(&action["tool_call_id"]), "bash", json!({"command": action["command"]})));
+                step.call(Call::new(
+                    text(&action["tool_call_id"]),
+                    "bash",
+                    json!({"command": action["command"]}),
+                ));
             }
             let said = list(&message.output)
                 .iter()
@@ -161,10 +188,17 @@ impl Mini {
                 output_tokens: number(&tokens.completion_tokens).max(number(&tokens.output_tokens)),
                 cache_write_tokens: 0,
             });
-            return self.open.replace(step).into_iter().for_each(|done| writer.step(done));
+            return self
+                .open
+                .replace(step)
+                .into_iter()
+                .for_each(|done| writer.step(done));
         }
-        let waits =
-            self.open.as_ref().is_some_and(|step| step.results.contains(&None)) && extra.interrupt_type.is_none();
+        let waits = self
+            .open
+            .as_ref()
+            .is_some_and(|step| step.results.contains(&None))
+            && extra.interrupt_type.is_none();
         match (role, &mut self.open) {
             ("tool" | "user", Some(step)) if waits => {
                 let id = message

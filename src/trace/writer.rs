@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::edits;
 use super::sink::{Line, Sink};
 use crate::domain::{
-    Author, Call, Ending, Event, Inner, InnerKind, Limits, ModelInfo, Price, Purpose, Reason, Record, Reply, Result,
-    Source, Spec, Usage, Usd, Verdict, units,
+    Author, Call, Ending, Event, Inner, InnerKind, Limits, ModelInfo, Price, Purpose, Reason,
+    Record, Reply, Result, Source, Spec, Usage, Usd, Verdict, units,
 };
 use crate::model::prices;
 use crate::store::Reader;
@@ -38,8 +38,15 @@ impl Step {
 
     /// Gives the result to the call with this id, or to the first without one. Says whether there was such a call.
     pub fn answer(&mut self, id: Option<&str>, result: String) -> bool {
-        let mut open = self.reply.calls.iter().zip(&mut self.results).filter(|(_, result)| result.is_none());
-        open.find(|(call, _)| id.is_none_or(|id| call.id == id)).map(|(_, slot)| *slot = Some(result)).is_some()
+        let mut open = self
+            .reply
+            .calls
+            .iter()
+            .zip(&mut self.results)
+            .filter(|(_, result)| result.is_none());
+        open.find(|(call, _)| id.is_none_or(|id| call.id == id))
+            .map(|(_, slot)| *slot = Some(result))
+            .is_some()
     }
 }
 
@@ -65,8 +72,14 @@ pub struct Writer {
 
 pub fn time(stamp: &Value) -> u64 {
     let text = stamp.as_str().unwrap_or_default();
-    let written = text.parse().or_else(|_| format!("{text}Z").parse()).map(jiff::Timestamp::as_millisecond);
-    written.ok().or(stamp.as_f64().map(|seconds| (seconds * 1000.0) as i64)).map_or(0, |ms| ms.max(0) as u64)
+    let written = text
+        .parse()
+        .or_else(|_| format!("{text}Z").parse())
+        .map(jiff::Timestamp::as_millisecond);
+    written
+        .ok()
+        .or(stamp.as_f64().map(|seconds| (seconds * 1000.0) as i64))
+        .map_or(0, |ms| ms.max(0) as u64)
 }
 
 impl Writer {
@@ -93,7 +106,11 @@ impl Writer {
     }
 
     fn record(&mut self, event: Event) {
-        self.sink.push(Line::Record(Record { seq: self.seq, at: self.at, event }));
+        self.sink.push(Line::Record(Record {
+            seq: self.seq,
+            at: self.at,
+            event,
+        }));
         self.seq += 1;
     }
 
@@ -115,7 +132,12 @@ impl Writer {
     fn describe(&mut self) {
         let (goal, origin) = (self.goal.clone(), Some(self.origin.to_owned()));
         self.event(Event::Started {
-            spec: Box::new(Spec { goal, origin, limits: Limits::default(), ..Spec::default() }),
+            spec: Box::new(Spec {
+                goal,
+                origin,
+                limits: Limits::default(),
+                ..Spec::default()
+            }),
         });
     }
 
@@ -128,33 +150,68 @@ impl Writer {
         match self.steps {
             _ if text.trim().is_empty() => {}
             0 if self.goal.is_empty() => self.goal = text,
-            _ => self.event(Event::Told { source: Source::Person, text }),
+            _ => self.event(Event::Told {
+                source: Source::Person,
+                text,
+            }),
         }
     }
 
     pub fn step(&mut self, step: Step) {
-        let Step { at, reply, results, cost, model, sub_agent, verdict, reverted, told } = step;
+        let Step {
+            at,
+            reply,
+            results,
+            cost,
+            model,
+            sub_agent,
+            verdict,
+            reverted,
+            told,
+        } = step;
         (self.at, self.steps) = (self.at.max(at), self.steps + 1);
         if !model.is_empty() && model != self.model && !sub_agent {
             self.model = model.clone();
             self.event(Event::ModelChosen {
-                model: ModelInfo { spec: model.clone(), ..ModelInfo::default() },
+                model: ModelInfo {
+                    spec: model.clone(),
+                    ..ModelInfo::default()
+                },
                 fresh: false,
             });
         }
-        let model = if model.is_empty() { self.model.clone() } else { model };
-        let price =
-            *self.prices.entry(model).or_insert_with_key(|model| prices::lookup(model).map(|listing| listing.price));
-        let estimate = reply.usage.filter(|_| cost.is_none()).zip(price).map(|(usage, price)| price.cost(usage));
-        self.estimate =
-            self.estimate.zip(estimate.or(reply.usage.is_none().then_some(Usd::ZERO))).map(|(sum, more)| sum + more);
+        let model = if model.is_empty() {
+            self.model.clone()
+        } else {
+            model
+        };
+        let price = *self
+            .prices
+            .entry(model)
+            .or_insert_with_key(|model| prices::lookup(model).map(|listing| listing.price));
+        let estimate = reply
+            .usage
+            .filter(|_| cost.is_none())
+            .zip(price)
+            .map(|(usage, price)| price.cost(usage));
+        self.estimate = self
+            .estimate
+            .zip(estimate.or(reply.usage.is_none().then_some(Usd::ZERO)))
+            .map(|(sum, more)| sum + more);
         self.has_costs |= cost.is_some();
 
-        let changes: Vec<_> =
-            reply.calls.iter().zip(&results).map(|(call, result)| edits::of_call(call, result.as_deref())).collect();
+        let changes: Vec<_> = reply
+            .calls
+            .iter()
+            .zip(&results)
+            .map(|(call, result)| edits::of_call(call, result.as_deref()))
+            .collect();
         self.event(Event::StepStarted {});
         if sub_agent {
-            self.event(Event::Inner(Inner { kind: InnerKind::SubAgent, text: String::new() }));
+            self.event(Event::Inner(Inner {
+                kind: InnerKind::SubAgent,
+                text: String::new(),
+            }));
         }
         self.event(Event::Replied {
             purpose: Purpose::Act,
@@ -162,20 +219,42 @@ impl Writer {
             cost: cost.or(estimate.filter(|_| self.estimates)),
             ms: 0,
         });
-        let answered = results.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let answered = results
+            .iter()
+            .rposition(Option::is_some)
+            .map_or(0, |last| last + 1);
         for (at, (changes, result)) in changes.into_iter().zip(results).enumerate() {
             if !changes.is_empty() {
-                self.event(Event::Changed { by: Author::Model, changes });
+                self.event(Event::Changed {
+                    by: Author::Model,
+                    changes,
+                });
             }
             if at < answered {
-                self.event(Event::CallFinished { output: result.unwrap_or_default(), ms: 0, whole: None });
+                self.event(Event::CallFinished {
+                    output: result.unwrap_or_default(),
+                    ms: 0,
+                    whole: None,
+                });
             }
         }
-        verdict.into_iter().for_each(|verdict| self.event(Event::Verified { verdict, until: None }));
+        verdict.into_iter().for_each(|verdict| {
+            self.event(Event::Verified {
+                verdict,
+                until: None,
+            })
+        });
         if reverted {
-            self.event(Event::Reverted { to_step: self.steps - 1, message: String::new(), kept: Vec::new() });
+            self.event(Event::Reverted {
+                to_step: self.steps - 1,
+                message: String::new(),
+                kept: Vec::new(),
+            });
         }
-        self.event(Event::StepEnded { message: None, verdict: false });
+        self.event(Event::StepEnded {
+            message: None,
+            verdict: false,
+        });
         told.into_iter().for_each(|text| self.user(text));
     }
 
@@ -203,23 +282,45 @@ impl Writer {
 
     pub fn finish(mut self, path: &Path) -> Result<Reader> {
         if self.skipped > 0 {
-            self.note(format!("{} unknown or damaged, and skipped", units::plural(self.skipped, "record")));
+            self.note(format!(
+                "{} unknown or damaged, and skipped",
+                units::plural(self.skipped, "record")
+            ));
         }
         if !self.origin.is_empty() {
             self.describe();
-            let spec = if self.model.is_empty() { self.origin.to_owned() } else { self.model.clone() };
+            let spec = if self.model.is_empty() {
+                self.origin.to_owned()
+            } else {
+                self.model.clone()
+            };
             let scripted = spec.starts_with("script:");
             self.event(Event::ModelChosen {
-                model: ModelInfo { spec, scripted, ..ModelInfo::default() },
+                model: ModelInfo {
+                    spec,
+                    scripted,
+                    ..ModelInfo::default()
+                },
                 fresh: false,
             });
             let (usage, recorded) = self.total;
-            let estimate =
-                self.estimate.filter(|estimate| recorded.is_none() && !self.has_costs && !estimate.is_zero());
-            self.event(Event::Totalled { usage, cost: recorded.or(estimate), estimated: estimate.is_some() });
-            self.ending.take().into_iter().for_each(|ending| self.event(Event::Ended { ending, changes: Vec::new() }));
+            let estimate = self
+                .estimate
+                .filter(|estimate| recorded.is_none() && !self.has_costs && !estimate.is_zero());
+            self.event(Event::Totalled {
+                usage,
+                cost: recorded.or(estimate),
+                estimated: estimate.is_some(),
+            });
+            self.ending.take().into_iter().for_each(|ending| {
+                self.event(Event::Ended {
+                    ending,
+                    changes: Vec::new(),
+                })
+            });
         }
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        self.sink.finish(if self.id.is_empty() { &name } else { &self.id })
+        self.sink
+            .finish(if self.id.is_empty() { &name } else { &self.id })
     }
 }

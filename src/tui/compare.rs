@@ -20,7 +20,12 @@ pub struct CompareScreen {
 
 impl CompareScreen {
     pub fn new(mut comparison: Comparison) -> Self {
-        Self { diff: Diff::of(std::mem::take(&mut comparison.changes)), comparison, on_files: false, top: 0 }
+        Self {
+            diff: Diff::of(std::mem::take(&mut comparison.changes)),
+            comparison,
+            on_files: false,
+            top: 0,
+        }
     }
 
     pub fn input(&mut self, event: &Event) -> Go {
@@ -30,27 +35,53 @@ impl CompareScreen {
             "tab" | "shift-tab" => self.on_files = !self.on_files,
             key if self.on_files => self.diff.scroll(key),
             key => {
-                self.top =
-                    keys::moved(key, self.top, self.comparison.steps.len().saturating_sub(1), 10).unwrap_or(self.top)
+                self.top = keys::moved(
+                    key,
+                    self.top,
+                    self.comparison.steps.len().saturating_sub(1),
+                    10,
+                )
+                .unwrap_or(self.top)
             }
         }
         Go::Stay
     }
 
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme, highlighter: &mut Highlighter) {
+    pub fn draw(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        theme: &Theme,
+        highlighter: &mut Highlighter,
+    ) {
         let Comparison { totals, steps, .. } = &self.comparison;
         let wanted = (totals.len() + steps.len().min(500) + 3) as u16;
-        let table = Constraint::Length(wanted.min(area.height * if self.on_files { 1 } else { 2 } / 3));
-        let [header, table, files, footer] =
-            area.layout(&Layout::vertical([Constraint::Length(1), table, Constraint::Fill(1), Constraint::Length(1)]));
+        let table =
+            Constraint::Length(wanted.min(area.height * if self.on_files { 1 } else { 2 } / 3));
+        let [header, table, files, footer] = area.layout(&Layout::vertical([
+            Constraint::Length(1),
+            table,
+            Constraint::Fill(1),
+            Constraint::Length(1),
+        ]));
         layout::lines(
-            [Line::from(vec![layout::badge(theme), span("  Compare two runs", theme.strong)])],
+            [Line::from(vec![
+                layout::badge(theme),
+                span("  Compare two runs", theme.strong),
+            ])],
             header,
             buffer,
         );
         let pane = |name: &str, focused: bool, area, buffer: &mut Buffer| {
             layout::frame(
-                layout::title(name, if focused { theme.accent.bold() } else { theme.strong }),
+                layout::title(
+                    name,
+                    if focused {
+                        theme.accent.bold()
+                    } else {
+                        theme.strong
+                    },
+                ),
                 if focused { theme.accent } else { theme.border },
                 area,
                 buffer,
@@ -73,22 +104,50 @@ impl CompareScreen {
                 };
                 layout::spread(vec![span(words, style)], vec![" ".into()], half).spans
             };
-            Line::from([vec![span(format!("{label:<11}"), theme.dim)], cell(left), cell(right)].concat())
+            Line::from(
+                [
+                    vec![span(format!("{label:<11}"), theme.dim)],
+                    cell(left),
+                    cell(right),
+                ]
+                .concat(),
+            )
         };
-        let parting = Line::from(span(format!("── {} ──", self.comparison.parting()), theme.accent));
+        let parting = Line::from(span(
+            format!("── {} ──", self.comparison.parting()),
+            theme.accent,
+        ));
         layout::lines(
-            totals.iter().map(row).chain([parting]).chain(steps.iter().skip(self.top).map(row)),
+            totals
+                .iter()
+                .map(row)
+                .chain([parting])
+                .chain(steps.iter().skip(self.top).map(row)),
             inner,
             buffer,
         );
 
-        let inner = pane("Final files, from the left run to the right", self.on_files, files, buffer);
+        let inner = pane(
+            "Final files, from the left run to the right",
+            self.on_files,
+            files,
+            buffer,
+        );
         match self.diff.is_empty() {
-            true => layout::lines([span("They are the same.", theme.dim).into()], inner, buffer),
+            true => layout::lines(
+                [span("They are the same.", theme.dim).into()],
+                inner,
+                buffer,
+            ),
             false => self.diff.draw(inner, buffer, theme, highlighter),
         }
         layout::footer(
-            &[("j k", "scroll"), ("tab", "other pane"), ("t", "theme"), ("q", "back")],
+            &[
+                ("j k", "scroll"),
+                ("tab", "other pane"),
+                ("t", "theme"),
+                ("q", "back"),
+            ],
             footer,
             buffer,
             theme,

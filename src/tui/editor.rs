@@ -34,7 +34,9 @@ impl Editor {
     }
 
     fn paste(&mut self, content: &str) {
-        self.0.insert_str(text::plain_keeping_tabs(&content.replace("\r\n", "\n").replace('\r', "\n")));
+        self.0.insert_str(text::plain_keeping_tabs(
+            &content.replace("\r\n", "\n").replace('\r', "\n"),
+        ));
     }
 
     pub fn input(&mut self, event: &Event) {
@@ -49,12 +51,20 @@ impl Editor {
 
     /// The rows that it would like at this width.
     pub fn rows(&self, width: usize) -> usize {
-        self.0.lines().iter().map(|line| line.chars().count() / width.max(8) + 1).sum()
+        self.0
+            .lines()
+            .iter()
+            .map(|line| line.chars().count() / width.max(8) + 1)
+            .sum()
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, theme: &Theme) {
         self.0.set_placeholder_style(theme.dim);
-        self.0.set_cursor_style(if focused { Style::new().reversed() } else { Style::new() });
+        self.0.set_cursor_style(if focused {
+            Style::new().reversed()
+        } else {
+            Style::new()
+        });
         if !area.is_empty() {
             self.0.render(area, buffer);
         }

@@ -31,9 +31,21 @@ impl Highlighter {
         if line.len() > MAX_LINE {
             return &[];
         }
-        let key = (path.rsplit(['.', '/']).next().unwrap_or_default().to_owned(), line.to_owned());
+        let key = (
+            path.rsplit(['.', '/'])
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+            line.to_owned(),
+        );
         self.known.entry(key).or_insert_with_key(|key| {
-            self.waiting += usize::from(self.worker.get_or_insert_with(start).0.send(key.clone()).is_ok());
+            self.waiting += usize::from(
+                self.worker
+                    .get_or_insert_with(start)
+                    .0
+                    .send(key.clone())
+                    .is_ok(),
+            );
             Vec::new()
         })
     }
@@ -44,7 +56,11 @@ impl Highlighter {
 
     /// Takes in the lines that are ready, and says whether there were any.
     pub fn collect(&mut self) -> bool {
-        let ready: Vec<_> = self.worker.iter().flat_map(|(_, results)| results.try_iter()).collect();
+        let ready: Vec<_> = self
+            .worker
+            .iter()
+            .flat_map(|(_, results)| results.try_iter())
+            .collect();
         let any = !ready.is_empty();
         if self.known.len() > MAX_REMEMBERED {
             self.known.clear();
@@ -78,13 +94,24 @@ fn parse(syntaxes: &SyntaxSet, (extension, line): &Key) -> Option<Stretches> {
         ("entity.name", |theme| theme.function),
     ];
     let (mut stack, mut stretches) = (ScopeStack::new(), Vec::new());
-    for (at, op) in ParseState::new(syntaxes.find_syntax_by_extension(extension)?).parse_line(line, syntaxes).ok()? {
+    for (at, op) in ParseState::new(syntaxes.find_syntax_by_extension(extension)?)
+        .parse_line(line, syntaxes)
+        .ok()?
+    {
         stack.apply(&op).ok()?;
-        let mut scopes = stack.as_slice().iter().rev().map(|scope| scope.build_string());
+        let mut scopes = stack
+            .as_slice()
+            .iter()
+            .rev()
+            .map(|scope| scope.build_string());
         stretches.push((
             at,
-            scopes
-                .find_map(|scope| CLASSES.iter().find(|(class, _)| scope.starts_with(class)).map(|(_, style)| *style)),
+            scopes.find_map(|scope| {
+                CLASSES
+                    .iter()
+                    .find(|(class, _)| scope.starts_with(class))
+                    .map(|(_, style)| *style)
+            }),
         ));
     }
     Some(stretches)

@@ -74,43 +74,199 @@ pub struct Binding {
     pub help: &'static str,
 }
 
-const fn key(keys: &'static [&'static str], act: Act, when: When, footer: &'static str, help: &'static str) -> Binding {
-    Binding { keys, act, when, footer, help }
+const fn key(
+    keys: &'static [&'static str],
+    act: Act,
+    when: When,
+    footer: &'static str,
+    help: &'static str,
+) -> Binding {
+    Binding {
+        keys,
+        act,
+        when,
+        footer,
+        help,
+    }
 }
 
 /// The first row that has the key and works now is the one that acts.
 pub const KEYS: [Binding; 37] = [
-    key(&["y"], Act::Allow, When::Asked, "yes", "answer yes, when asked"),
-    key(&["a"], Act::AllowAlways, When::AskedShell, "always", "allow commands from now on"),
-    key(&["n"], Act::Refuse, When::Asked, "no", "answer no, with a note"),
-    key(&["m"], Act::Reply, When::AskedWords, "answer", "answer the model's question"),
+    key(
+        &["y"],
+        Act::Allow,
+        When::Asked,
+        "yes",
+        "answer yes, when asked",
+    ),
+    key(
+        &["a"],
+        Act::AllowAlways,
+        When::AskedShell,
+        "always",
+        "allow commands from now on",
+    ),
+    key(
+        &["n"],
+        Act::Refuse,
+        When::Asked,
+        "no",
+        "answer no, with a note",
+    ),
+    key(
+        &["m"],
+        Act::Reply,
+        When::AskedWords,
+        "answer",
+        "answer the model's question",
+    ),
     key(&["space"], Act::Pause, When::Running, "pause", "pause"),
-    key(&["space"], Act::Continue, When::Paused, "continue", "continue"),
-    key(&["space"], Act::Play, When::NotLive, "play", "play a finished run"),
+    key(
+        &["space"],
+        Act::Continue,
+        When::Paused,
+        "continue",
+        "continue",
+    ),
+    key(
+        &["space"],
+        Act::Play,
+        When::NotLive,
+        "play",
+        "play a finished run",
+    ),
     key(&["s"], Act::Step, When::Live, "step", "run one step"),
     key(&["."], Act::Phase, When::Live, "phase", "run one phase"),
-    key(&["a"], Act::EditCall, When::AtCall, "edit call", "edit the pending call"),
-    key(&["x"], Act::SkipCall, When::AtCall, "skip", "skip it, with a note"),
-    key(&["enter"], Act::Inspect, When::Always, "inspect", "inspect the step"),
-    key(&["m"], Act::Message, When::CanSteer, "message", "message, or /command"),
-    key(&["r"], Act::Rewind, When::CanBranch, "rewind", "rewind to the selected step"),
-    key(&["b"], Act::Breakpoints, When::Live, "breakpoints", "set breakpoints"),
-    key(&["f"], Act::Fork, When::CanBranch, "fork", "fork from the selected step"),
-    key(&["c"], Act::Compare, When::HasParent, "compare", "compare with the parent run"),
-    key(&["R"], Act::Resume, When::CanResume, "resume", "resume the run"),
+    key(
+        &["a"],
+        Act::EditCall,
+        When::AtCall,
+        "edit call",
+        "edit the pending call",
+    ),
+    key(
+        &["x"],
+        Act::SkipCall,
+        When::AtCall,
+        "skip",
+        "skip it, with a note",
+    ),
+    key(
+        &["enter"],
+        Act::Inspect,
+        When::Always,
+        "inspect",
+        "inspect the step",
+    ),
+    key(
+        &["m"],
+        Act::Message,
+        When::CanSteer,
+        "message",
+        "message, or /command",
+    ),
+    key(
+        &["r"],
+        Act::Rewind,
+        When::CanBranch,
+        "rewind",
+        "rewind to the selected step",
+    ),
+    key(
+        &["b"],
+        Act::Breakpoints,
+        When::Live,
+        "breakpoints",
+        "set breakpoints",
+    ),
+    key(
+        &["f"],
+        Act::Fork,
+        When::CanBranch,
+        "fork",
+        "fork from the selected step",
+    ),
+    key(
+        &["c"],
+        Act::Compare,
+        When::HasParent,
+        "compare",
+        "compare with the parent run",
+    ),
+    key(
+        &["R"],
+        Act::Resume,
+        When::CanResume,
+        "resume",
+        "resume the run",
+    ),
     key(&["M"], Act::SwitchModel, When::CanSteer, "", "switch model"),
     key(&["L"], Act::Limits, When::Live, "", "change the limits"),
-    key(&["S"], Act::EditState, When::HasState, "", "edit the .loop state"),
-    key(&["esc"], Act::Back, When::Always, "", "back; interrupt the call"),
-    key(&["j", "k", "down", "up"], Act::Move, When::Always, "", "move; so does the wheel"),
-    key(&["g", "G", "home", "end"], Act::Move, When::Always, "", "first; last and follow"),
+    key(
+        &["S"],
+        Act::EditState,
+        When::HasState,
+        "",
+        "edit the .loop state",
+    ),
+    key(
+        &["esc"],
+        Act::Back,
+        When::Always,
+        "",
+        "back; interrupt the call",
+    ),
+    key(
+        &["j", "k", "down", "up"],
+        Act::Move,
+        When::Always,
+        "",
+        "move; so does the wheel",
+    ),
+    key(
+        &["g", "G", "home", "end"],
+        Act::Move,
+        When::Always,
+        "",
+        "first; last and follow",
+    ),
     key(&["pgup", "pgdn"], Act::Move, When::Always, "", "page"),
-    key(&["tab", "1", "2", "3", "4", "shift-tab"], Act::Focus, When::Always, "", "focus a pane, or click it"),
+    key(
+        &["tab", "1", "2", "3", "4", "shift-tab"],
+        Act::Focus,
+        When::Always,
+        "",
+        "focus a pane, or click it",
+    ),
     key(&["z"], Act::Zoom, When::Always, "", "zoom the pane"),
-    key(&["d"], Act::DiffScope, When::Always, "diff", "diff of the step or the run"),
-    key(&["/"], Act::Search, When::Always, "search", "search the run"),
-    key(&["n", "N"], Act::Find, When::Searched, "next", "next, previous match"),
-    key(&["[", "]"], Act::Verdicts, When::Always, "", "previous, next new verdict"),
+    key(
+        &["d"],
+        Act::DiffScope,
+        When::Always,
+        "diff",
+        "diff of the step or the run",
+    ),
+    key(
+        &["/"],
+        Act::Search,
+        When::Always,
+        "search",
+        "search the run",
+    ),
+    key(
+        &["n", "N"],
+        Act::Find,
+        When::Searched,
+        "next",
+        "next, previous match",
+    ),
+    key(
+        &["[", "]"],
+        Act::Verdicts,
+        When::Always,
+        "",
+        "previous, next new verdict",
+    ),
     key(&["y"], Act::Copy, When::Always, "", "copy (OSC 52)"),
     key(&["e"], Act::Export, When::Always, "", "export the trace"),
     key(&["t"], Act::Theme, When::Always, "", "next theme"),
@@ -124,7 +280,11 @@ impl Binding {
     pub fn shown(&self) -> String {
         match self.act {
             Act::Focus => "tab 1-4".into(),
-            _ => self.keys.join(" ").replace("down up", "↓ ↑").replace(" home end", ""),
+            _ => self
+                .keys
+                .join(" ")
+                .replace("down up", "↓ ↑")
+                .replace(" home end", ""),
         }
     }
 }
@@ -138,8 +298,18 @@ pub fn name(key: KeyEvent) -> String {
         KeyCode::PageDown => "pgdn".into(),
         code => format!("{code:?}").to_lowercase(),
     };
-    let held = |modifier, prefix| if key.modifiers.contains(modifier) { prefix } else { "" };
-    format!("{}{}{base}", held(KeyModifiers::CONTROL, "ctrl-"), held(KeyModifiers::ALT, "alt-"))
+    let held = |modifier, prefix| {
+        if key.modifiers.contains(modifier) {
+            prefix
+        } else {
+            ""
+        }
+    };
+    format!(
+        "{}{}{base}",
+        held(KeyModifiers::CONTROL, "ctrl-"),
+        held(KeyModifiers::ALT, "alt-")
+    )
 }
 
 /// The name of a key that was pressed. The wheel counts as the arrows.
@@ -171,14 +341,29 @@ mod tests {
 
     #[test]
     fn a_key_s_release_is_not_a_second_press() {
-        let event = |kind| Event::Key(KeyEvent::new_with_kind(KeyCode::Char(' '), KeyModifiers::NONE, kind));
-        let kinds = [crossterm::event::KeyEventKind::Press, crossterm::event::KeyEventKind::Release];
+        let event = |kind| {
+            Event::Key(KeyEvent::new_with_kind(
+                KeyCode::Char(' '),
+                KeyModifiers::NONE,
+                kind,
+            ))
+        };
+        let kinds = [
+            crossterm::event::KeyEventKind::Press,
+            crossterm::event::KeyEventKind::Release,
+        ];
         assert_eq!(kinds.map(|kind| of(&event(kind))), ["space", ""]);
     }
 
     #[test]
     fn the_manual_lists_every_key() {
-        let table: String = KEYS.iter().map(|key| format!("| `{}` | {} |\n", key.shown(), key.help)).collect();
-        assert!(include_str!("../../docs/screens.md").contains(&table), "docs/screens.md should hold:\n{table}");
+        let table: String = KEYS
+            .iter()
+            .map(|key| format!("| `{}` | {} |\n", key.shown(), key.help))
+            .collect();
+        assert!(
+            include_str!("../../docs/screens.md").contains(&table),
+            "docs/screens.md should hold:\n{table}"
+        );
     }
 }

@@ -21,7 +21,10 @@ pub fn safe(text: &str) -> String {
 
 /// One line of at most `width` columns.
 pub fn clipped(text: &str, width: usize) -> String {
-    shortened(&safe(text::head(text, width * 8 + 64)).replace('\n', " "), width)
+    shortened(
+        &safe(text::head(text, width * 8 + 64)).replace('\n', " "),
+        width,
+    )
 }
 
 fn shortened(text: &str, width: usize) -> String {
@@ -33,7 +36,10 @@ fn shortened(text: &str, width: usize) -> String {
         used += glyph.width();
         used <= width
     };
-    text.graphemes(true).take_while(fits).chain((width > 0).then_some("…")).collect()
+    text.graphemes(true)
+        .take_while(fits)
+        .chain((width > 0).then_some("…"))
+        .collect()
 }
 
 pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
@@ -43,7 +49,10 @@ pub fn span(text: impl AsRef<str>, style: Style) -> Span<'static> {
 /// `left` and `right` at the two ends of a line. The left gives way.
 pub fn spread(left: Vec<Span<'static>>, right: Vec<Span<'static>>, width: usize) -> Line<'static> {
     let taken: usize = right.iter().map(Span::width).sum();
-    let (mut room, mut spans) = (width.saturating_sub(taken + usize::from(taken > 0)), Vec::new());
+    let (mut room, mut spans) = (
+        width.saturating_sub(taken + usize::from(taken > 0)),
+        Vec::new(),
+    );
     for part in left {
         let part = Span::styled(shortened(&part.content, room), part.style);
         room -= part.width().min(room);
@@ -54,15 +63,24 @@ pub fn spread(left: Vec<Span<'static>>, right: Vec<Span<'static>>, width: usize)
 }
 
 pub fn wrap(text: &str, width: usize, style: Style) -> Vec<Line<'static>> {
-    safe(text).lines().flat_map(|line| wrap_line(Line::from(Span::styled(line.to_owned(), style)), width)).collect()
+    safe(text)
+        .lines()
+        .flat_map(|line| wrap_line(Line::from(Span::styled(line.to_owned(), style)), width))
+        .collect()
 }
 
 /// A command's output, with its colours and none of its other sequences.
 pub fn coloured(output: &str) -> Vec<Line<'static>> {
     let output = text::coloured(output).replace(WIDTH_CHANGERS, "");
-    let mut lines = output
-        .into_text()
-        .map_or_else(|_| safe(&output).lines().map(|line| line.to_owned().into()).collect(), |text| text.lines);
+    let mut lines = output.into_text().map_or_else(
+        |_| {
+            safe(&output)
+                .lines()
+                .map(|line| line.to_owned().into())
+                .collect()
+        },
+        |text| text.lines,
+    );
     for span in lines.iter_mut().flat_map(|line| &mut line.spans) {
         // A reset means the theme's own colours, and not the terminal's.
         let own = |colour: Option<Color>| colour.filter(|colour| *colour != Color::Reset);
@@ -99,7 +117,9 @@ pub fn wrap_line(line: Line<'static>, width: usize) -> Vec<Line<'static>> {
         for word in span.content.split_inclusive(' ') {
             match word.trim_end().width() {
                 needs if needs <= width => put(word, span.style, needs),
-                _ => word.graphemes(true).for_each(|glyph| put(glyph, span.style, glyph.width())),
+                _ => word
+                    .graphemes(true)
+                    .for_each(|glyph| put(glyph, span.style, glyph.width())),
             }
         }
     }
@@ -107,7 +127,9 @@ pub fn wrap_line(line: Line<'static>, width: usize) -> Vec<Line<'static>> {
 }
 
 pub fn lines(lines: impl IntoIterator<Item = Line<'static>>, area: Rect, buffer: &mut Buffer) {
-    area.rows().zip(lines).for_each(|(row, line)| line.render(row, buffer));
+    area.rows()
+        .zip(lines)
+        .for_each(|(row, line)| line.render(row, buffer));
 }
 
 /// Draws a pane's frame, and returns the room inside it.
@@ -123,13 +145,23 @@ pub fn frame(title: Line<'static>, style: Style, area: Rect, buffer: &mut Buffer
 }
 
 pub fn title(words: &str, style: Style) -> Line<'static> {
-    Line::from(span(format!(" {words} "), Style::new().not_dim().patch(style)))
+    Line::from(span(
+        format!(" {words} "),
+        Style::new().not_dim().patch(style),
+    ))
 }
 
 /// Names side by side, with the chosen one marked in more than colour.
 pub fn tabs(names: impl Iterator<Item = String>, chosen: usize, theme: &Theme) -> Line<'static> {
     let tab = |(at, name): (usize, String)| {
-        span(format!(" {name} "), if at == chosen { theme.accent.bold().not_dim().reversed() } else { theme.dim })
+        span(
+            format!(" {name} "),
+            if at == chosen {
+                theme.accent.bold().not_dim().reversed()
+            } else {
+                theme.dim
+            },
+        )
     };
     names.enumerate().map(tab).collect()
 }
@@ -142,8 +174,10 @@ pub fn popup(
     style: Style,
     theme: &Theme,
 ) -> Rect {
-    let area = area
-        .centered(Constraint::Max(width.min(area.width.saturating_sub(2))), Constraint::Max(height.min(1000) as u16));
+    let area = area.centered(
+        Constraint::Max(width.min(area.width.saturating_sub(2))),
+        Constraint::Max(height.min(1000) as u16),
+    );
     Clear.render(area, buffer);
     buffer.set_style(area, theme.text);
     frame(title(heading, style.bold()), style, area, buffer)
@@ -154,7 +188,9 @@ pub fn scrollbar(inner: Rect, buffer: &mut Buffer, top: usize, total: usize, the
     let height = inner.height as usize;
     if total > height && height > 0 {
         let size = (height * height / total).max(1);
-        let start = (top * (height - size)).div_ceil(total - height).min(height - size);
+        let start = (top * (height - size))
+            .div_ceil(total - height)
+            .min(height - size);
         for row in start..start + size {
             buffer
                 .cell_mut((inner.right() + 1, inner.y + row as u16))
@@ -173,9 +209,18 @@ pub fn footer(hints: &[(&str, &str)], area: Rect, buffer: &mut Buffer, theme: &T
         used <= area.width as usize
     };
     let hint = |(key, words): &(&str, &str)| {
-        [span(format!(" {key}"), theme.accent.bold()), span(format!(" {words} "), theme.dim)]
+        [
+            span(format!(" {key}"), theme.accent.bold()),
+            span(format!(" {words} "), theme.dim),
+        ]
     };
-    optional.iter().take_while(fits).chain(kept).flat_map(hint).collect::<Line>().render(area, buffer);
+    optional
+        .iter()
+        .take_while(fits)
+        .chain(kept)
+        .flat_map(hint)
+        .collect::<Line>()
+        .render(area, buffer);
 }
 
 pub fn badge(theme: &Theme) -> Span<'static> {
@@ -184,11 +229,18 @@ pub fn badge(theme: &Theme) -> Span<'static> {
 
 pub fn gauge(share: f64, width: usize, style: Style, theme: &Theme) -> Vec<Span<'static>> {
     let full = ((share.clamp(0.0, 1.0) * width as f64).ceil() as usize).min(width);
-    vec![Span::styled("█".repeat(full), style), Span::styled("░".repeat(width - full), theme.border)]
+    vec![
+        Span::styled("█".repeat(full), style),
+        Span::styled("░".repeat(width - full), theme.border),
+    ]
 }
 
 pub fn bar(value: f64, most: f64) -> &'static str {
-    ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][if most > 0.0 { ((value / most * 7.0).ceil() as usize).min(7) } else { 0 }]
+    ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"][if most > 0.0 {
+        ((value / most * 7.0).ceil() as usize).min(7)
+    } else {
+        0
+    }]
 }
 
 /// Marks every place in the frame that reads `query`.
@@ -197,8 +249,16 @@ pub fn mark_matches(query: &str, area: Rect, buffer: &mut Buffer) {
     for row in area.rows().filter(|_| !wanted.is_empty()) {
         let cells: Vec<_> = row.positions().collect();
         for place in cells.windows(wanted.len()) {
-            if place.iter().zip(&wanted).all(|(at, glyph)| buffer[*at].symbol().eq_ignore_ascii_case(glyph)) {
-                place.iter().for_each(|at| buffer[*at].modifier.insert(Modifier::REVERSED | Modifier::UNDERLINED));
+            if place
+                .iter()
+                .zip(&wanted)
+                .all(|(at, glyph)| buffer[*at].symbol().eq_ignore_ascii_case(glyph))
+            {
+                place.iter().for_each(|at| {
+                    buffer[*at]
+                        .modifier
+                        .insert(Modifier::REVERSED | Modifier::UNDERLINED)
+                });
             }
         }
     }

@@ -64,14 +64,18 @@ enum Go {
     Work(String, Work),
 }
 
-type Work = Box<dyn FnOnce(&App, &mut dyn FnMut(&str, Option<f64>)) -> Result<Option<Opening>> + Send>;
+type Work =
+    Box<dyn FnOnce(&App, &mut dyn FnMut(&str, Option<f64>)) -> Result<Option<Opening>> + Send>;
 
 impl<S> Loop<S> {
     /// Opens the full screen for this loop. The run's result is returned when the person quits.
     pub fn screen(mut self) -> Self {
         self.parts.screen = Some(|running, dirs| {
             let (id, feed) = (running.id.clone(), Feed::own(&dirs, running)?);
-            let app = App { config: Config::load(&dirs)?, dirs };
+            let app = App {
+                config: Config::load(&dirs)?,
+                dirs,
+            };
             Ok(show(&app, Opening::Run(Box::new(feed)), false)?.map_or(id, |state| state.id))
         });
         self
@@ -79,7 +83,10 @@ impl<S> Loop<S> {
 }
 
 pub fn check_theme(app: &App) -> Result<()> {
-    app.config.theme.as_ref().map_or(Ok(()), |name| Theme::load(&app.dirs, name).map(drop))
+    app.config
+        .theme
+        .as_ref()
+        .map_or(Ok(()), |name| Theme::load(&app.dirs, name).map(drop))
 }
 
 /// Shows screens until the person quits. Returns the last run that this process drove, which has ended by then.
@@ -90,16 +97,22 @@ pub fn show(app: &App, opening: Opening, owns_signals: bool) -> Result<Option<Ru
     ui.open(opening);
     if owns_signals {
         let sender = sender.clone();
-        host::on_termination(move || drop(sender.send(Message::Quit))).or_failed("cannot listen for signals")?;
+        host::on_termination(move || drop(sender.send(Message::Quit)))
+            .or_failed("cannot listen for signals")?;
     }
-    let shown = Terminal::open(&sender).map_err(|cause| Error::input(format!("the screen needs a terminal: {cause}")));
+    let shown = Terminal::open(&sender)
+        .map_err(|cause| Error::input(format!("the screen needs a terminal: {cause}")));
     // A terminal that cannot be drawn on any more has gone, and the run is then saved like after any quit.
     let shown = shown.map(|mut terminal| drop(event_loop(&mut ui, &mut terminal, &messages)));
     let last = ui.close();
     shown.and(last)
 }
 
-fn event_loop(ui: &mut Ui, terminal: &mut Terminal, messages: &mpsc::Receiver<Message>) -> std::io::Result<()> {
+fn event_loop(
+    ui: &mut Ui,
+    terminal: &mut Terminal,
+    messages: &mpsc::Receiver<Message>,
+) -> std::io::Result<()> {
     let (abilities, mut dirty) = (Abilities::detect(), true);
     while !ui.has_quit() {
         if ui.tick() | dirty {
@@ -116,7 +129,9 @@ fn event_loop(ui: &mut Ui, terminal: &mut Terminal, messages: &mpsc::Receiver<Me
         dirty = first.is_some();
         for message in first.into_iter().chain(messages.try_iter().take(1000)) {
             match message {
-                Message::Input(Event::Key(key)) if key.is_press() && keys::name(key) == "ctrl-z" => {
+                Message::Input(Event::Key(key))
+                    if key.is_press() && keys::name(key) == "ctrl-z" =>
+                {
                     terminal.suspend()?
                 }
                 message => ui.hear(message),

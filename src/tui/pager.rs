@@ -24,12 +24,17 @@ impl Pager {
         if !self.lines.is_empty() {
             self.push("");
         }
-        self.push(vec![layout::span(words, theme.accent.bold()), layout::span(format!("  {note}"), theme.dim)]);
+        self.push(vec![
+            layout::span(words, theme.accent.bold()),
+            layout::span(format!("  {note}"), theme.dim),
+        ]);
     }
 
     pub fn text(&mut self, text: &str, indent: usize, style: Style) {
         self.lines.extend(
-            layout::safe(text).lines().map(|line| Line::from(Span::styled(format!("{:indent$}{line}", ""), style))),
+            layout::safe(text)
+                .lines()
+                .map(|line| Line::from(Span::styled(format!("{:indent$}{line}", ""), style))),
         );
     }
 
@@ -43,8 +48,13 @@ impl Pager {
 
     pub fn scroll(&mut self, key: &str) {
         let page = self.area.height as usize;
-        self.top = keys::moved(key, self.top, self.wrapped.len().saturating_sub(page), page.saturating_sub(1))
-            .unwrap_or(self.top);
+        self.top = keys::moved(
+            key,
+            self.top,
+            self.wrapped.len().saturating_sub(page),
+            page.saturating_sub(1),
+        )
+        .unwrap_or(self.top);
     }
 
     /// Scrolls to the next row that holds `query`, and says whether there is one.
@@ -52,15 +62,28 @@ impl Pager {
         let (query, count) = (query.to_lowercase(), self.wrapped.len());
         let mut order =
             (1..=count).map(|away| if forwards { self.top + away } else { self.top + count - away } % count);
-        order.find(|at| self.wrapped[*at].to_string().to_lowercase().contains(&query)).map(|at| self.top = at).is_some()
+        order
+            .find(|at| {
+                self.wrapped[*at]
+                    .to_string()
+                    .to_lowercase()
+                    .contains(&query)
+            })
+            .map(|at| self.top = at)
+            .is_some()
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
         if std::mem::replace(&mut self.area, area).width != area.width {
-            self.wrapped =
-                self.lines.iter().flat_map(|line| layout::wrap_line(line.clone(), area.width as usize)).collect();
+            self.wrapped = self
+                .lines
+                .iter()
+                .flat_map(|line| layout::wrap_line(line.clone(), area.width as usize))
+                .collect();
         }
-        let top = self.top.min(self.wrapped.len().saturating_sub(area.height as usize));
+        let top = self
+            .top
+            .min(self.wrapped.len().saturating_sub(area.height as usize));
         layout::lines(self.wrapped[top..].iter().cloned(), area, buffer);
         layout::scrollbar(area, buffer, top, self.wrapped.len(), theme);
     }

@@ -28,7 +28,10 @@ pub enum Slash {
 /// `None` for ordinary text, which may well start with a path.
 pub fn parse(app: &App, typed: &str) -> Option<Result<Slash>> {
     let (word, task) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
-    let name = word.strip_prefix('/').filter(|name| name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)))?;
+    let name = word.strip_prefix('/').filter(|name| {
+        name.chars()
+            .all(|c| c.is_alphanumeric() || "-_".contains(c))
+    })?;
     let (task, menu) = (task.trim().to_owned(), app.config.menu());
     Some(match name {
         "utility" => Ok(Slash::Menu),
@@ -36,12 +39,17 @@ pub fn parse(app: &App, typed: &str) -> Option<Result<Slash>> {
             Err(Error::input(format!("{word} needs a task after it")))
         }
         "loop" => Ok(Slash::Cycle(task)),
-        _ => menu.get(name).map(|utility| Slash::Utility { model: reachable(&utility.model), task }),
+        _ => menu.get(name).map(|utility| Slash::Utility {
+            model: reachable(&utility.model),
+            task,
+        }),
     })
 }
 
 fn reachable(name: &str) -> String {
-    Some(improve::model_spec(name)).filter(|spec| improve::check_reachable(spec, "").is_ok()).unwrap_or_default()
+    Some(improve::model_spec(name))
+        .filter(|spec| improve::check_reachable(spec, "").is_ok())
+        .unwrap_or_default()
 }
 
 /// Lines to show under the input: the commands that it could become, or the menu.
@@ -60,8 +68,12 @@ pub fn hints(app: &App, typed: &str) -> Vec<String> {
 /// Says whether there was anything to complete.
 pub fn complete(editor: &mut Editor) -> bool {
     let typed = editor.text();
-    let found = COMMANDS.iter().find(|(name, _)| typed.starts_with('/') && name.starts_with(&typed));
-    found.map(|(name, _)| editor.set(&format!("{name} "))).is_some()
+    let found = COMMANDS
+        .iter()
+        .find(|(name, _)| typed.starts_with('/') && name.starts_with(&typed));
+    found
+        .map(|(name, _)| editor.set(&format!("{name} ")))
+        .is_some()
 }
 
 /// The run that a command starts, with the gate and limits of `spec`.
@@ -72,9 +84,22 @@ pub fn launch(app: &App, command: Slash, mut spec: Spec) -> Result<Option<Launch
         Slash::Cycle(task) => {
             improve::replace_prompt(&spec.workdir, &improve::prompt_for(&task))?;
             let menu = app.config.menu();
-            let models = Role::ALL
-                .map(|role| if spec.model.is_empty() { reachable(menu.first(role)) } else { spec.model.clone() });
-            improve::prepare(&mut spec, Cycles { max_cycles: 6, no_progress_stop: 2, every_ms: 0, models })?;
+            let models = Role::ALL.map(|role| {
+                if spec.model.is_empty() {
+                    reachable(menu.first(role))
+                } else {
+                    spec.model.clone()
+                }
+            });
+            improve::prepare(
+                &mut spec,
+                Cycles {
+                    max_cycles: 6,
+                    no_progress_stop: 2,
+                    every_ms: 0,
+                    models,
+                },
+            )?;
         }
     }
     Ok(Some(spec.into()))

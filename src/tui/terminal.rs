@@ -33,14 +33,21 @@ pub struct Terminal {
 impl Terminal {
     /// Input and the terminal's going away arrive as messages.
     pub fn open(messages: &Sender<Message>) -> std::io::Result<Self> {
-        let canvas = std::mem::ManuallyDrop::new(Canvas::new(CrosstermBackend::new(BufWriter::with_capacity(
-            64 << 10,
-            stdout(),
-        )))?);
-        let terminal = Self { canvas, open: Arc::new(AtomicBool::new(true)), title: String::new() };
+        let canvas = std::mem::ManuallyDrop::new(Canvas::new(CrosstermBackend::new(
+            BufWriter::with_capacity(64 << 10, stdout()),
+        ))?);
+        let terminal = Self {
+            canvas,
+            open: Arc::new(AtomicBool::new(true)),
+            title: String::new(),
+        };
         enter()?;
 
-        let (earlier, ours, open) = (std::panic::take_hook(), std::thread::current().id(), terminal.open.clone());
+        let (earlier, ours, open) = (
+            std::panic::take_hook(),
+            std::thread::current().id(),
+            terminal.open.clone(),
+        );
         std::panic::set_hook(Box::new(move |info| {
             // Another thread's panic is reported on the screen, by whoever was waiting for it.
             if std::thread::current().id() == ours && open.swap(false, Ordering::SeqCst) {
@@ -54,8 +61,12 @@ impl Terminal {
         let (input, open) = (messages.clone(), terminal.open.clone());
         std::thread::spawn(move || {
             while open.load(Ordering::SeqCst) {
-                match event::poll(Duration::from_millis(250)).and_then(|ready| ready.then(event::read).transpose()) {
-                    Ok(event) => event.into_iter().for_each(|event| drop(input.send(Message::Input(event)))),
+                match event::poll(Duration::from_millis(250))
+                    .and_then(|ready| ready.then(event::read).transpose())
+                {
+                    Ok(event) => event
+                        .into_iter()
+                        .for_each(|event| drop(input.send(Message::Input(event)))),
                     Err(_) => return drop(input.send(Message::Quit)),
                 }
             }
@@ -103,7 +114,13 @@ impl Drop for Terminal {
 
 fn enter() -> std::io::Result<()> {
     terminal::enable_raw_mode()?;
-    execute!(stdout(), EnterAlternateScreen, Print(SAVE_TITLE[0]), Print(MOUSE[0]), EnableBracketedPaste)
+    execute!(
+        stdout(),
+        EnterAlternateScreen,
+        Print(SAVE_TITLE[0]),
+        Print(MOUSE[0]),
+        EnableBracketedPaste
+    )
 }
 
 fn leave() {

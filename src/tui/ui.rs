@@ -65,7 +65,13 @@ impl Ui {
     }
 
     pub fn open(&mut self, opening: Opening) {
-        let picker = |purpose| Screen::Picker(Box::new(Picker::new(&self.app, purpose, self.sender.clone())));
+        let picker = |purpose| {
+            Screen::Picker(Box::new(Picker::new(
+                &self.app,
+                purpose,
+                self.sender.clone(),
+            )))
+        };
         let screen = match opening {
             Opening::Picker => picker(Purpose::Start),
             Opening::Runs => picker(Purpose::Browse),
@@ -82,8 +88,10 @@ impl Ui {
     }
 
     fn pop(&mut self) {
-        if let Some(Screen::Run(mut run)) =
-            self.screens.pop().filter(|screen| matches!(screen, Screen::Run(run) if run.drove))
+        if let Some(Screen::Run(mut run)) = self
+            .screens
+            .pop()
+            .filter(|screen| matches!(screen, Screen::Run(run) if run.drove))
         {
             self.last_own_run = Some(run.feed.close().map(|()| run.feed.reader.into_state()));
         }
@@ -98,11 +106,13 @@ impl Ui {
     }
 
     pub fn title(&self) -> String {
-        let status = self
-            .screens
-            .iter()
-            .rev()
-            .find_map(|screen| if let Screen::Run(run) = screen { Some(run.title()) } else { None });
+        let status = self.screens.iter().rev().find_map(|screen| {
+            if let Screen::Run(run) = screen {
+                Some(run.title())
+            } else {
+                None
+            }
+        });
         status.map_or("spinloop".into(), |status| format!("spinloop: {status}"))
     }
 
@@ -127,12 +137,15 @@ impl Ui {
         match message {
             Message::Quit => self.quit = true,
             Message::Input(event) => self.input(&event),
-            Message::Progress(words, done) => {
-                self.busy.iter_mut().for_each(|busy| (busy.1, busy.2) = (words.clone(), done))
-            }
+            Message::Progress(words, done) => self
+                .busy
+                .iter_mut()
+                .for_each(|busy| (busy.1, busy.2) = (words.clone(), done)),
             Message::Found(found) => {
-                if let Some(Screen::Picker(picker)) =
-                    self.screens.iter_mut().rfind(|screen| matches!(screen, Screen::Picker(_)))
+                if let Some(Screen::Picker(picker)) = self
+                    .screens
+                    .iter_mut()
+                    .rfind(|screen| matches!(screen, Screen::Picker(_)))
                 {
                     picker.add(found);
                 }
@@ -158,7 +171,11 @@ impl Ui {
         if self.busy.is_some() || self.error.is_some() {
             self.quit |= self.busy.is_some() && key.as_deref() == Some("ctrl-c");
             // With no screen to go back to, the error is the process's own.
-            if let Some(error) = self.error.take_if(|_| key.is_some()).filter(|_| self.screens.is_empty()) {
+            if let Some(error) = self
+                .error
+                .take_if(|_| key.is_some())
+                .filter(|_| self.screens.is_empty())
+            {
                 (self.last_own_run, self.quit) = (Some(Err(error)), true);
             }
             return;
@@ -193,17 +210,23 @@ impl Ui {
                 let after = names
                     .iter()
                     .cycle()
-                    .skip_while(|name| **name != self.theme.name && names.contains(&self.theme.name))
+                    .skip_while(|name| {
+                        **name != self.theme.name && names.contains(&self.theme.name)
+                    })
                     .skip(1);
-                self.theme =
-                    after.take(names.len()).find_map(|name| Theme::load(&self.app.dirs, name).ok()).unwrap_or_default();
+                self.theme = after
+                    .take(names.len())
+                    .find_map(|name| Theme::load(&self.app.dirs, name).ok())
+                    .unwrap_or_default();
                 if let Some(Screen::Run(run)) = self.screens.last_mut() {
                     run.restyle(&self.theme);
                 }
             }
-            Go::ChooseModel(purpose) => {
-                self.screens.push(Screen::Picker(Box::new(Picker::new(&self.app, purpose, self.sender.clone()))))
-            }
+            Go::ChooseModel(purpose) => self.screens.push(Screen::Picker(Box::new(Picker::new(
+                &self.app,
+                purpose,
+                self.sender.clone(),
+            )))),
             Go::SwitchModel(model) => {
                 self.pop();
                 if let Some(Screen::Run(run)) = self.screens.last_mut() {
@@ -215,8 +238,9 @@ impl Ui {
                 let (app, sender) = (self.app.clone(), self.sender.clone());
                 self.busy = Some((doing, String::new(), None));
                 std::thread::spawn(move || {
-                    let result =
-                        work(&app, &mut |words, done| drop(sender.send(Message::Progress(words.to_owned(), done))));
+                    let result = work(&app, &mut |words, done| {
+                        drop(sender.send(Message::Progress(words.to_owned(), done)))
+                    });
                     sender.send(Message::Done(result))
                 });
             }
@@ -234,7 +258,10 @@ impl Ui {
                 run.feed.close()?;
             }
         }
-        self.follow(Go::Work("Starting".into(), Box::new(|app, _| start(app, *launch))))
+        self.follow(Go::Work(
+            "Starting".into(),
+            Box::new(|app, _| start(app, *launch)),
+        ))
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer) {
@@ -246,7 +273,9 @@ impl Ui {
         match self.screens.last_mut() {
             Some(Screen::Picker(picker)) => picker.draw(area, buffer, theme),
             Some(Screen::Run(run)) => run.draw(area, buffer, theme, &mut self.highlighter),
-            Some(Screen::Compare(compare)) => compare.draw(area, buffer, theme, &mut self.highlighter),
+            Some(Screen::Compare(compare)) => {
+                compare.draw(area, buffer, theme, &mut self.highlighter)
+            }
             None => {}
         }
         let width = area.width.min(84) as usize - 6;
@@ -261,11 +290,15 @@ impl Ui {
                 .concat(),
             ),
             (None, Some((doing, words, done))) => {
-                let bar = done.map(|done| Line::from(layout::gauge(done, width, theme.accent, theme)));
+                let bar =
+                    done.map(|done| Line::from(layout::gauge(done, width, theme.accent, theme)));
                 (
                     doing.as_str(),
                     theme.accent,
-                    [Line::from(layout::clipped(words, width))].into_iter().chain(bar).collect(),
+                    [Line::from(layout::clipped(words, width))]
+                        .into_iter()
+                        .chain(bar)
+                        .collect(),
                 )
             }
             (None, None) => return,

@@ -26,7 +26,9 @@ pub struct Seed {
 
 impl Seed {
     pub fn from_repository(root: &Path, objects: &Objects) -> Option<Self> {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let top = root
+            .ancestors()
+            .find(|folder| folder.join(".git").exists())?;
         let repository = Repository::open(top).ok()?;
         let meta = repository.path().join("index").metadata().ok()?;
         let theirs = repository.commondir().join("objects");
@@ -34,31 +36,47 @@ impl Seed {
         objects.refresh();
         let mut loose = HashSet::new();
         for prefix in (0..=255).map(|byte| format!("{byte:02x}")) {
-            let Ok(files) = fs::read_dir(theirs.join(&prefix)) else { continue };
+            let Ok(files) = fs::read_dir(theirs.join(&prefix)) else {
+                continue;
+            };
             let _ = fs::create_dir(objects.folder.join(&prefix));
-            loose.extend(
-                files
-                    .flatten()
-                    .filter_map(|file| format!("{prefix}{}", file.file_name().to_str()?).parse::<Oid>().ok()),
-            );
+            loose.extend(files.flatten().filter_map(|file| {
+                format!("{prefix}{}", file.file_name().to_str()?)
+                    .parse::<Oid>()
+                    .ok()
+            }));
         }
 
         let config = repository.config().ok()?;
         let set = |name: &str| config.get_string(name).is_ok_and(|value| value != "false");
-        let global = crate::host::home().is_some_and(|home| home.join(".config/git/attributes").exists());
+        let global =
+            crate::host::home().is_some_and(|home| home.join(".config/git/attributes").exists());
         let mut converts = global || set("core.autocrlf") || set("core.attributesfile");
-        converts |= repository.commondir().join("info/attributes").exists() || top.join(".gitattributes").exists();
+        converts |= repository.commondir().join("info/attributes").exists()
+            || top.join(".gitattributes").exists();
         let (inside, mut entries) = (root.strip_prefix(top).ok()?, HashMap::new());
         for mut entry in repository.index().ok()?.iter() {
-            let Ok(path) = String::from_utf8(std::mem::take(&mut entry.path)) else { continue };
+            let Ok(path) = String::from_utf8(std::mem::take(&mut entry.path)) else {
+                continue;
+            };
             converts |= path.ends_with(".gitattributes");
             if inside.as_os_str().is_empty() {
                 entries.insert(path, entry);
-            } else if let Some(path) = Path::new(&path).strip_prefix(inside).ok().and_then(Path::to_str) {
+            } else if let Some(path) = Path::new(&path)
+                .strip_prefix(inside)
+                .ok()
+                .and_then(Path::to_str)
+            {
                 entries.insert(path.to_owned(), entry);
             }
         }
-        Some(Self { entries, theirs, loose, written: (meta.mtime(), meta.mtime_nsec()), converts })
+        Some(Self {
+            entries,
+            theirs,
+            loose,
+            written: (meta.mtime(), meta.mtime_nsec()),
+            converts,
+        })
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &str> {
@@ -68,7 +86,8 @@ impl Seed {
     /// The blob that holds exactly this file's bytes, now present in our store.
     pub fn blob(&self, path: &str, stat: &Stat, objects: &Objects) -> Option<Oid> {
         let entry = self.entries.get(path)?;
-        let time = |time: git2::IndexTime| (i64::from(time.seconds()), i64::from(time.nanoseconds()));
+        let time =
+            |time: git2::IndexTime| (i64::from(time.seconds()), i64::from(time.nanoseconds()));
         let unchanged = (time(entry.mtime), time(entry.ctime)) == (stat.modified, stat.changed)
             && (u64::from(entry.file_size), entry.ino) == (stat.size, stat.inode as u32)
             && stat.modified < self.written
@@ -84,7 +103,8 @@ impl Seed {
             }
             false => objects.contains(entry.id),
         };
-        (present && (!self.converts || objects.size(entry.id) == Some(stat.size))).then_some(entry.id)
+        (present && (!self.converts || objects.size(entry.id) == Some(stat.size)))
+            .then_some(entry.id)
     }
 }
 
@@ -94,10 +114,18 @@ fn link(from: &Path, to: &Path) -> bool {
 
 fn link_packs(theirs: &Path, ours: &Path) -> Option<()> {
     (theirs.metadata().ok()?.dev() == ours.metadata().ok()?.dev()).then_some(())?;
-    for pack in fs::read_dir(theirs.join("pack")).into_iter().flatten().flatten() {
+    for pack in fs::read_dir(theirs.join("pack"))
+        .into_iter()
+        .flatten()
+        .flatten()
+    {
         let (from, to) = (pack.path(), ours.join("pack").join(pack.file_name()));
         // The index goes last, because it is what makes a pack visible.
-        if from.extension().is_some_and(|extension| extension == "pack") && link(&from, &to) {
+        if from
+            .extension()
+            .is_some_and(|extension| extension == "pack")
+            && link(&from, &to)
+        {
             link(&from.with_extension("idx"), &to.with_extension("idx"));
         }
     }

@@ -26,14 +26,22 @@ impl Stat {
     /// `None` unless the path is a file or a link, reached through real folders.
     pub fn of(root: &Path, path: &str) -> Option<Self> {
         let mut folders = Path::new(path).ancestors().skip(1);
-        let real = folders.all(|folder| root.join(folder).symlink_metadata().is_ok_and(|meta| meta.is_dir()));
+        let real = folders.all(|folder| {
+            root.join(folder)
+                .symlink_metadata()
+                .is_ok_and(|meta| meta.is_dir())
+        });
         Self::new(&root.join(path).symlink_metadata().ok().filter(|_| real)?)
     }
 
     fn new(meta: &Metadata) -> Option<Self> {
         (meta.is_file() || meta.is_symlink()).then(|| Self {
             size: meta.len(),
-            mode: if meta.is_symlink() { 0o120_000 } else { meta.mode() },
+            mode: if meta.is_symlink() {
+                0o120_000
+            } else {
+                meta.mode()
+            },
             inode: meta.ino(),
             modified: (meta.mtime(), meta.mtime_nsec()),
             changed: (meta.ctime(), meta.ctime_nsec()),
@@ -71,7 +79,11 @@ impl Walk {
         while let Some(folder) = (pending.len() < 16).then(|| pending.pop()).flatten() {
             pending.extend(walk.read(root, hidden, folder));
         }
-        let threads = if pending.is_empty() { 0 } else { std::thread::available_parallelism().map_or(1, usize::from) };
+        let threads = if pending.is_empty() {
+            0
+        } else {
+            std::thread::available_parallelism().map_or(1, usize::from)
+        };
         let pending = Mutex::new(pending);
         let queue = || pending.lock().unwrap_or_else(PoisonError::into_inner);
         let work = || {
@@ -83,8 +95,13 @@ impl Walk {
             part
         };
         std::thread::scope(|scope| {
-            for worker in (0..threads.min(8)).map(|_| scope.spawn(work)).collect::<Vec<_>>() {
-                let part = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            for worker in (0..threads.min(8))
+                .map(|_| scope.spawn(work))
+                .collect::<Vec<_>>()
+            {
+                let part = worker
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 walk.files.extend(part.files);
                 walk.folders.extend(part.folders);
                 walk.ignored.extend(part.ignored);
@@ -94,7 +111,12 @@ impl Walk {
         walk
     }
 
-    fn read(&mut self, root: &Path, hidden: &HashSet<String>, (folder, mut rules): Pending) -> Vec<Pending> {
+    fn read(
+        &mut self,
+        root: &Path,
+        hidden: &HashSet<String>,
+        (folder, mut rules): Pending,
+    ) -> Vec<Pending> {
         let place = root.join(&folder);
         let entries = fs::read_dir(&place).into_iter().flatten().flatten();
         let entries: Vec<_> = entries.map(|entry| (entry.file_name(), entry)).collect();
@@ -109,13 +131,22 @@ impl Walk {
         let mut below = Vec::new();
         for (name, entry) in entries.iter().filter(|(name, _)| name != ".git") {
             let shown = name.to_string_lossy();
-            let path = if folder.is_empty() { shown.to_string() } else { [&folder, "/", &shown].concat() };
+            let path = if folder.is_empty() {
+                shown.to_string()
+            } else {
+                [&folder, "/", &shown].concat()
+            };
             if hidden.contains(&path) {
                 continue;
             }
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let mut matches = rules.iter().rev().map(|rules| rules.matched(entry.path(), is_folder));
-            if matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+            let mut matches = rules
+                .iter()
+                .rev()
+                .map(|rules| rules.matched(entry.path(), is_folder));
+            if matches
+                .find(|found| !found.is_none())
+                .is_some_and(|found| found.is_ignore())
                 || CACHES.contains(&&*shown)
             {
                 self.ignored.push(path);
@@ -134,7 +165,10 @@ impl Walk {
 
 /// The paths of the files that a checkpoint would hold, sorted.
 pub fn list_files(root: &Path) -> Vec<String> {
-    let files = Walk::run(root, &HashSet::new()).files.into_iter().filter(|(_, stat)| !stat.is_link());
+    let files = Walk::run(root, &HashSet::new())
+        .files
+        .into_iter()
+        .filter(|(_, stat)| !stat.is_link());
     let mut paths: Vec<_> = files.map(|(path, _)| path).collect();
     paths.sort_unstable();
     paths
@@ -148,12 +182,23 @@ fn rules_in(folder: &Path, file: &Path) -> Arc<Gitignore> {
 
 /// The rules of the repository that the workdir is part of. One that ignores the workdir itself has no say in it.
 fn rules_above(root: &Path) -> Vec<Arc<Gitignore>> {
-    let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else { return Vec::new() };
-    let folders = root.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
-    let mut rules: Vec<_> = folders.map(|folder| rules_in(folder, &folder.join(".gitignore"))).collect();
+    let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+        return Vec::new();
+    };
+    let folders = root
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(top));
+    let mut rules: Vec<_> = folders
+        .map(|folder| rules_in(folder, &folder.join(".gitignore")))
+        .collect();
     rules.push(rules_in(top, &top.join(".git/info/exclude")));
     rules.retain(|rules| !rules.is_empty());
-    if root != top && rules.iter().any(|rules| rules.matched_path_or_any_parents(root, true).is_ignore()) {
+    if root != top
+        && rules
+            .iter()
+            .any(|rules| rules.matched_path_or_any_parents(root, true).is_ignore())
+    {
         return Vec::new();
     }
     rules.reverse();

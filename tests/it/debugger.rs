@@ -20,23 +20,48 @@ fn a_question_ends_a_headless_run_and_a_message_answers_it() {
 #[test]
 fn a_fork_takes_files_and_conversation_back_and_leaves_the_original_whole() {
     let project = Project::todo("a\nb\n");
-    let original =
-        project.run(&[todo("a\n"), write("wrong", "turn"), say("Stuck.")], &["--verify", TODO, "--max-steps", "3"]);
-    let (journal, better) = (project.journal(&original), project.script(&[write("right", "turn"), todo("")]));
+    let original = project.run(
+        &[todo("a\n"), write("wrong", "turn"), say("Stuck.")],
+        &["--verify", TODO, "--max-steps", "3"],
+    );
+    let (journal, better) = (
+        project.journal(&original),
+        project.script(&[write("right", "turn"), todo("")]),
+    );
 
-    let fork = project.json(&["fork", "last", "--at", "1", "-m", &better, "--message", "Try this."]);
+    let fork = project.json(&[
+        "fork",
+        "last",
+        "--at",
+        "1",
+        "-m",
+        &better,
+        "--message",
+        "Try this.",
+    ]);
     assert_eq!(
         (each(&fork, "tool_calls/0/arguments/path"), &fork["done"]),
-        (vec![json!("todo.txt"), json!("right"), json!("todo.txt")], &json!(true))
+        (
+            vec![json!("todo.txt"), json!("right"), json!("todo.txt")],
+            &json!(true)
+        )
     );
     assert!(
-        !project.has("wrong") && !project.journal(&fork).contains("Stuck.") && project.journal(&original) == journal
+        !project.has("wrong")
+            && !project.journal(&fork).contains("Stuck.")
+            && project.journal(&original) == journal
     );
 
     let table = project.cli(&["compare", id(&original), id(&fork)]).out;
-    ["they part after step 1", "max_steps", "goal_met", "+++ b/right", "-a"]
-        .iter()
-        .for_each(|words| shows(&table, words));
+    [
+        "they part after step 1",
+        "max_steps",
+        "goal_met",
+        "+++ b/right",
+        "-a",
+    ]
+    .iter()
+    .for_each(|words| shows(&table, words));
     shows(project.cli(&["runs"]).out, &format!("└ {} @1", id(&fork)));
     project.cli(&["restore", id(&original), "--at", "3"]);
     assert_eq!(project.sh("ls; cat todo.txt"), "todo.txt\nwrong\na\n");
@@ -45,9 +70,23 @@ fn a_fork_takes_files_and_conversation_back_and_leaves_the_original_whole() {
 #[test]
 fn a_fork_into_an_empty_folder_runs_beside_the_original() {
     let project = Project::with(&[("todo.txt", "a\nb\n"), ("src/kept", "k")]);
-    project.run(&[todo("a\n"), todo("z\n"), todo("")], &["--verify", TODO, "--max-steps", "2"]);
-    project.cli(&["fork", "last", "--at", "1", "--workdir", "src"]).refused(&["not empty"]);
-    let fork = project.json(&["fork", "last", "--at", "1", "--workdir", "../beside", "--max-steps", "9"]);
+    project.run(
+        &[todo("a\n"), todo("z\n"), todo("")],
+        &["--verify", TODO, "--max-steps", "2"],
+    );
+    project
+        .cli(&["fork", "last", "--at", "1", "--workdir", "src"])
+        .refused(&["not empty"]);
+    let fork = project.json(&[
+        "fork",
+        "last",
+        "--at",
+        "1",
+        "--workdir",
+        "../beside",
+        "--max-steps",
+        "9",
+    ]);
     assert_eq!(fork["done"], true);
     assert_eq!(
         ["todo.txt", "../beside/todo.txt", "../beside/src/kept"].map(|file| project.read(file)),
@@ -60,7 +99,9 @@ fn a_live_run_is_not_disturbed_and_can_be_cancelled_from_elsewhere() {
     let project = Project::todo("a\n");
     let script = project.script(&[todo("b\n"), shell("echo $$ > ../pid; sleep 999")]);
     let live = project.spawn(&[&["run", "Go.", "-m", &script, "--json"], &UNCONFINED[..]].concat());
-    until("the command's start", || project.read("../pid").ends_with('\n'));
+    until("the command's start", || {
+        project.read("../pid").ends_with('\n')
+    });
     let run = project.json(&["runs"])[0].clone();
 
     for refused in [
@@ -72,18 +113,38 @@ fn a_live_run_is_not_disturbed_and_can_be_cancelled_from_elsewhere() {
         project.cli(refused).refused(&[id(&run), "still live"]);
     }
     assert_eq!(project.cli(&["cancel"]).code, 0);
-    assert_eq!((live.wait_with_output().unwrap().status.code(), project.read("todo.txt")), (Some(130), "b\n".into()));
-    until("the end of the command", || !is_alive(&project.read("../pid")));
+    assert_eq!(
+        (
+            live.wait_with_output().unwrap().status.code(),
+            project.read("todo.txt")
+        ),
+        (Some(130), "b\n".into())
+    );
+    until("the end of the command", || {
+        !is_alive(&project.read("../pid"))
+    });
 }
 
 #[test]
 fn a_wrong_step_an_ambiguous_prefix_and_a_moved_workdir_change_nothing() {
     let project = Project::with(&[("sub/todo.txt", "0")]);
     let run = project.run(&[todo("1"), say("Done.")], &["--workdir", "sub"]);
-    project.cli(&["restore", id(&run), "--at", "9"]).refused(&["no step 9", "0 to 2"]);
-    project.sh(&format!("cp -r ../data/runs/{0} ../data/runs/{1}x; mv sub moved", id(&run), &id(&run)[..4]));
-    project.cli(&["replay", &id(&run)[..4]]).refused(&["ambiguous"]);
-    for command in [&["restore", id(&run), "--at", "0"][..], &["fork", id(&run), "--at", "0"], &["resume", id(&run)]] {
+    project
+        .cli(&["restore", id(&run), "--at", "9"])
+        .refused(&["no step 9", "0 to 2"]);
+    project.sh(&format!(
+        "cp -r ../data/runs/{0} ../data/runs/{1}x; mv sub moved",
+        id(&run),
+        &id(&run)[..4]
+    ));
+    project
+        .cli(&["replay", &id(&run)[..4]])
+        .refused(&["ambiguous"]);
+    for command in [
+        &["restore", id(&run), "--at", "0"][..],
+        &["fork", id(&run), "--at", "0"],
+        &["resume", id(&run)],
+    ] {
         project.cli(command).refused(&["has moved"]);
     }
     assert!(project.read("moved/todo.txt") == "1" && !project.has("sub"));
@@ -98,13 +159,28 @@ fn a_worktree_keeps_the_work_on_its_own_branch_until_it_is_merged() {
     project.commit_all();
     let ran = project.cli(&args);
     assert_eq!(
-        (ran.code, project.read("todo.txt"), project.sh("git status --short")),
+        (
+            ran.code,
+            project.read("todo.txt"),
+            project.sh("git status --short")
+        ),
         (0, "a\n".into(), String::new())
     );
 
-    let command =
-        |purpose: &str| ran.out.lines().find_map(|line| line.trim().strip_prefix(purpose)).unwrap().to_owned();
+    let command = |purpose: &str| {
+        ran.out
+            .lines()
+            .find_map(|line| line.trim().strip_prefix(purpose))
+            .unwrap()
+            .to_owned()
+    };
     project.sh("git config user.name t; git config user.email t@example.com; git config core.editor 'echo work >'");
     project.sh(&format!("{} && {}", command("merge"), command("drop")));
-    assert_eq!((project.read("todo.txt"), project.sh("git branch").lines().count()), (String::new(), 1));
+    assert_eq!(
+        (
+            project.read("todo.txt"),
+            project.sh("git branch").lines().count()
+        ),
+        (String::new(), 1)
+    );
 }

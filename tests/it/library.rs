@@ -20,10 +20,14 @@ async fn typed_functions_are_tools_and_a_closure_is_the_gate() {
     let amounts = [json!(2), json!("many"), json!(13), json!("3")];
     let outcome = Loop::new("Reach five.")
         .model(project.script(&amounts.map(|amount| call("add", json!({"amount": amount})))))
-        .tool("add", "Add to the total.", move |Add { amount }| match amount {
-            13 => Err("not that one"),
-            amount => Ok(added.fetch_add(amount, Ordering::SeqCst) + amount),
-        })
+        .tool(
+            "add",
+            "Add to the total.",
+            move |Add { amount }| match amount {
+                13 => Err("not that one"),
+                amount => Ok(added.fetch_add(amount, Ordering::SeqCst) + amount),
+            },
+        )
         .verify(move || seen.load(Ordering::SeqCst) == 5)
         .workdir(project.path(""))
         .home(project.path("../data"))
@@ -32,13 +36,23 @@ async fn typed_functions_are_tools_and_a_closure_is_the_gate() {
         .unwrap();
 
     assert_eq!(
-        (outcome.reason(), outcome.evidence(), outcome.steps(), outcome.cost()),
+        (
+            outcome.reason(),
+            outcome.evidence(),
+            outcome.steps(),
+            outcome.cost()
+        ),
         (Reason::GoalMet, Some(Evidence::Function), 4, Some(0.0))
     );
     let result = serde_json::to_value(&outcome).unwrap();
-    assert_eq!(each(&result, "observations/0")[2..], ["error: not that one", "5"]);
+    assert_eq!(
+        each(&result, "observations/0")[2..],
+        ["error: not that one", "5"]
+    );
     assert_eq!(result, project.json(&["replay", outcome.run()]));
-    project.cli(&["fork", outcome.run(), "--at", "1"]).refused(&["closures"]);
+    project
+        .cli(&["fork", outcome.run(), "--at", "1"])
+        .refused(&["closures"]);
 }
 
 #[tokio::test]
@@ -59,10 +73,17 @@ async fn a_program_s_bodiless_tool_can_come_from_the_library() {
 #[tokio::test]
 async fn bad_values_are_errors_before_anything_runs() {
     let project = Project::with(&[]);
-    let base = || Loop::new("Go.").model(project.script(&[])).workdir(project.path("")).home(project.path("../data"));
-    for refused in
-        [base().max_steps(0), base().budget(f64::NAN).max_steps(1), base().verify(spinloop::shell("no-such-tool"))]
-    {
+    let base = || {
+        Loop::new("Go.")
+            .model(project.script(&[]))
+            .workdir(project.path(""))
+            .home(project.path("../data"))
+    };
+    for refused in [
+        base().max_steps(0),
+        base().budget(f64::NAN).max_steps(1),
+        base().verify(spinloop::shell("no-such-tool")),
+    ] {
         assert!(refused.run().await.unwrap_err().is_bad_input());
     }
     assert!(!project.has("../data/runs"));
@@ -86,6 +107,9 @@ async fn dropping_the_future_cancels_the_loop() {
     task.abort();
     assert!(task.await.unwrap_err().is_cancelled());
     until("the end of the run", || {
-        project.journals().contains(r#""ending":{"reason":"cancelled""#) && !is_alive(&project.read("../pid"))
+        project
+            .journals()
+            .contains(r#""ending":{"reason":"cancelled""#)
+            && !is_alive(&project.read("../pid"))
     });
 }

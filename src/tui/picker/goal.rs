@@ -9,8 +9,11 @@ use crate::domain::{Check, Error, Result};
 use crate::tui::editor::Editor;
 use crate::tui::{Go, Theme, keys, layout, slash};
 
-const TITLES: [&str; 3] =
-    ["Goal", "Verify: the commands that prove it, one to a line", "Limits: max_steps:N  budget:X  timeout:30m"];
+const TITLES: [&str; 3] = [
+    "Goal",
+    "Verify: the commands that prove it, one to a line",
+    "Limits: max_steps:N  budget:X  timeout:30m",
+];
 
 pub struct GoalForm {
     pub model: String,
@@ -27,11 +30,22 @@ impl GoalForm {
             crate::gate::suggest(".".as_ref())
         };
         let fields = [
-            Editor::new("", "What should be true when the loop ends? Or / for commands."),
-            Editor::new(&suggested.join("\n"), "Without one, nothing can say that the work is done."),
+            Editor::new(
+                "",
+                "What should be true when the loop ends? Or / for commands.",
+            ),
+            Editor::new(
+                &suggested.join("\n"),
+                "Without one, nothing can say that the work is done.",
+            ),
             Editor::new(&app.spec("").limits.conditions(), ""),
         ];
-        Self { model: String::new(), fields, focus: 0, hints: Vec::new() }
+        Self {
+            model: String::new(),
+            fields,
+            focus: 0,
+            hints: Vec::new(),
+        }
     }
 
     pub fn input(&mut self, app: &App, event: &Event) -> Result<Go> {
@@ -49,12 +63,21 @@ impl GoalForm {
     }
 
     fn commands(&self) -> Vec<String> {
-        self.fields[1].text().lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+        self.fields[1]
+            .text()
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(String::from)
+            .collect()
     }
 
     fn start(&self, app: &App) -> Result<Go> {
         let mut spec = app.spec(&self.fields[0].text());
-        (spec.model, spec.gate) = (self.model.clone(), self.commands().into_iter().map(Check::Command).collect());
+        (spec.model, spec.gate) = (
+            self.model.clone(),
+            self.commands().into_iter().map(Check::Command).collect(),
+        );
         self.fields[2]
             .text()
             .split_whitespace()
@@ -70,8 +93,11 @@ impl GoalForm {
 
     fn command_line(&self) -> String {
         let model = (!self.model.is_empty()).then(|| format!(" -m {}", report::quote(&self.model)));
-        let verify: String =
-            self.commands().iter().map(|command| format!(" --verify {}", report::quote(command))).collect();
+        let verify: String = self
+            .commands()
+            .iter()
+            .map(|command| format!(" --verify {}", report::quote(command)))
+            .collect();
         let limits: String = self.fields[2]
             .text()
             .split_whitespace()
@@ -84,30 +110,71 @@ impl GoalForm {
         )
     }
 
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) -> Vec<(&'static str, &'static str)> {
+    pub fn draw(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        theme: &Theme,
+    ) -> Vec<(&'static str, &'static str)> {
         let (title, words) = if self.hints.is_empty() {
             ("The same from a shell", self.command_line())
         } else {
             ("Commands", self.hints.join("\n"))
         };
-        let below = layout::wrap(crate::domain::text::head(&words, 4000), area.width as usize - 4, theme.accent);
-        let heights = [self.fields[1].rows(area.width as usize).clamp(2, 5), 1, below.len().clamp(2, 7)]
-            .map(|rows| Constraint::Length(rows as u16 + 2));
-        let areas: [Rect; 4] =
-            area.layout(&Layout::vertical([Constraint::Fill(1), heights[0], heights[1], heights[2]]));
+        let below = layout::wrap(
+            crate::domain::text::head(&words, 4000),
+            area.width as usize - 4,
+            theme.accent,
+        );
+        let heights = [
+            self.fields[1].rows(area.width as usize).clamp(2, 5),
+            1,
+            below.len().clamp(2, 7),
+        ]
+        .map(|rows| Constraint::Length(rows as u16 + 2));
+        let areas: [Rect; 4] = area.layout(&Layout::vertical([
+            Constraint::Fill(1),
+            heights[0],
+            heights[1],
+            heights[2],
+        ]));
         for (at, field) in self.fields.iter_mut().enumerate() {
-            let (heading, border) =
-                if at == self.focus { (theme.accent.bold(), theme.accent) } else { (theme.text, theme.border) };
+            let (heading, border) = if at == self.focus {
+                (theme.accent.bold(), theme.accent)
+            } else {
+                (theme.text, theme.border)
+            };
             field.draw(
-                layout::frame(layout::title(TITLES[at], heading), border, areas[at], buffer),
+                layout::frame(
+                    layout::title(TITLES[at], heading),
+                    border,
+                    areas[at],
+                    buffer,
+                ),
                 buffer,
                 at == self.focus,
                 theme,
             );
         }
-        layout::lines(below, layout::frame(layout::title(title, theme.dim), theme.border, areas[3], buffer), buffer);
+        layout::lines(
+            below,
+            layout::frame(
+                layout::title(title, theme.dim),
+                theme.border,
+                areas[3],
+                buffer,
+            ),
+            buffer,
+        );
         vec![
-            ("enter", if self.focus == 2 { "start" } else { "next field" }),
+            (
+                "enter",
+                if self.focus == 2 {
+                    "start"
+                } else {
+                    "next field"
+                },
+            ),
             ("alt-enter", "new line"),
             ("ctrl-s", "start now"),
             ("esc", "back"),

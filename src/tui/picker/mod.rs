@@ -58,25 +58,56 @@ pub struct Picker {
 
 impl Picker {
     pub fn new(app: &App, purpose: Purpose, sender: Sender<Message>) -> Self {
-        let page = if matches!(purpose, Purpose::Browse) { Page::Task } else { Page::Model };
+        let page = if matches!(purpose, Purpose::Browse) {
+            Page::Task
+        } else {
+            Page::Model
+        };
         let (offers, models, tasks, form, model, marked) = Default::default();
-        let mut picker = Self { app: app.clone(), sender, purpose, page, offers, models, tasks, form, model, marked };
+        let mut picker = Self {
+            app: app.clone(),
+            sender,
+            purpose,
+            page,
+            offers,
+            models,
+            tasks,
+            form,
+            model,
+            marked,
+        };
         picker.probe();
         picker
     }
 
     /// Asks every server and reads the folder, in the background.
     pub fn probe(&mut self) {
-        let (app, sender, only_runs) = (self.app.clone(), self.sender.clone(), matches!(self.purpose, Purpose::Browse));
+        let (app, sender, only_runs) = (
+            self.app.clone(),
+            self.sender.clone(),
+            matches!(self.purpose, Purpose::Browse),
+        );
         if matches!(self.purpose, Purpose::Start | Purpose::Browse) {
-            self.tasks.set(tasks::built_in().into_iter().filter(|_| !only_runs).collect());
-            std::thread::spawn(move || sender.send(Message::Found(Found::Tasks(tasks::all(&app, only_runs)))));
+            self.tasks.set(
+                tasks::built_in()
+                    .into_iter()
+                    .filter(|_| !only_runs)
+                    .collect(),
+            );
+            std::thread::spawn(move || {
+                sender.send(Message::Found(Found::Tasks(tasks::all(&app, only_runs))))
+            });
         }
         for (at, provider) in Provider::ALL.into_iter().enumerate().filter(|_| !only_runs) {
             let (app, sender) = (self.app.clone(), self.sender.clone());
             std::thread::spawn(move || {
-                let offers = crate::host::block_on(async { Ok(crate::app::models::of_provider(&app, provider).await) });
-                sender.send(Message::Found(Found::Models(at, offers.unwrap_or_default())))
+                let offers = crate::host::block_on(async {
+                    Ok(crate::app::models::of_provider(&app, provider).await)
+                });
+                sender.send(Message::Found(Found::Models(
+                    at,
+                    offers.unwrap_or_default(),
+                )))
             });
         }
         (self.models.filter, self.models.moved) = Default::default();
@@ -105,7 +136,11 @@ impl Picker {
             ("enter", Page::Model, _) => return Ok(self.choose_model()),
             ("enter" | "ctrl-r" | "tab", Page::Task, _) => return self.choose_task(&key),
             (_, page, _) => {
-                let used = if *page == Page::Model { self.models.input(event) } else { self.tasks.input(event) };
+                let used = if *page == Page::Model {
+                    self.models.input(event)
+                } else {
+                    self.tasks.input(event)
+                };
                 match key.as_str() {
                     "esc" if !used && first_page => return Ok(Go::Back),
                     "esc" if !used => self.page = Page::Model,
@@ -117,9 +152,13 @@ impl Picker {
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
-        let [header, body, footer] =
-            area.layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]));
-        let crumb = |words: String, here: bool| span(words, if here { theme.strong } else { theme.dim });
+        let [header, body, footer] = area.layout(&Layout::vertical([
+            Constraint::Length(1),
+            Constraint::Fill(1),
+            Constraint::Length(1),
+        ]));
+        let crumb =
+            |words: String, here: bool| span(words, if here { theme.strong } else { theme.dim });
         let chosen = if self.page == Page::Model {
             String::new()
         } else {
@@ -147,34 +186,74 @@ impl Picker {
 
         let about = |list: Rect, buffer: &mut Buffer, words: &str, style| {
             let lines: Vec<Line> = layout::wrap(words, list.width as usize - 4, style);
-            let height = if lines.is_empty() { 0 } else { (lines.len() as u16 + 2).clamp(5, (list.height / 2).max(5)) };
-            let [list, below] = list.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]));
-            layout::lines(lines, layout::frame("".into(), theme.border, below, buffer), buffer);
+            let height = if lines.is_empty() {
+                0
+            } else {
+                (lines.len() as u16 + 2).clamp(5, (list.height / 2).max(5))
+            };
+            let [list, below] = list.layout(&Layout::vertical([
+                Constraint::Fill(1),
+                Constraint::Length(height),
+            ]));
+            layout::lines(
+                lines,
+                layout::frame("".into(), theme.border, below, buffer),
+                buffer,
+            );
             list
         };
         let mut hints = vec![("type", "filter"), ("↑↓", "move")];
         match (&self.page, &mut self.form) {
             (Page::Goal, Some(form)) => hints = form.draw(body, buffer, theme),
             (Page::Model, _) => {
-                let list = about(body, buffer, self.models.selected().map_or("", |item| &item.about), theme.text);
-                self.models.draw("Which model does the work?", list, buffer, theme);
+                let list = about(
+                    body,
+                    buffer,
+                    self.models.selected().map_or("", |item| &item.about),
+                    theme.text,
+                );
+                self.models
+                    .draw("Which model does the work?", list, buffer, theme);
                 hints.extend([
                     ("enter", "choose"),
-                    ("esc", if matches!(self.purpose, Purpose::Start) { "quit" } else { "back" }),
+                    (
+                        "esc",
+                        if matches!(self.purpose, Purpose::Start) {
+                            "quit"
+                        } else {
+                            "back"
+                        },
+                    ),
                 ]);
             }
             _ => {
                 let selected = self.tasks.selected();
-                let list = about(body, buffer, selected.map_or("", |item| &item.about), theme.text);
+                let list = about(
+                    body,
+                    buffer,
+                    selected.map_or("", |item| &item.about),
+                    theme.text,
+                );
                 let (is_run, is_record) = selected.map_or((false, false), |item| item.value.kind());
                 hints.extend(is_run.then_some(("ctrl-r", "resume")));
                 hints.extend(is_record.then_some((
                     "tab",
-                    if self.marked.is_some() { "compare with the marked" } else { "mark to compare" },
+                    if self.marked.is_some() {
+                        "compare with the marked"
+                    } else {
+                        "mark to compare"
+                    },
                 )));
-                hints.extend([("enter", if is_record { "open" } else { "start" }), ("esc", "back")]);
+                hints.extend([
+                    ("enter", if is_record { "open" } else { "start" }),
+                    ("esc", "back"),
+                ]);
                 self.tasks.draw(
-                    if matches!(self.purpose, Purpose::Browse) { "Runs and their forks" } else { "What should it do?" },
+                    if matches!(self.purpose, Purpose::Browse) {
+                        "Runs and their forks"
+                    } else {
+                        "What should it do?"
+                    },
                     list,
                     buffer,
                     theme,

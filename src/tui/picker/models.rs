@@ -21,39 +21,75 @@ pub enum Choice {
 
 impl Picker {
     pub(super) fn list_models(&mut self) {
-        let groups = ["Ollama, on this machine", "OpenAI", "Anthropic", "Gemini", "OpenRouter", "LiteLLM"];
+        let groups = [
+            "Ollama, on this machine",
+            "OpenAI",
+            "Anthropic",
+            "Gemini",
+            "OpenRouter",
+            "LiteLLM",
+        ];
         let clis = models::agent_clis();
-        let served = self
-            .offers
-            .iter()
-            .zip(groups)
-            .flat_map(|(offers, group)| offers.iter().flatten().map(move |offer| (group, offer)));
-        let (usable, others): (Vec<_>, Vec<_>) =
-            served.chain(clis.iter().map(|offer| ("Agent CLIs", offer))).partition(|(_, offer)| offer.available);
-        let mut items: Vec<_> = usable.into_iter().map(|(group, offer)| usable_item(group, offer)).collect();
+        let served =
+            self.offers.iter().zip(groups).flat_map(|(offers, group)| {
+                offers.iter().flatten().map(move |offer| (group, offer))
+            });
+        let (usable, others): (Vec<_>, Vec<_>) = served
+            .chain(clis.iter().map(|offer| ("Agent CLIs", offer)))
+            .partition(|(_, offer)| offer.available);
+        let mut items: Vec<_> = usable
+            .into_iter()
+            .map(|(group, offer)| usable_item(group, offer))
+            .collect();
         if matches!(self.purpose, Purpose::Start) {
             let about = "Scripted replies over the real engine, tools, gate and checkpoints. It needs no model, no key and no network.";
             items.push(
-                Item::new("No model needed", "tour", "scripted replies, real everything else", Choice::Scripted)
-                    .about(about),
+                Item::new(
+                    "No model needed",
+                    "tour",
+                    "scripted replies, real everything else",
+                    Choice::Scripted,
+                )
+                .about(about),
             );
         }
-        let waiting = Provider::ALL.iter().zip(&self.offers).filter(|(_, offers)| offers.is_none());
+        let waiting = Provider::ALL
+            .iter()
+            .zip(&self.offers)
+            .filter(|(_, offers)| offers.is_none());
         let waiting = waiting.map(|(provider, _)| Item {
             usable: false,
-            ..Item::new("Not available", provider.name(), "looking…", Choice::Nothing)
+            ..Item::new(
+                "Not available",
+                provider.name(),
+                "looking…",
+                Choice::Nothing,
+            )
         });
-        let (set_up, others): (Vec<_>, Vec<_>) =
-            others.into_iter().map(|(_, offer)| other_item(offer)).chain(waiting).partition(|item| item.usable);
+        let (set_up, others): (Vec<_>, Vec<_>) = others
+            .into_iter()
+            .map(|(_, offer)| other_item(offer))
+            .chain(waiting)
+            .partition(|item| item.usable);
         // Ollama keeps its place at the top, but Enter alone never starts a server or a download.
         let first = items.first().map(|item| item.label.clone());
-        let top = usize::from(matches!(items.first(), Some(Item { value: Choice::Scripted, .. })));
+        let top = usize::from(matches!(
+            items.first(),
+            Some(Item {
+                value: Choice::Scripted,
+                ..
+            })
+        ));
         items.splice(top..top, set_up);
         items.extend(others);
         self.models.set(items);
         if !self.models.moved && self.models.filter.is_empty() {
             self.models.select(first.as_deref());
-            self.models.select(models::remembered(&self.app).or_else(|| self.app.default_model()).as_deref());
+            self.models.select(
+                models::remembered(&self.app)
+                    .or_else(|| self.app.default_model())
+                    .as_deref(),
+            );
         }
     }
 
@@ -65,12 +101,15 @@ impl Picker {
             .selected()
             .filter(|item| item.usable || ModelSpec::parse(typed).is_err())
             .map(|item| item.value.clone());
-        self.model = match listed
-            .unwrap_or_else(|| ModelSpec::parse(typed).map_or(Choice::Nothing, |_| Choice::Model(typed.to_owned())))
-        {
+        self.model = match listed.unwrap_or_else(|| {
+            ModelSpec::parse(typed).map_or(Choice::Nothing, |_| Choice::Model(typed.to_owned()))
+        }) {
             Choice::Nothing => return Go::Stay,
             Choice::StartOllama => {
-                return Go::Work("Starting Ollama".into(), Box::new(|_, _| start_ollama().map(|()| None)));
+                return Go::Work(
+                    "Starting Ollama".into(),
+                    Box::new(|_, _| start_ollama().map(|()| None)),
+                );
             }
             Choice::Pull => {
                 let pull = |_: &_, progress: &mut dyn FnMut(&str, Option<f64>)| {
@@ -84,9 +123,16 @@ impl Picker {
             Choice::Scripted => None,
             Choice::Model(spec) => Some(spec),
         };
-        self.model.iter().for_each(|model| models::remember(&self.app, model));
-        match (std::mem::replace(&mut self.purpose, Purpose::Start), self.model.clone()) {
-            (Purpose::Launch(launch), Some(model)) => return Go::Replace(Box::new(launch.with_model(&model))),
+        self.model
+            .iter()
+            .for_each(|model| models::remember(&self.app, model));
+        match (
+            std::mem::replace(&mut self.purpose, Purpose::Start),
+            self.model.clone(),
+        ) {
+            (Purpose::Launch(launch), Some(model)) => {
+                return Go::Replace(Box::new(launch.with_model(&model)));
+            }
             (Purpose::Switch, Some(model)) => return Go::SwitchModel(model),
             _ => self.page = Page::Task,
         }
@@ -103,23 +149,41 @@ fn usable_item(group: &'static str, offer: &Offer) -> Item<Choice> {
         Some("cli") => {
             "The agent takes a whole step by itself; our checkpoint, protection, gate and ratchet follow each one."
         }
-        _ => "Prices are dollars per million tokens. Set a budget, and no call is sent that could exceed it.",
+        _ => {
+            "Prices are dollars per million tokens. Set a budget, and no call is sent that could exceed it."
+        }
     };
-    let item = Item::new(group, &offer.spec, &offer.note, Choice::Model(offer.spec.clone())).about(about);
-    Item { tag: if offer.recommended { "recommended" } else { "" }, ..item }
+    let item = Item::new(
+        group,
+        &offer.spec,
+        &offer.note,
+        Choice::Model(offer.spec.clone()),
+    )
+    .about(about);
+    Item {
+        tag: if offer.recommended { "recommended" } else { "" },
+        ..item
+    }
 }
 
 fn other_item(offer: &Offer) -> Item<Choice> {
-    let can_start = offer.note.contains("ollama serve") && host::find_program("ollama", None).is_some();
+    let can_start =
+        offer.note.contains("ollama serve") && host::find_program("ollama", None).is_some();
     match offer.spec.as_str() {
-        "ollama" if can_start => {
-            Item::new("Set up", "start Ollama", "it is installed, but not running", Choice::StartOllama)
-                .about("Runs `ollama serve`, which stays after you quit.")
-        }
-        "ollama" if offer.note.contains("ollama pull") => {
-            Item::new("Set up", format!("pull {FIRST_PULL}"), "Ollama is running, but has no model", Choice::Pull)
-                .about("Downloads a small model that can call tools.")
-        }
+        "ollama" if can_start => Item::new(
+            "Set up",
+            "start Ollama",
+            "it is installed, but not running",
+            Choice::StartOllama,
+        )
+        .about("Runs `ollama serve`, which stays after you quit."),
+        "ollama" if offer.note.contains("ollama pull") => Item::new(
+            "Set up",
+            format!("pull {FIRST_PULL}"),
+            "Ollama is running, but has no model",
+            Choice::Pull,
+        )
+        .about("Downloads a small model that can call tools."),
         _ => Item {
             usable: false,
             ..Item::new("Not available", &offer.spec, &offer.note, Choice::Nothing)
@@ -129,11 +193,15 @@ fn other_item(offer: &Offer) -> Item<Choice> {
 }
 
 fn start_ollama() -> Result<()> {
-    let mut server = host::terminal::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
+    let mut server =
+        host::terminal::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
     let started = Instant::now();
     while host::block_on(catalog::models(Provider::Ollama)).is_err() {
-        if started.elapsed() > Duration::from_secs(30) || server.try_wait().is_ok_and(|ended| ended.is_some()) {
-            return Err(Error::failed("Ollama did not start").help("run `ollama serve` in another terminal to see why"));
+        if started.elapsed() > Duration::from_secs(30)
+            || server.try_wait().is_ok_and(|ended| ended.is_some())
+        {
+            return Err(Error::failed("Ollama did not start")
+                .help("run `ollama serve` in another terminal to see why"));
         }
         std::thread::sleep(Duration::from_millis(200));
     }

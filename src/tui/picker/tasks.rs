@@ -27,18 +27,30 @@ pub enum Task {
 impl Task {
     /// Whether it can be resumed, and whether it is a record of something that has run.
     pub fn kind(&self) -> (bool, bool) {
-        (matches!(self, Self::Run { live: false, .. }), matches!(self, Self::Run { .. } | Self::File(_)))
+        (
+            matches!(self, Self::Run { live: false, .. }),
+            matches!(self, Self::Run { .. } | Self::File(_)),
+        )
     }
 }
 
 pub fn built_in() -> Vec<Item<Task>> {
     let demo = |(name, note): (&'static str, &str)| {
-        let replies =
-            if name == "tour" { "Its replies are always scripted." } else { "It uses the model that you chose." };
-        Item::new("Demos", name, note, Task::Demo(name))
-            .about(format!("Runs in a scratch folder, so none of your files change. {replies}"))
+        let replies = if name == "tour" {
+            "Its replies are always scripted."
+        } else {
+            "It uses the model that you chose."
+        };
+        Item::new("Demos", name, note, Task::Demo(name)).about(format!(
+            "Runs in a scratch folder, so none of your files change. {replies}"
+        ))
     };
-    let own = Item::new("In this folder", "your own goal", "type a goal, and the command that proves it", Task::Goal);
+    let own = Item::new(
+        "In this folder",
+        "your own goal",
+        "type a goal, and the command that proves it",
+        Task::Goal,
+    );
     demos::DEMOS
         .map(demo)
         .into_iter()
@@ -51,40 +63,81 @@ pub fn all(app: &App, only_runs: bool) -> Vec<Item<Task>> {
     let mut items = Vec::new();
     if !only_runs {
         items.extend(built_in());
-        let files =
-            ignore::WalkBuilder::new(".").max_depth(Some(3)).sort_by_file_name(Ord::cmp).build().flatten().take(20_000);
-        for file in files.filter(|file| file.path().extension().is_some_and(|extension| extension == "loop")).take(50) {
+        let files = ignore::WalkBuilder::new(".")
+            .max_depth(Some(3))
+            .sort_by_file_name(Ord::cmp)
+            .build()
+            .flatten()
+            .take(20_000);
+        for file in files
+            .filter(|file| {
+                file.path()
+                    .extension()
+                    .is_some_and(|extension| extension == "loop")
+            })
+            .take(50)
+        {
             let name = file.path().strip_prefix(".").unwrap_or(file.path());
-            items.push(program("In this folder", &name.to_string_lossy(), Checked::file(name)));
+            items.push(program(
+                "In this folder",
+                &name.to_string_lossy(),
+                Checked::file(name),
+            ));
         }
-        items.extend(
-            demos::EXAMPLES.map(|(name, source)| program("Example programs", name, Ok(Checked::source(name, source)))),
-        );
+        items.extend(demos::EXAMPLES.map(|(name, source)| {
+            program("Example programs", name, Ok(Checked::source(name, source)))
+        }));
     }
     for (depth, run) in stored::tree(&app.dirs).into_iter().take(500) {
-        let ((label, note), about) =
-            (report::run_line(depth, &run), format!("{}\n{} in {}", run.goal, run.model, run.workdir.display()));
+        let ((label, note), about) = (
+            report::run_line(depth, &run),
+            format!("{}\n{} in {}", run.goal, run.model, run.workdir.display()),
+        );
         items.push(
-            Item::new("Earlier runs", label, note, Task::Run { live: stored::is_going(&run), id: run.run })
-                .about(about),
+            Item::new(
+                "Earlier runs",
+                label,
+                note,
+                Task::Run {
+                    live: stored::is_going(&run),
+                    id: run.run,
+                },
+            )
+            .about(about),
         );
     }
     for history in trace::histories(&here) {
-        let (label, path) =
-            (format!("{} {}", history.tool, report::age(history.updated)), history.path.display().to_string());
+        let (label, path) = (
+            format!("{} {}", history.tool, report::age(history.updated)),
+            history.path.display().to_string(),
+        );
         items.push(
-            Item::new("Other agents' history of this folder", label, history.opening, Task::File(path.clone()))
-                .about(path),
+            Item::new(
+                "Other agents' history of this folder",
+                label,
+                history.opening,
+                Task::File(path.clone()),
+            )
+            .about(path),
         );
     }
     items
 }
 
 fn program(group: &'static str, name: &str, checked: Result<Checked>) -> Item<Task> {
-    let (spec, report) =
-        checked.map_or_else(|error| (None, error.to_string()), |checked| (checked.spec.clone(), checked.report()));
-    let goal = spec.as_ref().map(|spec| text::head(&spec.goal, 600).replace('\n', " ")).unwrap_or_default();
-    let about = if spec.is_some() { format!("{goal}\nIt starts paused, in this folder.\n{report}") } else { report };
+    let (spec, report) = checked.map_or_else(
+        |error| (None, error.to_string()),
+        |checked| (checked.spec.clone(), checked.report()),
+    );
+    let goal = spec
+        .as_ref()
+        .map(|spec| text::head(&spec.goal, 600).replace('\n', " "))
+        .unwrap_or_default();
+    let about = if spec.is_some() {
+        format!("{goal}\nIt starts paused, in this folder.\n{report}")
+    } else {
+        report
+    };
     Item {
         usable: spec.is_some(),
         tag: if spec.is_some() { "" } else { "has errors" },
@@ -94,7 +147,9 @@ fn program(group: &'static str, name: &str, checked: Result<Checked>) -> Item<Ta
 
 impl Picker {
     pub(super) fn choose_task(&mut self, key: &str) -> Result<Go> {
-        let Some(item) = self.tasks.selected_mut() else { return Ok(Go::Stay) };
+        let Some(item) = self.tasks.selected_mut() else {
+            return Ok(Go::Stay);
+        };
         let model = self.model.clone();
         Ok(match (key, item.value.clone()) {
             ("tab", Task::Run { id, .. } | Task::File(id)) => {
@@ -107,36 +162,50 @@ impl Picker {
                     }
                 }
             }
-            ("ctrl-r", Task::Run { id, live: false }) => {
-                Go::Launch(Box::new(Plan::Resume { id, amendments: Default::default() }.into()))
-            }
+            ("ctrl-r", Task::Run { id, live: false }) => Go::Launch(Box::new(
+                Plan::Resume {
+                    id,
+                    amendments: Default::default(),
+                }
+                .into(),
+            )),
             ("enter", Task::Demo(name)) => {
                 let work = move |app: &App, progress: &mut dyn FnMut(&str, Option<f64>)| {
                     ui::start(
                         app,
-                        demos::prepare(app, name, model.filter(|_| name != "tour"), &mut |words| {
-                            progress(words, None)
-                        })?,
+                        demos::prepare(
+                            app,
+                            name,
+                            model.filter(|_| name != "tour"),
+                            &mut |words| progress(words, None),
+                        )?,
                     )
                 };
                 Go::Work(format!("Setting up {name}"), Box::new(work))
             }
             ("enter", Task::Goal) => {
-                self.form.get_or_insert_with(|| GoalForm::new(&self.app)).model = model.unwrap_or_default();
+                self.form
+                    .get_or_insert_with(|| GoalForm::new(&self.app))
+                    .model = model.unwrap_or_default();
                 self.page = Page::Goal;
                 Go::Stay
             }
             ("enter", Task::Program(Some(mut spec))) => {
                 self.app.config.apply(&mut spec);
                 spec.model = model.unwrap_or(spec.model);
-                Go::Launch(Box::new(Launch { paused: true, ..(*spec).into() }))
+                Go::Launch(Box::new(Launch {
+                    paused: true,
+                    ..(*spec).into()
+                }))
             }
-            ("enter", Task::Run { id, live: true }) => {
-                Go::Work("Attaching".into(), Box::new(move |app, _| shown(Feed::attach(&app.dirs, &id))))
-            }
-            ("enter", Task::Run { id, .. } | Task::File(id)) => {
-                Go::Work("Opening".into(), Box::new(move |app, _| shown(Feed::replay(&app.dirs, &id, ".".as_ref()))))
-            }
+            ("enter", Task::Run { id, live: true }) => Go::Work(
+                "Attaching".into(),
+                Box::new(move |app, _| shown(Feed::attach(&app.dirs, &id))),
+            ),
+            ("enter", Task::Run { id, .. } | Task::File(id)) => Go::Work(
+                "Opening".into(),
+                Box::new(move |app, _| shown(Feed::replay(&app.dirs, &id, ".".as_ref()))),
+            ),
             _ => Go::Stay,
         })
     }

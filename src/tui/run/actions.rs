@@ -26,7 +26,8 @@ impl RunScreen {
             Some(Overlay::Inspector(inspector)) => return self.in_inspector(inspector, &key),
             None => match (
                 event.as_mouse_event(),
-                KEYS.iter().find(|binding| binding.keys.contains(&&*key) && self.works_now(binding.when)),
+                KEYS.iter()
+                    .find(|binding| binding.keys.contains(&&*key) && self.works_now(binding.when)),
             ) {
                 (Some(mouse), _) => self.mouse(mouse, &key),
                 (None, Some(binding)) => return self.act(binding.act, &key),
@@ -42,8 +43,11 @@ impl RunScreen {
             ("y" | "q" | "enter" | "ctrl-c", Kind::Quit) => return Go::Quit,
             (_, Kind::Quit) if event.is_key() => return Go::Stay,
             ("esc" | "ctrl-c", kind) => {
-                self.overlay =
-                    if let Kind::Search(inspector) = kind { inspector.take().map(Overlay::Inspector) } else { None };
+                self.overlay = if let Kind::Search(inspector) = kind {
+                    inspector.take().map(Overlay::Inspector)
+                } else {
+                    None
+                };
                 return Go::Stay;
             }
             ("enter", kind) | ("ctrl-n", kind @ Kind::Message) => {
@@ -71,7 +75,11 @@ impl RunScreen {
             "ctrl-c" => return self.act(Act::Quit, key),
             "/" => return self.ask(Kind::Search(Some(inspector)), "Search this page", "", ""),
             "[" | "]" => {
-                self.select(if key == "]" { self.selected() + 1 } else { self.selected().saturating_sub(1) });
+                self.select(if key == "]" {
+                    self.selected() + 1
+                } else {
+                    self.selected().saturating_sub(1)
+                });
                 *inspector = Inspector::open(&self.feed.reader, self.selected(), inspector.tab)?;
             }
             "y" => self.copy(&inspector.text()),
@@ -86,31 +94,49 @@ impl RunScreen {
     }
 
     fn mouse(&mut self, mouse: MouseEvent, wheel: &str) {
-        let Some((pane, area)) =
-            PANES.into_iter().zip(self.areas).find(|(_, area)| area.contains((mouse.column, mouse.row).into()))
+        let Some((pane, area)) = PANES
+            .into_iter()
+            .zip(self.areas)
+            .find(|(_, area)| area.contains((mouse.column, mouse.row).into()))
         else {
             return;
         };
         match (mouse.kind, mouse.row - area.y) {
             (MouseEventKind::Down(_), 0)
-                if pane != Pane::Timeline && self.areas.iter().filter(|area| !area.is_empty()).count() == 2 =>
+                if pane != Pane::Timeline
+                    && self.areas.iter().filter(|area| !area.is_empty()).count() == 2 =>
             {
-                self.show(PANES[1 + [20, 32].iter().filter(|edge| mouse.column - area.x >= **edge).count()]);
+                self.show(
+                    PANES[1 + [20, 32]
+                        .iter()
+                        .filter(|edge| mouse.column - area.x >= **edge)
+                        .count()],
+                );
             }
             (MouseEventKind::Down(_), row) => {
                 self.show(pane);
-                if let Some(step) =
-                    self.timeline_steps.get((row as usize).wrapping_sub(1)).filter(|_| pane == Pane::Timeline)
+                if let Some(step) = self
+                    .timeline_steps
+                    .get((row as usize).wrapping_sub(1))
+                    .filter(|_| pane == Pane::Timeline)
                 {
                     self.select(*step);
                 }
             }
-            _ => (0..if pane == Pane::Timeline { 1 } else { 3 }).for_each(|_| self.scroll(pane, wheel)),
+            _ => (0..if pane == Pane::Timeline { 1 } else { 3 })
+                .for_each(|_| self.scroll(pane, wheel)),
         }
     }
 
     fn show(&mut self, pane: Pane) {
-        (self.focus, self.tab) = (pane, if pane == Pane::Timeline { self.tab } else { pane });
+        (self.focus, self.tab) = (
+            pane,
+            if pane == Pane::Timeline {
+                self.tab
+            } else {
+                pane
+            },
+        );
     }
 
     fn scroll(&mut self, pane: Pane, key: &str) {
@@ -118,11 +144,12 @@ impl RunScreen {
         match pane {
             Pane::Diff => self.loaded.diff.scroll(key),
             Pane::Verifier => {
-                self.verifier_top =
-                    keys::moved(key, self.verifier_top, usize::MAX / 2, page).unwrap_or(self.verifier_top)
+                self.verifier_top = keys::moved(key, self.verifier_top, usize::MAX / 2, page)
+                    .unwrap_or(self.verifier_top)
             }
             Pane::Timeline | Pane::Cost => {
-                if let Some(step) = keys::moved(key, self.selected(), self.state().step(), page / 2) {
+                if let Some(step) = keys::moved(key, self.selected(), self.state().step(), page / 2)
+                {
                     self.select(step);
                     self.playing = None;
                 }
@@ -131,7 +158,9 @@ impl RunScreen {
     }
 
     fn ask(&mut self, kind: Kind, title: &str, about: &str, initial: &str) -> Result<Go> {
-        self.overlay = Some(Overlay::Dialog(Box::new(Dialog::new(kind, title, about, initial))));
+        self.overlay = Some(Overlay::Dialog(Box::new(Dialog::new(
+            kind, title, about, initial,
+        ))));
         Ok(Go::Stay)
     }
 
@@ -154,13 +183,21 @@ impl RunScreen {
             Act::Continue => self.send([Command::Continue]),
             Act::Step | Act::Phase => {
                 self.cursor = None;
-                self.send([if act == Act::Step { Command::Step } else { Command::Phase }]);
+                self.send([if act == Act::Step {
+                    Command::Step
+                } else {
+                    Command::Phase
+                }]);
             }
             Act::Play if self.playing.is_some() => self.playing = None,
-            Act::Play => (self.cursor, self.playing) = (self.cursor.or(Some(0)), Some(Instant::now())),
+            Act::Play => {
+                (self.cursor, self.playing) = (self.cursor.or(Some(0)), Some(Instant::now()))
+            }
             Act::Resume => return Ok(Go::Launch(self.resumed(None, false))),
             Act::SwitchModel if self.feed.is_live() => return Ok(Go::ChooseModel(Purpose::Switch)),
-            Act::SwitchModel => return Ok(Go::ChooseModel(Purpose::Launch(self.resumed(None, true)))),
+            Act::SwitchModel => {
+                return Ok(Go::ChooseModel(Purpose::Launch(self.resumed(None, true))));
+            }
             Act::Rewind | Act::Fork => return self.preview(act == Act::Rewind),
             Act::Compare => return Ok(self.compare()),
             Act::Message
@@ -173,15 +210,29 @@ impl RunScreen {
             | Act::Export => return self.edit(act),
             Act::Inspect => {
                 let tab = match self.focus {
-                    _ if matches!(self.question(), Some(Question::Shell(_) | Question::Model(_))) => CALLS,
+                    _ if matches!(
+                        self.question(),
+                        Some(Question::Shell(_) | Question::Model(_))
+                    ) =>
+                    {
+                        CALLS
+                    }
                     Pane::Verifier => VERDICT,
                     _ if selected == 0 => VERDICT,
-                    _ if state.spec.origin.is_some() || state.rows[selected].model.is_agent() => CALLS,
+                    _ if state.spec.origin.is_some() || state.rows[selected].model.is_agent() => {
+                        CALLS
+                    }
                     _ => 0,
                 };
-                let step =
-                    state.rows[selected].verdict_step.filter(|_| self.focus == Pane::Verifier).unwrap_or(selected);
-                self.overlay = Some(Overlay::Inspector(Box::new(Inspector::open(&self.feed.reader, step, tab)?)));
+                let step = state.rows[selected]
+                    .verdict_step
+                    .filter(|_| self.focus == Pane::Verifier)
+                    .unwrap_or(selected);
+                self.overlay = Some(Overlay::Inspector(Box::new(Inspector::open(
+                    &self.feed.reader,
+                    step,
+                    tab,
+                )?)));
             }
             Act::Back if self.zoomed || self.focus != Pane::Timeline || !self.query.is_empty() => {
                 (self.zoomed, self.focus, self.query) = (false, Pane::Timeline, String::new());
@@ -224,14 +275,20 @@ impl RunScreen {
     fn answer(&mut self, act: Act) -> Result<Go> {
         let answer = match (act, self.question().cloned()) {
             (Act::Reply, Some(Question::Model(question))) => {
-                return self.ask(Kind::Answer, "Answer", crate::domain::text::head(&question, 800), "");
+                return self.ask(
+                    Kind::Answer,
+                    "Answer",
+                    crate::domain::text::head(&question, 800),
+                    "",
+                );
             }
             (Act::Allow, Some(Question::Limit(reason))) => {
                 let mut limits = self.state().spec.limits;
                 match reason {
                     Reason::Budget => {
-                        limits.budget =
-                            limits.budget.map(|budget| budget.times(2).max(Usd::try_from(0.01).unwrap_or_default()))
+                        limits.budget = limits.budget.map(|budget| {
+                            budget.times(2).max(Usd::try_from(0.01).unwrap_or_default())
+                        })
                     }
                     Reason::Timeout => limits.timeout_ms = limits.timeout_ms.map(|ms| ms * 2),
                     _ => limits.max_steps = limits.max_steps.saturating_mul(2),
@@ -254,12 +311,26 @@ impl RunScreen {
 
     fn edit(&mut self, act: Act) -> Result<Go> {
         let state = self.state();
-        let (call, mut vars) = (state.pending_call().cloned().unwrap_or_default(), (*state.vars).clone());
-        vars.as_object_mut().and_then(|fields| fields.shift_remove(crate::domain::LAST_OUTPUT));
+        let (call, mut vars) = (
+            state.pending_call().cloned().unwrap_or_default(),
+            (*state.vars).clone(),
+        );
+        vars.as_object_mut()
+            .and_then(|fields| fields.shift_remove(crate::domain::LAST_OUTPUT));
         let (kind, title, about, initial) = match act {
-            Act::EditCall => (Kind::EditCall, "Edit the call", call.name, format!("{:#}", call.arguments)),
+            Act::EditCall => (
+                Kind::EditCall,
+                "Edit the call",
+                call.name,
+                format!("{:#}", call.arguments),
+            ),
             Act::SkipCall => (Kind::Skip, "Skip the call", call.title(), String::new()),
-            Act::EditState => (Kind::EditState, "Edit the state", String::new(), format!("{vars:#}")),
+            Act::EditState => (
+                Kind::EditState,
+                "Edit the state",
+                String::new(),
+                format!("{vars:#}"),
+            ),
             Act::Limits => (
                 Kind::Limits,
                 "Limits",
@@ -272,10 +343,18 @@ impl RunScreen {
                     Kind::Breakpoints,
                     "Breakpoints",
                     about.into(),
-                    self.queued_breakpoints.as_ref().unwrap_or(&state.breakpoints).join("\n"),
+                    self.queued_breakpoints
+                        .as_ref()
+                        .unwrap_or(&state.breakpoints)
+                        .join("\n"),
                 )
             }
-            Act::Search => (Kind::Search(None), "Search the run", String::new(), String::new()),
+            Act::Search => (
+                Kind::Search(None),
+                "Search the run",
+                String::new(),
+                String::new(),
+            ),
             Act::Export => (
                 Kind::Export,
                 "Export the trace",
@@ -283,7 +362,12 @@ impl RunScreen {
                 format!("spinloop-{}.json", state.id.replace('/', "-")),
             ),
             _ if self.feed.is_live() => (Kind::Message, "Message", String::new(), String::new()),
-            _ => (Kind::Message, "Message", "The run has ended. A message resumes it.".into(), String::new()),
+            _ => (
+                Kind::Message,
+                "Message",
+                "The run has ended. A message resumes it.".into(),
+                String::new(),
+            ),
         };
         self.ask(kind, title, &about, &initial)
     }
@@ -300,49 +384,85 @@ impl RunScreen {
         )];
         about.push(match rewind {
             _ if state.totals.cost.is_zero() => " ".into(),
-            true => format!("All that was spent ({}) comes along.\n", report::cost(state, &state.totals)),
+            true => format!(
+                "All that was spent ({}) comes along.\n",
+                report::cost(state, &state.totals)
+            ),
             false => format!(
                 "The branch starts from what was spent by then ({}).\n",
                 report::cost(state, &state.rows[step].totals)
             ),
         });
-        about.extend(changes.iter().take(8).map(|change| format!("  {}", report::effect(change))));
-        about.extend((changes.len() > 8).then(|| format!("  and {}", units::plural(changes.len() - 8, "more file"))));
+        about.extend(
+            changes
+                .iter()
+                .take(8)
+                .map(|change| format!("  {}", report::effect(change))),
+        );
+        about.extend(
+            (changes.len() > 8)
+                .then(|| format!("  and {}", units::plural(changes.len() - 8, "more file"))),
+        );
         about.extend(changes.is_empty().then(|| "  No file changes.".to_owned()));
-        let title = if rewind { format!("Rewind to step {step}") } else { format!("Fork from step {step}") };
+        let title = if rewind {
+            format!("Rewind to step {step}")
+        } else {
+            format!("Fork from step {step}")
+        };
         self.ask(Kind::Branch { step, rewind }, &title, &about.join("\n"), "")
     }
 
     fn compare(&self) -> Go {
         let (own, parent) = (
             self.state().id.clone(),
-            self.state().parent.as_ref().map(|parent| parent.run.clone()).unwrap_or_default(),
+            self.state()
+                .parent
+                .as_ref()
+                .map(|parent| parent.run.clone())
+                .unwrap_or_default(),
         );
         Go::compare(parent, own)
     }
 
     fn copy(&mut self, text: &str) {
         terminal::copy(text);
-        self.say(format!("copied {}", units::plural(text.lines().count(), "line")));
+        self.say(format!(
+            "copied {}",
+            units::plural(text.lines().count(), "line")
+        ));
     }
 
     fn jump_to_verdict(&mut self, forwards: bool) {
         let (rows, at) = (&self.state().rows, self.selected());
         let standing = |step: usize| {
-            rows[step].verdict_step.and_then(|step| rows[step].mark).map(|mark| (mark.passed, mark.failures))
+            rows[step]
+                .verdict_step
+                .and_then(|step| rows[step].mark)
+                .map(|mark| (mark.passed, mark.failures))
         };
         let differs = |step: &usize| *step == 0 || standing(*step) != standing(step - 1);
-        match if forwards { (at + 1..rows.len()).find(differs) } else { (0..at).rfind(differs) } {
+        match if forwards {
+            (at + 1..rows.len()).find(differs)
+        } else {
+            (0..at).rfind(differs)
+        } {
             Some(step) => self.select(step),
             None => self.say("the verdict does not change again"),
         }
     }
 
     pub(super) fn find(&mut self, forwards: bool) -> Result<()> {
-        let (query, count, at) = (self.query.to_lowercase(), self.state().rows.len(), self.selected());
+        let (query, count, at) = (
+            self.query.to_lowercase(),
+            self.state().rows.len(),
+            self.selected(),
+        );
         let mut found = query.is_empty();
         if let Some(Overlay::Inspector(inspector)) = &mut self.overlay {
-            found = found || inspector.pager().is_some_and(|pager| pager.find(&query, forwards));
+            found = found
+                || inspector
+                    .pager()
+                    .is_some_and(|pager| pager.find(&query, forwards));
         } else {
             for step in (1..=count)
                 .map(|away| if forwards { at + away } else { at + count - away } % count)
@@ -366,7 +486,11 @@ impl Go {
     pub(in crate::tui) fn compare(left: String, right: String) -> Self {
         let work = move |app: &crate::app::App, _: &mut dyn FnMut(&str, Option<f64>)| {
             let open = |name: &str| Feed::replay(&app.dirs, name, ".".as_ref());
-            Ok(Some(Opening::Compare(Box::new(compare::compare(&app.dirs, &open(&left)?, &open(&right)?)?))))
+            Ok(Some(Opening::Compare(Box::new(compare::compare(
+                &app.dirs,
+                &open(&left)?,
+                &open(&right)?,
+            )?))))
         };
         Self::Work("Comparing".into(), Box::new(work))
     }
@@ -379,20 +503,42 @@ fn text_of(detail: &Detail) -> String {
             "{} {}\n{}",
             made.call.name,
             made.call.arguments,
-            made.whole.as_ref().or(made.output.as_ref()).map_or("", String::as_str)
+            made.whole
+                .as_ref()
+                .or(made.output.as_ref())
+                .map_or("", String::as_str)
         )
     });
     let stages = detail
         .verdict
         .iter()
         .flat_map(|verdict| &verdict.stages)
-        .map(|stage| format!("{}\n{}", stage.name, crate::domain::text::plain(&stage.output)));
-    let thought =
-        detail.reply.iter().map(|reply| reply.thought()).chain(detail.inner.iter().map(|inner| inner.text.clone()));
+        .map(|stage| {
+            format!(
+                "{}\n{}",
+                stage.name,
+                crate::domain::text::plain(&stage.output)
+            )
+        });
+    let thought = detail
+        .reply
+        .iter()
+        .map(|reply| reply.thought())
+        .chain(detail.inner.iter().map(|inner| inner.text.clone()));
     let rest = detail
         .remarks
         .iter()
         .map(|remark| format!("{} {}", remark.label, remark.text))
-        .chain(detail.changes.iter().map(|(_, change)| change.patch.clone()));
-    thought.chain(calls).chain(stages).chain(rest).collect::<Vec<_>>().join("\n\n")
+        .chain(
+            detail
+                .changes
+                .iter()
+                .map(|(_, change)| change.patch.clone()),
+        );
+    thought
+        .chain(calls)
+        .chain(stages)
+        .chain(rest)
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

@@ -21,9 +21,15 @@ pub fn of(screen: &RunScreen, width: usize, most_lines: usize, theme: &Theme) ->
         .question()
         .map(|question| asking(screen, question, width, theme))
         .or_else(|| ending(screen, width, most_lines, theme))?;
-    let (last, most) = (card.lines.len().saturating_sub(1), most_lines.saturating_sub(2).max(2));
+    let (last, most) = (
+        card.lines.len().saturating_sub(1),
+        most_lines.saturating_sub(2).max(2),
+    );
     if card.lines.len() > most {
-        card.lines.splice(most - 2..last, [span("… there is more; enter shows all of it", theme.warn.bold()).into()]);
+        card.lines.splice(
+            most - 2..last,
+            [span("… there is more; enter shows all of it", theme.warn.bold()).into()],
+        );
     }
     Some(card)
 }
@@ -40,8 +46,16 @@ fn asking(screen: &RunScreen, question: &Question, width: usize, theme: &Theme) 
                     c.to_string()
                 }
             };
-            let choices = &[("y", "once, as you"), ("a", "always, sandboxed"), ("n", "no")];
-            ("Run this command?", text::head(command, 8000).chars().map(visible).collect(), choices)
+            let choices = &[
+                ("y", "once, as you"),
+                ("a", "always, sandboxed"),
+                ("n", "no"),
+            ];
+            (
+                "Run this command?",
+                text::head(command, 8000).chars().map(visible).collect(),
+                choices,
+            )
         }
         Question::Protected(path) => (
             "Change a protected file?",
@@ -50,31 +64,49 @@ fn asking(screen: &RunScreen, question: &Question, width: usize, theme: &Theme) 
             ),
             &[("y", "allow changes to it"), ("n", "refuse")],
         ),
-        Question::Model(question) => ("The model asks", text::head(question, 8000).to_owned(), &[("m", "answer")]),
+        Question::Model(question) => (
+            "The model asks",
+            text::head(question, 8000).to_owned(),
+            &[("m", "answer")],
+        ),
         Question::Review => (
             "Ready for your review",
             text::headline(&state.summary.replace(words::READY, ""), 300),
             &[("y", "approve"), ("n", "reject, with a note")],
         ),
-        Question::Limit(reason) => {
-            ("A limit is reached", words::limit(state, *reason), &[("y", "raise it and go on"), ("n", "stop here")])
-        }
+        Question::Limit(reason) => (
+            "A limit is reached",
+            words::limit(state, *reason),
+            &[("y", "raise it and go on"), ("n", "stop here")],
+        ),
     };
-    let choices = choices
-        .iter()
-        .flat_map(|(key, words)| [span(key, theme.accent.bold()), span(format!(" {words}   "), theme.dim)]);
+    let choices = choices.iter().flat_map(|(key, words)| {
+        [
+            span(key, theme.accent.bold()),
+            span(format!(" {words}   "), theme.dim),
+        ]
+    });
     Card {
         title: title.into(),
         style: theme.warn,
-        lines: layout::wrap(&words, width, theme.strong).into_iter().chain([choices.collect()]).collect(),
+        lines: layout::wrap(&words, width, theme.strong)
+            .into_iter()
+            .chain([choices.collect()])
+            .collect(),
     }
 }
 
 fn ending(screen: &RunScreen, width: usize, most_lines: usize, theme: &Theme) -> Option<Card> {
     let state = screen.state();
-    let ending = state.ending.as_ref().filter(|_| screen.cursor.is_none() && !screen.zoomed)?;
+    let ending = state
+        .ending
+        .as_ref()
+        .filter(|_| screen.cursor.is_none() && !screen.zoomed)?;
     let (glyph, style) = match ending.reason {
-        Reason::GoalMet if state.proves_little() || ending.evidence == Some(crate::domain::Evidence::SelfReported) => {
+        Reason::GoalMet
+            if state.proves_little()
+                || ending.evidence == Some(crate::domain::Evidence::SelfReported) =>
+        {
             ("✓", theme.warn)
         }
         Reason::GoalMet => ("✓", theme.pass),
@@ -87,13 +119,30 @@ fn ending(screen: &RunScreen, width: usize, most_lines: usize, theme: &Theme) ->
     lines.truncate(most_lines.saturating_sub(5).max(1));
     lines.push(span(layout::clipped(&report::totals(state), width), theme.dim).into());
     if !state.files.drift().is_empty() {
-        let files = vec![span("changed ", theme.dim), span(text::some_of(state.files.drift().keys(), 5), theme.text)];
+        let files = vec![
+            span("changed ", theme.dim),
+            span(text::some_of(state.files.drift().keys(), 5), theme.text),
+        ];
         lines.push(layout::spread(files, vec![], width));
     }
-    let commands =
-        report::next_commands(state).into_iter().filter(|_| screen.feed.is_stored() && most_lines > 12).skip(1).take(2);
+    let commands = report::next_commands(state)
+        .into_iter()
+        .filter(|_| screen.feed.is_stored() && most_lines > 12)
+        .skip(1)
+        .take(2);
     lines.extend(commands.map(|(purpose, command)| {
-        layout::spread(vec![span(format!("{purpose:<8}"), theme.dim), span(command, theme.accent)], vec![], width)
+        layout::spread(
+            vec![
+                span(format!("{purpose:<8}"), theme.dim),
+                span(command, theme.accent),
+            ],
+            vec![],
+            width,
+        )
     }));
-    Some(Card { title: format!("{glyph} {title}"), style, lines })
+    Some(Card {
+        title: format!("{glyph} {title}"),
+        style,
+        lines,
+    })
 }

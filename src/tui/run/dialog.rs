@@ -58,21 +58,49 @@ impl Dialog {
         }
     }
 
-    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, theme: &Theme) -> Vec<(&'static str, &'static str)> {
+    pub fn draw(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        theme: &Theme,
+    ) -> Vec<(&'static str, &'static str)> {
         let width = area.width.min(80) as usize - 6;
         let above = layout::wrap(&self.about, width, theme.text);
-        let mut below: Vec<_> = self.hints.iter().map(|hint| span(hint, theme.dim).into()).collect();
-        below.extend(self.error.iter().flat_map(|error| layout::wrap(error, width, theme.fail)));
-        let rows = if matches!(self.kind, Kind::Quit) { 0 } else { self.editor.rows(width - 4).min(10) + 2 };
-        let inner =
-            layout::popup(area, buffer, (78, above.len() + rows + below.len() + 2), &self.title, theme.accent, theme);
+        let mut below: Vec<_> = self
+            .hints
+            .iter()
+            .map(|hint| span(hint, theme.dim).into())
+            .collect();
+        below.extend(
+            self.error
+                .iter()
+                .flat_map(|error| layout::wrap(error, width, theme.fail)),
+        );
+        let rows = if matches!(self.kind, Kind::Quit) {
+            0
+        } else {
+            self.editor.rows(width - 4).min(10) + 2
+        };
+        let inner = layout::popup(
+            area,
+            buffer,
+            (78, above.len() + rows + below.len() + 2),
+            &self.title,
+            theme.accent,
+            theme,
+        );
         let [top, field, bottom] = inner.layout(&Layout::vertical([
             Constraint::Fill(1),
             Constraint::Length(rows as u16),
             Constraint::Length(below.len() as u16),
         ]));
         layout::lines(above, top, buffer);
-        self.editor.draw(layout::frame("".into(), theme.border, field, buffer), buffer, true, theme);
+        self.editor.draw(
+            layout::frame("".into(), theme.border, field, buffer),
+            buffer,
+            true,
+            theme,
+        );
         layout::lines(below, bottom, buffer);
         match self.kind {
             Kind::Quit => vec![("y", "cancel the run and quit"), ("n", "stay")],
@@ -83,9 +111,18 @@ impl Dialog {
                 ("tab", "complete"),
                 ("esc", "cancel"),
             ],
-            Kind::Branch { rewind: true, .. } => vec![("enter", "rewind, and pause there"), ("esc", "cancel")],
-            Kind::Branch { rewind: false, .. } => vec![("enter", "fork, and pause there"), ("esc", "cancel")],
-            _ => vec![("alt-enter", "new line"), ("ctrl-u", "clear"), ("enter", "confirm"), ("esc", "cancel")],
+            Kind::Branch { rewind: true, .. } => {
+                vec![("enter", "rewind, and pause there"), ("esc", "cancel")]
+            }
+            Kind::Branch { rewind: false, .. } => {
+                vec![("enter", "fork, and pause there"), ("esc", "cancel")]
+            }
+            _ => vec![
+                ("alt-enter", "new line"),
+                ("ctrl-u", "clear"),
+                ("enter", "confirm"),
+                ("esc", "cancel"),
+            ],
         }
     }
 }
@@ -113,8 +150,10 @@ impl RunScreen {
             }
             Kind::Breakpoints => {
                 // An expression has spaces of its own, so only lines of simple conditions are split.
-                let simple =
-                    |line: &str| line.split_whitespace().all(|word| Breakpoint::parse(word, &Spec::default()).is_ok());
+                let simple = |line: &str| {
+                    line.split_whitespace()
+                        .all(|word| Breakpoint::parse(word, &Spec::default()).is_ok())
+                };
                 let each = |line: &str| {
                     if simple(line) {
                         line.split_whitespace().map(String::from).collect()
@@ -124,14 +163,28 @@ impl RunScreen {
                 };
                 let breakpoints: Vec<_> = typed.lines().flat_map(each).collect();
                 Breakpoint::check_all(&breakpoints, &self.state().spec)?;
-                self.say(format!("{} set", crate::domain::units::plural(breakpoints.len(), "breakpoint")));
+                self.say(format!(
+                    "{} set",
+                    crate::domain::units::plural(breakpoints.len(), "breakpoint")
+                ));
                 self.queued_breakpoints = Some(breakpoints.clone());
                 Command::SetBreakpoints(breakpoints)
             }
             Kind::Limits => {
-                let mut limits = Limits { budget: None, timeout_ms: None, ..self.state().spec.limits };
-                typed.split_whitespace().try_for_each(|condition| limits.apply(condition)).map_err(Error::input)?;
-                Spec { limits, ..self.state().spec.clone() }.validate()?;
+                let mut limits = Limits {
+                    budget: None,
+                    timeout_ms: None,
+                    ..self.state().spec.limits
+                };
+                typed
+                    .split_whitespace()
+                    .try_for_each(|condition| limits.apply(condition))
+                    .map_err(Error::input)?;
+                Spec {
+                    limits,
+                    ..self.state().spec.clone()
+                }
+                .validate()?;
                 self.feed.send(Command::SetLimits(limits))?;
                 self.queued_limits = Some(limits);
                 if self.is_running() {
@@ -155,10 +208,17 @@ impl RunScreen {
                 return Ok(Go::Stay);
             }
             Kind::Branch { step, rewind } => {
-                let amendments =
-                    Amendments { message: Some(typed).filter(|hint| !hint.is_empty()), ..Amendments::default() };
-                let plan =
-                    Plan::Fork { id: self.state().id.clone(), step: *step, workdir: None, rewind: *rewind, amendments };
+                let amendments = Amendments {
+                    message: Some(typed).filter(|hint| !hint.is_empty()),
+                    ..Amendments::default()
+                };
+                let plan = Plan::Fork {
+                    id: self.state().id.clone(),
+                    step: *step,
+                    workdir: None,
+                    rewind: *rewind,
+                    amendments,
+                };
                 return Ok(Go::Launch(self.again(plan, true)));
             }
         };
@@ -166,12 +226,23 @@ impl RunScreen {
     }
 
     pub(super) fn again(&self, plan: Plan, paused: bool) -> Box<Launch> {
-        Box::new(Launch { paused, breakpoints: self.state().breakpoints.clone(), demo: self.feed.demo, ..plan.into() })
+        Box::new(Launch {
+            paused,
+            breakpoints: self.state().breakpoints.clone(),
+            demo: self.feed.demo,
+            ..plan.into()
+        })
     }
 
     pub(super) fn resumed(&self, message: Option<String>, paused: bool) -> Box<Launch> {
         self.again(
-            Plan::Resume { id: self.state().id.clone(), amendments: Amendments { message, ..Amendments::default() } },
+            Plan::Resume {
+                id: self.state().id.clone(),
+                amendments: Amendments {
+                    message,
+                    ..Amendments::default()
+                },
+            },
             paused,
         )
     }
@@ -179,9 +250,15 @@ impl RunScreen {
     fn message(&mut self, typed: String, at_once: bool) -> Result<Go> {
         let text = match slash::parse(&self.app, &typed).transpose()? {
             None if typed.is_empty() => return Ok(Go::Stay),
-            None if !self.feed.is_live() => return Ok(Go::Launch(self.resumed(Some(typed), false))),
+            None if !self.feed.is_live() => {
+                return Ok(Go::Launch(self.resumed(Some(typed), false)));
+            }
             None => typed,
-            Some(Slash::Menu) => return Err(Error::input("type one of these names after a slash, and then the task")),
+            Some(Slash::Menu) => {
+                return Err(Error::input(
+                    "type one of these names after a slash, and then the task",
+                ));
+            }
             Some(Slash::Utility { model, task }) if self.feed.is_live() && model.is_empty() => {
                 self.feed.send(Command::Message(task))?;
                 return Ok(Go::ChooseModel(crate::tui::picker::Purpose::Switch));
@@ -198,9 +275,8 @@ impl RunScreen {
                     cycles: None,
                     ..self.state().spec.clone()
                 };
-                return Ok(
-                    slash::launch(&self.app, command, spec)?.map_or(Go::Stay, |launch| Go::Launch(Box::new(launch)))
-                );
+                return Ok(slash::launch(&self.app, command, spec)?
+                    .map_or(Go::Stay, |launch| Go::Launch(Box::new(launch))));
             }
         };
         self.feed.send(Command::Message(text))?;

@@ -31,7 +31,14 @@ pub struct Inspector {
 
 impl Inspector {
     pub fn open(reader: &Reader, step: usize, tab: usize) -> Result<Self> {
-        Ok(Self { tab, step, detail: reader.detail(step)?, requests: reader.requests(step)?, raw: false, page: None })
+        Ok(Self {
+            tab,
+            step,
+            detail: reader.detail(step)?,
+            requests: reader.requests(step)?,
+            raw: false,
+            page: None,
+        })
     }
 
     pub fn pager(&mut self) -> Option<&mut Pager> {
@@ -57,7 +64,9 @@ impl Inspector {
             .iter()
             .rfind(|(purpose, _)| *purpose == Purpose::Act && self.tab == 0)
             .map(|(_, body)| body.clone());
-        exact.or_else(|| self.pager().map(|pager| pager.plain())).unwrap_or_default()
+        exact
+            .or_else(|| self.pager().map(|pager| pager.plain()))
+            .unwrap_or_default()
     }
 
     pub fn draw(
@@ -68,16 +77,30 @@ impl Inspector {
         state: &RunState,
     ) -> Vec<(&'static str, &'static str)> {
         let mut title = layout::title(
-            &if self.step == 0 { "Start".into() } else { format!("Step {}", self.step) },
+            &if self.step == 0 {
+                "Start".into()
+            } else {
+                format!("Step {}", self.step)
+            },
             theme.accent.bold(),
         );
         title.extend(
-            layout::tabs(TABS.iter().zip(1..).map(|(name, number)| format!("{number} {name}")), self.tab, theme).spans,
+            layout::tabs(
+                TABS.iter()
+                    .zip(1..)
+                    .map(|(name, number)| format!("{number} {name}")),
+                self.tab,
+                theme,
+            )
+            .spans,
         );
         let inner = layout::frame(title, theme.accent, area, buffer);
         let wanted = (self.tab, self.raw, theme.name.clone());
         if self.page.as_ref().is_none_or(|(made, _)| *made != wanted) {
-            let mut page = Page { pager: Pager::default(), theme };
+            let mut page = Page {
+                pager: Pager::default(),
+                theme,
+            };
             match self.tab {
                 0 => page.requests(self, state),
                 1 => page.reply(&self.detail),
@@ -87,12 +110,20 @@ impl Inspector {
             }
             self.page = Some((wanted, page.pager));
         }
-        self.pager().into_iter().for_each(|pager| pager.draw(inner, buffer, theme));
-        let raw = (self.tab == 0).then_some(("x", if self.raw { "readable" } else { "exact bytes" }));
+        self.pager()
+            .into_iter()
+            .for_each(|pager| pager.draw(inner, buffer, theme));
+        let raw =
+            (self.tab == 0).then_some(("x", if self.raw { "readable" } else { "exact bytes" }));
         [("tab", "next tab"), ("j k", "scroll")]
             .into_iter()
             .chain(raw)
-            .chain([("[ ]", "step"), ("/", "search"), ("y", "copy"), ("esc", "back")])
+            .chain([
+                ("[ ]", "step"),
+                ("/", "search"),
+                ("y", "copy"),
+                ("esc", "back"),
+            ])
             .collect()
     }
 }
@@ -116,18 +147,28 @@ impl Page<'_> {
 
     /// JSON as an outline, with its strings' own line breaks.
     fn outline(&mut self, name: &str, value: &Value, depth: usize) {
-        let (label, indent) = (layout::span(format!("{:1$}{name}", "", 2 * depth), self.theme.dim), 2 * depth + 2);
-        let nested = |items: &Vec<Value>| items.iter().any(|item| item.is_object() || item.is_array());
+        let (label, indent) = (
+            layout::span(format!("{:1$}{name}", "", 2 * depth), self.theme.dim),
+            2 * depth + 2,
+        );
+        let nested =
+            |items: &Vec<Value>| items.iter().any(|item| item.is_object() || item.is_array());
         match value {
             Value::Object(fields) if !fields.is_empty() => {
                 if !name.is_empty() {
                     self.pager.push(label);
                 }
                 fields.iter().for_each(|(field, value)| {
-                    self.outline(&format!("{field}: "), value, depth + usize::from(!name.is_empty()))
+                    self.outline(
+                        &format!("{field}: "),
+                        value,
+                        depth + usize::from(!name.is_empty()),
+                    )
                 });
             }
-            Value::Array(items) if nested(items) => items.iter().for_each(|item| self.outline(name, item, depth)),
+            Value::Array(items) if nested(items) => items
+                .iter()
+                .for_each(|item| self.outline(name, item, depth)),
             Value::String(text) if text.contains('\n') || text.len() > 200 => {
                 self.pager.push(label);
                 self.pager.text(text, indent, self.theme.text);
@@ -135,7 +176,11 @@ impl Page<'_> {
             _ => self.pager.push(vec![
                 label,
                 ratatui::text::Span::styled(
-                    layout::safe(&value.as_str().map_or_else(|| value.to_string(), String::from)),
+                    layout::safe(
+                        &value
+                            .as_str()
+                            .map_or_else(|| value.to_string(), String::from),
+                    ),
                     self.theme.text,
                 ),
             ]),
@@ -144,24 +189,42 @@ impl Page<'_> {
 
     fn requests(&mut self, inspector: &Inspector, state: &RunState) {
         let row = &state.rows[inspector.step.min(state.step())];
-        let is_last =
-            |at: usize, purpose: &Purpose| inspector.requests[at + 1..].iter().all(|(later, _)| later != purpose);
-        for (_, (purpose, body)) in
-            inspector.requests.iter().enumerate().filter(|(at, (purpose, _))| is_last(*at, purpose))
+        let is_last = |at: usize, purpose: &Purpose| {
+            inspector.requests[at + 1..]
+                .iter()
+                .all(|(later, _)| later != purpose)
+        };
+        for (_, (purpose, body)) in inspector
+            .requests
+            .iter()
+            .enumerate()
+            .filter(|(at, (purpose, _))| is_last(*at, purpose))
         {
-            let to = ["Sent to the model", "Sent to the judge", "Sent for the fallback turn"][*purpose as usize];
+            let to = [
+                "Sent to the model",
+                "Sent to the judge",
+                "Sent for the fallback turn",
+            ][*purpose as usize];
             let per_byte = if *purpose == Purpose::Act && row.context > 0 {
                 row.context as f64 / body.len().max(1) as f64
             } else {
                 0.28
             };
-            match serde_json::from_str::<Value>(body).ok().filter(Value::is_object) {
+            match serde_json::from_str::<Value>(body)
+                .ok()
+                .filter(Value::is_object)
+            {
                 Some(request) if !inspector.raw => {
-                    self.pager.heading(to, &format!("{} bytes", body.len()), self.theme);
+                    self.pager
+                        .heading(to, &format!("{} bytes", body.len()), self.theme);
                     self.request(&request, per_byte);
                 }
                 Some(_) => self.section(to, &format!("{} bytes, exactly", body.len()), body),
-                None => self.section("Given to the agent", "its own requests cannot be seen", body),
+                None => self.section(
+                    "Given to the agent",
+                    "its own requests cannot be seen",
+                    body,
+                ),
             }
         }
         if inspector.requests.is_empty() {
@@ -175,20 +238,41 @@ impl Page<'_> {
 
     fn request(&mut self, request: &Value, per_byte: f64) {
         let tokens = |value: &Value| {
-            format!("~{} tokens", units::count((value.to_string().len() as f64 * per_byte).ceil() as u64))
+            format!(
+                "~{} tokens",
+                units::count((value.to_string().len() as f64 * per_byte).ceil() as u64)
+            )
         };
         let fields = || request.as_object().into_iter().flatten();
-        for (name, value) in fields()
-            .filter(|(name, _)| !HISTORY.contains(&name.as_str()) && !["tools", "format"].contains(&name.as_str()))
-        {
+        for (name, value) in fields().filter(|(name, _)| {
+            !HISTORY.contains(&name.as_str()) && !["tools", "format"].contains(&name.as_str())
+        }) {
             self.outline(&format!("{name}: "), value, 0);
         }
-        for (at, message) in HISTORY.iter().flat_map(|name| crate::domain::json::list(&request[name])).enumerate() {
-            let masked = if message.to_string().contains("[masked to fit") { " · masked" } else { "" };
-            let role = message["role"].as_str().or(message["type"].as_str()).unwrap_or("item");
-            self.pager.heading(&format!("{} {role}", at + 1), &format!("{}{masked}", tokens(message)), self.theme);
-            for (name, value) in
-                message.as_object().into_iter().flatten().filter(|(name, value)| *name != "role" && !value.is_null())
+        for (at, message) in HISTORY
+            .iter()
+            .flat_map(|name| crate::domain::json::list(&request[name]))
+            .enumerate()
+        {
+            let masked = if message.to_string().contains("[masked to fit") {
+                " · masked"
+            } else {
+                ""
+            };
+            let role = message["role"]
+                .as_str()
+                .or(message["type"].as_str())
+                .unwrap_or("item");
+            self.pager.heading(
+                &format!("{} {role}", at + 1),
+                &format!("{}{masked}", tokens(message)),
+                self.theme,
+            );
+            for (name, value) in message
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter(|(name, value)| *name != "role" && !value.is_null())
             {
                 match value.as_str().filter(|_| name == "content") {
                     Some(content) => self.pager.text(content, 0, self.theme.text),
@@ -196,7 +280,9 @@ impl Page<'_> {
                 }
             }
         }
-        for (name, value) in fields().filter(|(name, _)| ["tools", "format"].contains(&name.as_str())) {
+        for (name, value) in
+            fields().filter(|(name, _)| ["tools", "format"].contains(&name.as_str()))
+        {
             self.pager.heading(name, &tokens(value), self.theme);
             value
                 .as_array()
@@ -207,39 +293,71 @@ impl Page<'_> {
     }
 
     fn reply(&mut self, detail: &Detail) {
-        let Some(reply) = &detail.reply else { return self.note("There is no reply in this step.") };
-        let usage = reply
-            .usage
-            .map(|it| format!("{} tokens in ({} cached), {} out", it.input_tokens, it.cached_tokens, it.output_tokens));
+        let Some(reply) = &detail.reply else {
+            return self.note("There is no reply in this step.");
+        };
+        let usage = reply.usage.map(|it| {
+            format!(
+                "{} tokens in ({} cached), {} out",
+                it.input_tokens, it.cached_tokens, it.output_tokens
+            )
+        });
         self.note(&format!(
             "{}{}",
             usage.as_deref().unwrap_or("No usage was reported"),
-            if reply.cut_off { "; cut off at the token limit" } else { "" }
+            if reply.cut_off {
+                "; cut off at the token limit"
+            } else {
+                ""
+            }
         ));
         self.section("Thinking", "", &reply.thinking);
         self.section(
             "Text",
-            if reply.raw.is_some() { "as it arrived" } else { "" },
+            if reply.raw.is_some() {
+                "as it arrived"
+            } else {
+                ""
+            },
             reply.raw.as_ref().unwrap_or(&reply.text),
         );
-        reply
-            .calls
-            .iter()
-            .for_each(|call| self.section(&format!("Call {}", call.name), &call.id, &format!("{:#}", call.arguments)));
-        reply
-            .native
-            .iter()
-            .for_each(|native| self.section("Reasoning that goes back to the model", "", &native.data.to_string()));
+        reply.calls.iter().for_each(|call| {
+            self.section(
+                &format!("Call {}", call.name),
+                &call.id,
+                &format!("{:#}", call.arguments),
+            )
+        });
+        reply.native.iter().for_each(|native| {
+            self.section(
+                "Reasoning that goes back to the model",
+                "",
+                &native.data.to_string(),
+            )
+        });
     }
 
     fn calls(&mut self, detail: &Detail) {
-        detail.inner.iter().for_each(|inner| self.section(inner.kind.label(), "inside the agent", &inner.text));
+        detail
+            .inner
+            .iter()
+            .for_each(|inner| self.section(inner.kind.label(), "inside the agent", &inner.text));
         for made in &detail.calls {
-            self.pager.heading(&made.call.name, &units::duration(made.ms), self.theme);
+            self.pager
+                .heading(&made.call.name, &units::duration(made.ms), self.theme);
             self.outline("", &made.call.arguments, 0);
-            let note = if made.whole.is_some() { "the model saw only its head and tail" } else { "" };
+            let note = if made.whole.is_some() {
+                "the model saw only its head and tail"
+            } else {
+                ""
+            };
             self.pager.heading("Observation", note, self.theme);
-            self.pager.output(made.whole.as_deref().or(made.output.as_deref()).unwrap_or("(not run)"));
+            self.pager.output(
+                made.whole
+                    .as_deref()
+                    .or(made.output.as_deref())
+                    .unwrap_or("(not run)"),
+            );
         }
         if detail.calls.is_empty() && detail.inner.is_empty() {
             self.note("This step made no call.");
@@ -256,11 +374,21 @@ impl Page<'_> {
                 stage.objection.clone().unwrap_or_else(|| stage.summary()),
                 units::duration(stage.ms)
             );
-            self.pager.heading(&format!("{} {}", if stage.passed { "✓" } else { "✗" }, stage.name), &note, self.theme);
+            self.pager.heading(
+                &format!("{} {}", if stage.passed { "✓" } else { "✗" }, stage.name),
+                &note,
+                self.theme,
+            );
             self.pager.output(&stage.output);
         }
-        detail.remarks.iter().for_each(|remark| self.section(remark.label, "", &remark.text));
-        detail.told.iter().for_each(|told| self.section("The model was told", "", told));
+        detail
+            .remarks
+            .iter()
+            .for_each(|remark| self.section(remark.label, "", &remark.text));
+        detail
+            .told
+            .iter()
+            .for_each(|told| self.section("The model was told", "", told));
     }
 
     fn state(&mut self, inspector: &Inspector, state: &RunState, width: usize) {
@@ -268,11 +396,17 @@ impl Page<'_> {
             return self.note("Only a .loop program has state.");
         }
         let (detail, theme) = (&inspector.detail, self.theme);
-        self.pager.heading("State", "● marks what this step changed", theme);
-        verifier::state_lines(state, inspector.step, true, theme).into_iter().for_each(|line| self.pager.push(line));
+        self.pager
+            .heading("State", "● marks what this step changed", theme);
+        verifier::state_lines(state, inspector.step, true, theme)
+            .into_iter()
+            .for_each(|line| self.pager.push(line));
         self.pager.heading("Conditions", "", theme);
-        let conditions =
-            detail.invariants.iter().map(|it| ("invariant", it)).chain(detail.until.iter().map(|it| ("until", it)));
+        let conditions = detail
+            .invariants
+            .iter()
+            .map(|it| ("invariant", it))
+            .chain(detail.until.iter().map(|it| ("until", it)));
         conditions
             .flat_map(|(kind, it)| verifier::condition_lines(kind, it, width, theme))
             .for_each(|line| self.pager.push(line));

@@ -34,17 +34,33 @@ impl Loaded {
 
     pub fn forget_latest(&mut self) {
         self.details.retain(|step, _| *step < self.unsettled);
-        self.diff_of.iter_mut().filter(|(step, ..)| *step >= self.unsettled).for_each(|(.., fresh)| *fresh = false);
+        self.diff_of
+            .iter_mut()
+            .filter(|(step, ..)| *step >= self.unsettled)
+            .for_each(|(.., fresh)| *fresh = false);
     }
 
-    pub fn prepare(&mut self, dirs: &Dirs, feed: &Feed, selected: usize, whole_run: bool) -> Result<()> {
+    pub fn prepare(
+        &mut self,
+        dirs: &Dirs,
+        feed: &Feed,
+        selected: usize,
+        whole_run: bool,
+    ) -> Result<()> {
         let state = feed.state();
         // Another tool's file can change anywhere, and our own journal only grows.
-        self.unsettled = if state.spec.origin.is_some() { 0 } else { state.step() };
+        self.unsettled = if state.spec.origin.is_some() {
+            0
+        } else {
+            state.step()
+        };
         let recent = state.step().saturating_sub(RECENT)..=state.step();
         let (verdict, earlier) = verdict_steps(state, selected);
         // A step that is still under way would leave the diff empty for most of a live run.
-        let idle = selected == state.step() && feed.is_live() && !whole_run && state.pending_call().is_none();
+        let idle = selected == state.step()
+            && feed.is_live()
+            && !whole_run
+            && state.pending_call().is_none();
         let latest_edit = recent.clone().rfind(|step| {
             let row = &state.rows[*step];
             row.edited
@@ -52,37 +68,63 @@ impl Loaded {
                 || row.task.is_some_and(|(_, role)| role == Role::Rewriter) && !row.title.is_empty()
         });
         let diff_step = latest_edit.filter(|_| idle).unwrap_or(selected);
-        let wanted: Vec<_> =
-            recent.chain([selected]).chain(verdict).chain(earlier).chain(grade_step(state, selected)).collect();
+        let wanted: Vec<_> = recent
+            .chain([selected])
+            .chain(verdict)
+            .chain(earlier)
+            .chain(grade_step(state, selected))
+            .collect();
         if self.details.len() > MAX_KEPT {
             self.details.retain(|step, _| wanted.contains(step));
         }
-        for step in wanted.into_iter().filter(|step| !self.details.contains_key(step)).collect::<Vec<_>>() {
+        for step in wanted
+            .into_iter()
+            .filter(|step| !self.details.contains_key(step))
+            .collect::<Vec<_>>()
+        {
             self.details.insert(step, feed.reader.detail(step)?);
         }
         let before = self.diff_of.replace((diff_step, whole_run, true));
         if before != self.diff_of {
             let (title, diff) = self.diff_for(dirs, feed, diff_step, whole_run)?;
-            self.diff =
-                if before == Some((diff_step, whole_run, false)) { diff.scrolled_like(&self.diff) } else { diff };
+            self.diff = if before == Some((diff_step, whole_run, false)) {
+                diff.scrolled_like(&self.diff)
+            } else {
+                diff
+            };
             self.diff_title = title;
         }
         Ok(())
     }
 
-    fn diff_for(&self, dirs: &Dirs, feed: &Feed, step: usize, whole_run: bool) -> Result<(String, Diff)> {
+    fn diff_for(
+        &self,
+        dirs: &Dirs,
+        feed: &Feed,
+        step: usize,
+        whole_run: bool,
+    ) -> Result<(String, Diff)> {
         let state = feed.state();
         if whole_run {
-            let mark = if step == state.step() { usize::MAX } else { state.rows[step].files_end };
-            let stored = || net_changes(&Objects::open(dirs, &state.spec.workdir)?, &state.files.drift_at(mark));
+            let mark = if step == state.step() {
+                usize::MAX
+            } else {
+                state.rows[step].files_end
+            };
+            let stored = || {
+                net_changes(
+                    &Objects::open(dirs, &state.spec.workdir)?,
+                    &state.files.drift_at(mark),
+                )
+            };
             let changes = feed.is_stored().then(stored).and_then(Result::ok);
             return Ok((
                 "whole run".into(),
                 Diff::of(changes.map_or_else(|| compare::run_changes(&feed.reader, step), Ok)?),
             ));
         }
-        if let Some(change) =
-            proposed(dirs, state).filter(|_| step == state.step() && feed.is_live() && !state.clock_runs())
+        if let Some(change) = proposed(dirs, state)
+            .filter(|_| step == state.step() && feed.is_live() && !state.clock_runs())
         {
             return Ok((PROPOSED.into(), Diff::of(vec![change])));
         }
@@ -100,8 +142,18 @@ impl Loaded {
             Some((label, change.clone()))
         };
         Ok((
-            if step == 0 { "start".into() } else { format!("step {step}") },
-            Diff::new(self.get(step).into_iter().flat_map(|detail| &detail.changes).filter_map(label).collect()),
+            if step == 0 {
+                "start".into()
+            } else {
+                format!("step {step}")
+            },
+            Diff::new(
+                self.get(step)
+                    .into_iter()
+                    .flat_map(|detail| &detail.changes)
+                    .filter_map(label)
+                    .collect(),
+            ),
         ))
     }
 }
@@ -120,7 +172,13 @@ pub fn verdict_steps(state: &RunState, step: usize) -> (Option<usize>, Option<us
     let before = now.and_then(|now| state.rows[now.checked_sub(1)?].verdict_step);
     (
         now,
-        before.and_then(|judged| if state.rows[judged].reverted { state.rows[judged].best_step } else { Some(judged) }),
+        before.and_then(|judged| {
+            if state.rows[judged].reverted {
+                state.rows[judged].best_step
+            } else {
+                Some(judged)
+            }
+        }),
     )
 }
 
@@ -128,7 +186,8 @@ pub fn verdict_steps(state: &RunState, step: usize) -> (Option<usize>, Option<us
 pub fn grade_step(state: &RunState, step: usize) -> Option<usize> {
     let (cycle, _) = state.rows[step].task?;
     let end = state.rows.partition_point(|row| {
-        row.task.is_none_or(|(other, role)| (other, role as usize) <= (cycle, Role::Watcher as usize))
+        row.task
+            .is_none_or(|(other, role)| (other, role as usize) <= (cycle, Role::Watcher as usize))
     });
     Some(end.checked_sub(1)?).filter(|last| state.rows[*last].task == Some((cycle, Role::Watcher)))
 }
@@ -136,11 +195,16 @@ pub fn grade_step(state: &RunState, step: usize) -> Option<usize> {
 /// What the pending call would do to its file.
 fn proposed(dirs: &Dirs, state: &RunState) -> Option<Change> {
     let call = state.pending_call()?;
-    let Ok(Invocation::Edit(edit)) = tools::resolve(&state.spec, &tools::offered(&state.spec, Access::Full), call)
-    else {
+    let Ok(Invocation::Edit(edit)) = tools::resolve(
+        &state.spec,
+        &tools::offered(&state.spec, Access::Full),
+        call,
+    ) else {
         return None;
     };
-    let proposal = edit.propose(&Confined::open(&state.spec.workdir, dirs).ok()?).ok()?;
+    let proposal = edit
+        .propose(&Confined::open(&state.spec.workdir, dirs).ok()?)
+        .ok()?;
     Some(Change::between(
         &proposal.path,
         &String::from_utf8_lossy(&proposal.before.unwrap_or_default()),

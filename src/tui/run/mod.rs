@@ -82,9 +82,17 @@ pub struct RunScreen {
 
 impl RunScreen {
     pub fn new(app: App, feed: Feed) -> Self {
-        let (cursor, loaded, live, overlay, query, playing, areas, timeline_steps) = Default::default();
-        let toast = report::flaws(&feed.reader).pop().filter(|_| !feed.is_live()).map(|flaw| (flaw, Instant::now()));
-        let (announced, drove, now) = ((None, !feed.is_own() && !feed.is_live(), false), feed.is_own(), Instant::now());
+        let (cursor, loaded, live, overlay, query, playing, areas, timeline_steps) =
+            Default::default();
+        let toast = report::flaws(&feed.reader)
+            .pop()
+            .filter(|_| !feed.is_live())
+            .map(|flaw| (flaw, Instant::now()));
+        let (announced, drove, now) = (
+            (None, !feed.is_own() && !feed.is_live(), false),
+            feed.is_own(),
+            Instant::now(),
+        );
         let (focus, tab, zoomed, whole_run) = (Pane::Timeline, Pane::Verifier, false, false);
         Self {
             app,
@@ -123,11 +131,15 @@ impl RunScreen {
     }
 
     fn select(&mut self, step: usize) {
-        (self.cursor, self.verifier_top) = (Some(step).filter(|step| *step < self.state().step()), 0);
+        (self.cursor, self.verifier_top) =
+            (Some(step).filter(|step| *step < self.state().step()), 0);
     }
 
     fn question(&self) -> Option<&Question> {
-        self.state().question.as_ref().filter(|_| self.feed.is_live())
+        self.state()
+            .question
+            .as_ref()
+            .filter(|_| self.feed.is_live())
     }
 
     fn is_running(&self) -> bool {
@@ -164,7 +176,12 @@ impl RunScreen {
             When::NotLive => !live,
             When::CanBranch => can_branch,
             When::CanResume => {
-                !live && can_branch && state.ending.as_ref().is_none_or(|ending| ending.reason != Reason::GoalMet)
+                !live
+                    && can_branch
+                    && state
+                        .ending
+                        .as_ref()
+                        .is_none_or(|ending| ending.reason != Reason::GoalMet)
             }
             When::CanSteer => live || can_branch,
             When::HasParent => state.parent.is_some() && self.feed.is_stored(),
@@ -176,27 +193,46 @@ impl RunScreen {
     pub fn tick(&mut self) -> bool {
         let mut changed = match self.feed.poll() {
             Ok(changed) => changed,
-            Err(error) => self.toast.replace((error.to_string(), Instant::now())).is_none(),
+            Err(error) => self
+                .toast
+                .replace((error.to_string(), Instant::now()))
+                .is_none(),
         };
         if changed {
             self.loaded.forget_latest();
         }
-        changed |= self.toast.take_if(|(_, since)| since.elapsed() > TOAST).is_some();
-        if self.playing.is_some_and(|since| since.elapsed() >= PLAY_STEP) {
+        changed |= self
+            .toast
+            .take_if(|(_, since)| since.elapsed() > TOAST)
+            .is_some();
+        if self
+            .playing
+            .is_some_and(|since| since.elapsed() >= PLAY_STEP)
+        {
             self.select(self.selected() + 1);
             (self.playing, changed) = (self.cursor.map(|_| Instant::now()), true);
         }
         let (state, running) = (self.feed.state(), self.is_running());
-        self.clock_ms =
-            state.totals.elapsed_ms + if running { crate::host::now_ms().saturating_sub(state.last_at) } else { 0 };
+        self.clock_ms = state.totals.elapsed_ms
+            + if running {
+                crate::host::now_ms().saturating_sub(state.last_at)
+            } else {
+                0
+            };
         self.pausing &= running;
-        self.queued_limits.take_if(|limits| !running || *limits == state.spec.limits);
-        self.queued_breakpoints.take_if(|breakpoints| !running || *breakpoints == state.breakpoints);
+        self.queued_limits
+            .take_if(|limits| !running || *limits == state.spec.limits);
+        self.queued_breakpoints
+            .take_if(|breakpoints| !running || *breakpoints == state.breakpoints);
         (self.live, self.now) = (self.feed.live().filter(|_| running), Instant::now());
         changed |= self.announce();
         let (selected, was_proposed) = (self.selected(), self.loaded.diff_title == PROPOSED);
-        if let Err(error) = self.loaded.prepare(&self.app.dirs, &self.feed, selected, self.whole_run) {
-            self.toast.get_or_insert((error.to_string(), Instant::now()));
+        if let Err(error) =
+            self.loaded
+                .prepare(&self.app.dirs, &self.feed, selected, self.whole_run)
+        {
+            self.toast
+                .get_or_insert((error.to_string(), Instant::now()));
         }
         if self.loaded.diff_title == PROPOSED && !was_proposed && self.focus == Pane::Timeline {
             self.tab = Pane::Diff;
@@ -206,9 +242,17 @@ impl RunScreen {
 
     /// Rings for a person who has looked away, and puts what they have to decide in front of them.
     fn announce(&mut self) -> bool {
-        let at_breakpoint =
-            self.state().paused.as_ref().is_some_and(|why| why.contains(", at ")) && self.feed.is_live();
-        let now = (self.question().cloned(), !self.feed.is_live(), at_breakpoint);
+        let at_breakpoint = self
+            .state()
+            .paused
+            .as_ref()
+            .is_some_and(|why| why.contains(", at "))
+            && self.feed.is_live();
+        let now = (
+            self.question().cloned(),
+            !self.feed.is_live(),
+            at_breakpoint,
+        );
         let before = std::mem::replace(&mut self.announced, now.clone());
         if now.0.is_some() && now.0 != before.0 || now.1 && !before.1 || now.2 && !before.2 {
             terminal::ring();
@@ -216,9 +260,12 @@ impl RunScreen {
         match (&now.0, &before.0) {
             _ if now.0 == before.0 => {}
             (Some(Question::Review), _) => {
-                (self.cursor, self.focus, self.zoomed, self.whole_run) = (None, Pane::Diff, true, true)
+                (self.cursor, self.focus, self.zoomed, self.whole_run) =
+                    (None, Pane::Diff, true, true)
             }
-            (_, Some(Question::Review)) => (self.focus, self.zoomed, self.whole_run) = (Pane::Timeline, false, false),
+            (_, Some(Question::Review)) => {
+                (self.focus, self.zoomed, self.whole_run) = (Pane::Timeline, false, false)
+            }
             (Some(Question::Protected(_)), _) => self.cursor = None,
             _ => {}
         }
@@ -233,21 +280,41 @@ impl RunScreen {
     fn status(&self) -> (&'static str, String, super::theme::Tone) {
         let state = self.state();
         match (&state.ending, &state.paused) {
-            _ if self.playing.is_some() => ("▶", format!("playing step {}", self.selected()), |theme| theme.accent),
-            (Some(ending), _) if ending.reason == Reason::GoalMet => ("✓", "done".into(), |theme| theme.pass),
+            _ if self.playing.is_some() => {
+                ("▶", format!("playing step {}", self.selected()), |theme| {
+                    theme.accent
+                })
+            }
+            (Some(ending), _) if ending.reason == Reason::GoalMet => {
+                ("✓", "done".into(), |theme| theme.pass)
+            }
             (Some(ending), _) if ending.reason == Reason::NeedsHuman => {
                 ("?", "needs a person".into(), |theme| theme.warn)
             }
-            (Some(ending), _) => ("✗", format!("not done: {}", ending.reason.name()), |theme| theme.fail),
-            _ if !self.feed.is_live() => {
-                ("○", if state.spec.origin.is_some() { "unverified" } else { "no end recorded" }.into(), |theme| {
-                    theme.warn
-                })
-            }
+            (Some(ending), _) => (
+                "✗",
+                format!("not done: {}", ending.reason.name()),
+                |theme| theme.fail,
+            ),
+            _ if !self.feed.is_live() => (
+                "○",
+                if state.spec.origin.is_some() {
+                    "unverified"
+                } else {
+                    "no end recorded"
+                }
+                .into(),
+                |theme| theme.warn,
+            ),
             _ if state.question.is_some() => ("?", "waiting for you".into(), |theme| theme.warn),
-            (_, Some(why)) => {
-                ("‖", format!("paused {}", why.split_once(", ").map_or(&**why, |(_, hit)| hit)), |theme| theme.warn)
-            }
+            (_, Some(why)) => (
+                "‖",
+                format!(
+                    "paused {}",
+                    why.split_once(", ").map_or(&**why, |(_, hit)| hit)
+                ),
+                |theme| theme.warn,
+            ),
             _ if self.pausing => ("‖", "pausing".into(), |theme| theme.warn),
             _ => ("▶", "running".into(), |theme| theme.accent),
         }

@@ -10,12 +10,20 @@ use crate::host::Dirs;
 use crate::tui::highlight::Highlighter;
 
 /// Runs a script in a scratch folder. `observer` hears each event with the live state after it.
-fn record(home: &std::path::Path, replies: serde_json::Value, observer: crate::engine::Observer) -> (App, String) {
-    let app = App { dirs: Dirs::at(home.join("data")).unwrap(), config: Config::default() };
+fn record(
+    home: &std::path::Path,
+    replies: serde_json::Value,
+    observer: crate::engine::Observer,
+) -> (App, String) {
+    let app = App {
+        dirs: Dirs::at(home.join("data")).unwrap(),
+        config: Config::default(),
+    };
     std::fs::create_dir(home.join("work")).unwrap();
     std::fs::write(home.join("script.json"), replies.to_string()).unwrap();
     let gate = vec![Check::Command(
-        r"cat f; printf '\377\033[31mred\033[2J\n'; echo SPINLOOP_FAILS=$(cat f | wc -l); false".into(),
+        r"cat f; printf '\377\033[31mred\033[2J\n'; echo SPINLOOP_FAILS=$(cat f | wc -l); false"
+            .into(),
     )];
     let model = format!("script:{}", home.join("script.json").display());
     let spec = Spec {
@@ -44,18 +52,42 @@ fn hostile_text_stays_inside_its_pane_at_every_size() {
     ]);
     let home = tempfile::tempdir().unwrap();
     let (app, id) = record(home.path(), replies, Box::new(|_, _| {}));
-    let (theme, mut highlighter) = (Theme::load(&app.dirs, "dark").unwrap(), Highlighter::default());
-    let mut screen = RunScreen::new(app.clone(), Feed::replay(&app.dirs, &id, home.path()).unwrap());
+    let (theme, mut highlighter) = (
+        Theme::load(&app.dirs, "dark").unwrap(),
+        Highlighter::default(),
+    );
+    let mut screen = RunScreen::new(
+        app.clone(),
+        Feed::replay(&app.dirs, &id, home.path()).unwrap(),
+    );
 
     for key in "gj\r234q?xjj4zGzd1Gm".chars() {
-        screen.input(&Event::Key(if key == '\r' { KeyCode::Enter } else { KeyCode::Char(key) }.into())).unwrap();
+        screen
+            .input(&Event::Key(
+                if key == '\r' {
+                    KeyCode::Enter
+                } else {
+                    KeyCode::Char(key)
+                }
+                .into(),
+            ))
+            .unwrap();
         screen.tick();
         for (width, height) in [(30, 8), (31, 60), (80, 24), (100, 9), (160, 45)] {
             let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
             screen.draw(buffer.area, &mut buffer, &theme, &mut highlighter);
-            assert!(!buffer.content.iter().any(|cell| cell.symbol().contains(char::is_control)), "{key:?} at {width}");
+            assert!(
+                !buffer
+                    .content
+                    .iter()
+                    .any(|cell| cell.symbol().contains(char::is_control)),
+                "{key:?} at {width}"
+            );
             let edge = |row: u16| buffer[(width - 1, row)].symbol().to_owned();
-            assert!((1..height - 1).all(|row| "│┃╮╯ ".contains(&edge(row))), "{key:?} at {width}x{height}");
+            assert!(
+                (1..height - 1).all(|row| "│┃╮╯ ".contains(&edge(row))),
+                "{key:?} at {width}x{height}"
+            );
         }
     }
 }
@@ -79,12 +111,18 @@ fn folding_any_prefix_of_a_journal_gives_the_state_that_the_live_run_had() {
         );
 
         let journal = std::fs::read_to_string(app.dirs.journal(&id)).unwrap();
-        let (mut lines, prefix) = (journal.split_inclusive('\n'), home.path().join("prefix.jsonl"));
+        let (mut lines, prefix) = (
+            journal.split_inclusive('\n'),
+            home.path().join("prefix.jsonl"),
+        );
         let mut written = lines.next().unwrap().to_owned();
         for (line, state) in lines.zip(live) {
             written.push_str(line);
             std::fs::write(&prefix, &written).unwrap();
-            assert!(crate::store::Reader::load(&prefix).unwrap().state == state, "seed {seed}, after {line}");
+            assert!(
+                crate::store::Reader::load(&prefix).unwrap().state == state,
+                "seed {seed}, after {line}"
+            );
         }
         assert_eq!(written, journal);
     }

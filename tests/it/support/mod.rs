@@ -22,9 +22,23 @@ pub fn system_tools() -> &'static str {
     static FOLDER: LazyLock<String> = LazyLock::new(|| {
         let folder = format!("{}/system-tools", env!("CARGO_TARGET_TMPDIR"));
         fs::create_dir_all(&folder).unwrap();
-        for program in ["/usr/bin", "/bin"].into_iter().flat_map(fs::read_dir).flatten().flatten() {
+        for program in ["/usr/bin", "/bin"]
+            .into_iter()
+            .flat_map(fs::read_dir)
+            .flatten()
+            .flatten()
+        {
             let name = program.file_name().to_string_lossy().into_owned();
-            if !["claude", "codex", "opencode", "copilot", "ollama", "spinloop-tui"].contains(&&*name) {
+            if ![
+                "claude",
+                "codex",
+                "opencode",
+                "copilot",
+                "ollama",
+                "spinloop-tui",
+            ]
+            .contains(&&*name)
+            {
                 let _ = std::os::unix::fs::symlink(program.path(), format!("{folder}/{name}"));
             }
         }
@@ -48,13 +62,25 @@ pub struct Ran {
 impl Project {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let root = TempDir::new().unwrap();
-        ["work", "home", "bin", "tmp"].iter().for_each(|folder| fs::create_dir(root.path().join(folder)).unwrap());
+        ["work", "home", "bin", "tmp"]
+            .iter()
+            .for_each(|folder| fs::create_dir(root.path().join(folder)).unwrap());
         let at = |name: &str| root.path().join(name).display().to_string();
         let path = format!("{}:{}", at("bin"), system_tools());
-        let env = [("HOME", at("home")), ("SPINLOOP_HOME", at("data")), ("TMPDIR", at("tmp")), ("PATH", path)];
-        let project =
-            Self { env: env.map(|(name, value)| (name.to_owned(), value)).into(), root, scripts: Cell::new(0) };
-        files.iter().for_each(|(path, text)| project.write(path, text));
+        let env = [
+            ("HOME", at("home")),
+            ("SPINLOOP_HOME", at("data")),
+            ("TMPDIR", at("tmp")),
+            ("PATH", path),
+        ];
+        let project = Self {
+            env: env.map(|(name, value)| (name.to_owned(), value)).into(),
+            root,
+            scripts: Cell::new(0),
+        };
+        files
+            .iter()
+            .for_each(|(path, text)| project.write(path, text));
         project.env("LANG", "C.UTF-8")
     }
 
@@ -70,14 +96,20 @@ impl Project {
     /// Puts the tools that `.ci/run` installs on the project's own PATH.
     pub fn with_tools(self) -> Self {
         let tools = std::env::var("SPINLOOP_TEST_BIN").expect("`.ci/run` sets SPINLOOP_TEST_BIN");
-        let path = format!("{}:{tools}:{}", self.path("../bin").display(), system_tools());
+        let path = format!(
+            "{}:{tools}:{}",
+            self.path("../bin").display(),
+            system_tools()
+        );
         self.env("PATH", &path)
     }
 
     /// A path below the workdir; `../` leads to the scratch space beside it.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("../")
-            .map_or_else(|| self.root.path().join("work").join(path), |beside| self.root.path().join(beside))
+        path.strip_prefix("../").map_or_else(
+            || self.root.path().join("work").join(path),
+            |beside| self.root.path().join(beside),
+        )
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
@@ -86,7 +118,11 @@ impl Project {
     }
 
     pub fn chmod(&self, path: &str, mode: u32) {
-        fs::set_permissions(self.path(path), std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        fs::set_permissions(
+            self.path(path),
+            std::os::unix::fs::PermissionsExt::from_mode(mode),
+        )
+        .unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -99,14 +135,22 @@ impl Project {
 
     /// Saves scripted replies, and returns the model spec that plays them.
     pub fn script(&self, replies: &[Value]) -> String {
-        let name = format!("../script-{}.json", self.scripts.replace(self.scripts.get() + 1));
+        let name = format!(
+            "../script-{}.json",
+            self.scripts.replace(self.scripts.get() + 1)
+        );
         self.write(&name, json!(replies).to_string());
         format!("script:{}", self.path(&name).display())
     }
 
     pub fn command(&self, program: &str, args: &[&str]) -> Command {
         let mut command = Command::new(program);
-        command.args(args).current_dir(self.path("")).env_clear().envs(self.env.clone()).stdin(Stdio::null());
+        command
+            .args(args)
+            .current_dir(self.path(""))
+            .env_clear()
+            .envs(self.env.clone())
+            .stdin(Stdio::null());
         command
     }
 
@@ -135,7 +179,11 @@ impl Project {
 
     /// Starts a command in the background.
     pub fn spawn(&self, args: &[&str]) -> std::process::Child {
-        self.command(BINARY, args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap()
+        self.command(BINARY, args)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
     }
 
     pub fn journal_path(&self, run: &Value) -> String {
@@ -148,8 +196,12 @@ impl Project {
 
     /// The text of every journal so far.
     pub fn journals(&self) -> String {
-        let runs = fs::read_dir(self.path("../data/runs")).into_iter().flatten().flatten();
-        runs.filter_map(|run| fs::read_to_string(run.path().join("events.jsonl")).ok()).collect()
+        let runs = fs::read_dir(self.path("../data/runs"))
+            .into_iter()
+            .flatten()
+            .flatten();
+        runs.filter_map(|run| fs::read_to_string(run.path().join("events.jsonl")).ok())
+            .collect()
     }
 }
 
@@ -157,12 +209,20 @@ impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), out: text(&output.stdout), err: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            out: text(&output.stdout),
+            err: text(&output.stderr),
+        }
     }
 
     pub fn result(&self) -> Value {
-        serde_json::from_str(&self.out)
-            .unwrap_or_else(|_| panic!("exit {} without a result:\n{}{}", self.code, self.out, self.err))
+        serde_json::from_str(&self.out).unwrap_or_else(|_| {
+            panic!(
+                "exit {} without a result:\n{}{}",
+                self.code, self.out, self.err
+            )
+        })
     }
 
     /// Asserts that the command was refused as bad input, with these words.
@@ -189,7 +249,11 @@ pub fn each(result: &Value, field: &str) -> Vec<Value> {
         .as_array()
         .unwrap()
         .iter()
-        .map(|step| step.pointer(&format!("/{field}")).cloned().unwrap_or_default())
+        .map(|step| {
+            step.pointer(&format!("/{field}"))
+                .cloned()
+                .unwrap_or_default()
+        })
         .collect()
 }
 
@@ -204,9 +268,13 @@ pub fn until(what: &str, mut happened: impl FnMut() -> bool) {
 }
 
 pub fn is_alive(pid: &str) -> bool {
-    let listed = Command::new("ps").args(["-o", "stat=", "-p", pid.trim()]).output();
-    let state = listed
-        .map_or_else(|_| fs::read(format!("/proc/{}/cmdline", pid.trim())).unwrap_or_default(), |listed| listed.stdout);
+    let listed = Command::new("ps")
+        .args(["-o", "stat=", "-p", pid.trim()])
+        .output();
+    let state = listed.map_or_else(
+        |_| fs::read(format!("/proc/{}/cmdline", pid.trim())).unwrap_or_default(),
+        |listed| listed.stdout,
+    );
     !state.is_empty() && !state.trim_ascii().starts_with(b"Z")
 }
 
@@ -238,5 +306,8 @@ pub fn say(thought: &str) -> Value {
 pub const UNCONFINED: [&str; 3] = ["--autonomous", "--sandbox", "off"];
 
 pub fn corpus(path: &str) -> String {
-    format!("{}/{path}", std::env::var("SPINLOOP_CORPUS").expect("`.ci/run` sets SPINLOOP_CORPUS"))
+    format!(
+        "{}/{path}",
+        std::env::var("SPINLOOP_CORPUS").expect("`.ci/run` sets SPINLOOP_CORPUS")
+    )
 }

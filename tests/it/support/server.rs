@@ -23,12 +23,17 @@ impl Server {
     /// `answer` returns the whole response, after which the connection is closed. An empty one leaves it hanging.
     pub fn new(mut answer: impl FnMut(&Request) -> String + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (url, seen) = (format!("http://{}", listener.local_addr().unwrap()), Arc::<Mutex<Vec<_>>>::default());
+        let (url, seen) = (
+            format!("http://{}", listener.local_addr().unwrap()),
+            Arc::<Mutex<Vec<_>>>::default(),
+        );
         let log = seen.clone();
         std::thread::spawn(move || {
             let mut hanging = Vec::new();
             for mut stream in listener.incoming().flatten() {
-                let Some(request) = receive(&stream) else { continue };
+                let Some(request) = receive(&stream) else {
+                    continue;
+                };
                 let response = answer(&request);
                 log.lock().unwrap().push(request);
                 let _ = stream.write_all(response.as_bytes());
@@ -41,7 +46,8 @@ impl Server {
     /// Answers requests for a reply with these responses in turn, and describes one Ollama model.
     pub fn playing(responses: Vec<String>, capabilities: &'static [&str]) -> Self {
         let mut responses = responses.into_iter();
-        Self::new(move |request| match request.path.as_str() {
+        Self::new(move |request| {
+            match request.path.as_str() {
             "/api/tags" => {
                 ok(&json!({"models": [{"name": "m:latest", "size": 2_000_000_000}, {"name": "embed:latest"}]})
                     .to_string())
@@ -52,6 +58,7 @@ impl Server {
             }
             path if path == "/api/show" || request.text.is_empty() => status(404, "", "{}"),
             _ => responses.next().unwrap_or_else(|| status(400, "", "no more replies")),
+        }
         })
     }
 
@@ -61,15 +68,25 @@ impl Server {
 
     /// The requests for a reply.
     pub fn asked(&self) -> Vec<Request> {
-        self.all().into_iter().filter(|request| !request.text.is_empty() && request.path != "/api/show").collect()
+        self.all()
+            .into_iter()
+            .filter(|request| !request.text.is_empty() && request.path != "/api/show")
+            .collect()
     }
 }
 
 fn receive(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let head: Vec<String> = (&mut reader)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+        .collect();
     let headers = head.join("\n").to_lowercase();
-    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap_or(0);
+    let length = headers
+        .lines()
+        .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
+        .unwrap_or(0);
     let mut text = String::new();
     reader.take(length).read_to_string(&mut text).ok()?;
     Some(Request {
@@ -91,14 +108,25 @@ pub fn ok(body: &str) -> String {
 pub fn sse(events: &[Value]) -> String {
     ok(&events
         .iter()
-        .map(|event| format!("data: {}\n\n", event.as_str().map_or_else(|| event.to_string(), String::from)))
+        .map(|event| {
+            format!(
+                "data: {}\n\n",
+                event
+                    .as_str()
+                    .map_or_else(|| event.to_string(), String::from)
+            )
+        })
         .collect::<String>())
 }
 
 /// A scripted reply as Ollama streams it.
 pub fn ollama(reply: &Value) -> String {
-    let calls: Vec<_> =
-        reply["tool_calls"].as_array().into_iter().flatten().map(|call| json!({"function": call})).collect();
+    let calls: Vec<_> = reply["tool_calls"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|call| json!({"function": call}))
+        .collect();
     let message = json!({"message": {"content": reply["thought"], "tool_calls": calls}});
     ok(&format!(
         "{message}\n{}\n",
@@ -109,7 +137,12 @@ pub fn ollama(reply: &Value) -> String {
 /// A scripted reply as the chunks of Chat Completions.
 pub fn chunks(reply: &Value, usage: Value) -> Vec<Value> {
     let call = |call: &Value| json!({"index": 0, "id": "c1", "function": {"name": call["name"], "arguments": call["arguments"].to_string()}});
-    let calls: Vec<_> = reply["tool_calls"].as_array().into_iter().flatten().map(call).collect();
+    let calls: Vec<_> = reply["tool_calls"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(call)
+        .collect();
     vec![
         json!({"choices": [{"delta": {"content": reply["thought"], "tool_calls": calls}}]}),
         json!({"choices": [], "usage": usage}),
@@ -118,7 +151,10 @@ pub fn chunks(reply: &Value, usage: Value) -> Vec<Value> {
 }
 
 pub fn chat(reply: &Value) -> String {
-    sse(&chunks(reply, json!({"prompt_tokens": 1000, "completion_tokens": 100})))
+    sse(&chunks(
+        reply,
+        json!({"prompt_tokens": 1000, "completion_tokens": 100}),
+    ))
 }
 
 impl super::Project {
@@ -132,10 +168,18 @@ impl super::Project {
             "OPENROUTER_API_BASE",
             "LITELLM_PROXY_API_BASE",
         ];
-        let keys =
-            ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "OPENROUTER_API_KEY", "LITELLM_PROXY_API_KEY"];
-        let project = bases.iter().fold(self, |project, name| project.env(name, &server.url));
-        keys.iter().fold(project, |project, name| project.env(name, KEY))
+        let keys = [
+            "OPENAI_API_KEY",
+            "ANTHROPIC_API_KEY",
+            "GEMINI_API_KEY",
+            "OPENROUTER_API_KEY",
+            "LITELLM_PROXY_API_KEY",
+        ];
+        let project = bases
+            .iter()
+            .fold(self, |project, name| project.env(name, &server.url));
+        keys.iter()
+            .fold(project, |project, name| project.env(name, KEY))
     }
 }
 

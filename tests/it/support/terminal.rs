@@ -19,15 +19,25 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn open(project: &Project, (cols, rows): (u16, u16), args: &[&str]) -> Self {
-        let pair = native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
+        let pair = native_pty_system()
+            .openpty(PtySize {
+                rows,
+                cols,
+                ..PtySize::default()
+            })
+            .unwrap();
         let mut command = CommandBuilder::new(BINARY);
         command.args(args);
         command.cwd(project.path(""));
         command.env_clear();
         command.env("TERM", "xterm-256color");
-        project.env.iter().for_each(|(name, value)| command.env(name, value));
+        project
+            .env
+            .iter()
+            .for_each(|(name, value)| command.env(name, value));
         let child = pair.slave.spawn_command(command).unwrap();
-        let (mut reader, (sender, output)) = (pair.master.try_clone_reader().unwrap(), mpsc::channel());
+        let (mut reader, (sender, output)) =
+            (pair.master.try_clone_reader().unwrap(), mpsc::channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 16 << 10];
             while let Ok(read @ 1..) = reader.read(&mut buffer) {
@@ -51,7 +61,11 @@ impl Terminal {
     }
 
     pub fn text(&self) -> String {
-        self.parser.screen().rows(0, u16::MAX).map(|row| row.trim_end().to_owned() + "\n").collect()
+        self.parser
+            .screen()
+            .rows(0, u16::MAX)
+            .map(|row| row.trim_end().to_owned() + "\n")
+            .collect()
     }
 
     fn take_in(&mut self, patience: Duration) -> bool {
@@ -65,7 +79,9 @@ impl Terminal {
     pub fn sees(&mut self, words: &str) -> &mut Self {
         let deadline = Instant::now() + Duration::from_secs(60);
         // A frame ends by hiding the cursor.
-        while !self.text().contains(words) || !self.raw.ends_with(b"\x1b[?25l") && !self.raw.ends_with(b"\x07") {
+        while !self.text().contains(words)
+            || !self.raw.ends_with(b"\x1b[?25l") && !self.raw.ends_with(b"\x07")
+        {
             assert!(
                 self.take_in(deadline.saturating_duration_since(Instant::now())),
                 "`{words}` never showed:\n{}",
@@ -85,7 +101,8 @@ impl Terminal {
 
     pub fn is_as_it_was(&self) -> bool {
         let screen = self.parser.screen();
-        let cooked = format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
+        let cooked =
+            format!("{:?}", self.master.get_termios().unwrap().local_flags).contains("ICANON");
         cooked
             && !screen.alternate_screen()
             && !screen.hide_cursor()
