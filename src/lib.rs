@@ -32,7 +32,6 @@ mod headless;
 #[cfg(feature = "tui")]
 mod hook;
 mod host;
-#[cfg(feature = "tui")]
 mod improve;
 mod lang;
 mod model;

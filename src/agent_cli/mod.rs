@@ -76,7 +76,7 @@ impl Agent {
         };
         Ok(Self {
             info: ModelInfo {
-                spec: name.to_owned(),
+                spec: name.into(),
                 window: None,
                 billing,
                 scripted: false,

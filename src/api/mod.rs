@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::domain::{Error, Result, Spec, ToolDef};
-use crate::engine::{Closures, Driver, Observer, Running, Setup};
+use crate::engine::{Closures, Driver, LiveRun, Observer, Setup};
 use crate::host::{self, Dirs};
 use crate::lang::Checked;
 use crate::state::Outcome;
@@ -36,7 +36,7 @@ pub trait CanStop {}
 impl CanStop for Stoppable {}
 
 /// Shows a run that has started, and returns the id of the run that was on show at the end.
-pub(crate) type Screen = fn(Running, Dirs) -> Result<String>;
+pub(crate) type Screen = fn(LiveRun, Dirs) -> Result<String>;
 
 /// A goal, a model, tools and a gate, ready to [run](Self::run).
 ///
@@ -229,12 +229,16 @@ impl<S> Loop<S> {
         }
         let dirs = home.map_or_else(Dirs::find, Dirs::at)?;
         let setup = Setup {
-            attended: screen.is_some(),
+            attendance: if screen.is_some() {
+                crate::engine::Attendance::Attended
+            } else {
+                crate::engine::Attendance::Unattended
+            },
             closures,
-            observer,
+            observers: observer.into_iter().collect(),
             ..Setup::new(dirs.clone())
         };
-        let running = Running::spawn(
+        let running = LiveRun::spawn(
             async move || Driver::create(spec, None, setup).await,
             async |driver| driver.drive().await,
         )

@@ -91,7 +91,7 @@ pub fn compare(dirs: &Dirs, left: &Feed, right: &Feed) -> Result<Comparison> {
 }
 
 fn cell(state: &RunState, step: usize) -> String {
-    let Some(row) = state.rows.get(step) else {
+    let Some(row) = state.timeline.get(step) else {
         return String::new();
     };
     let verdict = match row.mark.map(|mark| (mark.passed, mark.failures)) {
@@ -179,7 +179,7 @@ pub fn run_changes(reader: &Reader, step: usize) -> Result<Vec<Change>> {
     }
     let kept = reader
         .state
-        .rows
+        .timeline
         .iter()
         .enumerate()
         .take(step + 1)

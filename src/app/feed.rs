@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::domain::{Command, Ending, Error, ModelSpec, Reason, Result};
-use crate::engine::{Live, Running};
+use crate::domain::{Directive, Ending, Error, Reason, Result};
+use crate::engine::{Live, LiveRun};
 use crate::host::{self, Dirs};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Reader};
@@ -19,7 +19,7 @@ pub struct Feed {
 }
 
 enum Link {
-    Own(Box<Running>),
+    Own(Box<LiveRun>),
     Attached {
         live: bool,
     },
@@ -33,7 +33,7 @@ enum Link {
 }
 
 impl Feed {
-    pub fn own(dirs: &Dirs, running: Running) -> Result<Self> {
+    pub fn own(dirs: &Dirs, running: LiveRun) -> Result<Self> {
         Ok(Self {
             demo: false,
             reader: Reader::load(&dirs.journal(&running.id))?,
@@ -115,7 +115,7 @@ impl Feed {
             }
             Link::Attached { live } => {
                 let now = store::is_live(&self.dirs, &self.reader.state.id)
-                    || self.reader.state.model.spec == ModelSpec::HOOKED;
+                    || self.reader.state.is_hooked();
                 changed = std::mem::replace(live, now) != now;
             }
             Link::File {
@@ -168,7 +168,7 @@ impl Feed {
         }
     }
 
-    pub fn send(&self, command: Command) -> Result<()> {
+    pub fn send(&self, command: Directive) -> Result<()> {
         let id = &self.state().id;
         match (&self.link, command) {
             (Link::Own(running), command) => running.handle.send(command),
@@ -189,7 +189,7 @@ impl Feed {
         else {
             return Ok(());
         };
-        running.handle.send(Command::Cancel);
+        running.handle.send(Directive::Cancel);
         let ending = host::block_on(running.finish())?.ending;
         self.reader.advance()?;
         self.reader.state.ending = ending;

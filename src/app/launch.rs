@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Config, worktree};
 use crate::domain::{Cycles, Error, Program, Reason, Result, Spec, Type};
-use crate::engine::{Amendments, Closures, Driver, Observer, Running, Setup, located};
+use crate::engine::{Amendments, Closures, Driver, LiveRun, Observer, Setup, located};
 use crate::host::{self, Dirs};
 use crate::state::RunState;
 use crate::store::{self, Reader, Summary};
@@ -153,7 +153,7 @@ impl App {
     }
 
     /// Returns once the run has been admitted. Without an observer, a person at a screen attends it.
-    pub fn start(&self, launch: Launch, observer: Option<Observer>) -> Result<Running> {
+    pub fn start(&self, launch: Launch, observer: Option<Observer>) -> Result<LiveRun> {
         let Launch {
             plan,
             paused,
@@ -162,15 +162,18 @@ impl App {
             demo,
         } = launch;
         let mut setup = Setup {
-            attended: observer.is_none(),
-            demo,
+            attendance: match (&observer, demo) {
+                (Some(_), _) => crate::engine::Attendance::Unattended,
+                (None, true) => crate::engine::Attendance::Watching,
+                (None, false) => crate::engine::Attendance::Attended,
+            },
             paused,
             breakpoints,
             closures,
-            observer,
+            observers: observer.into_iter().collect(),
             ..self.setup()
         };
-        if demo && setup.attended {
+        if demo && setup.attendance.is_attended() {
             setup.models.pace = DEMO_PACE;
         }
         let cycles = if let Plan::New { spec, .. } = &plan {
@@ -197,7 +200,7 @@ impl App {
             }
             None => driver.drive().await,
         };
-        host::block_on(Running::spawn(
+        host::block_on(LiveRun::spawn(
             async move || open(plan, setup).await,
             conduct,
         ))
@@ -224,12 +227,7 @@ async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
     };
     spec.workdir = crate::workspace::Workspace::check_workdir(&spec.workdir)?;
     if let Some(run) = interrupted_cycle(&setup.dirs, &spec).filter(|_| !in_worktree) {
-        let limits = spec
-            .limits
-            .conditions()
-            .split(' ')
-            .map(String::from)
-            .collect();
+        let limits = spec.limits.as_conditions();
         return Driver::resume(
             &run.run,
             Amendments {
@@ -255,8 +253,8 @@ async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
         limits.timeout_ms = limits
             .timeout_ms
             .map(|limit| limit + earlier.totals.elapsed_ms);
-        let model = Some(spec.model).filter(|model| located(model) != earlier.model.spec);
-        let limits = limits.conditions().split(' ').map(String::from).collect();
+        let model = Some(spec.model).filter(|model| located(model) != earlier.model.spec.as_str());
+        let limits = limits.as_conditions();
         return Driver::resume(
             &earlier.id,
             Amendments {

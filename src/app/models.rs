@@ -170,7 +170,7 @@ pub fn default_of(app: &App, provider: &str) -> Result<String> {
                 Err(Error::input("Ollama has no model to offer").help(first.note))
             }
         }
-        spec if crate::domain::ModelSpec::parse(spec).is_ok() => Ok(spec.to_owned()),
+        spec if crate::domain::ModelChoice::parse(spec).is_ok() => Ok(spec.to_owned()),
         name => Ok(format!("{prefix}:{name}")),
     }
 }

@@ -54,7 +54,7 @@ pub fn cost(state: &RunState, totals: &Totals) -> String {
 }
 
 pub fn totals(state: &RunState) -> String {
-    let sub_agents = match state.rows.iter().filter(|row| row.sub_agent).count() {
+    let sub_agents = match state.timeline.iter().filter(|row| row.sub_agent).count() {
         0 => String::new(),
         count => format!(" ({count} by sub-agents)"),
     };

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::domain::{Command, Context, Ending, Error, Event, ModelSpec, Reason, Result, Source};
+use crate::domain::{Context, Directive, Ending, Error, Event, ModelSpec, Reason, Result, Speaker};
 use crate::host::{self, Dirs};
 use crate::store::{self, Inbox, Journal, Summary, WorkdirLock};
 
@@ -83,14 +83,14 @@ pub fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
                     .help("its process may be stopped; continue or end it"),
             );
         }
-        Inbox::send(dirs, id, &Command::Cancel)?;
+        Inbox::send(dirs, id, &Directive::Cancel)?;
         std::thread::sleep(Duration::from_millis(50));
     }
-    send_to_resting(dirs, id, Command::Cancel)
+    send_to_resting(dirs, id, Directive::Cancel)
 }
 
 /// A hooked run has no process between the agent's turns, so its journal is written directly.
-pub(super) fn send_to_resting(dirs: &Dirs, id: &str, command: Command) -> Result<()> {
+pub(super) fn send_to_resting(dirs: &Dirs, id: &str, command: Directive) -> Result<()> {
     let mut journal = Journal::open(dirs, id)?;
     let ending = Ending {
         reason: Reason::Cancelled,
@@ -99,15 +99,15 @@ pub(super) fn send_to_resting(dirs: &Dirs, id: &str, command: Command) -> Result
     };
     let event = match command {
         _ if journal.state.ending.is_some() => return Ok(()),
-        Command::Cancel => Event::Ended {
+        Directive::Cancel => Event::Ended {
             ending,
             changes: Vec::new(),
         },
-        Command::Message(text) => Event::Told {
-            source: Source::Person,
+        Directive::Message(text) => Event::Told {
+            source: Speaker::Person,
             text,
         },
-        Command::SetLimits(limits) => Event::LimitsSet { limits },
+        Directive::SetLimits(limits) => Event::LimitsSet { limits },
         _ => {
             return Err(Error::input(
                 "the agent is in the middle of its own turn, which cannot be paused or stepped",

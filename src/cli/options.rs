@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::domain::units::parse_duration;
 use crate::domain::{
-    Check, Error, Judge, Limits, Price, Ratchet, Result, Scope, Spec, Usd, VerifyWhen,
+    Check, Error, Judge, Price, Ratchet, Result, Scope, Spec, StopCondition, Usd, VerifyWhen,
 };
 
 #[derive(Args)]
@@ -86,8 +86,8 @@ impl GateOptions {
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// goal_met, max_steps:N, budget:X, timeout:30m or needs_human; repeatable
-    #[arg(long, value_name = "COND", value_parser = |text: &str| Limits::default().apply(text).map(|()| text.to_owned()))]
-    until: Vec<String>,
+    #[arg(long, value_name = "COND")]
+    until: Vec<StopCondition>,
     /// Steps in all, or for each turn of a role in `improve`; 0 is unbounded [default: 50]
     #[arg(
         long,
@@ -105,13 +105,11 @@ pub struct LimitOptions {
 }
 
 impl LimitOptions {
-    pub fn conditions(self) -> Vec<String> {
+    pub fn conditions(self) -> Vec<StopCondition> {
         let flags = [
-            self.max_steps.map(|steps| format!("max_steps:{steps}")),
-            self.budget
-                .map(|budget| format!("budget:{}", budget.exact())),
-            self.timeout
-                .map(|ms| format!("timeout:{}", ms as f64 / 1000.0)),
+            self.max_steps.map(StopCondition::MaxSteps),
+            self.budget.map(StopCondition::Budget),
+            self.timeout.map(StopCondition::TimeoutMs),
         ];
         self.until
             .into_iter()
@@ -121,9 +119,9 @@ impl LimitOptions {
 
     pub fn apply(self, spec: &mut Spec) -> Result<()> {
         self.conditions()
-            .iter()
-            .try_for_each(|condition| spec.limits.apply(condition))
-            .map_err(Error::input)
+            .into_iter()
+            .for_each(|condition| spec.limits.set(condition));
+        Ok(())
     }
 }
 

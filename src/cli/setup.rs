@@ -169,7 +169,7 @@ pub fn hook_start(app: &App, arm: Arm) -> Result<u8> {
     let state = host::block_on(hook::start(
         spec,
         Setup {
-            observer: Some(headless::printer()),
+            observers: vec![headless::printer()],
             ..app.setup()
         },
     ))?;

@@ -7,9 +7,10 @@ use super::args::{Again, Goal, Improve, Run};
 use super::options::{Display, RunOptions};
 use super::{exit_status, has_terminal, print, print_json};
 use crate::app::{App, Launch, Plan, demos, models, report};
-use crate::domain::{Answer, Command, Context, Cycles, Error, Reason, Result, Role, Spec};
+use crate::domain::{Answer, Context, Cycles, Directive, Error, Reason, Result, Spec};
 use crate::engine::{Amendments, Handle};
 use crate::headless::{self, eprint};
+use crate::improve::Role;
 use crate::lang::Checked;
 use crate::state::RunState;
 use crate::store::{self, Reader};
@@ -259,7 +260,7 @@ fn without_screen(app: &App, launch: Launch) -> Result<RunState> {
     let cancel = move || {
         signalled.get().map_or_else(
             || std::process::exit(130),
-            |handle| handle.send(Command::Cancel),
+            |handle| handle.send(Directive::Cancel),
         )
     };
     host::on_termination(cancel).or_failed("cannot listen for signals")?;

@@ -1,11 +1,16 @@
-//! The journal's vocabulary. Its JSON is a stored format: add to it, and never rename or remove.
+//! The journal's vocabulary.
+//!
+//! This JSON is a stored format: add to it, and never rename or remove. When an event gains a
+//! field that it needs, `store::upgrade` supplies that field for the records of earlier releases.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, Author, Change, Condition, Evidence, Limits, ModelInfo, Question, Reason, Reply, Role,
-    Spec, Stage, Usage, Usd, Verdict,
+    Answer, Author, CallStatus, Change, Condition, Effect, Evidence, Inner, Limits, ModelInfo,
+    ModelSpec, PauseCause, Question, Reason, Reply, Spec, StageResult, Task, Usage, Usd, Verdict,
 };
 
 /// The version of journals and traces.
@@ -21,25 +26,33 @@ pub struct Record {
     pub event: Event,
 }
 
+/// Something that happened in a run, or that is about to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "data", rename_all = "snake_case")]
 pub enum Event {
+    // The run and its process.
+    /// The first event of every journal.
     Started {
         spec: Box<Spec>,
+        /// What a version has to support before it may go on with this run.
+        #[serde(default)]
+        requires: Vec<String>,
     },
     /// Everything before this was copied from the parent.
     Forked {
         parent: Parent,
-        workdir: std::path::PathBuf,
+        workdir: PathBuf,
+        /// What the parent spent beyond the copied events, if this run answers for it.
         carried: Usd,
     },
     /// A new process took the run up.
     Resumed {},
-    /// `fresh` starts a script at its first reply.
     ModelChosen {
         model: ModelInfo,
+        /// A person chose it, which also starts a script at its first reply.
         fresh: bool,
     },
+    /// The first checkpoint, to which all later changes are relative.
     Baseline {
         manifest: String,
         files: usize,
@@ -49,38 +62,45 @@ pub enum Event {
     Hidden {
         paths: Vec<String>,
     },
+    /// A remark for the person. The model never sees it.
     Note {
         text: String,
     },
 
+    // Steps, and the model's part in them.
     StepStarted {},
-    /// `verdict` marks the message as the gate's latest word, which is never masked.
     StepEnded {
+        /// The step's last word to the model.
         message: Option<String>,
+        /// The message is the gate's latest verdict, which is never masked.
         verdict: bool,
     },
-    /// Written before the request is sent. `reserved` is `None` when the price is unknown; `tokens` is an estimate.
+    /// Written before the request is sent, so that a crash cannot hide what it may have cost.
     Requested {
         purpose: Purpose,
-        model: String,
+        model: ModelSpec,
+        /// The most that it can cost, or `None` when the price is unknown.
         reserved: Option<Usd>,
+        /// An estimate of the request's size.
         tokens: u64,
         body: Splice,
     },
-    /// `cost` is `None` when the price is unknown.
     Replied {
         purpose: Purpose,
         reply: Reply,
+        /// `None` when the price is unknown.
         cost: Option<Usd>,
         ms: u64,
     },
     RequestFailed {
         error: String,
+        /// What had arrived of the reply.
         partial: String,
         cost: Option<Usd>,
+        /// The request will be sent again.
         retry: bool,
     },
-    /// The first `exchanges` lose their observations, and the first `dropped` leave the conversation.
+    /// The first `exchanges` lose their observations, and the first `dropped` are left out whole.
     Masked {
         exchanges: usize,
         dropped: usize,
@@ -88,14 +108,23 @@ pub enum Event {
     /// Something that an agent did inside its step.
     Inner(Inner),
 
+    // Tool calls. A reply's calls run in order, so each of these is about the first unfinished one.
     CallEdited {
         arguments: Value,
     },
-    CallStarted {},
-    /// `whole` is there when the model was shown only a part.
+    /// Written before the tool runs. A call that is refused, or is a question, has none.
+    CallStarted {
+        id: String,
+        effect: Effect,
+    },
     CallFinished {
+        // The status comes first, so that a reader can skim it without reading the output.
+        status: CallStatus,
+        id: String,
+        /// What the model is shown.
         output: String,
         ms: u64,
+        /// All of the output, when the model was shown only a part.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         whole: Option<String>,
     },
@@ -103,6 +132,7 @@ pub enum Event {
         by: Author,
         changes: Vec<Change>,
     },
+    /// The whole new state of a `.loop` program.
     StateSet {
         state: Value,
         by: Author,
@@ -110,41 +140,49 @@ pub enum Event {
     InvariantsChecked {
         invariants: Vec<Condition>,
     },
+    /// A call broke an invariant and was undone. `state` is the state from before it.
     RolledBack {
         state: Value,
     },
 
+    // The gate.
     Verified {
         verdict: Verdict,
         until: Option<Condition>,
     },
     /// The judge's or the person's stage, added to the latest verdict.
     Reviewed {
-        stage: Stage,
+        stage: StageResult,
     },
-    /// `kept` names files that someone else had changed since.
+    /// The ratchet went back to the best state so far.
     Reverted {
         to_step: usize,
         message: String,
+        /// Files that were left alone, because someone else had changed them since.
         kept: Vec<String>,
     },
+    /// The model was told that it repeats itself.
     Nudged {
         message: String,
     },
-    /// `clean` counts the clean rounds in a row before this one.
+    /// A round of the red team begins.
     RoundStarted {
         round: u32,
+        /// The clean rounds in a row before this one.
         clean: u32,
         message: String,
     },
     RedTeamPassed {},
 
+    // The person.
     Told {
-        source: Source,
+        source: Speaker,
         text: String,
     },
     Paused {
+        /// The cause in words, for those who read the JSON. Build it with [`Event::paused`].
         why: String,
+        cause: PauseCause,
     },
     Continued {},
     Asked {
@@ -160,15 +198,17 @@ pub enum Event {
         breakpoints: Vec<String>,
     },
 
-    /// A role of the prompt cycle begins, in a conversation of its own.
+    // Work that is steered from outside the engine.
     Assigned {
         task: Task,
     },
+    /// The current task is over.
     Reported {
         report: String,
+        /// The gate passed its work.
         verified: bool,
     },
-    /// The conversation of another program that drives this run through its Stop hook.
+    /// Names the conversation of the outside agent that this run belongs to.
     Bound {
         conversation: String,
     },
@@ -179,91 +219,66 @@ pub enum Event {
         estimated: bool,
     },
 
-    /// The run will end once the last gate, the return to the best state and the fallback turn are done.
+    // The end.
+    /// The run winds down: a last gate, the return to the best state, and the fallback turn.
     Stopping {
         reason: Reason,
         detail: String,
     },
-    /// `changes` is the net effect of the whole run.
+    /// Only a resume or a fork adds events after this one.
     Ended {
         ending: Ending,
+        /// The net effect of the whole run.
         changes: Vec<Change>,
     },
+}
+
+impl Event {
+    pub fn paused(cause: PauseCause) -> Self {
+        Self::Paused {
+            why: cause.to_string(),
+            cause,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ending {
     pub reason: Reason,
+    /// What proved the work, when the reason is that the goal is met.
     pub evidence: Option<Evidence>,
     pub detail: String,
 }
 
+/// The run, and the step of it, that a fork branched from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parent {
     pub run: String,
     pub step: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What a model is asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
+    /// The next step towards the goal.
     Act,
     Judge,
+    /// A program's last words, when it ends without its goal.
     Fallback,
 }
 
-/// A request body, as the first `keep` bytes of the previous actor's request followed by `text`.
+/// A request's body: the first `keep` bytes of the last [`Purpose::Act`] request, then `text`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Splice {
     pub keep: usize,
     pub text: String,
 }
 
+/// Who said something to the model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum Speaker {
     Person,
     Engine,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Inner {
-    pub kind: InnerKind,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum InnerKind {
-    Thought,
-    Tool,
-    Observation,
-    Denied,
-    Notice,
-    /// An event of a type that we do not know, as it was printed.
-    Raw,
-    /// Marks the step as a sub-agent's.
-    SubAgent,
-}
-
-impl InnerKind {
-    pub fn label(self) -> &'static str {
-        [
-            "thought",
-            "tool",
-            "observation",
-            "denied",
-            "notice",
-            "raw",
-            "sub-agent",
-        ][self as usize]
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Task {
-    pub cycle: u32,
-    pub role: Role,
-    pub attempt: u32,
-    pub prompt: String,
 }

@@ -83,12 +83,12 @@ fn lost_a_test(old: &Tally, new: &Tally) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::{Failure, Stage};
+    use crate::domain::{FailedTest, StageResult};
 
     fn tests(passed: u32, failing: &[&str]) -> Tally {
         let failing: Vec<_> = failing
             .iter()
-            .map(|name| Failure {
+            .map(|name| FailedTest {
                 name: (*name).into(),
                 message: "".into(),
             })
@@ -109,10 +109,10 @@ mod tests {
     }
 
     fn gate<const N: usize>(tallies: [Tally; N]) -> Verdict {
-        let stage = |t: Tally| Stage {
+        let stage = |t: Tally| StageResult {
             passed: t.failed == 0 && !t.broken,
             tally: Some(t),
-            ..Stage::default()
+            ..StageResult::default()
         };
         Verdict {
             stages: tallies.map(stage).into(),
@@ -185,7 +185,7 @@ mod tests {
     #[test]
     fn without_a_count_there_is_no_trend() {
         let red = Verdict {
-            stages: vec![Stage::default()],
+            stages: vec![StageResult::default()],
         };
         assert_eq!(trend(&red, &red), Trend::Unknown);
     }

@@ -1,33 +1,44 @@
 //! Data without I/O: events, the run's spec, messages, money, verdicts and expressions.
+//!
+//! Every other module may import this one, and it imports none of them. Most types here are
+//! written to the journal, so their JSON may gain fields and must never lose or rename one.
 
+mod call;
 mod change;
-mod command;
+mod directive;
 mod error;
 mod event;
 pub mod expr;
+mod inner;
 pub mod json;
+mod limits;
 mod measure;
 mod message;
 mod model_spec;
 mod money;
+mod pause;
 mod program;
 mod spec;
+mod task;
 pub mod text;
 pub mod units;
 mod verdict;
 
+pub use call::{CallStatus, Effect};
 pub use change::{Author, Change, Entry, Files};
-pub use command::{Answer, Command, Question};
-pub use error::{Context, Error, Result};
-pub use event::{
-    Ending, Event, FORMAT_VERSION, Inner, InnerKind, Parent, Purpose, Record, Source, Splice, Task,
-};
+pub use directive::{Answer, Directive, Question};
+pub use error::{Context, Error, LogFailure, Result};
+pub use event::{Ending, Event, FORMAT_VERSION, Parent, Purpose, Record, Speaker, Splice};
+pub use inner::{Inner, InnerKind};
+pub use limits::{Limits, StopCondition};
 pub use measure::{Trend, trend};
 pub use message::{Call, Native, Reply, ToolDef};
-pub use model_spec::{AgentCli, ModelInfo, ModelSpec, Provider};
+pub use model_spec::{AgentCli, ModelChoice, ModelInfo, ModelKind, ModelSpec, Provider};
 pub use money::{Billing, LongRates, Price, Usage, Usd};
+pub use pause::{Activity, PauseCause};
 pub use program::{LAST_OUTPUT, Program, ProgramTool, Type, built_in_parameters};
-pub use spec::{
-    Check, Cycles, Judge, Limits, Ratchet, Role, Sandbox, Scope, Spec, VerifyWhen, Worktree,
+pub use spec::{Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, VerifyWhen, Worktree};
+pub use task::{Task, TaskAccess};
+pub use verdict::{
+    Condition, Evidence, FailedTest, Reason, StageKind, StageResult, Tally, Verdict,
 };
-pub use verdict::{Condition, Evidence, Failure, Reason, Stage, StageKind, Tally, Verdict};

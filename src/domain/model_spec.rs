@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Billing, Error, Result, text};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum ModelSpec {
+pub enum ModelChoice {
     Served(Provider, String),
     Cli(AgentCli, Option<String>),
     Script(PathBuf),
@@ -15,16 +15,14 @@ pub enum ModelSpec {
     Hooked,
 }
 
-impl ModelSpec {
-    pub const HOOKED: &str = "hook:claude";
-
+impl ModelChoice {
     pub fn parse(spec: &str) -> Result<Self> {
         let (prefix, name) = spec.split_once(':').unwrap_or((spec, ""));
         let provider = Provider::ALL
             .into_iter()
             .find(|provider| provider.name() == prefix);
         match (prefix, provider) {
-            _ if spec == Self::HOOKED => Ok(Self::Hooked),
+            _ if spec == ModelSpec::HOOKED => Ok(Self::Hooked),
             ("cli", _) => {
                 let (cli, model) = name.split_once(':').unwrap_or((name, ""));
                 let cli = AgentCli::ALL
@@ -122,11 +120,63 @@ impl AgentCli {
     }
 }
 
+/// A model's name. It is kept as it was written, since a foreign trace can name any model.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ModelSpec(String);
+
+/// What a [`ModelSpec`] names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ModelKind {
+    /// A model behind a provider's API.
+    Served,
+    AgentCli,
+    /// Replies that are read from a file.
+    Script,
+    /// An agent in another process, whose turns arrive through its Stop hook.
+    Hooked,
+}
+
+impl ModelSpec {
+    pub const HOOKED: &str = "hook:claude";
+
+    pub fn kind(&self) -> ModelKind {
+        match self.0.split_once(':') {
+            _ if self.0 == Self::HOOKED => ModelKind::Hooked,
+            Some(("cli", _)) => ModelKind::AgentCli,
+            Some(("script", _)) => ModelKind::Script,
+            _ => ModelKind::Served,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&str> for ModelSpec {
+    fn from(name: &str) -> Self {
+        Self(name.to_owned())
+    }
+}
+
+impl From<String> for ModelSpec {
+    fn from(name: String) -> Self {
+        Self(name)
+    }
+}
+
+impl std::fmt::Display for ModelSpec {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(&self.0)
+    }
+}
+
 /// A model with what was learnt about it when it was chosen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ModelInfo {
-    pub spec: String,
+    pub spec: ModelSpec,
     pub window: Option<u64>,
     pub billing: Billing,
     pub scripted: bool,
@@ -135,16 +185,16 @@ pub struct ModelInfo {
 impl ModelInfo {
     /// An agent does a whole step by itself: there is no exact request, reservation or pause inside it.
     pub fn is_agent(&self) -> bool {
-        self.spec.starts_with("cli:") || self.spec == ModelSpec::HOOKED
+        matches!(self.spec.kind(), ModelKind::AgentCli | ModelKind::Hooked)
     }
 
     pub fn label(&self) -> String {
-        match self.spec.strip_prefix("script:") {
+        match self.spec.as_str().strip_prefix("script:") {
             Some(path) => format!(
                 "scripted ({})",
                 text::headline(path.rsplit('/').next().unwrap_or(path), 40)
             ),
-            None => text::headline(&self.spec, 60),
+            None => text::headline(self.spec.as_str(), 60),
         }
     }
 }

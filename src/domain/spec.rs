@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Price, Program, Result, ToolDef, Usd, units};
+use super::{Error, Limits, Price, Program, Result, ToolDef};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -152,66 +152,6 @@ impl Spec {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Limits {
-    /// 0 is unbounded.
-    pub max_steps: usize,
-    pub budget: Option<Usd>,
-    pub timeout_ms: Option<u64>,
-}
-
-impl Limits {
-    /// Applies one stop condition, such as `budget:$0.50`.
-    pub fn apply(&mut self, condition: &str) -> Result<(), String> {
-        match condition.split_once(':').unwrap_or((condition, "")) {
-            ("goal_met" | "needs_human", "") => {}
-            ("max_steps", steps) => {
-                self.max_steps = steps.trim().parse().map_err(|_| {
-                    format!("`{condition}` needs a whole number, like max_steps:25")
-                })?;
-            }
-            ("budget", amount) => {
-                let fix =
-                    "write budget:0.50, or use single quotes so that the shell leaves `$0` alone";
-                self.budget = Some(
-                    amount
-                        .parse()
-                        .map_err(|_| format!("`{condition}` is not an amount; {fix}"))?,
-                );
-            }
-            ("timeout", time) => {
-                self.timeout_ms = Some(
-                    units::parse_duration(time)
-                        .map_err(|why| format!("in `{condition}`, {why}"))?,
-                );
-            }
-            _ => {
-                let known = "goal_met, max_steps:N, budget:X, timeout:30m or needs_human";
-                return Err(format!(
-                    "`{condition}` is not a stop condition; use {known}"
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// The conditions that [`Self::apply`] reads back.
-    pub fn conditions(&self) -> String {
-        let budget = self
-            .budget
-            .map(|budget| format!(" budget:{}", budget.exact()));
-        let timeout = self
-            .timeout_ms
-            .map(|ms| format!(" timeout:{}", units::duration(ms)));
-        format!(
-            "max_steps:{}{}{}",
-            self.max_steps,
-            budget.unwrap_or_default(),
-            timeout.unwrap_or_default()
-        )
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
@@ -277,22 +217,6 @@ pub struct Cycles {
     pub max_cycles: u32,
     pub no_progress_stop: u32,
     pub every_ms: u64,
-    /// In the order of [`Role::ALL`].
+    /// The runner's, the watcher's and the rewriter's.
     pub models: [String; 3],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Runner,
-    Watcher,
-    Rewriter,
-}
-
-impl Role {
-    pub const ALL: [Self; 3] = [Self::Runner, Self::Watcher, Self::Rewriter];
-
-    pub fn name(self) -> &'static str {
-        ["runner", "watcher", "rewriter"][self as usize]
-    }
 }

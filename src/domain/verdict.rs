@@ -7,7 +7,7 @@ use super::text;
 /// One run of the gate: its stages in order, up to the first red one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
-    pub stages: Vec<Stage>,
+    pub stages: Vec<StageResult>,
 }
 
 impl Verdict {
@@ -15,7 +15,7 @@ impl Verdict {
         self.red().is_none()
     }
 
-    pub fn red(&self) -> Option<&Stage> {
+    pub fn red(&self) -> Option<&StageResult> {
         self.stages.iter().find(|stage| !stage.passed)
     }
 
@@ -39,7 +39,7 @@ impl Verdict {
     }
 
     /// The stages that look at the work itself, which are the ones that the ratchet compares.
-    pub fn measured(&self) -> impl Iterator<Item = &Stage> {
+    pub fn measured(&self) -> impl Iterator<Item = &StageResult> {
         self.stages
             .iter()
             .filter(|stage| matches!(stage.kind, StageKind::Command | StageKind::Function))
@@ -52,13 +52,13 @@ impl Verdict {
     /// `passed`, `2 failing`, or the red stage's own words.
     pub fn summary(&self) -> String {
         self.red()
-            .map_or_else(|| "passed".to_owned(), Stage::summary)
+            .map_or_else(|| "passed".to_owned(), StageResult::summary)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Stage {
+pub struct StageResult {
     pub kind: StageKind,
     pub name: String,
     pub passed: bool,
@@ -71,7 +71,7 @@ pub struct Stage {
     pub objection: Option<String>,
 }
 
-impl Stage {
+impl StageResult {
     pub fn summary(&self) -> String {
         match (&self.objection, &self.tally) {
             (Some(objection), _) => {
@@ -115,7 +115,7 @@ pub struct Tally {
     /// The linter whose count this is. Two linters' counts cannot be compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub linter: Option<String>,
-    pub failing: Vec<Failure>,
+    pub failing: Vec<FailedTest>,
     /// Empty when the runner does not name the tests that pass.
     pub passing: Vec<String>,
 }
@@ -129,7 +129,7 @@ impl Tally {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Failure {
+pub struct FailedTest {
     pub name: String,
     pub message: String,
 }

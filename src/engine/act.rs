@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::control::Halt;
 use super::{Driver, words};
 use crate::domain::{
-    Answer, Author, Call, Event, LAST_OUTPUT, Question, Result, Scope, Type, text, units,
+    Answer, Author, Call, CallStatus, Effect, Event, LAST_OUTPUT, Question, Result, Scope, Type,
+    text, units,
 };
 use crate::host::{Job, Output, Secrets, sandbox};
 use crate::tools::{self, Edit, Invocation};
@@ -62,7 +63,15 @@ impl Driver {
         if opaque {
             self.notice_person()?;
         }
-        self.record(Event::CallStarted {})?;
+        let effect = match &invocation {
+            Invocation::Look(_) => Effect::Reads,
+            Invocation::SetState(_) => Effect::Edits,
+            _ => Effect::Opaque,
+        };
+        self.record(Event::CallStarted {
+            id: call.id.clone(),
+            effect,
+        })?;
         let started = Instant::now();
         let observation = self
             .invoke_tool(&call, invocation, by_hand)
@@ -152,6 +161,12 @@ impl Driver {
     /// Answers the pending call without running it.
     pub(super) fn refuse(&mut self, why: &str) -> Result<()> {
         self.record(Event::CallFinished {
+            status: CallStatus::Refused,
+            id: self
+                .state()
+                .pending_call()
+                .map(|call| call.id.clone())
+                .unwrap_or_default(),
             output: format!("error: {why}"),
             ms: 0,
             whole: None,
@@ -181,6 +196,12 @@ impl Driver {
             self.remember_output(call, succeeded, &output)?;
         }
         self.record(Event::CallFinished {
+            status: if succeeded {
+                CallStatus::Succeeded
+            } else {
+                CallStatus::Failed
+            },
+            id: call.id.clone(),
             output,
             ms: started.elapsed().as_millis() as u64,
             whole,
@@ -195,6 +216,12 @@ impl Driver {
             None => return Ok(()),
         };
         self.record(Event::CallFinished {
+            status: CallStatus::Succeeded,
+            id: self
+                .state()
+                .pending_call()
+                .map(|call| call.id.clone())
+                .unwrap_or_default(),
             output,
             ms: 0,
             whole: None,
@@ -224,7 +251,7 @@ impl Driver {
             )?
         {
             let (path, refusal) = (proposed.path.clone(), words::protected(&proposed.path));
-            let answer = if self.setup.attended && !self.setup.demo {
+            let answer = if self.setup.attendance == super::Attendance::Attended {
                 self.ask(Question::Protected(path)).await?
             } else {
                 Some(Answer::No(String::new()))
@@ -237,7 +264,10 @@ impl Driver {
                 }
             }
         }
-        self.record(Event::CallStarted {})?;
+        self.record(Event::CallStarted {
+            id: call.id.clone(),
+            effect: Effect::Edits,
+        })?;
         let observation = match proposal {
             Ok(proposal) => match self
                 .workspace

@@ -74,7 +74,7 @@ impl Breakpoint {
             Self::Step(number) => (!state.turn.open && state.step() + 1 == *number).then_some(0),
             Self::Cost(amount) => (state.totals.cost >= *amount).then_some(0),
             Self::Error => state.turn.call_failed.then_some(at_call),
-            Self::Regression => (state.rows.last()?.mark?.trend == Some(Trend::Worse)
+            Self::Regression => (state.timeline.last()?.mark?.trend == Some(Trend::Worse)
                 || state.turn.gate_runs > 1 && *action == Action::Revert)
                 .then_some(step),
             Self::Condition(condition) => condition

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 
-use crate::domain::{Command, text};
+use crate::domain::{Directive, text};
 use crate::host;
 use crate::state::RunState;
 use crate::store::Inbox;
@@ -27,12 +27,12 @@ pub struct Live {
 
 #[derive(Clone)]
 pub struct Handle {
-    commands: mpsc::UnboundedSender<Command>,
+    commands: mpsc::UnboundedSender<Directive>,
     live: Arc<Mutex<Live>>,
 }
 
 impl Handle {
-    pub fn send(&self, command: Command) {
+    pub fn send(&self, command: Directive) {
         // A run that has ended takes no commands.
         let _ = self.commands.send(command);
     }
@@ -86,11 +86,11 @@ impl Halt {
 
 pub(super) struct Control {
     pub handle: Handle,
-    commands: mpsc::UnboundedReceiver<Command>,
+    commands: mpsc::UnboundedReceiver<Directive>,
     inbox: Inbox,
     inbox_read: Instant,
     /// Commands that wait for the next control point.
-    queue: VecDeque<Command>,
+    queue: VecDeque<Directive>,
     pub pace: Pace,
     /// The person has let the coming phase go ahead.
     pub released: bool,
@@ -130,12 +130,12 @@ impl Control {
     }
 
     /// The next command that has already arrived.
-    pub fn take(&mut self) -> Option<Command> {
+    pub fn take(&mut self) -> Option<Directive> {
         self.collect();
         self.queue.pop_front()
     }
 
-    pub async fn wait(&mut self) -> Command {
+    pub async fn wait(&mut self) -> Directive {
         loop {
             match self.take() {
                 Some(command) => return command,
@@ -162,7 +162,7 @@ impl Control {
     /// Sleeps, and says whether it slept to the end. A pause or another model makes the wait pointless.
     pub async fn sleep(&mut self, state: &RunState, time: Duration) -> bool {
         let ends_it =
-            |command: &Command| matches!(command, Command::Pause | Command::SwitchModel(_));
+            |command: &Directive| matches!(command, Directive::Pause | Directive::SwitchModel(_));
         let started = Instant::now();
         while !self.queue.iter().any(ends_it) {
             let Some(left) = time.checked_sub(started.elapsed()) else {
@@ -205,13 +205,13 @@ impl Control {
             if self
                 .queue
                 .iter()
-                .any(|command| matches!(command, Command::Interrupt | Command::Cancel))
+                .any(|command| matches!(command, Directive::Interrupt | Directive::Cancel))
             {
                 // An interruption with a message goes straight on; one without waits for the person.
                 if !self
                     .queue
                     .iter()
-                    .any(|command| matches!(command, Command::Message(_)))
+                    .any(|command| matches!(command, Directive::Message(_)))
                 {
                     self.pace = Pace::Pause;
                 }

@@ -7,7 +7,7 @@ use super::think::{Asked, Request};
 use super::{Driver, meter};
 use crate::agent_cli::{Agent, Permission, Transcript, Trouble};
 use crate::domain::{
-    Author, Context, Error, Event, Purpose, Reply, Result, Scope, Source, Usd, text, units,
+    Author, Context, Error, Event, Purpose, Reply, Result, Scope, Speaker, Usd, text, units,
 };
 use crate::host::{Job, Secrets};
 
@@ -119,7 +119,7 @@ impl Driver {
                 "{name} was ended at the step's deadline of {limit}; --step-timeout allows more"
             ))?;
             self.record(Event::Told {
-                source: Source::Engine,
+                source: Speaker::Engine,
                 text: format!("Your last attempt was ended after {limit}."),
             })?;
         }

@@ -13,7 +13,7 @@ use super::next::{Action, evidence, next};
 use super::words;
 use crate::agent_cli::Agent;
 use crate::domain::{
-    Answer, Context, Ending, Event, Evidence, ModelSpec, Question, Reason, Record, Result, Scope,
+    Answer, Context, Ending, Event, Evidence, Question, Reason, Record, Result, Scope,
 };
 use crate::gate::Protection;
 use crate::host::sandbox::Confinement;
@@ -31,14 +31,26 @@ pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
 pub struct Setup {
     pub dirs: Dirs,
     pub models: model::Settings,
-    /// A person is at a screen, and can be asked.
-    pub attended: bool,
-    /// Refusals are shown and not put to the person, so that a demo plays through.
-    pub demo: bool,
+    pub attendance: Attendance,
     pub paused: bool,
     pub breakpoints: Vec<String>,
     pub closures: Closures,
-    pub observer: Option<Observer>,
+    pub observers: Vec<Observer>,
+}
+
+/// Whether a person is there to be asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attendance {
+    Unattended,
+    Attended,
+    /// A person watches a demo. Refusals are shown and not put to them, so that it plays through.
+    Watching,
+}
+
+impl Attendance {
+    pub fn is_attended(self) -> bool {
+        self != Self::Unattended
+    }
 }
 
 impl Setup {
@@ -47,12 +59,11 @@ impl Setup {
         Self {
             dirs,
             models,
-            attended: false,
-            demo: false,
+            attendance: Attendance::Unattended,
             paused: false,
             breakpoints,
             closures,
-            observer: None,
+            observers: Vec::new(),
         }
     }
 }
@@ -103,8 +114,7 @@ impl Driver {
     /// Takes one action, and says whether there may be more.
     async fn advance(&mut self) -> Result<bool> {
         let action = next(self.state());
-        let awaits_hook =
-            self.state().model.spec == ModelSpec::HOOKED && self.hooked_turn.is_none();
+        let awaits_hook = self.state().is_hooked() && self.hooked_turn.is_none();
         if action == Action::Rest || action == Action::Think && awaits_hook {
             return Ok(false);
         }
@@ -155,7 +165,7 @@ impl Driver {
     pub fn record(&mut self, event: Event) -> Result<()> {
         let record = self.journal.append(event)?;
         self.setup
-            .observer
+            .observers
             .iter_mut()
             .for_each(|observer| observer(&record, &self.journal.state));
         Ok(())
@@ -174,7 +184,7 @@ impl Driver {
 
     pub(super) async fn limit(&mut self, reason: Reason) -> Result<()> {
         let detail = words::limit(self.state(), reason);
-        let stands = !self.setup.attended
+        let stands = !self.setup.attendance.is_attended()
             || matches!(
                 self.ask(Question::Limit(reason)).await?,
                 Some(Answer::No(_))
@@ -228,7 +238,7 @@ impl Driver {
             };
             self.journal.fold(&record);
             self.setup
-                .observer
+                .observers
                 .iter_mut()
                 .for_each(|observer| observer(&record, &self.journal.state));
         }

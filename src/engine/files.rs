@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Driver, words};
-use crate::domain::{Author, Change, Entry, Error, Event, Files, Result, Source, text};
+use crate::domain::{Author, Change, Entry, Error, Event, Files, Result, Speaker, text};
 use crate::state::Drift;
 use crate::workspace::{Index, Objects};
 
@@ -68,10 +68,7 @@ impl Driver {
             .carry_on(&state.hidden, &self.protection.watched);
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
-        match (
-            state.model.spec == crate::domain::ModelSpec::HOOKED,
-            state.turn.open,
-        ) {
+        match (state.is_hooked(), state.turn.open) {
             // The agent's next step will take these as its own.
             (true, false) => Ok(()),
             (true, true) => self.notice(Author::Model),
@@ -238,7 +235,7 @@ impl Driver {
             words::protected(first)
         );
         self.record(Event::Told {
-            source: Source::Engine,
+            source: Speaker::Engine,
             text,
         })
     }

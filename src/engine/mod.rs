@@ -20,7 +20,7 @@ pub mod words;
 
 pub use breakpoint::Breakpoint;
 pub use control::{Handle, Live};
-pub use driver::{Closures, Driver, GateFn, Observer, Setup};
+pub use driver::{Attendance, Closures, Driver, GateFn, Observer, Setup};
 pub use files::net_changes;
-pub use running::Running;
+pub use running::LiveRun;
 pub use start::{Amendments, located};

@@ -45,6 +45,11 @@ pub fn next(state: &RunState) -> Action {
         })
     } else if state.turn.in_call {
         Action::Record(Event::CallFinished {
+            status: crate::domain::CallStatus::Failed,
+            id: state
+                .pending_call()
+                .map(|call| call.id.clone())
+                .unwrap_or_default(),
             output: words::OUTCOME_UNKNOWN.into(),
             ms: 0,
             whole: None,
@@ -198,7 +203,7 @@ fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
     let fresh_work = match spec.has_checks() {
         true => turn.gate_runs > 0 && !gate.wait_for_stop,
         false => {
-            state.rows[state.step()].edited
+            state.timeline[state.step()].edited
                 && spec.judge.is_some()
                 && state.verify_when() == VerifyWhen::Change
         }

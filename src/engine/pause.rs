@@ -6,7 +6,8 @@ use super::control::Pace;
 use super::next::Action;
 use super::{Breakpoint, Driver, words};
 use crate::domain::{
-    Answer, Author, Billing, Command, Error, Event, Limits, Question, Reason, Result, Source,
+    Activity, Answer, Author, Billing, Directive, Error, Event, Limits, PauseCause, Question,
+    Reason, Result, Speaker,
 };
 
 impl Driver {
@@ -25,11 +26,11 @@ impl Driver {
             return self.stop(Reason::Cancelled, "").map(|()| true);
         }
         let phase = match action {
-            Action::Think => "think",
-            Action::Call => "act",
-            Action::Verify if self.state().step() > 0 => "verify",
-            Action::Judge => "judge",
-            Action::Revert => "revert",
+            Action::Think => Activity::Think,
+            Action::Call => Activity::Act,
+            Action::Verify if self.state().step() > 0 => Activity::Verify,
+            Action::Judge => Activity::Judge,
+            Action::Revert => Activity::Revert,
             _ => return Ok(false),
         };
         let hit = self.breakpoint_hit(action);
@@ -41,18 +42,17 @@ impl Driver {
             return Ok(false);
         }
         self.control.pace = Pace::Pause;
-        let why = format!("before {phase}");
+
         if self
             .state()
             .paused
             .as_ref()
-            .is_none_or(|paused| !paused.starts_with(&why))
+            .is_none_or(|paused| paused.before != phase)
         {
-            self.record(Event::Paused {
-                why: hit
-                    .as_ref()
-                    .map_or(why.clone(), |hit| format!("{why}, at {hit}")),
-            })?;
+            self.record(Event::paused(PauseCause {
+                before: phase,
+                breakpoint: hit.clone(),
+            }))?;
             if hit.is_some() {
                 self.notify();
             }
@@ -96,10 +96,10 @@ impl Driver {
         })?;
         let answer = match (brought, question) {
             (Some(answer), _) => answer,
-            (None, Question::Model(question)) if !self.setup.attended => {
+            (None, Question::Model(question)) if !self.setup.attendance.is_attended() => {
                 return self.stop(Reason::NeedsHuman, question).map(|()| None);
             }
-            (None, _) if !self.setup.attended => {
+            (None, _) if !self.setup.attendance.is_attended() => {
                 return self
                     .stop(Reason::NeedsHuman, "the work waits for a review")
                     .map(|()| None);
@@ -108,9 +108,9 @@ impl Driver {
                 self.notify();
                 loop {
                     match self.control.wait().await {
-                        Command::Answer(answer) => break answer,
+                        Directive::Answer(answer) => break answer,
                         // These would pull the call away from under its own question.
-                        Command::EditCall(_) | Command::SkipCall(_) => {}
+                        Directive::EditCall(_) | Directive::SkipCall(_) => {}
                         command => self.obey(command).await?,
                     }
                     if self.control.cancelled {
@@ -126,28 +126,28 @@ impl Driver {
     }
 
     /// A command that cannot be followed is answered with a note, and the run goes on.
-    async fn obey(&mut self, command: Command) -> Result<()> {
+    async fn obey(&mut self, command: Directive) -> Result<()> {
         match self.follow(command).await {
             Err(error) if error.is_bad_input() => self.note(error.to_string()),
             followed => followed,
         }
     }
 
-    async fn follow(&mut self, command: Command) -> Result<()> {
+    async fn follow(&mut self, command: Directive) -> Result<()> {
         let has_call = self.state().pending_call().is_some();
         match command {
-            Command::Pause => (self.control.pace, self.control.released) = (Pace::Pause, false),
-            Command::Continue => self.go(Pace::Run)?,
-            Command::Step => self.go(Pace::Step)?,
-            Command::Phase => self.go(Pace::Pause)?,
-            Command::Cancel => self.control.cancelled = true,
-            Command::Message(text) => self.record(Event::Told {
-                source: Source::Person,
+            Directive::Pause => (self.control.pace, self.control.released) = (Pace::Pause, false),
+            Directive::Continue => self.go(Pace::Run)?,
+            Directive::Step => self.go(Pace::Step)?,
+            Directive::Phase => self.go(Pace::Pause)?,
+            Directive::Cancel => self.control.cancelled = true,
+            Directive::Message(text) => self.record(Event::Told {
+                source: Speaker::Person,
                 text,
             })?,
-            Command::SwitchModel(name) => self.choose_model(&name, true).await?,
-            Command::SetLimits(limits) => self.set_limits(limits)?,
-            Command::SetState(fields) => {
+            Directive::SwitchModel(name) => self.choose_model(&name, true).await?,
+            Directive::SetLimits(limits) => self.set_limits(limits)?,
+            Directive::SetState(fields) => {
                 let program = self
                     .state()
                     .spec
@@ -163,29 +163,29 @@ impl Driver {
                     by: Author::Person,
                 })?;
                 self.record(Event::Told {
-                    source: Source::Engine,
+                    source: Speaker::Engine,
                     text,
                 })?;
             }
-            Command::SetBreakpoints(breakpoints) => {
+            Directive::SetBreakpoints(breakpoints) => {
                 Breakpoint::check_all(&breakpoints, &self.state().spec)?;
                 self.record(Event::BreakpointsSet { breakpoints })?;
             }
-            Command::EditCall(arguments) if has_call => {
+            Directive::EditCall(arguments) if has_call => {
                 let text = format!("A person changed the arguments of your call to {arguments}");
                 self.record(Event::CallEdited { arguments })?;
                 self.record(Event::Told {
-                    source: Source::Engine,
+                    source: Speaker::Engine,
                     text,
                 })?;
             }
-            Command::SkipCall(note) if has_call => {
+            Directive::SkipCall(note) if has_call => {
                 self.refuse(format!("the person skipped this call. {note}").trim())?
             }
-            Command::EditCall(_)
-            | Command::SkipCall(_)
-            | Command::Interrupt
-            | Command::Answer(_) => {}
+            Directive::EditCall(_)
+            | Directive::SkipCall(_)
+            | Directive::Interrupt
+            | Directive::Answer(_) => {}
         }
         Ok(())
     }
@@ -208,7 +208,9 @@ impl Driver {
         }
         .validate()?;
         if limits.budget.is_some() && self.state().model.billing == Billing::Unknown {
-            return Err(super::meter::unknown_price(&self.state().model.spec));
+            return Err(super::meter::unknown_price(
+                self.state().model.spec.as_str(),
+            ));
         }
         self.record(Event::LimitsSet { limits })
     }

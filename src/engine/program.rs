@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::act::Observation;
 use super::{Driver, words};
 use crate::domain::expr::{Expr, ToolCall};
-use crate::domain::{Author, Call, Condition, Event, LAST_OUTPUT, Result, Source, Type};
+use crate::domain::{Author, Call, Condition, Event, LAST_OUTPUT, Result, Speaker, Type};
 use crate::tools::{self, Access, Invocation, Look};
 
 impl Driver {
@@ -124,7 +124,7 @@ impl Driver {
             .map(words::violation)
             .unwrap_or_default();
         self.record(Event::Told {
-            source: Source::Engine,
+            source: Speaker::Engine,
             text: format!("Your last call was rolled back, because {why}"),
         })?;
         self.record(Event::RolledBack {

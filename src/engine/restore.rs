@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::domain::{Author, Change, Context, Error, Event, Files, Result, Spec, units};
 use crate::host::Dirs;
-use crate::state::{Row, RunState};
+use crate::state::{RunState, StepSummary};
 use crate::store::{self, Journal, Reader, UNDO_PREFIX, WorkdirLock};
 use crate::workspace::{Objects, Workspace};
 
@@ -14,8 +14,8 @@ pub struct Restored {
     pub undo: Option<String>,
 }
 
-pub fn row(state: &RunState, step: usize) -> Result<&Row> {
-    state.rows.get(step).ok_or_else(|| {
+pub fn row(state: &RunState, step: usize) -> Result<&StepSummary> {
+    state.timeline.get(step).ok_or_else(|| {
         Error::input(format!(
             "run {} has no step {step}: it took {}",
             state.id,
@@ -43,7 +43,7 @@ pub fn restore(dirs: &Dirs, state: &RunState, step: usize, unreverted: bool) -> 
     let mark = if unreverted {
         state
             .files
-            .before_revert(state.rows[step.saturating_sub(1)].files_end, mark)
+            .before_revert(state.timeline[step.saturating_sub(1)].files_end, mark)
     } else {
         mark
     };
@@ -79,7 +79,10 @@ fn apply(dirs: &Dirs, state: &RunState, mark: usize, step: usize) -> Result<Rest
     };
     let mut journal = Journal::create(dirs, &undo)?;
     for event in [
-        Event::Started { spec: spec.into() },
+        Event::Started {
+            spec: spec.into(),
+            requires: Vec::new(),
+        },
         Event::StepStarted {},
         Event::Changed {
             by: Author::Revert,

@@ -3,18 +3,18 @@
 use tokio::sync::oneshot;
 
 use super::{Driver, Handle};
-use crate::domain::{Command, Context, Error, Result};
+use crate::domain::{Context, Directive, Error, Result};
 use crate::state::RunState;
 
 /// Dropping it cancels the run.
-pub struct Running {
+pub struct LiveRun {
     pub id: String,
     pub handle: Handle,
     finished: oneshot::Receiver<RunState>,
     result: Option<Result<RunState>>,
 }
 
-impl Running {
+impl LiveRun {
     /// Resolves once `open` has admitted or refused the run. `conduct` then drives it.
     pub fn spawn(
         open: impl AsyncFnOnce() -> Result<Driver> + Send + 'static,
@@ -74,9 +74,9 @@ impl Running {
     }
 }
 
-impl Drop for Running {
+impl Drop for LiveRun {
     fn drop(&mut self) {
-        self.handle.send(Command::Cancel);
+        self.handle.send(Directive::Cancel);
     }
 }
 

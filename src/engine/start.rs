@@ -11,8 +11,8 @@ use super::meter::{self, Meter};
 use super::{Breakpoint, Driver, Setup, restore};
 use crate::agent_cli::Agent;
 use crate::domain::{
-    Answer, Author, Billing, Context, Error, Event, Limits, ModelInfo, ModelSpec, Parent, Price,
-    Purpose, Question, Result, Scope, Source, Spec, Usd, built_in_parameters,
+    Answer, Author, Billing, Context, Error, Event, Limits, ModelChoice, ModelInfo, ModelSpec,
+    Parent, Price, Purpose, Question, Result, Scope, Speaker, Spec, Usd, built_in_parameters,
 };
 use crate::gate::{self, Protection};
 use crate::host::sandbox::Confinement;
@@ -27,8 +27,7 @@ pub struct Amendments {
     pub model: Option<String>,
     pub price: Option<Price>,
     pub message: Option<String>,
-    /// Stop conditions, such as `max_steps:80`.
-    pub limits: Vec<String>,
+    pub limits: Vec<crate::domain::StopCondition>,
     /// The person's verdict, for a run that waits at the human gate.
     pub review: Option<Answer>,
 }
@@ -71,6 +70,7 @@ impl Driver {
         let workdir = spec.workdir.clone();
         driver.record(Event::Started {
             spec: Box::new(spec),
+            requires: Vec::new(),
         })?;
         driver.start_baseline();
         driver.record(Event::ModelChosen {
@@ -138,12 +138,12 @@ impl Driver {
         } else {
             parent
                 .state
-                .rows
+                .timeline
                 .get(step + 1)
                 .unwrap_or(row)
                 .model
                 .spec
-                .clone()
+                .to_string()
         };
         let (actors, model, gaps) = admit(&spec, &name, &setup).await?;
         let child = store::new_id(&setup.dirs, "");
@@ -226,7 +226,7 @@ impl Driver {
                 self.answer = Some(Answer::Text(text))
             }
             (Some(text), _) => self.record(Event::Told {
-                source: Source::Person,
+                source: Speaker::Person,
                 text,
             })?,
             (None, _) => {}
@@ -238,7 +238,7 @@ impl Driver {
         let breakpoints = std::mem::take(&mut self.setup.breakpoints);
         // Nobody would be there to continue from a breakpoint that an earlier screen left behind.
         if breakpoints != self.state().breakpoints
-            && (!breakpoints.is_empty() || !self.setup.attended)
+            && (!breakpoints.is_empty() || !self.setup.attendance.is_attended())
         {
             self.record(Event::BreakpointsSet { breakpoints })?;
         }
@@ -300,9 +300,11 @@ fn info(actor: &Actor) -> ModelInfo {
 }
 
 async fn open(name: &str, spec: &Spec, setup: &Setup) -> Result<Actor> {
-    let actor = match ModelSpec::parse(name)? {
-        ModelSpec::Hooked => Actor::Hooked,
-        ModelSpec::Cli(cli, model) => Actor::Agent(Box::new(Agent::open(name, cli, model, spec)?)),
+    let actor = match ModelChoice::parse(name)? {
+        ModelChoice::Hooked => Actor::Hooked,
+        ModelChoice::Cli(cli, model) => {
+            Actor::Agent(Box::new(Agent::open(name, cli, model, spec)?))
+        }
         _ => Actor::Model(Box::new((
             Model::open(name, spec, &setup.models).await?,
             Meter::default(),
@@ -414,28 +416,26 @@ fn amended(state: &RunState, amendments: &Amendments) -> Result<(Spec, String)> 
         ))
         .help("`replay` and `restore` still work"));
     }
-    if state.id.starts_with(store::UNDO_PREFIX) || state.model.spec.is_empty() {
+    if state.id.starts_with(store::UNDO_PREFIX) || state.model.spec.as_str().is_empty() {
         return Err(Error::input(format!(
             "{} is not a run that can go on",
             state.id
         )));
     }
     let mut spec = state.spec.clone();
-    amendments
-        .limits
-        .iter()
-        .try_for_each(|condition| spec.limits.apply(condition))
-        .map_err(Error::input)?;
+    for condition in &amendments.limits {
+        spec.limits.set(*condition);
+    }
     let name = amendments
         .model
         .as_deref()
-        .map_or_else(|| state.model.spec.clone(), located);
+        .map_or_else(|| state.model.spec.to_string(), located);
     if amendments.price.is_some() {
         (spec.price, spec.model) = (amendments.price, name.clone());
     } else if let (Billing::Priced(price), None) = (state.model.billing, spec.price) {
         // A price that was given when the run was last resumed still holds for that model.
         (spec.price, spec.model) = (
-            Some(price).filter(|_| name == state.model.spec),
+            Some(price).filter(|_| name == state.model.spec.as_str()),
             String::new(),
         );
     }

@@ -9,7 +9,7 @@ use super::driver::Actor;
 use super::meter::{self, Meter};
 use super::{Driver, context, words};
 use crate::domain::{
-    Author, Error, Event, Purpose, Reason, Reply, Result, Source, Splice, ToolDef, Usd,
+    Author, Error, Event, Purpose, Reason, Reply, Result, Speaker, Splice, ToolDef, Usd,
 };
 use crate::model::{Failure, Model, Prompt, Remedy};
 use crate::state::Conversation;
@@ -48,7 +48,7 @@ pub(super) enum Asked {
 
 impl Driver {
     pub(super) fn tools(&self) -> Vec<ToolDef> {
-        let access = match self.setup.attended || self.state().spec.autonomous {
+        let access = match self.setup.attendance.is_attended() || self.state().spec.autonomous {
             _ if self.state().read_only() => Access::ReadOnly,
             true => Access::Full,
             false => Access::NoShell,
@@ -65,7 +65,7 @@ impl Driver {
             format: None,
         };
         match self
-            .consult(&self.state().model.spec.clone(), &request)
+            .consult(&self.state().model.spec.to_string(), &request)
             .await?
         {
             Asked::OverBudget => self.limit(Reason::Budget).await,
@@ -101,7 +101,7 @@ impl Driver {
             "The run is ending, because {why}. Make no more calls, and answer in words: {fallback}"
         );
         aside.apply(&Event::Told {
-            source: Source::Engine,
+            source: Speaker::Engine,
             text,
         });
         let tools = tools::offered(&state.spec, Access::ReadOnly);
@@ -113,7 +113,7 @@ impl Driver {
             format: None,
         };
         let before = state.summary.clone();
-        if let Err(error) = self.consult(&state.model.spec.clone(), &request).await {
+        if let Err(error) = self.consult(&state.model.spec.to_string(), &request).await {
             self.note(format!("the fallback turn failed: {error}"))?;
         }
         if self.state().summary != before
@@ -323,7 +323,7 @@ impl Driver {
         let (handle, state) = (self.handle(), &self.journal.state);
         let waiting = match request.purpose {
             Purpose::Judge => "asking the judge",
-            _ if !model.info.spec.starts_with("ollama:") => "waiting for the model",
+            _ if !model.info.spec.as_str().starts_with("ollama:") => "waiting for the model",
             _ if state.totals.usage.input_tokens == 0 => "loading the model and reading the prompt",
             _ => "reading the prompt",
         };

@@ -6,8 +6,8 @@ use std::time::Instant;
 use super::think::{Asked, Request};
 use super::{Driver, net_changes, words};
 use crate::domain::{
-    Answer, Author, Check, Event, Purpose, Question, Ratchet, Reason, Result, Scope, Stage,
-    StageKind, Verdict, text,
+    Answer, Author, Check, Event, Purpose, Question, Ratchet, Reason, Result, Scope, StageKind,
+    StageResult, Verdict, text,
 };
 use crate::gate::{self, Trust, judge};
 use crate::host::sandbox;
@@ -75,7 +75,7 @@ impl Driver {
     }
 
     /// Runs the commands and closures, and confirms a green result without the model's additions to the tests.
-    async fn run_checks(&mut self) -> Result<Option<Vec<Stage>>> {
+    async fn run_checks(&mut self) -> Result<Option<Vec<StageResult>>> {
         if self.state().spec.gate.is_empty() {
             return Ok(Some(Vec::new()));
         }
@@ -101,14 +101,15 @@ impl Driver {
             return Ok(None);
         };
         // The original tests may all pass and still miss a threshold, such as coverage, that the new ones meet.
-        let tests_pass = |stage: &Stage| {
+        let tests_pass = |stage: &StageResult| {
             stage
                 .tally
                 .as_ref()
                 .is_some_and(|it| it.failed == 0 && it.ran() > Some(0))
         };
-        let is_red =
-            |stage: &&mut Stage| !stage.passed && (stage.objection.is_some() || !tests_pass(stage));
+        let is_red = |stage: &&mut StageResult| {
+            !stage.passed && (stage.objection.is_some() || !tests_pass(stage))
+        };
         let Some(red) = confirmation.iter_mut().find(is_red) else {
             return Ok(stages);
         };
@@ -123,8 +124,8 @@ impl Driver {
     }
 
     /// `None` when it was interrupted.
-    async fn run_stages(&mut self) -> Result<Option<Vec<Stage>>> {
-        let (mut stages, mut closures) = (Vec::<Stage>::new(), 0);
+    async fn run_stages(&mut self) -> Result<Option<Vec<StageResult>>> {
+        let (mut stages, mut closures) = (Vec::<StageResult>::new(), 0);
         for (at, check) in self.state().spec.gate.clone().iter().enumerate() {
             let started = Instant::now();
             let stage = match check {
@@ -238,7 +239,7 @@ impl Driver {
         let model = settings
             .model
             .clone()
-            .unwrap_or_else(|| state.model.spec.clone());
+            .unwrap_or_else(|| state.model.spec.to_string());
         match self.consult(&model, &request).await? {
             Asked::OverBudget => self.limit(Reason::Budget).await,
             Asked::Answered | Asked::Interrupted => Ok(()),
@@ -256,13 +257,13 @@ impl Driver {
         } else {
             format!("A person rejected the work. {note}")
         };
-        let stage = Stage {
+        let stage = StageResult {
             kind: StageKind::Human,
             name: "review".into(),
             passed,
             output: note,
             feedback,
-            ..Stage::default()
+            ..StageResult::default()
         };
         self.record(Event::Reviewed { stage })?;
         self.notice_person()

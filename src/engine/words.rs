@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::domain::{Condition, LAST_OUTPUT, Reason, Reply, Role, StageKind, text, units};
+use crate::domain::{Condition, LAST_OUTPUT, Reason, Reply, StageKind, text, units};
 use crate::state::RunState;
 
 pub const READY: &str = "<ready-for-review/>";
@@ -19,7 +19,7 @@ pub const NUDGE: &str = "You are repeating yourself: your last steps made the sa
 /// The instructions. They stay the same for the whole conversation, so that its prefix can be cached.
 pub fn system(state: &RunState) -> String {
     let spec = &state.spec;
-    if matches!(state.role(), Some(Role::Watcher | Role::Rewriter)) {
+    if state.read_only() {
         return "You may read the project's files, and change none. Paths are relative.".into();
     }
     let mut parts = vec![String::from("You work towards a goal by calling tools.")];

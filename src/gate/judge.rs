@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::domain::{Change, Stage, StageKind, text};
+use crate::domain::{Change, StageKind, StageResult, text};
 
 pub const INSTRUCTIONS: &str = include_str!("../../assets/prompts/judge.md");
 
@@ -34,7 +34,7 @@ pub fn brief(
     )
 }
 
-pub fn stage(reply: &str) -> Stage {
+pub fn stage(reply: &str) -> StageResult {
     let (passed, reasons) = verdict(reply).unwrap_or_else(|| {
         (
             false,
@@ -54,13 +54,13 @@ pub fn stage(reply: &str) -> Stage {
     } else {
         format!("A judge rejected the work:\n{output}")
     };
-    Stage {
+    StageResult {
         kind: StageKind::Judge,
         name: "judge".into(),
         passed,
         output,
         feedback,
-        ..Stage::default()
+        ..StageResult::default()
     }
 }
 

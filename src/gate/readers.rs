@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use regex::{Captures, Regex};
 
-use crate::domain::{Failure, Tally, text};
+use crate::domain::{FailedTest, Tally, text};
 
 /// Each test reader with a word that its tool always prints, which spares compiling the others' patterns.
 type Reader = (&'static str, fn(&str) -> Option<Tally>);
@@ -130,12 +130,12 @@ fn names(pattern: &'static str, output: &str) -> Vec<String> {
 }
 
 /// Failures whose pattern captures a name and, perhaps, a message.
-fn failures(pattern: &'static str, output: &str) -> Vec<Failure> {
+fn failures(pattern: &'static str, output: &str) -> Vec<FailedTest> {
     let failure = |found: &Captures| {
         let message = found
             .get(2)
             .map_or("", |message| text::head(message.as_str(), 400));
-        Failure {
+        FailedTest {
             name: text::headline(&found[1], 200),
             message: message.split_whitespace().collect::<Vec<_>>().join(" "),
         }
@@ -207,8 +207,8 @@ fn unittest(output: &str) -> Option<Tally> {
     })
 }
 
-fn rustc_errors(output: &str) -> Vec<Failure> {
-    let swap = |error: Failure| Failure {
+fn rustc_errors(output: &str) -> Vec<FailedTest> {
+    let swap = |error: FailedTest| FailedTest {
         name: error.message,
         message: error.name,
     };
@@ -218,7 +218,7 @@ fn rustc_errors(output: &str) -> Vec<Failure> {
         .collect()
 }
 
-fn panics(output: &str) -> Vec<Failure> {
+fn panics(output: &str) -> Vec<FailedTest> {
     failures(
         r"^ *thread '(.+?)'.* panicked at .*\n(.*(?:\n +(?:left|right): .*)*)",
         output,
@@ -374,7 +374,7 @@ fn linter(output: &str) -> Option<Tally> {
         r"^(\S+?[:(]\d+(?:[:,]\d+)?\)?)(?::| -) (?:error:? )?((?:TS\d+:|[A-Z]+\d+ |[A-Z]\w).*)",
         output,
     );
-    let swap = |error: Failure| Failure {
+    let swap = |error: FailedTest| FailedTest {
         name: error.message,
         message: error.name,
     };

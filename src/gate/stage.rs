@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::readers;
-use crate::domain::{Condition, Stage, StageKind, Tally, text, units};
+use crate::domain::{Condition, StageKind, StageResult, Tally, text, units};
 use crate::host::{self, Job, Output, Secrets};
 
 const MAX_OUTPUT: usize = 256 << 10;
@@ -42,7 +42,7 @@ fn has_pipe(command: &str) -> bool {
     command.replace("||", "").contains('|')
 }
 
-pub fn of_output(command: &str, output: &Output, ms: u64, trust: Trust) -> Stage {
+pub fn of_output(command: &str, output: &Output, ms: u64, trust: Trust) -> StageResult {
     let shown = Secrets::scrub_shapes(&text::coloured(&output.text)).into_owned();
     let plain = text::plain(&shown);
     let tally = readers::read(&plain);
@@ -78,7 +78,7 @@ pub fn of_output(command: &str, output: &Output, ms: u64, trust: Trust) -> Stage
         format!("`{command}` failed ({why}):\n{}", digest(&plain, &tally))
     };
     let output = text::clip(&shown, MAX_OUTPUT);
-    Stage {
+    StageResult {
         kind: StageKind::Command,
         name: command.to_owned(),
         passed,
@@ -167,7 +167,7 @@ fn digest(output: &str, tally: &Option<Tally>) -> String {
     }
 }
 
-pub fn of_closure(result: Result<(), String>, ms: u64) -> Stage {
+pub fn of_closure(result: Result<(), String>, ms: u64) -> StageResult {
     let (passed, output) = (
         result.is_ok(),
         text::clip(&result.err().unwrap_or_default(), MAX_FEEDBACK),
@@ -178,7 +178,7 @@ pub fn of_closure(result: Result<(), String>, ms: u64) -> Stage {
         format!("The check failed. {output}").trim().to_owned()
     };
     let tally = readers::read(&output);
-    Stage {
+    StageResult {
         kind: StageKind::Function,
         name: "closure".into(),
         passed,
@@ -190,7 +190,7 @@ pub fn of_closure(result: Result<(), String>, ms: u64) -> Stage {
     }
 }
 
-pub fn of_until(until: &Condition) -> Stage {
+pub fn of_until(until: &Condition) -> StageResult {
     let Condition {
         source,
         holds,
@@ -201,12 +201,12 @@ pub fn of_until(until: &Condition) -> Stage {
     } else {
         format!("`until {{ {source} }}` is not true yet: {values}")
     };
-    Stage {
+    StageResult {
         kind: StageKind::Until,
         name: source.clone(),
         passed: *holds,
         output: values.clone(),
         feedback,
-        ..Stage::default()
+        ..StageResult::default()
     }
 }

@@ -83,18 +83,21 @@ pub fn describe(record: &Record, state: &RunState) -> String {
             )
         }
         Event::Resumed {} => format!("run {} goes on, on {}\n", state.id, state.model.label()),
-        Event::Assigned { task } => format!(
-            "cycle {}, {} on {}\n",
-            task.cycle,
-            task.role.name(),
-            state.model.label()
-        ),
+        Event::Assigned { task } => match crate::improve::Assignment::of(task) {
+            Some(turn) => format!(
+                "cycle {}, {} on {}\n",
+                turn.cycle,
+                turn.role.name(),
+                state.model.label()
+            ),
+            None => String::new(),
+        },
         Event::StepStarted {} => format!("step {}\n", state.step()),
         Event::Replied {
             purpose: Purpose::Act,
             reply,
             ..
-        } if !state.model.is_agent() || state.model.spec.starts_with("hook") => reply
+        } if !state.model.is_agent() || state.is_hooked() => reply
             .calls
             .iter()
             .fold(entry("thought", &reply.thought()), |out, call| {
@@ -121,7 +124,7 @@ pub fn describe(record: &Record, state: &RunState) -> String {
             ),
         ),
         Event::Verified { verdict: found, .. } => verdict(
-            if state.turn.gate_runs > 1 {
+            if state.gate_runs() > 1 {
                 "once more"
             } else {
                 "verdict"
@@ -131,7 +134,7 @@ pub fn describe(record: &Record, state: &RunState) -> String {
         Event::StepEnded {
             message: Some(_),
             verdict: true,
-        } if state.step() > 0 && state.turn.gate_runs == 0 && state.turn.reviewed.is_none() => {
+        } if state.step() > 0 && state.gate_runs() == 0 && !state.was_reviewed() => {
             entry("verdict", "red: the model stopped, but nothing has changed")
         }
         Event::Reviewed { stage } => verdict(
@@ -140,7 +143,7 @@ pub fn describe(record: &Record, state: &RunState) -> String {
                 stages: vec![stage.clone()],
             },
         ),
-        Event::Paused { why } => format!(
+        Event::Paused { why, .. } => format!(
             "paused {why}; `spinloop-tui attach {}` takes control\n",
             state.id
         ),

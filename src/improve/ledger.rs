@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PROMPT, read};
-use crate::domain::{Context, Cycles, Error, Result, Role};
+use super::{Assignment, PROMPT, Role, read};
+use crate::domain::{Context, Cycles, Error, Result};
 use crate::engine::Driver;
 use crate::host;
 use crate::state::RunState;
@@ -39,12 +39,18 @@ struct Version {
 
 impl Ledger {
     pub fn of(state: &RunState, settings: &Cycles, status: &str) -> Self {
-        let cycles_run = state.task.as_ref().map_or(0, |task| task.task.cycle);
+        let cycles_run = state
+            .task
+            .as_ref()
+            .and_then(|task| Assignment::of(&task.task))
+            .map_or(0, |it| it.cycle);
         let version = |cycle: u32| {
-            let last = state
-                .rows
-                .iter()
-                .rfind(|row| row.task == Some((cycle, Role::Runner)));
+            let last = state.timeline.iter().rfind(|row| {
+                row.task
+                    .as_deref()
+                    .and_then(Assignment::of)
+                    .is_some_and(|it| it.cycle == cycle && it.role == Role::Runner)
+            });
             let step = last.and_then(|row| {
                 if row.reverted {
                     row.best_step
@@ -52,7 +58,7 @@ impl Ledger {
                     row.verdict_step
                 }
             });
-            let mark = step.and_then(|step| state.rows[step].mark);
+            let mark = step.and_then(|step| state.timeline[step].mark);
             Version {
                 cycle,
                 passed: mark.map(|mark| mark.passed),

@@ -5,6 +5,7 @@
 
 mod ledger;
 mod rewrite;
+mod role;
 mod utilities;
 
 use std::path::Path;
@@ -12,9 +13,10 @@ use std::time::Duration;
 
 use ledger::{Ledger, file};
 pub use ledger::{replace_prompt, restore_best};
+pub use role::{Assignment, Role};
 pub use utilities::{Menu, Utility, check_reachable, model_spec};
 
-use crate::domain::{Cycles, Error, Event, Reason, Result, Role, Spec, Task, text, units};
+use crate::domain::{Cycles, Error, Event, Reason, Result, Spec, text, units};
 use crate::engine::Driver;
 use crate::host;
 
@@ -126,7 +128,7 @@ impl Cycle<'_> {
             .state()
             .task
             .clone()
-            .and_then(|state| Some((state.task, state.report?)))
+            .and_then(|state| Some((Assignment::of(&state.task)?, state.report?)))
         else {
             ledger::shelve_earlier(self.driver, &self.workdir)?;
             return self.begin(1).await;
@@ -149,11 +151,13 @@ impl Cycle<'_> {
         }
     }
 
-    async fn assign(&mut self, task: Task) -> Result<()> {
+    async fn assign(&mut self, task: Assignment, prompt: String) -> Result<()> {
         self.driver
             .choose_model(&self.settings.models[task.role as usize], false)
             .await?;
-        self.driver.record(Event::Assigned { task })?;
+        self.driver.record(Event::Assigned {
+            task: task.task(prompt),
+        })?;
         self.save("running")
     }
 
@@ -172,12 +176,14 @@ impl Cycle<'_> {
     async fn begin(&mut self, cycle: u32) -> Result<()> {
         let prompt = read(&self.workdir, PROMPT)?;
         self.driver.write_own(&file(cycle, "prompt"), &prompt)?;
-        self.assign(Task {
-            cycle,
-            role: Role::Runner,
-            attempt: 0,
+        self.assign(
+            Assignment {
+                cycle,
+                role: Role::Runner,
+                attempt: 0,
+            },
             prompt,
-        })
+        )
         .await
     }
 
@@ -212,12 +218,14 @@ impl Cycle<'_> {
         let prompt = format!(
             "{instructions}\n<prompt.md>\n{prompt}\n</prompt.md>\n\n<log.md>\n{log}\n</log.md>\n\nRecorded facts:\n{facts}"
         );
-        self.assign(Task {
-            cycle,
-            role: Role::Watcher,
-            attempt: 0,
+        self.assign(
+            Assignment {
+                cycle,
+                role: Role::Watcher,
+                attempt: 0,
+            },
             prompt,
-        })
+        )
         .await
     }
 
@@ -225,11 +233,11 @@ impl Cycle<'_> {
     fn facts(&self) -> String {
         let state = self.driver.state();
         let rows = state
-            .rows
+            .timeline
             .iter()
             .enumerate()
             .skip(state.task.as_ref().map_or(1, |task| task.first_step));
-        let step = |(index, row): (usize, &crate::state::Row)| {
+        let step = |(index, row): (usize, &crate::state::StepSummary)| {
             let verdict = row.mark.map(|mark| match (mark.passed, mark.failures) {
                 (true, _) => ", gate green".to_owned(),
                 (false, Some(failures)) => format!(", gate red with {failures} failing"),
@@ -274,12 +282,14 @@ impl Cycle<'_> {
         let prompt = format!(
             "{instructions}\n<prompt.md>\n{prompt}\n</prompt.md>\n\n<grade>\n{grade}</grade>\n\nUse at most {most} characters.{refusal}"
         );
-        self.assign(Task {
-            cycle,
-            role: Role::Rewriter,
-            attempt: fault.is_some().into(),
+        self.assign(
+            Assignment {
+                cycle,
+                role: Role::Rewriter,
+                attempt: fault.is_some().into(),
+            },
             prompt,
-        })
+        )
         .await
     }
 

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 
 use crate::agent_cli;
-use crate::domain::{Error, Result, Role, text};
+use crate::domain::{Error, Result, text};
+use crate::improve::Role;
 
 const BUILT_IN: [(&[&str], Role, &str); 4] = [
     (

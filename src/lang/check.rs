@@ -9,7 +9,7 @@ use super::ast::{Block, Body, Expression, Name, Span, Syntax, Tool, TypeName};
 use super::types::{Checker, advice_for};
 use crate::domain::expr::Expr;
 use crate::domain::{
-    Check, LAST_OUTPUT, ModelSpec, Program, ProgramTool, Spec, Type, built_in_parameters, text,
+    Check, LAST_OUTPUT, ModelChoice, Program, ProgramTool, Spec, Type, built_in_parameters, text,
 };
 
 /// Names that a body's own shell depends on, which an argument from the model must not replace.
@@ -137,7 +137,7 @@ impl<'a> Lowering<'a> {
         if let Some((model, Err(error))) = self
             .strings("model")
             .first()
-            .map(|model| (model, ModelSpec::parse(&model.value)))
+            .map(|model| (model, ModelChoice::parse(&model.value)))
         {
             let error = error.to_string();
             let (message, help) = error.split_once("\nhelp: ").unwrap_or((&error, ""));

@@ -43,8 +43,9 @@ impl Codec for Anthropic {
             };
             json!({"role": "assistant", "content": native.cloned().unwrap_or_else(rebuilt)})
         };
-        let result = |(call, result): (&Call, &str)| json!({"type": "tool_result", "tool_use_id": call.id, "content": result, "is_error": result.starts_with("error:")});
+        let result = |(at, (call, result)): (usize, (&Call, &str))| json!({"type": "tool_result", "tool_use_id": call.id, "content": result, "is_error": exchange.failed(at)});
         let content: Value = answered(exchange)
+            .enumerate()
             .map(result)
             .chain(exchange.message().as_deref().map(said))
             .collect();

@@ -29,7 +29,7 @@ pub use failure::{Failure, Remedy};
 use script::Script;
 use serde_json::{Map, Value};
 
-use crate::domain::{Billing, Error, ModelInfo, ModelSpec, Price, Provider, Reply, Result, Spec};
+use crate::domain::{Billing, Error, ModelChoice, ModelInfo, Price, Provider, Reply, Result, Spec};
 
 /// Assumed for a model that nothing describes.
 const DEFAULT_WINDOW: u64 = 128_000;
@@ -64,13 +64,13 @@ enum Source {
 impl Model {
     /// Checks that the model can be used, and learns its window and price. Spends nothing.
     pub async fn open(name: &str, run: &Spec, settings: &Settings) -> Result<Self> {
-        let (provider, model) = match ModelSpec::parse(name)? {
-            ModelSpec::Served(provider, model) => (provider, model),
-            ModelSpec::Script(path) => {
+        let (provider, model) = match ModelChoice::parse(name)? {
+            ModelChoice::Served(provider, model) => (provider, model),
+            ModelChoice::Script(path) => {
                 let source = Source::Script(Script::load(&path, settings.pace)?);
                 let window = Some(run.context.unwrap_or(DEFAULT_WINDOW));
                 let info = ModelInfo {
-                    spec: name.to_owned(),
+                    spec: name.into(),
                     window,
                     billing: Billing::Free,
                     scripted: true,
@@ -82,7 +82,7 @@ impl Model {
                     source,
                 ));
             }
-            ModelSpec::Cli(..) | ModelSpec::Hooked => {
+            ModelChoice::Cli(..) | ModelChoice::Hooked => {
                 return Err(Error::input(format!(
                     "`{name}` is an agent, and cannot answer a single request"
                 )));
@@ -125,7 +125,7 @@ impl Model {
             Provider::LiteLlm => Box::new(chat::Chat::plain(&model)),
         };
         let info = ModelInfo {
-            spec: name.to_owned(),
+            spec: name.into(),
             window: Some(window),
             billing,
             scripted: false,
@@ -151,7 +151,8 @@ impl Model {
 
     /// Encodes the prompt up to its output cap, and returns the size so far.
     pub fn prepare(&mut self, prompt: &Prompt) -> usize {
-        self.encoder.prepare(&*self.codec, &self.info.spec, prompt)
+        self.encoder
+            .prepare(&*self.codec, self.info.spec.as_str(), prompt)
     }
 
     /// The whole body of the [prepared](Self::prepare) request.
@@ -177,7 +178,7 @@ impl Model {
             }
         };
         if let Some(native) = &mut reply.native {
-            native.model = self.info.spec.clone();
+            native.model = self.info.spec.to_string();
         }
         text_calls::settle(&mut reply, prompt.tools);
         Ok(reply)

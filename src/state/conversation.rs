@@ -1,6 +1,6 @@
 //! What the model is shown, folded from the journal. It only grows, except when a batch is masked.
 
-use crate::domain::{Event, Purpose, Reply, Source};
+use crate::domain::{Event, Purpose, Reply, Speaker};
 
 const MASKED: &str = "[masked to fit the context window; call the tool again if you need this]";
 
@@ -17,6 +17,7 @@ pub struct Conversation {
 pub struct Exchange {
     pub reply: Option<Reply>,
     results: Vec<String>,
+    failures: Vec<bool>,
     notes: Vec<Note>,
 }
 
@@ -42,6 +43,11 @@ impl Exchange {
             Some(result) => result,
             None => "error: this call was not run",
         }
+    }
+
+    /// Whether call number `index` failed, was refused or was never run.
+    pub fn failed(&self, index: usize) -> bool {
+        self.failures.get(index).copied().unwrap_or(true) && self.result(index) != MASKED
     }
 
     /// What follows the results. An exchange never ends on the model's own words.
@@ -104,7 +110,7 @@ impl Conversation {
 
     pub fn apply(&mut self, event: &Event) {
         match event {
-            Event::Started { spec } => self.restart(&spec.goal),
+            Event::Started { spec, .. } => self.restart(&spec.goal),
             Event::Assigned { task } => self.restart(&task.prompt),
             Event::Replied {
                 purpose: Purpose::Act,
@@ -120,7 +126,10 @@ impl Conversation {
                     ..Exchange::default()
                 });
             }
-            Event::CallFinished { output, .. } => self.last().results.push(output.clone()),
+            Event::CallFinished { output, status, .. } => {
+                self.last().results.push(output.clone());
+                self.last().failures.push(status.is_failure());
+            }
             Event::StepEnded {
                 message: Some(message),
                 verdict,
@@ -135,7 +144,7 @@ impl Conversation {
                 );
             }
             Event::Told {
-                source: Source::Person,
+                source: Speaker::Person,
                 text,
             } => self.note(NoteKind::Pinned, text),
             Event::RoundStarted { message, .. } => self.note(NoteKind::Verdict, message),

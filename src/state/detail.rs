@@ -1,8 +1,8 @@
 //! Everything about one step, folded from its own events when someone looks at it.
 
 use crate::domain::{
-    Answer, Author, Call, Change, Condition, Event, Inner, Purpose, Question, Reply, Source,
-    StageKind, Verdict, text, units,
+    Answer, Author, Call, CallStatus, Change, Condition, Event, Inner, Purpose, Question, Reply,
+    Speaker, StageKind, Verdict, text, units,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,12 +24,16 @@ pub struct Detail {
     pub told: Vec<String>,
     pub report: Option<String>,
     pub revert: bool,
+    /// The model said that it had finished, and was sent back by a red gate.
+    pub stop_refused: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct CallDetail {
     pub call: Call,
     pub started: bool,
+    /// `None` until the call has finished.
+    pub status: Option<CallStatus>,
     pub output: Option<String>,
     pub whole: Option<String>,
     pub ms: u64,
@@ -45,6 +49,9 @@ pub struct Remark {
 impl Detail {
     pub fn apply(&mut self, event: &Event) {
         self.remarks.extend(Self::remark(event));
+        if let Event::StepEnded { verdict: true, .. } = event {
+            self.stop_refused = self.reply.as_ref().is_some_and(Reply::is_final);
+        }
         let pending = self.calls.iter_mut().find(|call| call.output.is_none());
         match (event, pending) {
             (
@@ -66,8 +73,18 @@ impl Detail {
             (Event::CallEdited { arguments }, Some(call)) => {
                 call.call.arguments = arguments.clone()
             }
-            (Event::CallStarted {}, Some(call)) => call.started = true,
-            (Event::CallFinished { output, ms, whole }, Some(call)) => {
+            (Event::CallStarted { .. }, Some(call)) => call.started = true,
+            (
+                Event::CallFinished {
+                    status,
+                    output,
+                    ms,
+                    whole,
+                    ..
+                },
+                Some(call),
+            ) => {
+                call.status = Some(*status);
                 (call.output, call.ms, call.whole) = (Some(output.clone()), *ms, whole.clone());
             }
             (Event::Changed { by, changes }, _) if !by.is_swap() => {
@@ -182,7 +199,7 @@ impl Detail {
             }
             Event::RedTeamPassed {} => ("red team", "found nothing more".to_owned()),
             Event::Told {
-                source: Source::Person,
+                source: Speaker::Person,
                 text,
             } => ("you", text.clone()),
             Event::StateSet {

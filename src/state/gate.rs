@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::domain::{Author, Change, Stage, StageKind, Tally, Trend, Verdict, trend};
+use crate::domain::{Author, Change, StageKind, StageResult, Tally, Trend, Verdict, trend};
 
 /// A gate that takes longer than this runs only when the model stops, unless told otherwise.
 const SLOW_MS: u64 = 60_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Gate {
+pub struct GateState {
     pub verdict: Option<Arc<Verdict>>,
     /// Something may have changed since that verdict.
     pub stale: bool,
@@ -51,7 +51,7 @@ pub struct Round {
     pub changed: bool,
 }
 
-impl Gate {
+impl GateState {
     pub fn is_green(&self) -> bool {
         !self.stale
             && self
@@ -118,7 +118,7 @@ impl Gate {
         against_last
     }
 
-    pub(super) fn reviewed(&mut self, stage: &Stage) {
+    pub(super) fn reviewed(&mut self, stage: &StageResult) {
         let stages = &mut Arc::make_mut(self.verdict.get_or_insert_default()).stages;
         stages.retain(|earlier| earlier.kind != stage.kind && earlier.kind != StageKind::Human);
         stages.push(stage.clone());

@@ -5,13 +5,14 @@ mod detail;
 mod files;
 mod gate;
 mod outcome;
-mod row;
+
 mod run;
 mod stall;
+mod timeline;
 
 pub use conversation::{Conversation, Exchange};
 pub use detail::{Detail, Remark};
 pub use files::{Drift, FileLog};
 pub use outcome::{Outcome, StepResult};
-pub use row::{Mark, Row, Totals};
 pub use run::{RunState, Stopping};
+pub use timeline::{Mark, StepSummary, Totals};

@@ -83,7 +83,7 @@ impl From<Usage> for Tokens {
 impl StepResult {
     /// `None` for the start, and for a step that the model never answered.
     pub fn new(state: &RunState, index: usize, detail: Detail) -> Option<Self> {
-        let (row, reply) = (state.rows.get(index)?, detail.reply?);
+        let (row, reply) = (state.timeline.get(index)?, detail.reply?);
         let verdict = detail.verdict.map(|verdict| VerdictResult {
             passed: verdict.passed(),
             failures: verdict.failures(),
@@ -126,14 +126,14 @@ impl Outcome {
             cost: state.totals.known_cost(),
             state: (*state.vars).clone(),
             usage: state.totals.usage.into(),
-            model: state.model.spec.clone(),
+            model: state.model.spec.to_string(),
             detail: state
                 .ending
                 .as_ref()
                 .map(|ending| ending.detail.clone())
                 .unwrap_or_default(),
             green_at_start: state.proves_little(),
-            scripted: state.model.scripted || state.rows.iter().any(|row| row.model.scripted),
+            scripted: state.model.scripted || state.timeline.iter().any(|row| row.model.scripted),
             cost_estimated: state.cost_estimated,
             steps,
         }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::gate::Gate;
+use super::gate::GateState;
 use super::stall::Stall;
-use super::{FileLog, Mark, Row, Totals};
+use super::{FileLog, Mark, StepSummary, Totals};
 use crate::domain::{
-    Answer, Author, Call, Change, Condition, Ending, Event, InnerKind, ModelInfo, Parent, Purpose,
-    Question, Ratchet, Reason, Record, Reply, Role, Source, Spec, StageKind, Task, Usd, VerifyWhen,
-    text,
+    Answer, Author, Call, CallStatus, Change, Condition, Effect, Ending, Event, InnerKind,
+    ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Purpose, Question, Ratchet, Reason,
+    Record, Reply, Speaker, Spec, StageKind, Task, TaskAccess, Usd, VerifyWhen, text,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,16 +24,16 @@ pub struct RunState {
     pub began_at: u64,
     pub last_at: u64,
     /// Row 0 is the start, and row N is step N.
-    pub rows: Vec<Row>,
+    pub timeline: Vec<StepSummary>,
     pub totals: Totals,
     pub cost_estimated: bool,
-    pub cost_by_role: [Usd; 3],
+    pub requires: Vec<String>,
     /// Replies so far from each scripted model, which is where its script goes on.
-    pub script_at: HashMap<String, usize>,
+    pub script_at: HashMap<ModelSpec, usize>,
     pub in_flight: Option<InFlight>,
 
     pub turn: Turn,
-    pub gate: Gate,
+    pub gate: GateState,
     pub stall: Stall,
     pub manifest: Option<String>,
     pub protected_files: usize,
@@ -43,7 +43,7 @@ pub struct RunState {
     pub vars: Arc<Value>,
     pub summary: String,
 
-    pub paused: Option<String>,
+    pub paused: Option<PauseCause>,
     pub question: Option<Question>,
     /// The person has written something that the model has not been sent.
     pub unread_message: bool,
@@ -61,7 +61,7 @@ pub struct RunState {
 /// A model call that was sent and has not been settled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InFlight {
-    pub model: String,
+    pub model: ModelSpec,
     pub reserved: Option<Usd>,
 }
 
@@ -72,6 +72,7 @@ pub struct Turn {
     pub reply: Option<Reply>,
     pub next_call: usize,
     pub in_call: bool,
+    pub opaque: bool,
     pub call_failed: bool,
     /// The file log's length and the state before the latest call, for a rollback.
     pub before_call: (usize, Arc<Value>),
@@ -97,7 +98,7 @@ pub struct Stopping {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TaskState {
-    pub task: Task,
+    pub task: Arc<Task>,
     pub first_step: usize,
     pub report: Option<(String, bool)>,
 }
@@ -111,7 +112,7 @@ impl RunState {
         };
         Self {
             id: id.to_owned(),
-            rows: vec![Row::default()],
+            timeline: vec![StepSummary::default()],
             turn,
             ..Self::default()
         }
@@ -119,7 +120,7 @@ impl RunState {
 
     /// The number of the current step; 0 before the first.
     pub fn step(&self) -> usize {
-        self.rows.len() - 1
+        self.timeline.len() - 1
     }
 
     pub fn pending_call(&self) -> Option<&Call> {
@@ -131,12 +132,34 @@ impl RunState {
             .get(self.turn.next_call)
     }
 
-    pub fn role(&self) -> Option<Role> {
-        self.task.as_ref().map(|task| task.task.role)
+    pub fn read_only(&self) -> bool {
+        self.task
+            .as_ref()
+            .is_some_and(|task| task.task.access == TaskAccess::ReadOnly)
     }
 
-    pub fn read_only(&self) -> bool {
-        self.role().is_some_and(|role| role != Role::Runner)
+    pub fn step_is_open(&self) -> bool {
+        self.turn.open
+    }
+
+    pub fn call_is_running(&self) -> bool {
+        self.turn.in_call
+    }
+
+    pub fn reply(&self) -> Option<&Reply> {
+        self.turn.reply.as_ref()
+    }
+
+    pub fn gate_runs(&self) -> u32 {
+        self.turn.gate_runs
+    }
+
+    pub fn was_reviewed(&self) -> bool {
+        self.turn.reviewed.is_some()
+    }
+
+    pub fn is_hooked(&self) -> bool {
+        self.model.spec.kind() == ModelKind::Hooked
     }
 
     pub fn ratchet(&self) -> Ratchet {
@@ -184,15 +207,16 @@ impl RunState {
         }
     }
 
-    fn row(&mut self) -> &mut Row {
+    fn row(&mut self) -> &mut StepSummary {
         let step = self.step();
-        &mut self.rows[step]
+        &mut self.timeline[step]
     }
 
     fn apply_event(&mut self, event: &Event, offset: u64) {
         let step = self.step();
         match event {
-            Event::Started { spec } => {
+            Event::Started { spec, requires } => {
+                self.requires = requires.clone();
                 (self.spec, self.began_at) = ((**spec).clone(), self.last_at);
                 let vars = spec.program.as_ref().map(|program| program.state.clone());
                 self.vars = Arc::new(vars.unwrap_or_else(|| Value::Object(Default::default())));
@@ -229,12 +253,9 @@ impl RunState {
             Event::Note { .. } | Event::Masked { .. } => {}
 
             Event::StepStarted {} => {
-                let task = self
-                    .task
-                    .as_ref()
-                    .map(|task| (task.task.cycle, task.task.role));
-                let row = self.rows[step].successor(offset, self.model.clone(), task);
-                self.rows.push(row);
+                let task = self.task.as_ref().map(|task| task.task.clone());
+                let row = self.timeline[step].successor(offset, self.model.clone(), task);
+                self.timeline.push(row);
                 self.turn = Turn {
                     open: true,
                     before_call: (self.files.len(), self.vars.clone()),
@@ -286,7 +307,7 @@ impl RunState {
             Event::Inner(inner) => match inner.kind {
                 InnerKind::SubAgent => self.row().sub_agent = true,
                 InnerKind::Denied => self.row().troubled = true,
-                InnerKind::Tool if self.rows[step].title.is_empty() => {
+                InnerKind::Tool if self.timeline[step].title.is_empty() => {
                     self.row().title = text::headline(&inner.text, 100).into();
                 }
                 _ => {}
@@ -303,11 +324,12 @@ impl RunState {
                     call.arguments = arguments.clone();
                 }
             }
-            Event::CallStarted {} => {
+            Event::CallStarted { effect, .. } => {
+                self.turn.opaque = *effect == Effect::Opaque;
                 self.turn.in_call = true;
                 self.turn.before_call = (self.files.len(), self.vars.clone());
             }
-            Event::CallFinished { output, .. } => self.call_finished(output),
+            Event::CallFinished { status, .. } => self.call_finished(*status),
             Event::Changed { by, changes } => self.changed(*by, changes),
             Event::StateSet { state, by } => {
                 self.vars = Arc::new(state.clone());
@@ -341,7 +363,7 @@ impl RunState {
             Event::Reviewed { stage } => {
                 self.gate.reviewed(stage);
                 self.turn.reviewed = Some(stage.kind);
-                self.mark(self.rows[step].mark.and_then(|mark| mark.trend));
+                self.mark(self.timeline[step].mark.and_then(|mark| mark.trend));
             }
             Event::Reverted { .. } => self.reverted(),
             Event::Nudged { .. } => (self.turn.nudged, self.turn.concluded) = (true, true),
@@ -353,14 +375,14 @@ impl RunState {
             Event::RedTeamPassed {} => (self.gate.round, self.gate.red_team_passed) = (None, true),
 
             Event::Told {
-                source: Source::Person,
+                source: Speaker::Person,
                 ..
             } => {
                 (self.stall, self.unread_message) = (Stall::default(), true);
                 self.row().steered = true;
             }
             Event::Told { .. } => {}
-            Event::Paused { why } => self.paused = Some(why.clone()),
+            Event::Paused { cause, .. } => self.paused = Some(cause.clone()),
             Event::Continued {} => self.paused = None,
             Event::Asked { question } => self.question = Some(question.clone()),
             Event::Answered { answer } => match (self.question.take(), answer) {
@@ -375,7 +397,7 @@ impl RunState {
 
             Event::Assigned { task } => {
                 self.task = Some(TaskState {
-                    task: task.clone(),
+                    task: Arc::new(task.clone()),
                     first_step: step + 1,
                     report: None,
                 });
@@ -435,16 +457,13 @@ impl RunState {
         let cost = cost.unwrap_or_default();
         self.totals.cost += cost;
         self.row().cost += cost;
-        if let Some(role) = self.role() {
-            self.cost_by_role[role as usize] += cost;
-        }
     }
 
     fn replied(&mut self, purpose: Purpose, reply: &Reply, cost: Option<Usd>, ms: u64) {
         if let Some(request) = self
             .in_flight
             .take()
-            .filter(|request| request.model.starts_with("script:"))
+            .filter(|request| request.model.kind() == ModelKind::Script)
         {
             *self.script_at.entry(request.model).or_default() += 1;
         }
@@ -486,32 +505,12 @@ impl RunState {
         }
     }
 
-    fn call_finished(&mut self, output: &str) {
-        // What these tools change is known exactly; any other may have changed more than files.
-        let exact = [
-            "read_file",
-            "write_file",
-            "edit_file",
-            "list_dir",
-            "search",
-            "ask_human",
-            "set_state",
-        ];
-        let own = |name: &str| {
-            self.spec
-                .functions
-                .iter()
-                .any(|function| function.name == name)
-        };
-        if self.turn.in_call
-            && self
-                .pending_call()
-                .is_some_and(|call| !exact.contains(&&*call.name) || own(&call.name))
-        {
+    fn call_finished(&mut self, status: CallStatus) {
+        if self.turn.in_call && self.turn.opaque {
             (self.gate.stale, self.gate.acted) = (true, true);
         }
         self.turn.invariants_due = self.turn.in_call;
-        self.turn.call_failed = output.starts_with("error:");
+        self.turn.call_failed = status.is_failure();
         self.turn.in_call = false;
         self.turn.next_call = self.turn.next_call.saturating_add(1);
         self.row().troubled |= self.turn.call_failed;
@@ -555,7 +554,7 @@ impl RunState {
         if let Some(best) = &self.gate.best {
             self.vars = best.vars.clone();
             for row in self
-                .rows
+                .timeline
                 .iter_mut()
                 .skip(best.undone_through + 1)
                 .filter(|row| row.edited)
@@ -563,7 +562,7 @@ impl RunState {
                 row.reverted = true;
             }
         }
-        self.rows[step].reverted |= self.spec.origin.is_some();
+        self.timeline[step].reverted |= self.spec.origin.is_some();
         self.gate.reverted(step, self.files.len());
         self.turn.reverted = true;
         if let Some(stopping) = &mut self.stopping {

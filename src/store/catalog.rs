@@ -41,7 +41,7 @@ impl Summary {
         Self {
             run: state.id.clone(),
             goal: text::headline(&state.spec.goal, 200),
-            model: state.model.spec.clone(),
+            model: state.model.spec.to_string(),
             workdir: state.spec.workdir.clone(),
             made_from: state
                 .spec

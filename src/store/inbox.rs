@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 
-use crate::domain::{Command, Context, Result};
+use crate::domain::{Context, Directive, Result};
 use crate::host::{self, Dirs};
 
 pub struct Inbox {
@@ -24,14 +24,14 @@ impl Inbox {
         })
     }
 
-    pub fn send(dirs: &Dirs, id: &str, command: &Command) -> Result<()> {
+    pub fn send(dirs: &Dirs, id: &str, command: &Directive) -> Result<()> {
         let line = serde_json::to_string(command).or_failed("cannot encode a command")? + "\n";
         let sent = host::fs::private_log(&dirs.run(id).join("inbox"))
             .and_then(|mut file| file.write_all(line.as_bytes()));
         sent.or_failed(format_args!("cannot reach run {id}"))
     }
 
-    pub fn take(&mut self) -> Vec<Command> {
+    pub fn take(&mut self) -> Vec<Directive> {
         let _ = self.file.read_to_end(&mut self.unread);
         let whole = self
             .unread

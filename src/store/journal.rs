@@ -103,7 +103,7 @@ impl Journal {
             let mut value = serde_json::to_value(&record).or_failed("cannot encode an event")?;
             self.secrets.scrub_json(&mut value["data"]);
             line = value.to_string();
-            record = parse_record(line.as_bytes())
+            record = parse_record(line.as_bytes(), &self.state)
                 .ok_or_else(|| Error::failed("a secret could not be scrubbed"))?;
         }
         line.push('\n');

@@ -5,6 +5,9 @@ mod inbox;
 mod journal;
 mod lock;
 mod reader;
+mod upgrade;
+
+pub use upgrade::status_of;
 
 pub use catalog::{Summary, UNDO_PREFIX, list, new_id, resolve};
 pub use inbox::Inbox;

@@ -9,7 +9,10 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::domain::{Context, Error, Event, FORMAT_VERSION, Purpose, Record, Result, text};
+use super::upgrade::{FirstRelease, upgrade};
+use crate::domain::{
+    CallStatus, Context, Error, Event, FORMAT_VERSION, Purpose, Record, Result, text,
+};
 use crate::state::{Detail, Outcome, RunState, StepResult};
 
 pub const JOURNAL_FORMAT: &str = "spinloop-journal";
@@ -103,7 +106,7 @@ impl Reader {
 
     fn fold(
         &mut self,
-        parse: fn(&[u8]) -> Option<Record>,
+        parse: fn(&[u8], &RunState) -> Option<Record>,
         mut each: impl FnMut(&Record, &RunState),
     ) -> Result<bool> {
         let (before, len) = (
@@ -114,12 +117,14 @@ impl Reader {
                 .len(),
         );
         (self.events.end, self.torn) =
-            each_line(&self.file, before..len, |line, offset| match parse(line) {
-                Some(record) => {
-                    self.state.apply(&record, offset);
-                    each(&record, &self.state);
+            each_line(&self.file, before..len, |line, offset| {
+                match parse(line, &self.state) {
+                    Some(record) => {
+                        self.state.apply(&record, offset);
+                        each(&record, &self.state);
+                    }
+                    None => self.skipped += 1,
                 }
-                None => self.skipped += 1,
             })?;
         Ok(self.events.end > before)
     }
@@ -127,7 +132,7 @@ impl Reader {
     fn span(&self, step: usize) -> Range<u64> {
         let start = |step: usize| {
             self.state
-                .rows
+                .timeline
                 .get(step)
                 .map_or(self.events.end, |row| row.start)
         };
@@ -141,7 +146,7 @@ impl Reader {
 
     pub fn records(&self, step: usize, mut each: impl FnMut(Record, u64)) -> Result<()> {
         let parse = |line: &[u8], offset| {
-            parse_record(line)
+            parse_record(line, &self.state)
                 .into_iter()
                 .for_each(|record| each(record, offset))
         };
@@ -152,7 +157,7 @@ impl Reader {
         let mut detail = Detail::default();
         each_line(&self.file, self.span(step), |line, _| {
             if fields(line).is_none_or(|(_, _, kind, _)| kind != b"requested") {
-                parse_record(line)
+                parse_record(line, &self.state)
                     .iter()
                     .for_each(|record| detail.apply(&record.event));
             }
@@ -165,7 +170,7 @@ impl Reader {
         let span = self.span(step);
         let base = self
             .state
-            .rows
+            .timeline
             .get(step.saturating_sub(1))
             .map_or(0, |row| row.request_base);
         let (mut last, mut sent) = (String::new(), Vec::new());
@@ -179,7 +184,7 @@ impl Reader {
                 let Some(Record {
                     event: Event::Requested { purpose, body, .. },
                     ..
-                }) = parse_record(line)
+                }) = parse_record(line, &self.state)
                 else {
                     return;
                 };
@@ -237,7 +242,7 @@ impl Reader {
         };
         Ok(Outcome::new(
             state,
-            (1..self.state.rows.len())
+            (1..self.state.timeline.len())
                 .filter_map(step)
                 .collect::<Result<_>>()?,
         ))
@@ -332,7 +337,7 @@ fn fields(line: &[u8]) -> Option<(u64, u64, &[u8], &[u8])> {
     Some((seq, at, kind, rest.strip_prefix(b"\",\"data\":")?))
 }
 
-pub fn parse_record(line: &[u8]) -> Option<Record> {
+pub fn parse_record(line: &[u8], state: &RunState) -> Option<Record> {
     #[derive(Deserialize)]
     struct Stamp {
         seq: u64,
@@ -343,15 +348,17 @@ pub fn parse_record(line: &[u8]) -> Option<Record> {
     Some(Record {
         seq,
         at,
-        event: serde_json::from_slice(line).ok()?,
+        event: serde_json::from_slice(line)
+            .ok()
+            .or_else(|| upgrade(serde_json::from_slice(line).ok()?, state))?,
     })
 }
 
 /// Like [`parse_record`], but leaves out the large texts that [`RunState`] does not keep.
-fn skim_record(line: &[u8]) -> Option<Record> {
+fn skim_record(line: &[u8], state: &RunState) -> Option<Record> {
     const TEXT: &[u8] = b",\"text\":\"";
     let Some((seq, at, kind, data)) = fields(line).filter(|_| line.ends_with(b"}}")) else {
-        return parse_record(line);
+        return parse_record(line, state);
     };
     let event = match kind {
         b"step_started" => Event::StepStarted {},
@@ -359,27 +366,36 @@ fn skim_record(line: &[u8]) -> Option<Record> {
             message: None,
             verdict: false,
         },
-        b"call_started" => Event::CallStarted {},
+        b"call_started" if data == b"{}}" => upgrade(FirstRelease::CallStarted {}, state)?,
         b"call_finished" if data.starts_with(b"{\"output\":\"") => {
             let failed = data.starts_with(b"{\"output\":\"error:");
             Event::CallFinished {
-                output: if failed {
-                    "error:".into()
+                status: if failed {
+                    CallStatus::Failed
                 } else {
-                    String::new()
+                    CallStatus::Succeeded
                 },
+                id: String::new(),
+                output: String::new(),
                 ms: 0,
                 whole: None,
             }
         }
+        b"call_finished" if data.starts_with(b"{\"status\":\"succeeded\"") => Event::CallFinished {
+            status: CallStatus::Succeeded,
+            id: String::new(),
+            output: String::new(),
+            ms: 0,
+            whole: None,
+        },
         b"requested" => match line.windows(TEXT.len()).position(|window| window == TEXT) {
             Some(text) => {
-                return parse_record(&[&line[..text + TEXT.len()], b"\"}}}"].concat())
-                    .or_else(|| parse_record(line));
+                return parse_record(&[&line[..text + TEXT.len()], b"\"}}}"].concat(), state)
+                    .or_else(|| parse_record(line, state));
             }
-            None => return parse_record(line),
+            None => return parse_record(line, state),
         },
-        _ => return parse_record(line),
+        _ => return parse_record(line, state),
     };
     Some(Record { seq, at, event })
 }

@@ -112,7 +112,7 @@ pub fn finish(root: &Value, writer: &mut Writer) -> bool {
 pub fn export(reader: &Reader, out: &mut impl Write) -> Result<()> {
     let state = &reader.state;
     let mut steps = vec![json!({"source": "user", "message": state.spec.goal})];
-    for (index, row) in state.rows.iter().enumerate() {
+    for (index, row) in state.timeline.iter().enumerate() {
         let detail = reader.detail(index)?;
         if let Some(mut step) = exported(index, &detail) {
             let Usage {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::writer::{Step, Writer};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{
-    Author, Call, Ending, Event, Purpose, Reason, Reply, Stage, Tally, Usage, Verdict,
+    Author, Call, Ending, Event, Purpose, Reason, Reply, StageResult, Tally, Usage, Verdict,
 };
 
 fn first<'a>(value: &'a Value, keys: &[&str]) -> &'a Value {
@@ -41,13 +41,13 @@ pub fn verdict(verdict: &Value) -> Option<Verdict> {
         ..Tally::default()
     });
     Some(Verdict {
-        stages: vec![Stage {
+        stages: vec![StageResult {
             name: "verifier".into(),
             passed,
             output: feedback.clone(),
             feedback,
             tally,
-            ..Stage::default()
+            ..StageResult::default()
         }],
     })
 }

@@ -9,7 +9,7 @@ use super::edits;
 use super::sink::{Line, Sink};
 use crate::domain::{
     Author, Call, Ending, Event, Inner, InnerKind, Limits, ModelInfo, Price, Purpose, Reason,
-    Record, Reply, Result, Source, Spec, Usage, Usd, Verdict, units,
+    Record, Reply, Result, Speaker, Spec, Usage, Usd, Verdict, units,
 };
 use crate::model::prices;
 use crate::store::Reader;
@@ -132,6 +132,7 @@ impl Writer {
     fn describe(&mut self) {
         let (goal, origin) = (self.goal.clone(), Some(self.origin.to_owned()));
         self.event(Event::Started {
+            requires: Vec::new(),
             spec: Box::new(Spec {
                 goal,
                 origin,
@@ -151,7 +152,7 @@ impl Writer {
             _ if text.trim().is_empty() => {}
             0 if self.goal.is_empty() => self.goal = text,
             _ => self.event(Event::Told {
-                source: Source::Person,
+                source: Speaker::Person,
                 text,
             }),
         }
@@ -174,7 +175,7 @@ impl Writer {
             self.model = model.clone();
             self.event(Event::ModelChosen {
                 model: ModelInfo {
-                    spec: model.clone(),
+                    spec: model.as_str().into(),
                     ..ModelInfo::default()
                 },
                 fresh: false,
@@ -232,6 +233,8 @@ impl Writer {
             }
             if at < answered {
                 self.event(Event::CallFinished {
+                    status: crate::store::status_of(result.as_deref().unwrap_or_default()),
+                    id: String::new(),
                     output: result.unwrap_or_default(),
                     ms: 0,
                     whole: None,
@@ -297,7 +300,7 @@ impl Writer {
             let scripted = spec.starts_with("script:");
             self.event(Event::ModelChosen {
                 model: ModelInfo {
-                    spec,
+                    spec: spec.into(),
                     scripted,
                     ..ModelInfo::default()
                 },

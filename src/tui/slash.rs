@@ -2,8 +2,9 @@
 
 use super::editor::Editor;
 use crate::app::{App, Launch};
-use crate::domain::{Cycles, Error, Result, Role, Spec};
+use crate::domain::{Cycles, Error, Result, Spec};
 use crate::improve;
+use crate::improve::Role;
 
 const COMMANDS: [(&str, &str); 7] = [
     ("/loop", "TASK  improve a prompt for it, in cycles"),

@@ -15,7 +15,7 @@ use super::picker::{Picker, Purpose};
 use super::run::RunScreen;
 use super::{Go, Message, Opening, Theme, keys, layout};
 use crate::app::{App, Launch};
-use crate::domain::{Command, Result};
+use crate::domain::{Directive, Result};
 use crate::state::RunState;
 
 const ANIMATING: Duration = Duration::from_millis(80);
@@ -230,7 +230,7 @@ impl Ui {
             Go::SwitchModel(model) => {
                 self.pop();
                 if let Some(Screen::Run(run)) = self.screens.last_mut() {
-                    run.feed.send(Command::SwitchModel(model))?;
+                    run.feed.send(Directive::SwitchModel(model))?;
                 }
             }
             Go::Launch(launch) => self.launch(launch)?,

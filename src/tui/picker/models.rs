@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::list::Item;
 use super::{Page, Picker, Purpose};
 use crate::app::models::{self, FIRST_PULL, Offer};
-use crate::domain::{Context, Error, ModelSpec, Provider, Result};
+use crate::domain::{Context, Error, ModelChoice, Provider, Result};
 use crate::host;
 use crate::model::catalog;
 use crate::tui::Go;
@@ -99,10 +99,10 @@ impl Picker {
         let listed = self
             .models
             .selected()
-            .filter(|item| item.usable || ModelSpec::parse(typed).is_err())
+            .filter(|item| item.usable || ModelChoice::parse(typed).is_err())
             .map(|item| item.value.clone());
         self.model = match listed.unwrap_or_else(|| {
-            ModelSpec::parse(typed).map_or(Choice::Nothing, |_| Choice::Model(typed.to_owned()))
+            ModelChoice::parse(typed).map_or(Choice::Nothing, |_| Choice::Model(typed.to_owned()))
         }) {
             Choice::Nothing => return Go::Stay,
             Choice::StartOllama => {

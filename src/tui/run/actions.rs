@@ -8,7 +8,7 @@ use super::dialog::{Dialog, Kind};
 use super::inspector::{CALLS, Inspector, VERDICT};
 use super::{Overlay, PANES, Pane, RunScreen};
 use crate::app::{Feed, compare, report};
-use crate::domain::{Answer, Command, Question, Reason, Result, Usd, units};
+use crate::domain::{Answer, Directive, Question, Reason, Result, Usd, units};
 use crate::engine::restore;
 use crate::state::Detail;
 use crate::tui::keys::{self, Act, KEYS};
@@ -165,9 +165,9 @@ impl RunScreen {
     }
 
     /// A command that the run cannot take is worth a line, and no more.
-    fn send(&mut self, commands: impl IntoIterator<Item = Command>) {
+    fn send(&mut self, commands: impl IntoIterator<Item = Directive>) {
         for command in commands {
-            let pausing = matches!(command, Command::Pause | Command::Interrupt);
+            let pausing = matches!(command, Directive::Pause | Directive::Interrupt);
             match self.feed.send(command) {
                 Ok(()) => self.pausing = pausing,
                 Err(error) => self.say(error.to_string()),
@@ -179,14 +179,14 @@ impl RunScreen {
         let (state, selected) = (self.state(), self.selected());
         match act {
             Act::Allow | Act::AllowAlways | Act::Refuse | Act::Reply => return self.answer(act),
-            Act::Pause => self.send([Command::Pause]),
-            Act::Continue => self.send([Command::Continue]),
+            Act::Pause => self.send([Directive::Pause]),
+            Act::Continue => self.send([Directive::Continue]),
             Act::Step | Act::Phase => {
                 self.cursor = None;
                 self.send([if act == Act::Step {
-                    Command::Step
+                    Directive::Step
                 } else {
-                    Command::Phase
+                    Directive::Phase
                 }]);
             }
             Act::Play if self.playing.is_some() => self.playing = None,
@@ -219,12 +219,14 @@ impl RunScreen {
                     }
                     Pane::Verifier => VERDICT,
                     _ if selected == 0 => VERDICT,
-                    _ if state.spec.origin.is_some() || state.rows[selected].model.is_agent() => {
+                    _ if state.spec.origin.is_some()
+                        || state.timeline[selected].model.is_agent() =>
+                    {
                         CALLS
                     }
                     _ => 0,
                 };
-                let step = state.rows[selected]
+                let step = state.timeline[selected]
                     .verdict_step
                     .filter(|_| self.focus == Pane::Verifier)
                     .unwrap_or(selected);
@@ -237,7 +239,7 @@ impl RunScreen {
             Act::Back if self.zoomed || self.focus != Pane::Timeline || !self.query.is_empty() => {
                 (self.zoomed, self.focus, self.query) = (false, Pane::Timeline, String::new());
             }
-            Act::Back if self.is_running() => self.send([Command::Pause, Command::Interrupt]),
+            Act::Back if self.is_running() => self.send([Directive::Pause, Directive::Interrupt]),
             Act::Back if self.feed.is_replay() => return Ok(Go::Leave),
             Act::Back | Act::Suspend => {}
             Act::Move => self.scroll(self.focus, key),
@@ -305,7 +307,7 @@ impl RunScreen {
             (Act::AllowAlways, _) => Answer::Always,
             _ => Answer::Yes,
         };
-        self.send([Command::Answer(answer)]);
+        self.send([Directive::Answer(answer)]);
         Ok(Go::Stay)
     }
 
@@ -374,7 +376,7 @@ impl RunScreen {
 
     fn preview(&mut self, rewind: bool) -> Result<Go> {
         if self.is_running() {
-            self.send([Command::Pause]);
+            self.send([Directive::Pause]);
         }
         let (state, step) = (self.state(), self.selected());
         let changes = restore::preview(&self.app.dirs, state, step)?;
@@ -390,7 +392,7 @@ impl RunScreen {
             ),
             false => format!(
                 "The branch starts from what was spent by then ({}).\n",
-                report::cost(state, &state.rows[step].totals)
+                report::cost(state, &state.timeline[step].totals)
             ),
         });
         about.extend(
@@ -433,7 +435,7 @@ impl RunScreen {
     }
 
     fn jump_to_verdict(&mut self, forwards: bool) {
-        let (rows, at) = (&self.state().rows, self.selected());
+        let (rows, at) = (&self.state().timeline, self.selected());
         let standing = |step: usize| {
             rows[step]
                 .verdict_step
@@ -454,7 +456,7 @@ impl RunScreen {
     pub(super) fn find(&mut self, forwards: bool) -> Result<()> {
         let (query, count, at) = (
             self.query.to_lowercase(),
-            self.state().rows.len(),
+            self.state().timeline.len(),
             self.selected(),
         );
         let mut found = query.is_empty();

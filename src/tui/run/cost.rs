@@ -4,14 +4,14 @@ use ratatui::text::{Line, Span};
 
 use super::RunScreen;
 use crate::app::report;
-use crate::domain::Role;
 use crate::domain::units::count;
+use crate::improve::Role;
 use crate::tui::Theme;
 use crate::tui::layout::{self, span};
 
 pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'static>> {
     let (state, selected) = (screen.state(), screen.selected());
-    let row = &state.rows[selected];
+    let row = &state.timeline[selected];
     let (totals, model) = (
         row.totals,
         if screen.cursor.is_none() {
@@ -78,7 +78,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         span(" · out ", theme.dim),
         span(count(usage.output_tokens), theme.text),
     ]);
-    let timed = state.rows[..=selected]
+    let timed = state.timeline[..=selected]
         .iter()
         .rev()
         .take(2)
@@ -119,7 +119,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         None => context.into(),
     });
 
-    let recent = &state.rows[(selected + 1)
+    let recent = &state.timeline[(selected + 1)
         .saturating_sub(width.saturating_sub(22))
         .clamp(1, selected + 1)..=selected];
     let priced = recent.iter().any(|row| !row.cost.is_zero());
@@ -156,9 +156,15 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
 
     if state.spec.cycles.is_some() {
         let cost = |role: Role| {
-            Some(state.cost_by_role[role as usize])
-                .filter(|cost| !cost.is_zero())
-                .map_or("-".into(), |cost| cost.to_string())
+            Some(
+                state
+                    .timeline
+                    .iter()
+                    .filter(|row| super::loaded::seat(row).is_some_and(|seat| seat.1 == role))
+                    .fold(crate::domain::Usd::ZERO, |sum, row| sum + row.cost),
+            )
+            .filter(|cost| !cost.is_zero())
+            .map_or("-".into(), |cost| cost.to_string())
         };
         let roles = Role::ALL.into_iter().flat_map(|role| {
             [

@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::{Inspector, Overlay, RunScreen};
 use crate::app::{Launch, Plan};
-use crate::domain::{Answer, Command, Context, Error, Limits, Result, Spec};
+use crate::domain::{Answer, Context, Directive, Error, Limits, Result, Spec};
 use crate::engine::{Amendments, Breakpoint};
 use crate::tui::editor::Editor;
 use crate::tui::layout::{self, span};
@@ -134,10 +134,10 @@ impl RunScreen {
         let command = match kind {
             Kind::Quit => return Ok(Go::Quit),
             Kind::Message => return self.message(typed, at_once),
-            Kind::Answer => Command::Answer(Answer::Text(typed)),
-            Kind::Refuse => Command::Answer(Answer::No(typed)),
-            Kind::Skip => Command::SkipCall(typed),
-            Kind::EditCall => Command::EditCall(json()?),
+            Kind::Answer => Directive::Answer(Answer::Text(typed)),
+            Kind::Refuse => Directive::Answer(Answer::No(typed)),
+            Kind::Skip => Directive::SkipCall(typed),
+            Kind::EditCall => Directive::EditCall(json()?),
             Kind::EditState => {
                 let (fields, state) = (json()?, self.state());
                 state
@@ -146,7 +146,7 @@ impl RunScreen {
                     .iter()
                     .try_for_each(|program| program.update(&state.vars, &fields).map(drop))
                     .map_err(Error::input)?;
-                Command::SetState(fields)
+                Directive::SetState(fields)
             }
             Kind::Breakpoints => {
                 // An expression has spaces of its own, so only lines of simple conditions are split.
@@ -168,7 +168,7 @@ impl RunScreen {
                     crate::domain::units::plural(breakpoints.len(), "breakpoint")
                 ));
                 self.queued_breakpoints = Some(breakpoints.clone());
-                Command::SetBreakpoints(breakpoints)
+                Directive::SetBreakpoints(breakpoints)
             }
             Kind::Limits => {
                 let mut limits = Limits {
@@ -185,13 +185,13 @@ impl RunScreen {
                     ..self.state().spec.clone()
                 }
                 .validate()?;
-                self.feed.send(Command::SetLimits(limits))?;
+                self.feed.send(Directive::SetLimits(limits))?;
                 self.queued_limits = Some(limits);
                 if self.is_running() {
                     self.say("the new limits apply when the phase in flight ends");
                 }
                 match self.question() {
-                    Some(crate::domain::Question::Limit(_)) => Command::Answer(Answer::Yes),
+                    Some(crate::domain::Question::Limit(_)) => Directive::Answer(Answer::Yes),
                     _ => return Ok(Go::Stay),
                 }
             }
@@ -260,16 +260,17 @@ impl RunScreen {
                 ));
             }
             Some(Slash::Utility { model, task }) if self.feed.is_live() && model.is_empty() => {
-                self.feed.send(Command::Message(task))?;
+                self.feed.send(Directive::Message(task))?;
                 return Ok(Go::ChooseModel(crate::tui::picker::Purpose::Switch));
             }
-            Some(Slash::Utility { model, task }) if self.feed.is_live() => {
-                self.feed.send(Command::SwitchModel(model)).map(|()| task)?
-            }
+            Some(Slash::Utility { model, task }) if self.feed.is_live() => self
+                .feed
+                .send(Directive::SwitchModel(model))
+                .map(|()| task)?,
             Some(command) => {
                 self.feed.check_can_branch()?;
                 let spec = Spec {
-                    model: self.state().model.spec.clone(),
+                    model: self.state().model.spec.to_string(),
                     program: None,
                     session: None,
                     cycles: None,
@@ -279,10 +280,10 @@ impl RunScreen {
                     .map_or(Go::Stay, |launch| Go::Launch(Box::new(launch))));
             }
         };
-        self.feed.send(Command::Message(text))?;
+        self.feed.send(Directive::Message(text))?;
         // Interrupting a command or the gate would only delay the message.
         match at_once && self.state().in_flight.is_some() {
-            true => self.feed.send(Command::Interrupt)?,
+            true => self.feed.send(Directive::Interrupt)?,
             false if self.is_running() => self.say("the model gets it at its next step"),
             false => {}
         }

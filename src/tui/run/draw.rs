@@ -73,8 +73,8 @@ impl RunScreen {
 
     fn header(&self, width: usize, theme: &Theme) -> Line<'static> {
         let (state, (glyph, words, style)) = (self.state(), self.status());
-        let row = &state.rows[self.selected()];
-        let model = if self.cursor.is_none() || row.model.spec.is_empty() {
+        let row = &state.timeline[self.selected()];
+        let model = if self.cursor.is_none() || row.model.spec.as_str().is_empty() {
             &state.model
         } else {
             &row.model

@@ -188,7 +188,7 @@ impl Page<'_> {
     }
 
     fn requests(&mut self, inspector: &Inspector, state: &RunState) {
-        let row = &state.rows[inspector.step.min(state.step())];
+        let row = &state.timeline[inspector.step.min(state.step())];
         let is_last = |at: usize, purpose: &Purpose| {
             inspector.requests[at + 1..]
                 .iter()

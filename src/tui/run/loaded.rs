@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use crate::app::{Feed, compare};
-use crate::domain::{Author, Change, Result, Role};
+use crate::domain::{Author, Change, Result};
 use crate::engine::net_changes;
 use crate::host::Dirs;
+use crate::improve::Role;
 use crate::state::{Detail, RunState};
 use crate::tools::{self, Access, Invocation};
 use crate::tui::diff::Diff;
@@ -62,10 +63,11 @@ impl Loaded {
             && !whole_run
             && state.pending_call().is_none();
         let latest_edit = recent.clone().rfind(|step| {
-            let row = &state.rows[*step];
+            let row = &state.timeline[*step];
             row.edited
                 || row.steered
-                || row.task.is_some_and(|(_, role)| role == Role::Rewriter) && !row.title.is_empty()
+                || seat(row).is_some_and(|(_, role)| role == Role::Rewriter)
+                    && !row.title.is_empty()
         });
         let diff_step = latest_edit.filter(|_| idle).unwrap_or(selected);
         let wanted: Vec<_> = recent
@@ -109,7 +111,7 @@ impl Loaded {
             let mark = if step == state.step() {
                 usize::MAX
             } else {
-                state.rows[step].files_end
+                state.timeline[step].files_end
             };
             let stored = || {
                 net_changes(
@@ -130,13 +132,13 @@ impl Loaded {
         }
         let label = |(by, change): &(Author, Change)| {
             let label = match by {
-                Author::Model if state.rows[step].reverted => "reverted",
+                Author::Model if state.timeline[step].reverted => "reverted",
                 Author::Model => "",
                 Author::Person => "by you",
                 Author::Gate => "by the gate",
                 Author::Protection => "put back",
                 Author::Cycle if change.path == crate::improve::PROMPT => "rewritten",
-                Author::Revert if !state.rows[step].edited => "undone",
+                Author::Revert if !state.timeline[step].edited => "undone",
                 _ => return None,
             };
             Some((label, change.clone()))
@@ -161,20 +163,20 @@ impl Loaded {
 /// The step whose verdict stands at `step`, and the one whose verdict that replaced.
 pub fn verdict_steps(state: &RunState, step: usize) -> (Option<usize>, Option<usize>) {
     let standing = |step: usize| {
-        let judged = state.rows[step].verdict_step?;
-        if state.rows[judged].reverted && judged < step {
-            state.rows[judged].best_step.or(Some(judged))
+        let judged = state.timeline[step].verdict_step?;
+        if state.timeline[judged].reverted && judged < step {
+            state.timeline[judged].best_step.or(Some(judged))
         } else {
             Some(judged)
         }
     };
     let now = standing(step);
-    let before = now.and_then(|now| state.rows[now.checked_sub(1)?].verdict_step);
+    let before = now.and_then(|now| state.timeline[now.checked_sub(1)?].verdict_step);
     (
         now,
         before.and_then(|judged| {
-            if state.rows[judged].reverted {
-                state.rows[judged].best_step
+            if state.timeline[judged].reverted {
+                state.timeline[judged].best_step
             } else {
                 Some(judged)
             }
@@ -182,14 +184,20 @@ pub fn verdict_steps(state: &RunState, step: usize) -> (Option<usize>, Option<us
     )
 }
 
+pub fn seat(row: &crate::state::StepSummary) -> Option<(u32, Role)> {
+    let assignment = crate::improve::Assignment::of(row.task.as_ref()?)?;
+    Some((assignment.cycle, assignment.role))
+}
+
 /// The step in which the watcher graded the cycle that `step` belongs to.
 pub fn grade_step(state: &RunState, step: usize) -> Option<usize> {
-    let (cycle, _) = state.rows[step].task?;
-    let end = state.rows.partition_point(|row| {
-        row.task
+    let (cycle, _) = seat(&state.timeline[step])?;
+    let end = state.timeline.partition_point(|row| {
+        seat(row)
             .is_none_or(|(other, role)| (other, role as usize) <= (cycle, Role::Watcher as usize))
     });
-    Some(end.checked_sub(1)?).filter(|last| state.rows[*last].task == Some((cycle, Role::Watcher)))
+    Some(end.checked_sub(1)?)
+        .filter(|last| seat(&state.timeline[*last]) == Some((cycle, Role::Watcher)))
 }
 
 /// What the pending call would do to its file.

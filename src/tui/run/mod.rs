@@ -246,7 +246,7 @@ impl RunScreen {
             .state()
             .paused
             .as_ref()
-            .is_some_and(|why| why.contains(", at "))
+            .is_some_and(|cause| cause.breakpoint.is_some())
             && self.feed.is_live();
         let now = (
             self.question().cloned(),
@@ -309,10 +309,10 @@ impl RunScreen {
             _ if state.question.is_some() => ("?", "waiting for you".into(), |theme| theme.warn),
             (_, Some(why)) => (
                 "‖",
-                format!(
-                    "paused {}",
-                    why.split_once(", ").map_or(&**why, |(_, hit)| hit)
-                ),
+                match &why.breakpoint {
+                    Some(hit) => format!("paused at {hit}"),
+                    None => format!("paused {why}"),
+                },
                 |theme| theme.warn,
             ),
             _ if self.pausing => ("‖", "pausing".into(), |theme| theme.warn),

@@ -7,8 +7,9 @@ use ratatui::text::{Line, Span};
 
 use super::RunScreen;
 use super::loaded::RECENT;
+use super::loaded::seat;
 use crate::domain::{InnerKind, Trend, text, units};
-use crate::state::{Detail, Remark, Row};
+use crate::state::{Detail, Remark, StepSummary};
 use crate::tui::Theme;
 use crate::tui::layout::{self, span};
 
@@ -95,8 +96,8 @@ impl RunScreen {
     }
 
     fn starts_group(&self, step: usize) -> bool {
-        let rows = &self.state().rows;
-        step > 0 && rows[step].task.is_some() && rows[step].task != rows[step - 1].task
+        let rows = &self.state().timeline;
+        step > 0 && rows[step].task.is_some() && seat(&rows[step]) != seat(&rows[step - 1])
     }
 
     /// `depth` is how many lines each part of an open step may take.
@@ -107,9 +108,8 @@ impl RunScreen {
         width: usize,
         theme: &Theme,
     ) -> Vec<Line<'static>> {
-        let row = &self.state().rows[step];
-        let group = row
-            .task
+        let row = &self.state().timeline[step];
+        let group = seat(row)
             .filter(|_| self.starts_group(step))
             .map(|(cycle, role)| {
                 Line::from(vec![
@@ -136,9 +136,9 @@ impl RunScreen {
             .collect()
     }
 
-    fn head(&self, step: usize, row: &Row, width: usize, theme: &Theme) -> Line<'static> {
+    fn head(&self, step: usize, row: &StepSummary, width: usize, theme: &Theme) -> Line<'static> {
         let state = self.state();
-        let current = step == state.step() && state.turn.open && self.feed.is_live();
+        let current = step == state.step() && state.step_is_open() && self.feed.is_live();
         let dot = match row.mark {
             _ if current => span("◉ ", theme.accent),
             _ if step == 0 => span("○ ", theme.dim),
@@ -277,7 +277,7 @@ impl RunScreen {
             if let Some(output) = &made.output {
                 body.output(
                     output,
-                    if output.starts_with("error:") {
+                    if made.status.is_some_and(|status| status.is_failure()) {
                         theme.fail
                     } else {
                         theme.dim
@@ -307,12 +307,7 @@ impl RunScreen {
                     body.width,
                 ),
             );
-        } else if detail.reply.as_ref().is_some_and(|reply| reply.is_final())
-            && detail
-                .told
-                .iter()
-                .any(|told| told.starts_with("You are not done"))
-        {
+        } else if detail.stop_refused {
             body.entry(
                 "verdict",
                 theme.dim,
@@ -332,12 +327,10 @@ impl RunScreen {
         let spinner = SPINNER[(self.clock_ms / 80) as usize % SPINNER.len()];
         let doing = match &self.live {
             Some(live) => &live.doing,
-            None if state.model.spec == crate::domain::ModelSpec::HOOKED && !state.turn.open => {
-                "the agent is taking its turn"
-            }
+            None if state.is_hooked() && !state.step_is_open() => "the agent is taking its turn",
             None if state.in_flight.is_some() => "waiting for the model",
-            None if state.turn.in_call => "running the call",
-            None if state.turn.open && state.turn.reply.is_none() && state.step() > 0 => {
+            None if state.call_is_running() => "running the call",
+            None if state.step_is_open() && state.reply().is_none() && state.step() > 0 => {
                 "waiting to retry"
             }
             None => "checking",
@@ -387,7 +380,7 @@ impl RunScreen {
     }
 }
 
-fn outcome(row: &Row, theme: &Theme) -> (String, Style) {
+fn outcome(row: &StepSummary, theme: &Theme) -> (String, Style) {
     let Some(mark) = row.mark.filter(|_| !row.reverted) else {
         let words = [(row.reverted, "↺ reverted"), (row.troubled, "! error")]
             .into_iter()

@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use super::RunScreen;
 use super::loaded::{grade_step, verdict_steps};
-use crate::domain::{Condition, Failure, LAST_OUTPUT, Stage, StageKind, Verdict, text, units};
+use crate::domain::{
+    Condition, FailedTest, LAST_OUTPUT, StageKind, StageResult, Verdict, text, units,
+};
 use crate::state::RunState;
 use crate::tui::Theme;
 use crate::tui::layout::{self, span};
@@ -111,7 +113,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
     lines
 }
 
-fn stage_line(stage: &Stage, width: usize, theme: &Theme) -> Line<'static> {
+fn stage_line(stage: &StageResult, width: usize, theme: &Theme) -> Line<'static> {
     let (glyph, style) = if stage.passed {
         ("✓ ", theme.pass)
     } else {
@@ -149,21 +151,21 @@ fn history(
     width: usize,
     theme: &Theme,
 ) -> Option<Line<'static>> {
-    let steps = std::iter::successors(state.rows[selected].verdict_step, |step| {
-        state.rows[step.checked_sub(1)?].verdict_step
+    let steps = std::iter::successors(state.timeline[selected].verdict_step, |step| {
+        state.timeline[step.checked_sub(1)?].verdict_step
     });
     let mut rows: Vec<_> = steps
         .take(width.saturating_sub(32).max(4))
-        .map(|step| &state.rows[step])
+        .map(|step| &state.timeline[step])
         .collect();
     rows.reverse();
-    let count = |row: &crate::state::Row| {
+    let count = |row: &crate::state::StepSummary| {
         row.mark
             .and_then(|mark| mark.failures.or(mark.passed.then_some(0)))
     };
     let (counts, now): (Vec<_>, _) = (
         rows.iter().map(|row| count(row)).collect(),
-        count(&state.rows[standing?]),
+        count(&state.timeline[standing?]),
     );
     let most = f64::from(
         counts
@@ -196,7 +198,7 @@ fn history(
         .chain(bars)
         .chain([span(format!(" {}", shown(Some(&now))), theme.strong)])
         .collect();
-    let best = state.rows[selected].best_step.map(|step| {
+    let best = state.timeline[selected].best_step.map(|step| {
         span(
             if step == 0 {
                 "best at the start".into()
@@ -209,7 +211,7 @@ fn history(
     Some(layout::spread(left, best.into_iter().collect(), width))
 }
 
-fn failing(verdict: &Verdict) -> &[Failure] {
+fn failing(verdict: &Verdict) -> &[FailedTest] {
     verdict
         .red()
         .and_then(|stage| stage.tally.as_ref())
@@ -230,10 +232,10 @@ fn findings(
             && (red.is_none() || verdict.failures().is_some())
     });
     let earlier = comparable.map_or(&[][..], failing);
-    let among = |failures: &[Failure], failure: &Failure| {
+    let among = |failures: &[FailedTest], failure: &FailedTest| {
         failures.iter().any(|other| other.name == failure.name)
     };
-    let short = |failure: &Failure| {
+    let short = |failure: &FailedTest| {
         failure
             .name
             .rsplit_once(".py::")
@@ -257,7 +259,7 @@ fn findings(
         .iter()
         .take(MAX_FAILURES)
         .partition(|failure| same_stage && !among(earlier, failure));
-    let failure_line = |failure: &Failure, tag: &str| {
+    let failure_line = |failure: &FailedTest, tag: &str| {
         let left = vec![
             span("  ✗ ", theme.fail),
             span(format!("{:<column$}  ", short(failure)), theme.text),
@@ -345,7 +347,7 @@ pub fn state_lines(
     with_last_output: bool,
     theme: &Theme,
 ) -> Vec<Line<'static>> {
-    let before = &state.rows[step.saturating_sub(1)].vars;
+    let before = &state.timeline[step.saturating_sub(1)].vars;
     let shown = |value: &Value| text::headline(&value.to_string(), 500);
     let line =
         |(name, value): (&String, &Value)| match before.get(name).filter(|before| *before != value)
@@ -360,7 +362,7 @@ pub fn state_lines(
                 span(shown(value), theme.text),
             ]),
         };
-    state.rows[step]
+    state.timeline[step]
         .vars
         .as_object()
         .into_iter()

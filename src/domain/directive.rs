@@ -5,19 +5,25 @@ use serde_json::Value;
 
 use super::{Limits, Reason};
 
+/// An order to a live run, from its screen or through its inbox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Command {
+pub enum Directive {
+    /// Pause before the next activity.
     Pause,
     Continue,
+    /// Go on, and pause before the next step.
     Step,
+    /// Do one activity, and pause again.
     Phase,
     /// Abandon the model call, command or gate in flight.
     Interrupt,
     Cancel,
+    /// Words for the model, which it reads with its next request.
     Message(String),
     SwitchModel(String),
     SetLimits(Limits),
+    /// Change some fields of a `.loop` program's state.
     SetState(Value),
     SetBreakpoints(Vec<String>),
     /// Replace the arguments of the pending call.
@@ -27,14 +33,19 @@ pub enum Command {
     Answer(Answer),
 }
 
+/// Something that only a person can decide. The run waits for the answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Question {
+    /// May this command run?
     Shell(String),
+    /// May the model change this protected file?
     Protected(String),
     /// The model's own question, through `ask_human`.
     Model(String),
+    /// Is the work good?
     Review,
+    /// A limit is reached. Should the run go on?
     Limit(Reason),
 }
 
@@ -42,8 +53,10 @@ pub enum Question {
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     Yes,
+    /// Yes, and do not ask again in this run.
     Always,
     /// A refusal, with a note for the model.
     No(String),
+    /// Words in place of a yes or a no.
     Text(String),
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::domain::{ModelInfo, Role, Trend, Usage, Usd};
+use crate::domain::{ModelInfo, Task, Trend, Usage, Usd};
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Row {
+pub struct StepSummary {
     /// The journal offset of the step's first event. Its events end where the next row's begin.
     pub start: u64,
     /// The offset of the last request that was stored whole.
@@ -15,7 +15,7 @@ pub struct Row {
     /// The file log's length at the end of the step.
     pub files_end: usize,
     pub model: Arc<ModelInfo>,
-    pub task: Option<(u32, Role)>,
+    pub task: Option<Arc<Task>>,
     pub title: Box<str>,
     pub calls: usize,
     pub added: u32,
@@ -41,12 +41,12 @@ pub struct Row {
     pub sub_agent: bool,
 }
 
-impl Row {
+impl StepSummary {
     pub(super) fn successor(
         &self,
         start: u64,
         model: Arc<ModelInfo>,
-        task: Option<(u32, Role)>,
+        task: Option<Arc<Task>>,
     ) -> Self {
         let Self {
             request_base,
