@@ -1,13 +1,17 @@
 //! The full screen. It draws only when something has changed, lays out only what is visible, and does no I/O while drawing.
 
+mod abilities;
 mod compare;
 mod diff;
 mod editor;
 mod highlight;
+mod key;
 mod keys;
 mod layout;
 mod pager;
+mod parts;
 mod picker;
+mod request;
 mod run;
 mod slash;
 mod terminal;
@@ -16,9 +20,10 @@ mod ui;
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 
+use abilities::Abilities;
 use crossterm::event::Event;
 use terminal::Terminal;
-use theme::{Abilities, Theme};
+use theme::Theme;
 use ui::Ui;
 
 use crate::app::compare::Comparison;
@@ -118,7 +123,7 @@ fn event_loop(
         if ui.tick() | dirty {
             terminal.canvas.draw(|frame| {
                 ui.draw(frame.area(), frame.buffer_mut());
-                abilities.fit(frame.buffer_mut());
+                abilities.reduce(frame.buffer_mut());
             })?;
             terminal.set_title(&ui.title());
         }

@@ -1,15 +1,22 @@
-//! Themes, and the last pass over a frame for terminals without colour or UTF-8.
+//! Themes: a style for each role that text can have on a screen.
+//!
+//! Screens name only roles and never colours, so a theme file can change every one of them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
 
-use ratatui::buffer::Buffer;
-use ratatui::style::{Color, Modifier, Style};
+use ratatui::style::{Color, Style};
 
-use crate::domain::{Error, Result, text};
+use crate::domain::{Error, LogFailure, Result};
 use crate::host::{self, Dirs};
+use crate::tui::key::Seek;
 
+pub const DEFAULT_NAME: &str = "default";
+const DEFAULT_SOURCE: &str = include_str!("../../themes/default.toml");
+
+/// Each name with its file, in the order in which the theme key goes through them.
 const BUILT_IN: [(&str, &str); 4] = [
-    ("default", include_str!("../../themes/default.toml")),
+    (DEFAULT_NAME, DEFAULT_SOURCE),
     ("dark", include_str!("../../themes/dark.toml")),
     ("light", include_str!("../../themes/light.toml")),
     (
@@ -18,121 +25,157 @@ const BUILT_IN: [(&str, &str); 4] = [
     ),
 ];
 
-/// Picks a style from whichever theme is in use.
-pub type Tone = fn(&Theme) -> Style;
+/// A theme is a few lines, so anything larger is some other file.
+const MAX_FILE_MEGABYTES: u64 = 1;
 
-macro_rules! theme {
-    ($($role:ident),*) => {
-        #[derive(Clone, Debug, Default)]
-        pub struct Theme {
-            pub name: String,
-            $(pub $role: Style),*
-        }
+/// `docs/screens.md` says what each role is used for.
+#[derive(Clone, Debug, Default)]
+pub struct Theme {
+    pub name: String,
 
-        impl Theme {
-            const ROLES: &[&str] = &[$(stringify!($role)),*];
+    pub text: Style,
+    pub dim: Style,
+    pub strong: Style,
 
-            fn role(&mut self, name: &str) -> Option<&mut Style> {
-                match name {
-                    $(stringify!($role) => Some(&mut self.$role),)*
-                    _ => None,
-                }
-            }
-        }
-    };
+    pub accent: Style,
+    pub border: Style,
+    pub selected: Style,
+
+    pub pass: Style,
+    pub fail: Style,
+    pub warn: Style,
+    pub person: Style,
+
+    pub added: Style,
+    pub removed: Style,
+    pub added_word: Style,
+    pub removed_word: Style,
+
+    pub keyword: Style,
+    pub string: Style,
+    pub number: Style,
+    pub comment: Style,
+    pub function: Style,
 }
 
-theme!(
-    text,
-    dim,
-    strong,
-    accent,
-    border,
-    selected,
-    pass,
-    fail,
-    warn,
-    person,
-    added,
-    removed,
-    added_word,
-    removed_word,
-    keyword,
-    string,
-    number,
-    comment,
-    function
-);
+/// Picks a role's style from whichever theme is in use.
+pub type Tone = fn(&Theme) -> Style;
 
 impl Theme {
-    pub fn names(dirs: &Dirs) -> Vec<String> {
-        let files = std::fs::read_dir(dirs.config.join("themes"))
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut own: Vec<_> = files
-            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".toml")?.to_owned()))
-            .collect();
-        own.retain(|own| BUILT_IN.iter().all(|(name, _)| name != own));
-        own.sort();
-        BUILT_IN
-            .iter()
-            .map(|(name, _)| name.to_string())
-            .chain(own)
-            .collect()
+    /// The person's own file of this name, or else the built-in theme. The roles that it leaves
+    /// out are as in the default theme.
+    pub fn load(dirs: &Dirs, name: &str) -> Result<Self> {
+        let file = folder(dirs).join(format!("{name}.toml"));
+        let source = if file.exists() {
+            host::fs::read_text(&file, "the theme", MAX_FILE_MEGABYTES)?
+        } else if let Some(source) = built_in(name) {
+            source.to_owned()
+        } else {
+            return Err(Error::input(format!("there is no theme `{name}`"))
+                .help(format!("use one of {}", names(dirs).join(", "))));
+        };
+        Self::parse(name, &source).map_err(|why| {
+            Error::input(format!("the theme {} is broken: {why}", file.display()))
+                .help("write lines like pass = \"bold green on #102010\"")
+        })
     }
 
-    /// What a theme leaves out is as in the default one.
-    pub fn load(dirs: &Dirs, name: &str) -> Result<Self> {
-        let file = dirs.config.join("themes").join(format!("{name}.toml"));
-        let source = match BUILT_IN
-            .iter()
-            .find(|(known, _)| *known == name.replace("color-", "colour-"))
-        {
-            _ if file.exists() => host::fs::read_text(&file, "the theme", 1)?,
-            Some((_, source)) => source.to_string(),
-            None => {
-                return Err(Error::input(format!("there is no theme `{name}`"))
-                    .help(format!("use one of {}", Self::names(dirs).join(", "))));
+    /// The theme after this one, around the end of the list. A broken file is passed over.
+    pub fn next(&self, dirs: &Dirs) -> Self {
+        let names = names(dirs);
+        let own = names.iter().position(|name| *name == self.name);
+        for index in Seek::Forwards.around(own.unwrap_or(0), names.len()) {
+            if let Some(theme) = Self::load(dirs, &names[index]).or_log("load the next theme") {
+                return theme;
             }
-        };
+        }
+        Self::default()
+    }
+
+    fn parse(name: &str, source: &str) -> Result<Self, String> {
         let mut theme = Self {
             name: name.to_owned(),
             ..Self::default()
         };
-        let broken = |why| {
-            Error::input(format!("the theme {} is broken: {why}", file.display()))
-                .help("write lines like pass = \"bold green on #102010\"")
-        };
-        theme
-            .read(BUILT_IN[0].1)
-            .and_then(|()| theme.read(&source))
-            .map(|()| theme)
-            .map_err(broken)
+        theme.set_roles(DEFAULT_SOURCE)?;
+        theme.set_roles(source)?;
+        Ok(theme)
     }
 
-    fn read(&mut self, source: &str) -> Result<(), String> {
-        for (role, words) in
-            toml::from_str::<HashMap<String, String>>(source).map_err(|error| error.to_string())?
-        {
-            let unknown = || {
-                format!(
-                    "`{role}` is not a role; they are {}",
-                    text::some_of(Self::ROLES, 30)
-                )
+    fn set_roles(&mut self, source: &str) -> Result<(), String> {
+        let lines: BTreeMap<String, String> =
+            toml::from_str(source).map_err(|error| error.to_string())?;
+        for (role, words) in lines {
+            let style = parse_style(&words)?;
+            let Some((_, slot)) = self.roles().into_iter().find(|(name, _)| *name == role) else {
+                let roles = self.roles().map(|(name, _)| name).join(", ");
+                return Err(format!("`{role}` is not a role; they are {roles}"));
             };
-            *self.role(&role).ok_or_else(unknown)? = style(&words)?;
+            *slot = style;
         }
         Ok(())
     }
+
+    /// Each role, by the name that it has in a theme file.
+    fn roles(&mut self) -> [(&'static str, &mut Style); 19] {
+        [
+            ("text", &mut self.text),
+            ("dim", &mut self.dim),
+            ("strong", &mut self.strong),
+            ("accent", &mut self.accent),
+            ("border", &mut self.border),
+            ("selected", &mut self.selected),
+            ("pass", &mut self.pass),
+            ("fail", &mut self.fail),
+            ("warn", &mut self.warn),
+            ("person", &mut self.person),
+            ("added", &mut self.added),
+            ("removed", &mut self.removed),
+            ("added_word", &mut self.added_word),
+            ("removed_word", &mut self.removed_word),
+            ("keyword", &mut self.keyword),
+            ("string", &mut self.string),
+            ("number", &mut self.number),
+            ("comment", &mut self.comment),
+            ("function", &mut self.function),
+        ]
+    }
 }
 
-fn style(words: &str) -> Result<Style, String> {
-    let colour = |word: &str| {
-        word.parse::<Color>()
-            .map_err(|_| format!("`{word}` is not a colour"))
+fn folder(dirs: &Dirs) -> PathBuf {
+    dirs.config.join("themes")
+}
+
+/// Takes the American spelling too.
+fn built_in(name: &str) -> Option<&'static str> {
+    let name = name.replace("color-", "colour-");
+    let (_, source) = BUILT_IN.into_iter().find(|(known, _)| *known == name)?;
+    Some(source)
+}
+
+/// The built-in themes, and then the person's own in alphabetical order.
+fn names(dirs: &Dirs) -> Vec<String> {
+    let mut names: Vec<String> = BUILT_IN.map(|(name, _)| name.to_owned()).into();
+    // Most people have no such folder.
+    let Ok(files) = std::fs::read_dir(folder(dirs)) else {
+        return names;
     };
-    let (mut style, mut words) = (Style::new(), words.split_whitespace());
+    for file in files.flatten() {
+        if let Some(file_name) = file.file_name().to_str()
+            && let Some(name) = file_name.strip_suffix(".toml")
+            && !names.iter().any(|known| known == name)
+        {
+            names.push(name.to_owned());
+        }
+    }
+    names[BUILT_IN.len()..].sort();
+    names
+}
+
+/// Reads words such as `bold green on #102010`.
+fn parse_style(words: &str) -> Result<Style, String> {
+    let mut style = Style::new();
+    let mut words = words.split_whitespace();
     while let Some(word) = words.next() {
         style = match word {
             "bold" => style.bold(),
@@ -140,80 +183,41 @@ fn style(words: &str) -> Result<Style, String> {
             "italic" => style.italic(),
             "underline" => style.underlined(),
             "reverse" => style.reversed(),
-            "on" => style.bg(colour(words.next().unwrap_or_default())?),
-            word => style.fg(colour(word)?),
+            "on" => style.bg(parse_colour(words.next().unwrap_or_default())?),
+            colour => style.fg(parse_colour(colour)?),
         };
     }
     Ok(style)
 }
 
-/// What the terminal can show.
-#[derive(Clone, Copy)]
-pub struct Abilities {
-    colour: bool,
-    unicode: bool,
+fn parse_colour(word: &str) -> Result<Color, String> {
+    word.parse()
+        .map_err(|_| format!("`{word}` is not a colour"))
 }
 
-impl Abilities {
-    pub fn detect() -> Self {
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
-            .into_iter()
-            .find_map(host::var)
-            .unwrap_or_default();
-        Self {
-            colour: host::var("NO_COLOR").is_none(),
-            unicode: locale.to_lowercase().replace('-', "").contains("utf8"),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_built_in_theme_parses() {
+        for (name, source) in BUILT_IN {
+            Theme::parse(name, source).unwrap();
         }
     }
 
-    pub fn fit(self, buffer: &mut Buffer) {
-        for cell in buffer
-            .content
-            .iter_mut()
-            .filter(|_| !self.colour || !self.unicode)
-        {
-            if !self.colour {
-                cell.set_fg(Color::Reset)
-                    .set_bg(Color::Reset)
-                    .modifier
-                    .remove(Modifier::ITALIC);
-            }
-            if let Some(glyph) = cell
-                .symbol()
-                .chars()
-                .next()
-                .filter(|_| !self.unicode && !cell.symbol().is_ascii())
-            {
-                cell.set_char(ascii(glyph));
-            }
-        }
-    }
-}
+    #[test]
+    fn a_role_that_a_theme_leaves_out_is_as_in_the_default() {
+        let theme = Theme::parse("own", "pass = 'bold blue on white'").unwrap();
 
-fn ascii(glyph: char) -> char {
-    const STAND_INS: [(&str, char); 17] = [
-        ("╭╮╰╯└├┤", '+'),
-        ("│‖", '|'),
-        ("─", '-'),
-        ("●◉■", '*'),
-        ("○", 'o'),
-        ("✓", '+'),
-        ("✗", 'x'),
-        ("▼↓", 'v'),
-        ("▲↑", '^'),
-        ("↺←", '<'),
-        ("▶›▌→↳", '>'),
-        ("·░…", '.'),
-        ("▁▂", '_'),
-        ("▃▄▅", '='),
-        ("▆▇█┃", '#'),
-        ("⠋⠹⠼⠦⠇", '/'),
-        ("⠙⠸⠴⠧⠏", '\\'),
-    ];
-    STAND_INS
-        .iter()
-        .find(|(glyphs, _)| glyphs.contains(glyph))
-        .map_or(if glyph.is_ascii() { glyph } else { '?' }, |(_, plain)| {
-            *plain
-        })
+        assert_eq!(theme.pass, Style::new().bold().blue().on_white());
+        assert_eq!(theme.fail, Style::new().red());
+    }
+
+    #[test]
+    fn an_unknown_role_or_colour_is_refused() {
+        assert!(Theme::parse("own", "passed = 'blue'").is_err());
+        assert!(Theme::parse("own", "pass = 'bluish'").is_err());
+        assert!(Theme::parse("own", "pass = 'blue'").is_ok());
+    }
 }

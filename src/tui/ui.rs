@@ -206,18 +206,7 @@ impl Ui {
                 self.launch(launch)?;
             }
             Go::NextTheme => {
-                let names = Theme::names(&self.app.dirs);
-                let after = names
-                    .iter()
-                    .cycle()
-                    .skip_while(|name| {
-                        **name != self.theme.name && names.contains(&self.theme.name)
-                    })
-                    .skip(1);
-                self.theme = after
-                    .take(names.len())
-                    .find_map(|name| Theme::load(&self.app.dirs, name).ok())
-                    .unwrap_or_default();
+                self.theme = self.theme.next(&self.app.dirs);
                 if let Some(Screen::Run(run)) = self.screens.last_mut() {
                     run.restyle(&self.theme);
                 }
