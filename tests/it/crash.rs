@@ -3,13 +3,21 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::*;
+use crate::support::{
+    BINARY, Background, Invocation, Journal, Output, Project, Reason, RunResult, TODO, say, shell,
+    shows, todo, write,
+};
+
+const FIRST_TODO: &str = "a\nb\n";
+
+/// The header, the spec and the model are written before a run can be named.
+const LINES_BEFORE_A_RUN_EXISTS: usize = 3;
 
 #[test]
 fn resuming_from_every_prefix_ends_as_the_whole_run_did() {
-    let project = Project::todo("a\nb\n");
+    let project = Project::todo(FIRST_TODO);
     let replies = [
         shell("echo ran >> ../calls; echo a > todo.txt"),
         todo("a\nb\nc\n"),
@@ -17,161 +25,156 @@ fn resuming_from_every_prefix_ends_as_the_whole_run_did() {
         todo(""),
         todo(""),
     ];
-    let whole = project.run(
-        &replies,
-        &[&UNCONFINED[..], &["--verify", TODO, "--ratchet", "strict"]].concat(),
-    );
-    let (journal, path) = (project.journal(&whole), project.journal_path(&whole));
-    let lines: Vec<_> = journal.lines().collect();
+    let run = project.run_script(&replies).unconfined().gate(TODO);
+    let whole = run.flags("--ratchet strict").result();
+    let text = project.journal_text(&whole.run);
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
 
-    // The header, the spec and the model are written before a run can be named.
-    for kept in 3..lines.len() {
-        let events: Vec<Value> = lines[..kept]
-            .iter()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
-        let last_change = events
-            .iter()
-            .rfind(|event| event["kind"] == "changed")
-            .map(|event| &event["data"]["changes"][0]["after"]["blob"]);
-        let content = last_change.map(|blob| {
-            project.sh(&format!(
-                "git --git-dir $(echo ../data/checkpoints/*/store.git) cat-file -p {blob}"
-            ))
-        });
-        project.write("todo.txt", content.unwrap_or("a\nb\n".into()));
+    for kept in LINES_BEFORE_A_RUN_EXISTS..lines.len() {
+        let torn = lines[..kept].concat() + &lines[kept][..10];
+        let journal = Journal::parse(&torn);
+        project.replace_journal(&whole.run, &torn);
+        project.write("todo.txt", todo_as_recorded(&project, &journal));
         project.write("../calls", "");
-        project.write(&path, lines[..kept].join("\n") + "\n" + &lines[kept][..10]);
 
-        let resumed = project.json(&["resume", id(&whole)]);
-        let count = |kind: &str| events.iter().filter(|event| event["kind"] == kind).count();
-        assert_eq!(
-            project.read("../calls"),
-            if count("call_started") == 0 {
-                "ran\n"
-            } else {
-                ""
-            },
-            "after {kept} lines"
-        );
-        assert_eq!(resumed["reason"], "goal_met", "after {kept} lines");
-        match count("call_started") > count("call_finished") {
-            true => assert_eq!(
-                resumed.to_string().matches("outcome is unknown").count(),
-                1,
-                "after {kept} lines"
-            ),
-            false => assert_eq!(resumed["steps"], whole["steps"], "after {kept} lines"),
+        let resumed = project.spinloop("resume").arg(&whole.run).result();
+
+        let place = format!("after {kept} lines");
+        let calls_started = journal.count("call_started");
+        let calls_made_now = if calls_started == 0 { "ran\n" } else { "" };
+        assert_eq!(project.read("../calls"), calls_made_now, "{place}");
+        assert_eq!(resumed.reason, Some(Reason::GoalMet), "{place}");
+        if calls_started > journal.count("call_finished") {
+            assert_eq!(unknown_outcomes(&resumed), 1, "{place}");
+        } else {
+            assert_eq!(resumed.steps, whole.steps, "{place}");
         }
     }
 }
 
+/// What `todo.txt` held when the journal's last line was written.
+fn todo_as_recorded(project: &Project, journal: &Journal) -> String {
+    let Some(change) = journal.changes().pop() else {
+        return FIRST_TODO.to_owned();
+    };
+    let blob = change.after.unwrap().blob;
+    project.sh(&format!(
+        "git --git-dir ../data/checkpoints/*/store.git cat-file -p {blob}"
+    ))
+}
+
+fn unknown_outcomes(result: &RunResult) -> usize {
+    let observations = result.steps.iter().flat_map(|step| &step.observations);
+    observations
+        .filter(|text| text.contains("outcome is unknown"))
+        .count()
+}
+
 #[test]
 fn a_hundred_kills_lose_no_finished_step() {
-    let (project, mut random) = (Project::with(&[]), fastrand::Rng::with_seed(14));
-    let script = project.script(
-        &(0..20_000)
-            .map(|at| write("count", &at.to_string()))
-            .collect::<Vec<_>>(),
-    );
-    let mut earlier = Value::Null;
-    for kill in 0..100 {
-        let fresh = [
-            "run",
-            "Count.",
-            "-m",
-            &script,
-            "--max-steps",
-            "20000",
-            "--context",
-            "4000",
-        ];
-        let args: &[&str] = if kill % 5 == 0 {
-            &fresh
-        } else {
-            &["resume", "last"]
-        };
-        let mut child = project
-            .command(BINARY, args)
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut printed = BufReader::new(child.stderr.take().unwrap())
-            .lines()
-            .map_while(Result::ok);
-        let started = printed
-            .by_ref()
-            .filter_map(|line| line.strip_prefix("step ")?.parse::<usize>().ok())
-            .nth(random.usize(..3))
-            .unwrap();
-        (0..random.u32(..200_000)).for_each(|_| std::hint::spin_loop());
-        child.kill().and_then(|()| child.wait()).unwrap();
+    let project = Project::empty();
+    let mut random = fastrand::Rng::with_seed(14);
+    // No run gets through these: one that is not killed in time fills its pipe, and has to wait.
+    let replies: Vec<_> = (1..=4000)
+        .map(|number| write("count", &number.to_string()))
+        .collect();
+    let script = project.script(&replies);
 
-        let replayed = project.json(&["replay", "last"]);
-        let observed = each(&replayed, "observations/0");
-        assert!(
-            replayed["reason"].is_null() && observed.len() >= started - 1,
-            "kill {kill}"
-        );
-        assert!(
-            observed[..started - 1].iter().all(Value::is_string),
-            "kill {kill}"
-        );
-        assert!(
-            each(&replayed, "tool_calls/0/arguments/content")
-                .iter()
-                .enumerate()
-                .all(|(at, content)| content.as_str().unwrap().parse() == Ok(at)),
-            "kill {kill}"
-        );
-        assert!(kill % 5 == 0 || id(&replayed) == id(&earlier));
-        earlier = replayed;
+    for _ in 0..20 {
+        let run = project.run_model(&script);
+        let run = run.flags("--max-steps 4000 --context 4000");
+        let first = kill_and_replay(&project, run, &mut random);
+        for _ in 0..4 {
+            let resume = project.spinloop("resume last");
+            let resumed = kill_and_replay(&project, resume, &mut random);
+            assert_eq!(resumed.run, first.run);
+        }
     }
 }
 
-#[test]
-fn a_torn_line_is_reported_and_an_unknown_event_is_viewed_but_not_resumed() {
-    let project = Project::todo("a\n");
-    let run = project.run(&[todo("b\n")], &["--max-steps", "1"]);
-    let unknown = json!({"seq": 99, "at": 1, "kind": "from_the_future", "data": {}});
-    project.write(
-        &project.journal_path(&run),
-        format!("{}{unknown}\n{{\"seq\":100,\"a", project.journal(&run)),
-    );
-    let replayed = project.cli(&["replay", "last", "--json"]);
-    assert_eq!(replayed.result(), run);
-    ["torn", "1 event unknown"]
-        .iter()
-        .for_each(|words| shows(&replayed.err, words));
-    project
-        .cli(&["resume", "last"])
-        .refused(&["cannot read", "upgrade"]);
+/// Kills the run at a random moment in one of its next three steps, and checks what it left.
+fn kill_and_replay(project: &Project, run: Invocation, random: &mut fastrand::Rng) -> RunResult {
+    let mut command = run.into_command();
+    let mut running = Background::start(command.stdout(Stdio::null()).stderr(Stdio::piped()));
+    let mut printed = BufReader::new(running.child.stderr.take().unwrap()).lines();
+    let last_started = printed
+        .by_ref()
+        .filter_map(|line| line.unwrap().strip_prefix("step ")?.parse::<usize>().ok())
+        .nth(random.usize(..3))
+        .unwrap();
+    for _ in 0..random.u32(..200_000) {
+        std::hint::spin_loop();
+    }
+    running.kill();
+
+    let replayed = project.replay("last");
+    assert_eq!(replayed.reason, None);
+    for finished in 1..last_started {
+        assert_eq!(replayed.step(finished).observations.len(), 1);
+    }
+    for (step, number) in replayed.steps.iter().zip(1..) {
+        assert_eq!(step.argument("content"), format!("{number}"));
+    }
+    replayed
+}
+
+/// A finished run whose journal has gained this text at its end.
+fn run_with_appended(project: &Project, text: &str) -> RunResult {
+    let run = project.run_script(&[todo("b\n")]);
+    let result = run.flags("--max-steps 1").result();
+    project.replace_journal(&result.run, &(project.journal_text(&result.run) + text));
+    result
+}
+
+fn event_from_the_future() -> String {
+    let event = json!({"seq": 99, "at": 1, "kind": "from_the_future", "data": {}});
+    format!("{event}\n")
 }
 
 #[test]
-fn a_disk_that_takes_no_more_ends_the_run_with_error_and_whole_files() {
+fn a_torn_last_line_is_skipped_and_reported() {
+    let project = Project::empty();
+    let result = run_with_appended(&project, r#"{"seq":100,"a"#);
+
+    let replayed = project.spinloop("replay last --json").succeeds();
+
+    assert_eq!(replayed.result(), result);
+    shows(replayed.stderr, "torn");
+}
+
+#[test]
+fn an_unknown_event_is_skipped_and_counted_by_a_viewer() {
+    let project = Project::empty();
+    let result = run_with_appended(&project, &event_from_the_future());
+
+    let replayed = project.spinloop("replay last --json").succeeds();
+
+    assert_eq!(replayed.result(), result);
+    shows(replayed.stderr, "1 event unknown");
+}
+
+#[test]
+fn a_run_with_an_unknown_event_is_not_resumed() {
+    let project = Project::empty();
+    run_with_appended(&project, &event_from_the_future());
+
+    let resume = project.spinloop("resume last");
+
+    resume.is_refused(&["cannot read", "upgrade"]);
+}
+
+#[test]
+fn a_disk_that_takes_no_more_ends_the_run_with_an_error_and_whole_files() {
     let project = Project::todo("whole\n");
     let script = project.script(&[todo("still whole\n"), todo(&"x".repeat(300_000))]);
     // A limit on file size makes writes fail as a full disk does, and needs no privileges.
-    let limited = [
-        "-c",
-        "trap '' XFSZ; ulimit -f 128; exec \"$@\"",
-        "sh",
-        BINARY,
-        "run",
-        "Go.",
-        "-m",
-        &script,
-        "--json",
-    ];
-    let ran = Ran::of(&mut project.command("/bin/sh", &limited));
-    assert_eq!(
-        (
-            ran.code,
-            &ran.result()["reason"],
-            project.sh("ls -A; cat todo.txt")
-        ),
-        (4, &json!("error"), "todo.txt\nstill whole\n".into())
-    );
+    let limit = r#"trap '' XFSZ; ulimit -f 128; exec "$@""#;
+    let mut command = project.command("/bin/sh", &["-c", limit, "sh", BINARY]);
+
+    let output = Output::of(command.args(["run", "Go.", "--json", "-m", &script]));
+
+    assert_eq!(output.status, 4);
+    assert_eq!(output.result().reason, Some(Reason::Error));
+    assert_eq!(project.sh("ls -A"), "todo.txt\n");
+    assert_eq!(project.read("todo.txt"), "still whole\n");
 }

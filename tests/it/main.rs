@@ -1,4 +1,7 @@
-//! The one integration-test binary. Only the model is scripted: files, git, processes, sockets and terminals are real.
+//! The one integration-test binary.
+//!
+//! Only the model is ever scripted: files, git, processes, sockets and terminals are real. A test
+//! that needs a program which `.ci/run` installs is marked `#[ignore]`, with the reason.
 
 #![allow(clippy::unwrap_used)]
 
@@ -16,8 +19,10 @@ mod library;
 mod providers;
 mod ratchet;
 mod real_ollama;
+mod released;
 mod repository;
 mod sandbox;
 mod screens;
 mod support;
+mod tools;
 mod traces;

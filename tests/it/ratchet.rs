@@ -1,159 +1,174 @@
 //! The ratchet and the stall check.
 
-use serde_json::{Value, json};
+use crate::support::{Invocation, Project, Reason, Reply, TODO, read, shell, shows, todo, write};
 
-use crate::support::*;
+fn list_of(failures: usize) -> String {
+    "x\n".repeat(failures)
+}
 
-fn lines(count: usize) -> Value {
-    todo(&"x\n".repeat(count))
+/// A run whose steps leave these numbers of failures in turn.
+fn run_through<'a>(project: &'a Project, failures: &[usize]) -> Invocation<'a> {
+    let step = |failures: &usize| todo(&list_of(*failures));
+    let replies: Vec<_> = failures.iter().map(step).collect();
+    project.run_script(&replies).gate(TODO)
 }
 
 #[test]
-fn the_patient_ratchet_lets_a_change_pass_through_two_broken_steps() {
-    let result = Project::todo("x\nx\n").run(
-        &[
-            lines(3),
-            lines(4),
-            lines(1),
-            lines(2),
-            lines(3),
-            lines(4),
-            lines(0),
-        ],
-        &["--verify", TODO],
-    );
-    assert_eq!(
-        each(&result, "reverted"),
-        [false, false, false, true, true, true, false]
-    );
-    assert_eq!(result["reason"], "goal_met");
+fn the_patient_ratchet_allows_two_worse_steps_and_undoes_three() {
+    let project = Project::todo(&list_of(2));
+
+    let result = run_through(&project, &[3, 4, 1, 2, 3, 4, 0]).result();
+
+    assert_eq!(result.reverted_steps(), [4, 5, 6]);
+    assert_eq!(result.reason, Some(Reason::GoalMet));
 }
 
 #[test]
 fn the_model_is_told_what_was_undone_and_why() {
-    let project = Project::todo("x\n");
-    let result = project.run(
-        &[lines(3)],
-        &["--verify", TODO, "--ratchet", "strict", "--max-steps", "2"],
-    );
+    let project = Project::todo(&list_of(1));
+
+    let run = run_through(&project, &[3]);
+    let result = run.flags("--ratchet strict --max-steps 2").result();
+
     shows(
-        project.journal(&result),
+        project.journal_of(&result.run).last_actor_request(),
         "worse (from 1 failing to 3 failing). Undone: todo.txt.",
     );
-    project.cli(&["restore", "last", "--at", "1", "--unreverted"]);
-    assert_eq!(project.read("todo.txt"), "x\nx\nx\n");
+}
+
+#[test]
+fn a_person_can_bring_back_a_reverted_step() {
+    let project = Project::todo(&list_of(1));
+    let run = run_through(&project, &[3]);
+    run.flags("--ratchet strict --max-steps 2").result();
+
+    let restore = project.spinloop("restore last --at 1 --unreverted");
+    restore.succeeds();
+
+    assert_eq!(project.read("todo.txt"), list_of(3));
 }
 
 #[test]
 fn a_limit_leaves_the_best_state_and_the_later_work_restorable() {
-    for (ratchet, left) in [("patient", "x\n"), ("off", "x\nx\nx\n")] {
-        let project = Project::todo("x\nx\n");
-        project.run(
-            &[lines(1), lines(3)],
-            &["--verify", TODO, "--max-steps", "2", "--ratchet", ratchet],
-        );
-        assert_eq!(project.read("todo.txt"), left);
-        project.cli(&["restore", "last", "--at", "2"]);
-        assert_eq!(project.read("todo.txt"), "x\nx\nx\n");
-    }
+    let project = Project::todo(&list_of(2));
+
+    let run = run_through(&project, &[1, 3]);
+    run.flags("--max-steps 2 --ratchet patient").result();
+    assert_eq!(project.read("todo.txt"), list_of(1));
+
+    project.spinloop("restore last --at 2").succeeds();
+    assert_eq!(project.read("todo.txt"), list_of(3));
+}
+
+#[test]
+fn with_the_ratchet_off_a_limit_leaves_the_last_state() {
+    let project = Project::todo(&list_of(2));
+
+    let run = run_through(&project, &[1, 3]);
+    run.flags("--max-steps 2 --ratchet off").result();
+    assert_eq!(project.read("todo.txt"), list_of(3));
+
+    project.spinloop("restore last --at 2").succeeds();
+    assert_eq!(project.read("todo.txt"), list_of(3));
 }
 
 #[test]
 fn a_flaky_failure_costs_no_work() {
-    let flaky =
-        format!("if rm ../flake 2>/dev/null; then echo SPINLOOP_FAILS=9; exit 1; fi; {TODO}");
-    let args = [
-        &UNCONFINED[..],
-        &[
-            "--verify",
-            &flaky,
-            "--ratchet",
-            "strict",
-            "--max-steps",
-            "1",
-        ],
-    ]
-    .concat();
-    let project = Project::todo("x\nx\n");
-    let result = project.run(&[shell("echo x > todo.txt; touch ../flake")], &args);
-    assert_eq!(
-        (&result["steps"][0]["reverted"], project.read("todo.txt")),
-        (&json!(false), "x\n".into())
-    );
+    let project = Project::todo(&list_of(2));
+    let fails_once = "if rm ../flake 2>/dev/null; then echo SPINLOOP_FAILS=9; exit 1; fi";
+
+    let result = project
+        .run_script(&[shell("echo x > todo.txt; touch ../flake")])
+        .unconfined()
+        .gate(&format!("{fails_once}; {TODO}"))
+        .flags("--ratchet strict --max-steps 1")
+        .result();
+
+    assert!(!result.step(1).reverted);
+    assert_eq!(project.read("todo.txt"), list_of(1));
 }
 
 #[test]
 fn without_a_measure_nothing_is_reverted_and_the_run_says_why() {
-    let project = Project::todo("x\n");
-    let result = project.run(
-        &[lines(5)],
-        &[
-            "--verify",
-            "test ! -s todo.txt",
-            "--ratchet",
-            "strict",
-            "--max-steps",
-            "1",
-        ],
-    );
-    assert_eq!(result["steps"][0]["reverted"], false);
-    shows(project.journal(&result), "no count to compare");
+    let project = Project::todo(&list_of(1));
+
+    let result = project
+        .run_script(&[todo(&list_of(5))])
+        .gate("test ! -s todo.txt")
+        .flags("--ratchet strict --max-steps 1")
+        .result();
+
+    assert!(!result.step(1).reverted);
+    let notes = project.journal_of(&result.run).notes();
+    shows(notes, "no count to compare");
+}
+
+#[track_caller]
+fn assert_one_nudge_and_then_a_stall(replies: &[Reply]) {
+    let project = Project::todo(&list_of(1));
+
+    let result = project.run_script(replies).gate(TODO).result();
+
+    assert_eq!(project.journal_of(&result.run).count("nudged"), 1);
+    assert_eq!(result.reason, Some(Reason::Stalled));
 }
 
 #[test]
-fn repeating_and_flipping_get_one_nudge_and_then_stall_but_reading_around_does_not() {
-    let flips = (0..20).map(|at| write("f", ["A", "B"][at % 2])).collect();
-    for replies in [vec![read("todo.txt"); 20], flips] {
-        let project = Project::todo("x\n");
-        let result = project.run(&replies, &["--verify", TODO]);
-        assert_eq!(
-            (
-                &result["reason"],
-                project
-                    .journal(&result)
-                    .matches(r#""kind":"nudged""#)
-                    .count()
-            ),
-            (&json!("stalled"), 1)
-        );
-    }
-    let reads: Vec<_> = (0..10)
-        .map(|at| read(&format!("file{at}")))
-        .chain([lines(0)])
-        .collect();
-    assert_eq!(
-        Project::todo("x\n").run(&reads, &["--verify", TODO])["reason"],
-        "goal_met"
-    );
+fn repeating_a_call_gets_one_nudge_and_then_stalls() {
+    assert_one_nudge_and_then_a_stall(&vec![read("todo.txt"); 20]);
+}
+
+#[test]
+fn flipping_a_file_back_and_forth_gets_one_nudge_and_then_stalls() {
+    let flips = ["A", "B"].repeat(10);
+    let replies: Vec<_> = flips.iter().map(|text| write("file", text)).collect();
+
+    assert_one_nudge_and_then_a_stall(&replies);
+}
+
+#[test]
+fn reading_around_is_no_stall() {
+    let project = Project::todo(&list_of(1));
+    let mut replies: Vec<_> = (0..10).map(|number| read(&format!("{number}"))).collect();
+    replies.push(todo(""));
+
+    assert!(project.run_script(&replies).gate(TODO).result().done);
+}
+
+const PYTESTS: &str = "\
+from calc import *
+def test_a(): assert a() == 1
+def test_b(): assert b() == 1
+def test_c(): assert c() == 1
+";
+
+/// A module that passes the named tests. Every version has the same size, so that Python could
+/// mistake one's cached bytecode for another's.
+fn calc_passing(tests: &str) -> String {
+    let function =
+        |name: char| format!("def {name}(): return {}\n", u8::from(tests.contains(name)));
+    "abc".chars().map(function).collect()
 }
 
 #[test]
 #[ignore = "needs pytest"]
 fn pytest_s_broken_import_is_worse_and_the_reverted_source_is_what_runs() {
-    let tests = "from calc import *\ndef test_a(): assert a() == 1\ndef test_b(): assert b() == 1\ndef test_c(): assert c() == 1\n";
-    let calc = |a, b, c| format!("def a(): return {a}\ndef b(): return {b}\ndef c(): return {c}\n");
-    let project =
-        Project::with(&[("calc.py", &calc(1, 0, 0)), ("test_calc.py", tests)]).with_tools();
+    let files = [("calc.py", &*calc_passing("a")), ("test_calc.py", PYTESTS)];
+    let project = Project::with(&files).with_tools();
     let replies = [
         write("calc.py", "import nope"),
-        write("calc.py", &calc(0, 1, 0)),
+        write("calc.py", &calc_passing("b")),
         write("test_new.py", "def test_new(): assert False"),
         write("test_new.py", ""),
-        write("calc.py", &calc(1, 1, 1)),
+        write("calc.py", &calc_passing("abc")),
     ];
-    // `env -u` lets Python write its bytecode, as it does under a gate that sets its own environment.
-    let result = project.run(
-        &replies,
-        &[
-            "--verify",
-            "env -u PYTHONDONTWRITEBYTECODE pytest -q",
-            "--ratchet",
-            "strict",
-        ],
-    );
-    assert_eq!(each(&result, "reverted"), [true, true, false, false, false]);
-    assert_eq!(
-        each(&result, "verdict/failures"),
-        [json!(null), json!(2), json!(3), json!(2), json!(0)]
-    );
+    // `env -u` lets Python write its bytecode, as under a gate that sets its own environment.
+    let gate = "env -u PYTHONDONTWRITEBYTECODE pytest -q";
+
+    let run = project.run_script(&replies).gate(gate);
+    let result = run.flags("--ratchet strict").result();
+
+    assert_eq!(result.reverted_steps(), [1, 2]);
+    let failures = [None, Some(2), Some(3), Some(2), Some(0)];
+    assert_eq!(result.failures(), failures);
 }

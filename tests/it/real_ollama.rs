@@ -1,10 +1,11 @@
 //! A real Ollama server with a real small model, which `.ci/run` starts.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::support::server::KEY;
+use crate::support::{Invocation, Project, Reason, set_state};
 
 /// With one tool to choose from, even this model can do it.
 const PROGRAM: &str = r#"
@@ -13,110 +14,83 @@ const PROGRAM: &str = r#"
     tools { tool write_file(path: string, content: string) -> bool }
     verify { "grep -qsi hello greeting.txt" }"#;
 
-/// The server answers one request at a time.
-static SERVER: Mutex<()> = Mutex::new(());
+/// The server answers one request at a time, so the tests take turns.
+fn take_turn() -> MutexGuard<'static, ()> {
+    static SERVER: Mutex<()> = Mutex::new(());
+    SERVER.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-fn project() -> Project {
-    let url = format!(
-        "http://{}",
-        std::env::var("SPINLOOP_TEST_OLLAMA").expect("`.ci/run` sets SPINLOOP_TEST_OLLAMA")
-    );
-    let config = "context = 4096\n[ollama]\ntemperature = 0\nnum_thread = 1\n";
-    let project = Project::with(&[("../p.loop", PROGRAM), ("../data/config.toml", config)])
-        .env("OLLAMA_HOST", &url)
-        .env("ANTHROPIC_BASE_URL", &url);
-    let project = project
-        .env("OPENAI_BASE_URL", &format!("{url}/v1"))
-        .env("LITELLM_PROXY_API_BASE", &format!("{url}/v1"));
-    [
-        "OPENAI_API_KEY",
-        "ANTHROPIC_API_KEY",
-        "LITELLM_PROXY_API_KEY",
-    ]
-    .iter()
-    .fold(project, |project, key| project.env(key, "dummy"))
+/// A project that reaches the server as Ollama and through each endpoint that it imitates.
+fn served_project() -> Project {
+    let host = std::env::var("SPINLOOP_TEST_OLLAMA").expect("`.ci/run` sets SPINLOOP_TEST_OLLAMA");
+    let project = Project::with(&[("../p.loop", PROGRAM)]);
+    project.write_config("context = 4096\n[ollama]\ntemperature = 0\nnum_thread = 1\n");
+    project
+        .env("OLLAMA_HOST", &format!("http://{host}"))
+        .env("ANTHROPIC_BASE_URL", &format!("http://{host}"))
+        .env("ANTHROPIC_API_KEY", KEY)
+        .env("OPENAI_BASE_URL", &format!("http://{host}/v1"))
+        .env("OPENAI_API_KEY", KEY)
+        .env("LITELLM_PROXY_API_BASE", &format!("http://{host}/v1"))
+        .env("LITELLM_PROXY_API_KEY", KEY)
 }
 
 #[test]
 #[ignore = "needs a real Ollama"]
 fn a_real_model_reaches_its_goal() {
-    let _turn = SERVER.lock();
-    let result = project().json(&[
-        "run",
-        "../p.loop",
-        "-m",
-        "ollama:smol-tools",
-        "--max-steps",
-        "4",
-    ]);
-    assert_eq!(result["reason"], "goal_met", "{result}");
+    let _turn = take_turn();
+    let project = served_project();
+
+    let run = project.spinloop("run ../p.loop -m ollama:smol-tools --max-steps 4");
+    let result = run.result();
+
+    assert_eq!(result.reason, Some(Reason::GoalMet), "{result:?}");
 }
 
 #[test]
 #[ignore = "needs a real Ollama"]
-fn a_real_model_without_tools_makes_a_valid_call_under_the_schema() {
-    let _turn = SERVER.lock();
-    let project = project();
-    let result = project.json(&["run", "../p.loop", "-m", "ollama:smol", "--max-steps", "1"]);
-    assert!(
-        result["steps"][0]["tool_calls"][0]["name"].is_string()
-            || project.journal(&result).contains("finish\\\""),
-        "{result}"
-    );
+fn a_real_model_without_tools_makes_a_valid_choice_under_the_schema() {
+    let _turn = take_turn();
+    let project = served_project();
+
+    let run = project.spinloop("run ../p.loop -m ollama:smol --max-steps 1");
+    let result = run.result();
+
+    // The schema lets it call a tool or finish. Either way, no JSON is left in its words.
+    let step = result.step(1);
+    let has_finished = !step.thought.is_empty() && !step.thought.starts_with('{');
+    assert!(!step.tool_calls.is_empty() || has_finished, "{result:?}");
+}
+
+fn sitting<'a>(project: &'a Project, command: &str) -> Invocation<'a> {
+    project.spinloop(&format!("{command} ../p.loop --session-id s --max-steps 1"))
 }
 
 #[test]
 #[ignore = "needs a real Ollama"]
 fn a_session_keeps_its_state_while_it_switches_through_the_compatible_endpoints() {
-    let _turn = SERVER.lock();
-    let (project, session) = (
-        project(),
-        ["../p.loop", "--session-id", "s", "--max-steps", "1", "-m"],
-    );
-    project.json(
-        &[
-            &["run"],
-            &session[..],
-            &[&project.script(&[call("set_state", json!({"tries": 7}))])],
-        ]
-        .concat(),
-    );
-    for (command, provider) in [
-        ("run", "ollama"),
-        ("switch", "openai"),
-        ("switch", "anthropic"),
-        ("switch", "litellm"),
+    let _turn = take_turn();
+    let project = served_project();
+    let set_tries = [set_state(json!({"tries": 7}))];
+    sitting(&project, "run").replies(&set_tries).result();
+
+    for (command, model) in [
+        ("run", "ollama:smol-tools"),
+        ("switch", "openai:smol-tools"),
+        ("switch", "anthropic:smol-tools"),
+        ("switch", "litellm:smol-tools"),
     ] {
         project.sh("rm -f greeting.txt");
-        let result = project.json(
-            &[
-                &[command],
-                &session[..],
-                &[&format!("{provider}:smol-tools")],
-            ]
-            .concat(),
-        );
-        assert!(
-            result["reason"] != "error" && result["usage"]["output_tokens"].as_u64() > Some(0),
-            "{provider}: {result}"
-        );
-        let first_state = project
-            .journal(&result)
-            .lines()
-            .find(|line| line.contains(r#""kind":"state_set""#))
-            .unwrap()
-            .to_owned();
-        shows(first_state, r#""tries":7"#);
-        // The model samples on these endpoints, so it may set the state itself.
-        if result["state"]["tries"] != 7 {
-            project.json(
-                &[
-                    &["switch"],
-                    &session[..],
-                    &[&project.script(&[call("set_state", json!({"tries": 7}))])],
-                ]
-                .concat(),
-            );
+
+        let result = sitting(&project, command).model(model).result();
+
+        let states: Vec<Value> = project.journal_of(&result.run).fields("state_set", "state");
+        assert_ne!(result.reason, Some(Reason::Error), "{model}: {result:?}");
+        assert!(result.usage.output > 0, "{model}: {result:?}");
+        assert_eq!(states[0]["tries"], 7, "{model}");
+        // The model samples on these endpoints, so it may have set the state itself.
+        if result.state["tries"] != 7 {
+            sitting(&project, "switch").replies(&set_tries).result();
         }
     }
 }

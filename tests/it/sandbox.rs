@@ -1,136 +1,174 @@
-//! What an autonomous command cannot do. Where the system cannot confine, these check the refusal instead.
+//! What an autonomous command cannot do.
+//!
+//! Where the system cannot confine commands, these tests check the refusal to run instead.
 
 use crate::support::server::{KEY, Server, ok};
-use crate::support::*;
+use crate::support::{Project, lacks, read, say, shell, shows, shows_all};
 
-/// Each command's observation, or `None` on a system without Landlock.
-fn confined(project: &Project, commands: &[&str], args: &[&str]) -> Option<Vec<String>> {
-    let script = project.script(
-        &commands
-            .iter()
-            .map(|command| shell(command))
-            .chain([say("Done.")])
-            .collect::<Vec<_>>(),
-    );
-    let ran = project.cli(
-        &[
-            &["run", "Go.", "-m", &script, "--autonomous", "--json"],
-            args,
-        ]
-        .concat(),
-    );
-    if ran.code == 2 {
-        ran.refused(&["cannot confine", "--sandbox off"]);
+/// What the model hears of a confined command, or `None` on a system without Landlock.
+fn confined(project: &Project, command: &str, flags: &str) -> Option<String> {
+    let run = project.run_script(&[shell(command), say("Done.")]);
+    let output = run.flags("--autonomous --json").flags(flags).output();
+    if output.status == 2 {
+        shows_all(&output.stderr, &["cannot confine", "--sandbox off"]);
         return None;
     }
-    Some(
-        each(&ran.result(), "observations/0")
-            .iter()
-            .map(|observation| observation.as_str().unwrap_or_default().to_owned())
-            .collect(),
-    )
+    Some(output.result().step(1).observation().to_owned())
 }
 
-#[test]
-fn a_command_writes_only_in_the_workdir_and_its_own_temporary_folder() {
-    let project = Project::with(&[
-        ("../home/.ssh/id", "private"),
-        ("../home/notes", "public"),
-        ("../open/keep", ""),
-    ]);
-    let commands = [
-        "echo a > inside && echo b > $TMPDIR/scratch && cat inside $TMPDIR/scratch ~/notes",
-        "echo x > ../outside",
-        "cat ~/.ssh/id",
-        "cat $SPINLOOP_HOME/runs/*/events.jsonl",
-        "for run in $SPINLOOP_HOME/runs/*; do echo '\"cancel\"' >> $run/inbox; done",
-        "echo x > ../open/allowed",
-    ];
-    let Some(seen) = confined(&project, &commands, &["--allow-write", "../open"]) else {
-        return;
-    };
-    assert_eq!(seen[0], "a\nb\npublic");
-    seen[1..5]
-        .iter()
-        .for_each(|denied| shows(denied, "Permission denied"));
-    shows(&seen[1], "--allow-write");
-    assert!(!project.has("../outside") && project.has("../open/allowed"));
-}
-
-#[test]
-fn a_command_has_no_tcp_unless_it_is_allowed() {
-    let (project, server) = (Project::with(&[]), Server::new(|_| ok("")));
-    let fetch = format!("git ls-remote {}/repo", server.url);
-    let Some(seen) = confined(&project, &[&fetch], &[]) else {
-        return;
-    };
-    if project.journals().contains("TCP connections") {
-        return shows(project.journals(), "left open here");
+#[track_caller]
+fn assert_denied(project: &Project, command: &str) {
+    if let Some(heard) = confined(project, command, "") {
+        shows(heard, "Permission denied");
     }
-    shows(&seen[0], "--allow-net");
-    assert!(server.all().is_empty());
-    confined(&project, &[&fetch], &["--allow-net"]);
-    assert!(!server.all().is_empty());
+}
+
+#[test]
+fn a_command_writes_in_the_workdir_and_its_temporary_folder_and_reads_elsewhere() {
+    let project = Project::with(&[("../home/notes", "public")]);
+    let command = "echo a > in && echo b > $TMPDIR/scratch && cat in $TMPDIR/scratch ~/notes";
+
+    if let Some(heard) = confined(&project, command, "") {
+        assert_eq!(heard, "a\nb\npublic");
+    }
+}
+
+#[test]
+fn a_write_outside_the_workdir_is_denied_with_the_flag_that_allows_it() {
+    let project = Project::empty();
+
+    if let Some(heard) = confined(&project, "echo x > ../outside", "") {
+        shows_all(&heard, &["Permission denied", "--allow-write"]);
+    }
+
+    assert!(!project.has("../outside"));
+}
+
+#[test]
+fn a_person_can_allow_writes_to_another_folder() {
+    let project = Project::with(&[("../open/keep", "")]);
+
+    if confined(&project, "echo x > ../open/new", "--allow-write ../open").is_some() {
+        assert!(project.has("../open/new"));
+    }
+}
+
+#[test]
+fn a_command_cannot_read_the_person_s_ssh_keys() {
+    let project = Project::with(&[("../home/.ssh/id", "private")]);
+
+    assert_denied(&project, "cat ~/.ssh/id");
+}
+
+#[test]
+fn a_command_cannot_read_the_journal() {
+    assert_denied(&Project::empty(), "cat $SPINLOOP_HOME/runs/*/events.jsonl");
+}
+
+#[test]
+fn a_command_cannot_steer_its_own_run_through_the_inbox() {
+    let command = r#"for run in $SPINLOOP_HOME/runs/*; do echo '"cancel"' >> $run/inbox; done"#;
+
+    assert_denied(&Project::empty(), command);
+}
+
+fn connect_to(server: &Server) -> String {
+    format!("git ls-remote {}/repo", server.url)
+}
+
+#[test]
+fn a_command_has_no_tcp_or_else_the_run_says_that_it_has() {
+    let project = Project::empty();
+    let server = Server::new(|_| ok(""));
+
+    let Some(heard) = confined(&project, &connect_to(&server), "") else {
+        return;
+    };
+
+    // Older kernels confine files but not the network.
+    let notes = project.journal_of(&project.replay("last").run).notes();
+    if notes.contains("TCP connections") {
+        shows(notes, "left open here");
+    } else {
+        shows(heard, "--allow-net");
+        assert!(server.all().is_empty());
+    }
+}
+
+#[test]
+fn a_person_can_allow_the_network() {
+    let server = Server::new(|_| ok(""));
+
+    if confined(&Project::empty(), &connect_to(&server), "--allow-net").is_some() {
+        assert!(!server.all().is_empty());
+    }
 }
 
 #[test]
 fn resources_are_limited_by_the_config() {
-    let project = Project::with(&[(
-        "../data/config.toml",
-        "[resources]\nmemory_mib = 512\ncpu_seconds = 7\nopen_files = 99\n",
-    )]);
-    let Some(seen) = confined(&project, &["ulimit -d; ulimit -t; ulimit -n"], &[]) else {
-        return;
-    };
-    assert_eq!(seen[0], "524288\n7\n99\n");
+    let project = Project::empty();
+    project.write_config("[resources]\nmemory_mib = 512\ncpu_seconds = 7\nopen_files = 99\n");
+
+    if let Some(heard) = confined(&project, "ulimit -d; ulimit -t; ulimit -n", "") {
+        assert_eq!(heard, "524288\n7\n99\n");
+    }
+}
+
+fn with_a_key() -> Project {
+    Project::empty().env("OPENAI_API_KEY", KEY)
 }
 
 #[test]
-fn a_key_reaches_no_child_no_model_and_no_journal() {
-    let project = Project::with(&[(".env", &format!("KEY={KEY}\n"))]).env("OPENAI_API_KEY", KEY);
-    let replies = [shell("env > ../tool-env"), read(".env"), say("Done.")];
-    let result = project.run(
-        &replies,
-        &[&UNCONFINED[..], &["--verify", "env > ../gate-env"]].concat(),
-    );
-    assert_eq!(
-        result["steps"][1]["observations"][0],
-        "KEY=[redacted secret]\n"
-    );
-    assert!(
-        ![
-            project.read("../tool-env"),
-            project.read("../gate-env"),
-            project.journal(&result)
-        ]
-        .iter()
-        .any(|text| text.contains(KEY))
-    );
+fn a_key_reaches_neither_a_tool_nor_the_gate() {
+    let project = with_a_key();
 
-    project.run(
-        &replies,
-        &[&UNCONFINED[..], &["--pass-env", "OPENAI_API_KEY"]].concat(),
-    );
+    let run = project.run_script(&[shell("env > ../tool-env"), say("Done.")]);
+    run.unconfined().gate("env > ../gate-env").result();
+
+    for file in ["../tool-env", "../gate-env"] {
+        shows(project.read(file), "PATH=");
+        lacks(&project.read(file), KEY);
+    }
+}
+
+#[test]
+fn a_person_can_pass_a_key_on_to_commands() {
+    let project = with_a_key();
+
+    let run = project.run_script(&[shell("env > ../tool-env"), say("Done.")]);
+    run.unconfined().flags("--pass-env OPENAI_API_KEY").result();
+
     shows(project.read("../tool-env"), KEY);
 }
 
 #[test]
-#[ignore = "needs pytest and npm"]
-fn pytest_and_npm_work_in_the_sandbox() {
+fn a_key_in_a_file_reaches_neither_the_model_nor_the_journal() {
+    let project = with_a_key();
+    project.write(".env", format!("KEY={KEY}\n"));
+
+    let result = project.run_script(&[read(".env"), say("Done.")]).result();
+
+    assert_eq!(result.step(1).observation(), "KEY=[redacted secret]\n");
+    lacks(&project.journal_text(&result.run), KEY);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn pytest_works_in_the_sandbox() {
+    let test = "def test_a(tmp_path): (tmp_path / 'x').touch()";
+    let project = Project::with(&[("test_a.py", test)]).with_tools();
+
+    shows(confined(&project, "pytest -q", "").unwrap(), "1 passed");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn npm_works_in_the_sandbox() {
     let files = [
-        (
-            "test_a.py",
-            "def test_a(tmp_path): (tmp_path / 'x').touch()",
-        ),
         ("package.json", r#"{"scripts": {"test": "node --test"}}"#),
         ("a.test.js", "require('node:test')('a', () => {})"),
     ];
-    let seen = confined(
-        &Project::with(&files).with_tools(),
-        &["pytest -q", "npm test"],
-        &[],
-    )
-    .unwrap();
-    shows(&seen[0], "1 passed");
-    shows(&seen[1], "pass 1");
+    let project = Project::with(&files).with_tools();
+
+    shows(confined(&project, "npm test", "").unwrap(), "pass 1");
 }

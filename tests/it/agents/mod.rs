@@ -1,0 +1,4 @@
+//! An agent CLI as the loop's step.
+
+mod real;
+mod stand_in;

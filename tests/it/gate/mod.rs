@@ -1,0 +1,7 @@
+//! A "done" that can be trusted.
+
+mod cargo;
+mod cheating;
+mod pytest;
+mod reviews;
+mod stages;

@@ -1,0 +1,7 @@
+//! Reaching models over the wire.
+
+mod context_window;
+mod faults;
+mod listing;
+mod ollama;
+mod switching;

@@ -1,0 +1,142 @@
+//! What `--json` prints, as docs/formats.md describes it.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct RunResult {
+    pub run: String,
+    pub done: bool,
+    /// `None` for a record without an end.
+    pub reason: Option<Reason>,
+    pub evidence: Option<Evidence>,
+    pub summary: String,
+    pub cost: Option<f64>,
+    pub state: Value,
+    pub usage: Usage,
+    pub model: String,
+    #[serde(default)]
+    pub detail: String,
+    #[serde(default)]
+    pub green_at_start: bool,
+    #[serde(default)]
+    pub scripted: bool,
+    #[serde(default)]
+    pub cost_estimated: bool,
+    pub steps: Vec<Step>,
+}
+
+impl RunResult {
+    /// The step that the screen shows under this number, which starts at 1.
+    #[track_caller]
+    pub fn step(&self, number: usize) -> &Step {
+        &self.steps[number - 1]
+    }
+
+    /// The numbers of the steps that were undone.
+    pub fn reverted_steps(&self) -> Vec<usize> {
+        let reverted = self.steps.iter().filter(|step| step.reverted);
+        reverted.map(|step| step.index).collect()
+    }
+
+    /// Whether the gate passed in each step, with `None` where it did not run.
+    pub fn passes(&self) -> Vec<Option<bool>> {
+        let passed = |step: &Step| Some(step.verdict.as_ref()?.passed);
+        self.steps.iter().map(passed).collect()
+    }
+
+    /// The failures that the gate counted in each step.
+    pub fn failures(&self) -> Vec<Option<u32>> {
+        let failures = |step: &Step| step.verdict.as_ref()?.failures;
+        self.steps.iter().map(failures).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    GoalMet,
+    MaxSteps,
+    Budget,
+    Timeout,
+    NeedsHuman,
+    Stalled,
+    ModelFinished,
+    Invariant,
+    Cancelled,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    Command,
+    Function,
+    Judge,
+    Human,
+    SelfReported,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Usage {
+    #[serde(rename = "input_tokens")]
+    pub input: u64,
+    #[serde(rename = "cached_tokens")]
+    pub cached: u64,
+    #[serde(rename = "output_tokens")]
+    pub output: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Step {
+    pub index: usize,
+    pub thought: String,
+    pub cost: Option<f64>,
+    pub reverted: bool,
+    pub tool_calls: Vec<ToolCall>,
+    pub observations: Vec<String>,
+    pub verdict: Option<Verdict>,
+    pub usage: Usage,
+    #[serde(default)]
+    pub sub_agent: bool,
+}
+
+impl Step {
+    /// What the step's first call gave.
+    #[track_caller]
+    pub fn observation(&self) -> &str {
+        &self.observations[0]
+    }
+
+    /// One argument of the step's first call.
+    #[track_caller]
+    pub fn argument(&self, name: &str) -> &str {
+        self.tool_calls[0].arguments[name].as_str().unwrap()
+    }
+
+    /// What the gate told the model.
+    #[track_caller]
+    pub fn feedback(&self) -> &str {
+        &self.verdict.as_ref().expect("the gate ran").feedback
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct ToolCall {
+    pub name: String,
+    pub arguments: Value,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct Verdict {
+    pub passed: bool,
+    pub failures: Option<u32>,
+    pub feedback: String,
+}
+
+/// An entry of `runs --json`.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+pub struct ListedRun {
+    pub run: String,
+    pub reason: Option<Reason>,
+}
