@@ -1,11 +1,60 @@
 //! Changes to files. A run's checkpoints are its baseline plus these, in order.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use similar::{DiffTag, TextDiff};
 
-/// Paths with what each should hold; `None` is no file.
-pub type Files = BTreeMap<String, Option<Entry>>;
+use super::text;
+
+/// A patch is only for reading, since the blobs hold the bytes, so a huge one loses its middle.
+const MAX_PATCH_BYTES: usize = 8 << 20;
+
+/// After this long the diff settles for a patch that is right but may not be the shortest.
+const DIFF_TIME_LIMIT: Duration = Duration::from_millis(500);
+
+/// One file's way from one version to another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    pub path: String,
+    /// `None` for no file, and in a foreign trace, which has only patches.
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
+    /// Counted in lines.
+    pub added: u32,
+    pub removed: u32,
+    /// Unified hunks, without file headers.
+    pub patch: String,
+}
+
+impl Change {
+    /// The change from one text to another. Its entries are left for the caller to fill.
+    pub fn between(path: &str, old: &str, new: &str) -> Self {
+        let diff = TextDiff::configure()
+            .timeout(DIFF_TIME_LIMIT)
+            .diff_lines(old, new);
+        let mut change = Self {
+            path: path.to_owned(),
+            patch: text::clip(&diff.unified_diff().to_string(), MAX_PATCH_BYTES),
+            ..Self::default()
+        };
+        for edit in diff.ops() {
+            if edit.tag() != DiffTag::Equal {
+                change.removed += edit.old_range().len() as u32;
+                change.added += edit.new_range().len() as u32;
+            }
+        }
+        change
+    }
+
+    /// The patch with its file headers.
+    pub fn unified(&self) -> String {
+        let Self { path, patch, .. } = self;
+        format!("--- a/{path}\n+++ b/{path}\n{patch}")
+    }
+}
 
 /// One version of one file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,46 +65,8 @@ pub struct Entry {
     pub mode: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Change {
-    pub path: String,
-    pub before: Option<Entry>,
-    pub after: Option<Entry>,
-    pub added: u32,
-    pub removed: u32,
-    /// Unified hunks, without file headers.
-    pub patch: String,
-}
-
-impl Change {
-    /// The patch with its file headers.
-    pub fn unified(&self) -> String {
-        format!("--- a/{0}\n+++ b/{0}\n{1}", self.path, self.patch)
-    }
-
-    /// Describes the step from one text to another. Entries are left for the caller to fill.
-    pub fn between(path: &str, old: &str, new: &str) -> Self {
-        const MAX_PATCH: usize = 8 << 20;
-        let diff = similar::TextDiff::configure()
-            .timeout(std::time::Duration::from_millis(500))
-            .diff_lines(old, new);
-        let mut change = Self {
-            path: path.to_owned(),
-            ..Self::default()
-        };
-        for op in diff
-            .ops()
-            .iter()
-            .filter(|op| op.tag() != similar::DiffTag::Equal)
-        {
-            change.removed += op.old_range().len() as u32;
-            change.added += op.new_range().len() as u32;
-        }
-        change.patch = super::text::clip(&diff.unified_diff().to_string(), MAX_PATCH);
-        change
-    }
-}
+/// Paths with what each should hold. `None` is no file.
+pub type Files = BTreeMap<String, Option<Entry>>;
 
 /// Who changed a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,5 +99,18 @@ impl Author {
     /// The two halves of the swap cancel out, so they are no part of the files' history.
     pub fn is_swap(self) -> bool {
         matches!(self, Self::SetAside | Self::PutBack)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_counts_only_the_lines_that_differ() {
+        let change = Change::between("a", "same\nold\n", "same\nnew\nmore\n");
+
+        assert_eq!(change.added, 2);
+        assert_eq!(change.removed, 1);
     }
 }

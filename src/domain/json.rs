@@ -1,8 +1,13 @@
-//! Lenient readers for JSON that other programs wrote. What is missing or of another type reads as empty.
+//! Lenient readers for JSON that other programs wrote.
+//!
+//! What is missing, or is of another type, reads as empty. None of these can fail.
 
 use serde_json::Value;
 
 use super::Usd;
+
+/// Far more than any real count, and small enough that adding a few cannot overflow.
+const MAX_NUMBER: u64 = 1 << 40;
 
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
@@ -12,28 +17,49 @@ pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Bounded, so that a few of them can be added without overflow.
+/// A count, such as of tokens.
 pub fn number(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0).min(1 << 40)
+    value.as_u64().unwrap_or(0).min(MAX_NUMBER)
 }
 
+/// `None` also for an amount that is negative or absurd.
 pub fn dollars(value: &Value) -> Option<Usd> {
-    value.as_f64()?.try_into().ok()
+    Usd::try_from(value.as_f64()?).ok()
 }
 
-/// The words of a string, or of a list of content blocks.
+/// The words of a string, or of a list of content blocks with a line for each.
 pub fn content(value: &Value) -> String {
-    let block = |block: &Value| match (
-        block.as_str().or(block["text"].as_str()),
-        block["type"].as_str(),
-    ) {
-        (Some(words), _) => words.to_owned(),
-        (None, Some(kind)) => format!("[{kind}]"),
-        (None, None) => block.to_string(),
-    };
     match value {
         Value::Null => String::new(),
-        Value::Array(blocks) => blocks.iter().map(block).collect::<Vec<_>>().join("\n"),
-        other => block(other),
+        Value::Array(blocks) => {
+            let lines: Vec<_> = blocks.iter().map(block_words).collect();
+            lines.join("\n")
+        }
+        block => block_words(block),
+    }
+}
+
+/// A block without words, such as a picture, reads as its type: `[image]`.
+fn block_words(block: &Value) -> String {
+    if let Some(words) = block.as_str().or(block["text"].as_str()) {
+        return words.to_owned();
+    }
+    match block["type"].as_str() {
+        Some(kind) => format!("[{kind}]"),
+        None => block.to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn every_block_of_content_gets_a_line() {
+        let blocks = json!(["a", {"type": "text", "text": "b"}, {"type": "image"}, {"c": 1}]);
+
+        assert_eq!(content(&blocks), "a\nb\n[image]\n{\"c\":1}");
     }
 }

@@ -1,11 +1,14 @@
 //! Whether one verdict is better or worse than another.
+//!
+//! The ratchet undoes work on the strength of this, so a lower count alone is never enough: code
+//! that no longer builds also has fewer failing tests.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Tally, Verdict};
+use super::{StageResult, Tally, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,40 +20,35 @@ pub enum Trend {
     Unknown,
 }
 
-/// Compares the stage reached, and then that stage's tests or count.
+/// Compares the first stage that is red in either verdict.
 pub fn trend(before: &Verdict, now: &Verdict) -> Trend {
-    let Some((old, new)) = before
-        .measured()
-        .zip(now.measured())
-        .find(|(old, new)| !old.passed || !new.passed)
-    else {
-        return Trend::Same;
-    };
-    match (&old.tally, &new.tally) {
-        _ if new.passed => Trend::Better,
-        (Some(old), Some(new)) if old.ran().is_some() && new.ran().is_some() => of_tests(old, new),
-        _ if old.passed => Trend::Worse,
-        // One script can run a linter and then the tests, which is a later stage in all but name.
-        (Some(old), Some(new)) if old.linter != new.linter && !old.broken && !new.broken => {
-            match (old.passed, new.passed) {
-                (Some(_), _) => Trend::Worse,
-                (_, Some(_)) => Trend::Better,
-                _ => Trend::Same,
-            }
+    for (old, new) in before.measured().zip(now.measured()) {
+        if !old.passed || !new.passed {
+            return of_stage(old, new);
         }
-        (Some(old), Some(new)) => match (old.broken, new.broken, new.failed.cmp(&old.failed)) {
-            (true, true, _) | (false, false, Ordering::Equal) => Trend::Same,
-            (true, false, _) | (false, false, Ordering::Less) => Trend::Better,
-            (false, true, _) | (false, false, Ordering::Greater) => Trend::Worse,
-        },
-        (Some(old), None) if old.ran().is_some() => Trend::Worse,
+    }
+    Trend::Same
+}
+
+fn of_stage(old: &StageResult, new: &StageResult) -> Trend {
+    if new.passed {
+        return Trend::Better;
+    }
+    match (&old.tally, &new.tally) {
+        // This comes before the next rule, so that adding a failing test to a green suite is not
+        // worse.
+        (Some(old), Some(new)) if old.counts_tests() && new.counts_tests() => of_tests(old, new),
+        _ if old.passed => Trend::Worse,
+        (Some(old), Some(new)) => of_counts(old, new),
+        // Tests that used to run no longer get as far as a summary.
+        (Some(old), None) if old.counts_tests() => Trend::Worse,
         (None, Some(new)) if !new.broken => Trend::Better,
         _ => Trend::Unknown,
     }
 }
 
 fn of_tests(old: &Tally, new: &Tally) -> Trend {
-    if new.passed < old.passed || lost_a_test(old, new) {
+    if new.passed < old.passed || broke_a_test(old, new) {
         Trend::Worse
     } else if new.passed > old.passed || new.failed < old.failed {
         Trend::Better
@@ -59,45 +57,65 @@ fn of_tests(old: &Tally, new: &Tally) -> Trend {
     }
 }
 
-fn lost_a_test(old: &Tally, new: &Tally) -> bool {
+/// Compares two red tallies that are not both of tests.
+fn of_counts(old: &Tally, new: &Tally) -> Trend {
+    match (old.broken, new.broken) {
+        (true, true) => Trend::Same,
+        (true, false) => Trend::Better,
+        (false, true) => Trend::Worse,
+        (false, false) if old.linter != new.linter => of_different_tools(old, new),
+        (false, false) => match new.failed.cmp(&old.failed) {
+            Ordering::Less => Trend::Better,
+            Ordering::Equal => Trend::Same,
+            Ordering::Greater => Trend::Worse,
+        },
+    }
+}
+
+/// One script can run a linter and then the tests, which are a later stage in all but name.
+fn of_different_tools(old: &Tally, new: &Tally) -> Trend {
+    if old.counts_tests() {
+        Trend::Worse
+    } else if new.counts_tests() {
+        Trend::Better
+    } else {
+        Trend::Same
+    }
+}
+
+/// Whether a test that passed no longer does, whatever else has been mended.
+fn broke_a_test(old: &Tally, new: &Tally) -> bool {
     if !old.passing.is_empty() && !new.passing.is_empty() {
         let passing: HashSet<_> = new.passing.iter().collect();
         return old.passing.iter().any(|name| !passing.contains(name));
     }
-    // Only failures have names. More new ones than there are new tests means that an old test broke.
-    let known: HashSet<_> = old.failing.iter().map(|failure| &failure.name).collect();
-    let fresh = new
-        .failing
-        .iter()
-        .filter(|failure| !known.contains(&failure.name))
-        .count() as u32;
-    let all_named = old.failing.len() as u32 >= old.failed;
-    all_named
-        && fresh
-            > new
-                .ran()
-                .unwrap_or(0)
-                .saturating_sub(old.ran().unwrap_or(0))
+    // Only failures have names here, and they say nothing unless all of the old ones have.
+    if old.failing.len() < old.failed as usize {
+        return false;
+    }
+    let failed_before: HashSet<_> = old.failing.iter().map(|test| &test.name).collect();
+    let failing_now = new.failing.iter();
+    let fresh_failures = failing_now.filter(|test| !failed_before.contains(&test.name));
+    let ran_before = old.ran().unwrap_or(0);
+    let added_tests = new.ran().unwrap_or(0).saturating_sub(ran_before);
+    // Each added test can account for one fresh failure.
+    fresh_failures.count() > added_tests as usize
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::{FailedTest, StageResult};
+    use crate::domain::FailedTest;
 
     fn tests(passed: u32, failing: &[&str]) -> Tally {
-        let failing: Vec<_> = failing
-            .iter()
-            .map(|name| FailedTest {
-                name: (*name).into(),
-                message: "".into(),
-            })
-            .collect();
+        let failed_test = |name: &&str| FailedTest {
+            name: name.to_string(),
+            message: String::new(),
+        };
         Tally {
             passed: Some(passed),
-            failed: failing.len() as u32,
-            failing,
-            ..Tally::default()
+            failing: failing.iter().map(failed_test).collect(),
+            ..count(failing.len() as u32)
         }
     }
 
@@ -108,10 +126,11 @@ mod tests {
         }
     }
 
-    fn gate<const N: usize>(tallies: [Tally; N]) -> Verdict {
-        let stage = |t: Tally| StageResult {
-            passed: t.failed == 0 && !t.broken,
-            tally: Some(t),
+    /// A verdict with a stage for each tally.
+    fn gate<const STAGES: usize>(tallies: [Tally; STAGES]) -> Verdict {
+        let stage = |tally: Tally| StageResult {
+            passed: tally.failed == 0 && !tally.broken,
+            tally: Some(tally),
             ..StageResult::default()
         };
         Verdict {
@@ -119,67 +138,65 @@ mod tests {
         }
     }
 
+    fn after_three_failures(now: Tally) -> Trend {
+        trend(&gate([tests(4, &["a", "b", "c"])]), &gate([now]))
+    }
+
     #[test]
-    fn a_lower_count_is_not_always_better() {
-        let before = gate([tests(4, &["a", "b", "c"])]);
-        assert_eq!(
-            trend(
-                &before,
-                &gate([Tally {
-                    broken: true,
-                    ..count(1)
-                }])
-            ),
-            Trend::Worse
-        );
-        assert_eq!(trend(&before, &gate([tests(1, &["unit"])])), Trend::Worse);
-        assert_eq!(
-            trend(&before, &gate([tests(5, &["a", "once_passed"])])),
-            Trend::Worse
-        );
-        assert_eq!(
-            trend(&before, &gate([tests(5, &["a", "b"])])),
-            Trend::Better
-        );
+    fn mending_a_test_is_better() {
+        assert_eq!(after_three_failures(tests(5, &["a", "b"])), Trend::Better);
+    }
+
+    #[test]
+    fn mending_two_tests_and_breaking_another_is_worse() {
+        let now = tests(5, &["a", "once_passed"]);
+
+        assert_eq!(after_three_failures(now), Trend::Worse);
+    }
+
+    #[test]
+    fn a_broken_build_is_worse_despite_its_lower_count() {
+        let broken = Tally {
+            broken: true,
+            ..count(1)
+        };
+
+        assert_eq!(after_three_failures(broken), Trend::Worse);
+    }
+
+    #[test]
+    fn fewer_failures_among_fewer_passes_are_worse() {
+        assert_eq!(after_three_failures(tests(1, &["unit"])), Trend::Worse);
     }
 
     #[test]
     fn a_later_stage_is_better_whatever_its_count() {
-        let (lint, tested) = (
-            gate([count(1)]),
-            gate([count(0), tests(0, &["a", "b", "c", "d", "e"])]),
-        );
-        assert_eq!(
-            (trend(&lint, &tested), trend(&tested, &lint)),
-            (Trend::Better, Trend::Worse)
-        );
+        let linted = gate([count(1)]);
+        let tested = gate([count(0), tests(0, &["a", "b", "c", "d", "e"])]);
+
+        assert_eq!(trend(&linted, &tested), Trend::Better);
+        assert_eq!(trend(&tested, &linted), Trend::Worse);
     }
 
     #[test]
     fn one_script_s_lint_count_is_not_compared_with_its_test_count() {
-        let (lint, tested) = (
-            gate([Tally {
-                linter: Some("ruff".into()),
-                ..count(1)
-            }]),
-            gate([tests(1, &["a", "b"])]),
-        );
-        assert_eq!(
-            (trend(&lint, &tested), trend(&tested, &lint)),
-            (Trend::Better, Trend::Worse)
-        );
+        let linted = gate([Tally {
+            linter: Some("ruff".into()),
+            ..count(1)
+        }]);
+        let tested = gate([tests(1, &["a", "b"])]);
+
+        assert_eq!(trend(&linted, &tested), Trend::Better);
+        assert_eq!(trend(&tested, &linted), Trend::Worse);
     }
 
     #[test]
     fn a_new_failing_test_is_not_worse() {
-        assert_eq!(
-            trend(&gate([tests(4, &["a"])]), &gate([tests(4, &["a", "new"])])),
-            Trend::Same
-        );
-        assert_eq!(
-            trend(&gate([tests(4, &[])]), &gate([tests(4, &["new"])])),
-            Trend::Same
-        );
+        let red = gate([tests(4, &["a"])]);
+        let green = gate([tests(4, &[])]);
+
+        assert_eq!(trend(&red, &gate([tests(4, &["a", "new"])])), Trend::Same);
+        assert_eq!(trend(&green, &gate([tests(4, &["new"])])), Trend::Same);
     }
 
     #[test]
@@ -187,6 +204,7 @@ mod tests {
         let red = Verdict {
             stages: vec![StageResult::default()],
         };
+
         assert_eq!(trend(&red, &red), Trend::Unknown);
     }
 }

@@ -1,9 +1,30 @@
 //! What a model is offered and what it answers, in no provider's format.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Usage, Usd, text};
+
+/// serde_json reads 128 levels. A journal's line nests deeper than its arguments do, and must
+/// stay readable.
+const MAX_ARGUMENT_DEPTH: usize = 100;
+
+/// The arguments that say most about a call, best first, as we and other agents name them.
+const SUBJECT_ARGUMENTS: [&str; 8] = [
+    "command",
+    "cmd",
+    "pattern",
+    "path",
+    "file_path",
+    "filePath",
+    "question",
+    "keystrokes",
+];
+
+// These keep a call's title to one row of the timeline.
+const MAX_NAME_CHARACTERS: usize = 40;
+const MAX_SUBJECT_CHARACTERS: usize = 100;
+const MAX_SUBJECT_ARGUMENTS: usize = 4;
 
 /// One finished answer of a model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +37,7 @@ pub struct Reply {
     /// The output cap was reached, so the last call may be incomplete.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
+    /// `None` when the provider did not say.
     pub usage: Option<Usage>,
     /// The provider's own figure, which wins over the price table.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,13 +62,11 @@ impl Reply {
         self.calls.is_empty() && !self.cut_off && !self.text.trim().is_empty()
     }
 
+    /// Its thinking and then its text, as paragraphs.
     pub fn thought(&self) -> String {
-        let parts = [self.thinking.trim(), self.text.trim()];
-        parts
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n\n")
+        let mut paragraphs = vec![self.thinking.trim(), self.text.trim()];
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        paragraphs.join("\n\n")
     }
 }
 
@@ -57,8 +77,10 @@ pub struct Native {
     pub data: Value,
 }
 
+/// A model's request to use a tool.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Call {
+    /// Empty where the provider gives none.
     #[serde(default)]
     pub id: String,
     pub name: String,
@@ -70,21 +92,14 @@ pub struct Call {
 impl Call {
     /// Accepts arguments as an object, as JSON inside a string, or absent.
     pub fn new(id: &str, name: &str, arguments: Value) -> Self {
-        let arguments = match arguments {
-            Value::Null => Value::Object(Default::default()),
-            Value::String(text) if text.trim().is_empty() => Value::Object(Default::default()),
-            Value::String(text) => serde_json::from_str(&text)
-                .ok()
-                .filter(Value::is_object)
-                .unwrap_or(text.into()),
+        let mut arguments = match arguments {
+            Value::Null => Value::Object(Map::new()),
+            Value::String(text) => parse_arguments(text),
             other => other,
         };
-        // A journal line nests a little deeper than its arguments, and must stay readable.
-        let arguments = if depth(&arguments) > 100 {
-            arguments.to_string().into()
-        } else {
-            arguments
-        };
+        if depth(&arguments) > MAX_ARGUMENT_DEPTH {
+            arguments = Value::String(arguments.to_string());
+        }
         Self {
             id: id.to_owned(),
             name: name.to_owned(),
@@ -92,42 +107,42 @@ impl Call {
         }
     }
 
-    /// The argument that says most about the call, on one line.
-    pub fn subject(&self) -> String {
-        let known = [
-            "command",
-            "cmd",
-            "pattern",
-            "path",
-            "file_path",
-            "filePath",
-            "question",
-            "keystrokes",
-        ];
-        match (
-            known
-                .iter()
-                .find_map(|key| self.arguments.get(key)?.as_str()),
-            &self.arguments,
-        ) {
-            (Some(subject), _) => text::headline(subject, 100),
-            (None, Value::String(raw)) => text::headline(raw, 100),
-            (None, Value::Object(fields)) => {
-                let fields: Vec<_> = fields
-                    .iter()
-                    .take(4)
-                    .map(|(name, value)| format!("{name}={value}"))
-                    .collect();
-                text::headline(&fields.join(" "), 100)
-            }
-            (None, other) => text::headline(&other.to_string(), 100),
-        }
+    /// The tool's name and the call's subject: `read_file src/main.py`.
+    pub fn title(&self) -> String {
+        let name = text::headline(&self.name, MAX_NAME_CHARACTERS);
+        format!("{name} {}", self.subject()).trim_end().to_owned()
     }
 
-    pub fn title(&self) -> String {
-        format!("{} {}", text::headline(&self.name, 40), self.subject())
-            .trim_end()
-            .to_owned()
+    /// The argument that says most about the call, on one line.
+    pub fn subject(&self) -> String {
+        let one_line = |words: &str| text::headline(words, MAX_SUBJECT_CHARACTERS);
+        for name in SUBJECT_ARGUMENTS {
+            if let Some(subject) = self.arguments[name].as_str() {
+                return one_line(subject);
+            }
+        }
+        match &self.arguments {
+            Value::String(unparsed) => one_line(unparsed),
+            Value::Object(fields) => {
+                let first = fields.iter().take(MAX_SUBJECT_ARGUMENTS);
+                let pairs: Vec<_> = first
+                    .map(|(name, value)| format!("{name}={value}"))
+                    .collect();
+                one_line(&pairs.join(" "))
+            }
+            other => one_line(&other.to_string()),
+        }
+    }
+}
+
+/// Text that is no JSON object is kept, so that the model can be told what is wrong with it.
+fn parse_arguments(text: String) -> Value {
+    if text.trim().is_empty() {
+        return Value::Object(Map::new());
+    }
+    match serde_json::from_str(&text) {
+        Ok(object @ Value::Object(_)) => object,
+        _ => Value::String(text),
     }
 }
 
@@ -144,5 +159,39 @@ fn depth(value: &Value) -> usize {
 pub struct ToolDef {
     pub name: String,
     pub description: String,
+    /// A JSON Schema of its arguments.
     pub parameters: Value,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn call(arguments: Value) -> Call {
+        Call::new("", "tool", arguments)
+    }
+
+    #[test]
+    fn arguments_in_a_string_are_parsed_only_if_they_are_an_object() {
+        assert_eq!(call(json!("{\"a\": 1}")).arguments, json!({"a": 1}));
+        assert_eq!(call(json!(" ")).arguments, json!({}));
+        assert_eq!(call(json!("[1]")).arguments, json!("[1]"));
+    }
+
+    #[test]
+    fn arguments_that_nest_too_deep_for_a_journal_are_kept_as_text() {
+        let nested = |levels| (0..levels).fold(json!(0), |inner, _| json!({"a": inner}));
+
+        assert!(call(nested(MAX_ARGUMENT_DEPTH)).arguments.is_object());
+        assert!(call(nested(MAX_ARGUMENT_DEPTH + 1)).arguments.is_string());
+    }
+
+    #[test]
+    fn a_title_shows_the_telling_argument_or_else_the_first_few() {
+        assert_eq!(call(json!({"path": ".", "pattern": "x"})).title(), "tool x");
+        assert_eq!(call(json!({"a": 1, "b": 2})).title(), "tool a=1 b=2");
+        assert_eq!(call(json!({})).title(), "tool");
+    }
 }

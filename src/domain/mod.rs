@@ -18,6 +18,7 @@ mod model_spec;
 mod money;
 mod pause;
 mod program;
+mod reason;
 mod spec;
 mod task;
 pub mod text;
@@ -37,8 +38,7 @@ pub use model_spec::{AgentCli, ModelChoice, ModelInfo, ModelKind, ModelSpec, Pro
 pub use money::{Billing, LongRates, Price, Usage, Usd};
 pub use pause::{Activity, PauseCause};
 pub use program::{LAST_OUTPUT, Program, ProgramTool, Type, built_in_parameters};
+pub use reason::{Evidence, Reason};
 pub use spec::{Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, VerifyWhen, Worktree};
 pub use task::{Task, TaskAccess};
-pub use verdict::{
-    Condition, Evidence, FailedTest, Reason, StageKind, StageResult, Tally, Verdict,
-};
+pub use verdict::{Condition, FailedTest, StageKind, StageResult, Tally, Verdict};

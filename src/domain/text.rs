@@ -1,137 +1,86 @@
 //! Text from outside: decoding it, shortening it and making it safe to show.
+//!
+//! No cut falls inside a character, so none of these can panic on any text.
 
-/// Decodes a file as people save them: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
+mod escapes;
+
+pub use escapes::{coloured, plain, plain_keeping_tabs};
+
+/// A character that shows takes no more bytes than this on average, colours included. It bounds
+/// how much of a huge line has to be cleaned for its headline.
+const BYTES_PER_SHOWN_CHARACTER: usize = 8;
+
+/// Comparing two names takes the product of their lengths, and no real name is longer than this.
+const MAX_COMPARED_BYTES: usize = 80;
+
+/// Decodes a file as people save them: UTF-8 with or without a byte-order mark, or UTF-16 with
+/// one. Every kind of line end becomes `\n`.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let (text, encoding, broken) = encoding_rs::UTF_8.decode(bytes);
-    if broken || text.contains('\0') {
-        return Err(format!(
-            "it is not valid {} text; save it as UTF-8",
-            encoding.name()
-        ));
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    // UTF-16 without its mark can be valid UTF-8, but is full of zeros.
+    if is_malformed || text.contains('\0') {
+        let encoding = encoding.name();
+        return Err(format!("it is not valid {encoding} text; save it as UTF-8"));
     }
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into_owned()
-    })
-}
-
-/// Removes escape sequences and control characters. A carriage return keeps what a terminal would end up showing.
-pub fn plain(text: &str) -> String {
-    clean(text, false, "    ")
-}
-
-/// For a model, which has to copy tabs faithfully.
-pub fn plain_keeping_tabs(text: &str) -> String {
-    clean(text, false, "\t")
-}
-
-/// Like [`plain`], but keeps the sequences that only set colours.
-pub fn coloured(text: &str) -> String {
-    clean(text, true, "    ")
-}
-
-fn clean(text: &str, keep_colours: bool, tab: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let mut line_start = 0;
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '\n' => {
-                out.push(c);
-                line_start = out.len();
-            }
-            '\t' => out.push_str(tab),
-            '\r' if !matches!(chars.peek(), None | Some('\n' | '\r')) => out.truncate(line_start),
-            '\x1b' => match chars.next_if(|c| *c != '\n') {
-                Some('[') => {
-                    let parameters: String =
-                        std::iter::from_fn(|| chars.next_if(|c| (' '..='?').contains(c))).collect();
-                    let last = chars.next_if(|c| ('@'..='~').contains(c));
-                    if keep_colours
-                        && last == Some('m')
-                        && parameters.chars().all(|c| c.is_ascii_digit() || c == ';')
-                    {
-                        out.extend(["\x1b[", &parameters, "m"]);
-                    }
-                }
-                Some(']' | 'P' | '_' | '^' | 'X') => {
-                    while chars.next_if(|c| !"\x07\x1b\n".contains(*c)).is_some() {}
-                }
-                Some('(' | ')') => drop(chars.next_if(char::is_ascii_alphanumeric)),
-                _ => {}
-            },
-            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' => {}
-            c if c.is_control() => {}
-            c => out.push(c),
-        }
+    if text.contains('\r') {
+        return Ok(text.replace("\r\n", "\n").replace('\r', "\n"));
     }
-    out
+    Ok(text.into_owned())
 }
 
 /// The first line that has words, made plain and cut to `max` characters.
 pub fn headline(text: &str, max: usize) -> String {
-    let line = text
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty())
-        .unwrap_or_default();
-    let line = plain(head(line, max * 8));
+    let mut lines = text.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty()).unwrap_or_default();
+    let line = plain(head(first, max * BYTES_PER_SHOWN_CHARACTER));
     match line.char_indices().nth(max) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,
     }
 }
 
-/// At most the first `bytes` of the text, ending on a whole character.
+/// At most the first `bytes` of the text.
 pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
-/// At most the last `bytes` of the text, starting on a whole character.
+/// At most the last `bytes` of the text.
 pub fn tail(text: &str, bytes: usize) -> &str {
-    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+    let start = text.len().saturating_sub(bytes);
+    &text[text.ceil_char_boundary(start)..]
 }
 
-/// Keeps the head and tail of a text that is longer than `bytes`.
+/// Keeps the head and the tail of a text that is longer than `bytes`, and says what lay between.
 pub fn clip(text: &str, bytes: usize) -> String {
     if text.len() <= bytes {
         return text.to_owned();
     }
-    let (start, end) = (head(text, bytes / 2), tail(text, bytes / 2));
-    format!(
-        "{start}\n[... {} bytes left out ...]\n{end}",
-        text.len() - start.len() - end.len()
-    )
+    let start = head(text, bytes / 2);
+    let end = tail(text, bytes / 2);
+    let left_out = text.len() - start.len() - end.len();
+    format!("{start}\n[... {left_out} bytes left out ...]\n{end}")
 }
 
-/// The candidate that `name` is most likely a slip for.
+/// The candidate that `name` is most likely a slip for, if any is close.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = head(name, 80).to_lowercase();
-    candidates
-        .into_iter()
-        .map(|candidate| {
-            (
-                strsim::damerau_levenshtein(&name, &head(candidate, 80).to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|(distance, _)| *distance <= (name.len() / 3).max(1))
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    let comparable = |name: &str| head(name, MAX_COMPARED_BYTES).to_lowercase();
+    let name = comparable(name);
+    let distance = |candidate: &&str| strsim::damerau_levenshtein(&name, &comparable(candidate));
+    let closest = candidates.into_iter().min_by_key(distance)?;
+    // With more than a third of it wrong, it is another word.
+    let max_distance = (name.len() / 3).max(1);
+    (distance(&closest) <= max_distance).then_some(closest)
 }
 
-/// `a, b, c and 4 more`.
+/// Lists at most `max` items: `a, b, c and 4 more`.
 pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, max: usize) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(max)
-        .map(|item| item.as_ref().to_owned())
-        .collect();
+    let first = items.by_ref().take(max);
+    let shown: Vec<_> = first.map(|item| item.as_ref().to_owned()).collect();
+    let shown = shown.join(", ");
     match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
+        0 => shown,
+        more => format!("{shown} and {more} more"),
     }
 }
 
@@ -140,21 +89,35 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_colours_survive_cleaning() {
-        let hostile =
-            "a\x1b[2J\x1b]52;c;eA==\x07b\x1b[31mc\x1b]0;t\x1b\\\u{9b}d\x07\r\n10%\r99%\tx";
-        assert_eq!(plain(hostile), "abcd\n99%    x");
-        assert_eq!(coloured(hostile), "ab\x1b[31mcd\n99%    x");
+    fn a_mark_line_ends_and_utf16_change_nothing() {
+        let saved = "\u{feff}é\r\nb";
+        let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+
+        assert_eq!(decode(saved.as_bytes()).unwrap(), "é\nb");
+        assert_eq!(decode(&utf16).unwrap(), "é\nb");
     }
 
     #[test]
-    fn marks_line_ends_and_utf16_change_nothing() {
-        let utf16: Vec<u8> = "\u{feff}é\r\nb"
-            .encode_utf16()
-            .flat_map(u16::to_le_bytes)
-            .collect();
-        assert_eq!(decode(&utf16).unwrap(), "é\nb");
-        assert_eq!(decode("\u{feff}é\r\nb".as_bytes()).unwrap(), "é\nb");
+    fn another_encoding_is_refused_with_the_fix() {
         assert!(decode(b"caf\xe9").unwrap_err().contains("save it as UTF-8"));
+    }
+
+    #[test]
+    fn a_headline_is_cut_by_characters() {
+        assert_eq!(headline("\n  héllo\nworld", 5), "héllo");
+        assert_eq!(headline("\n  héllo\nworld", 2), "hé…");
+    }
+
+    #[test]
+    fn clipping_keeps_whole_characters_at_both_ends() {
+        assert_eq!(clip("ééééé", 6), "é\n[... 6 bytes left out ...]\né");
+    }
+
+    #[test]
+    fn a_slip_finds_its_word_and_another_word_finds_none() {
+        let tools = ["read_file", "edit_file"];
+
+        assert_eq!(nearest("Raed_file", tools), Some("read_file"));
+        assert_eq!(nearest("shell", tools), None);
     }
 }

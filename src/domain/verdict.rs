@@ -1,8 +1,11 @@
-//! What the gate found, and how a run ends.
+//! What the gate found.
 
 use serde::{Deserialize, Serialize};
 
 use super::text;
+
+/// An objection's summary shares its row with the stage's name.
+const MAX_SUMMARY_CHARACTERS: usize = 70;
 
 /// One run of the gate: its stages in order, up to the first red one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,25 +18,24 @@ impl Verdict {
         self.red().is_none()
     }
 
+    /// The stage that failed.
     pub fn red(&self) -> Option<&StageResult> {
         self.stages.iter().find(|stage| !stage.passed)
     }
 
+    /// How many things fail, or `None` when nothing counted them.
     pub fn failures(&self) -> Option<u32> {
-        match self.red() {
-            Some(stage) => stage
-                .tally
-                .as_ref()
-                .filter(|tally| !tally.broken)
-                .map(|tally| tally.failed),
-            None => self
-                .stages
-                .iter()
-                .any(|stage| stage.tally.is_some())
-                .then_some(0),
+        let Some(red) = self.red() else {
+            let was_counted = self.stages.iter().any(|stage| stage.tally.is_some());
+            return was_counted.then_some(0);
+        };
+        match &red.tally {
+            Some(tally) if !tally.broken => Some(tally.failed),
+            _ => None,
         }
     }
 
+    /// What the model is told. It is empty when the gate passed.
     pub fn feedback(&self) -> &str {
         self.red().map_or("", |stage| &stage.feedback)
     }
@@ -49,13 +51,16 @@ impl Verdict {
         self.stages.iter().any(|stage| stage.kind == kind)
     }
 
-    /// `passed`, `2 failing`, or the red stage's own words.
+    /// `passed`, or the summary of the red stage.
     pub fn summary(&self) -> String {
-        self.red()
-            .map_or_else(|| "passed".to_owned(), StageResult::summary)
+        match self.red() {
+            Some(stage) => stage.summary(),
+            None => "passed".to_owned(),
+        }
     }
 }
 
+/// What one stage of the gate found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StageResult {
@@ -63,30 +68,29 @@ pub struct StageResult {
     pub name: String,
     pub passed: bool,
     pub ms: u64,
+    /// What it printed, for the person.
     pub output: String,
     /// What the model is told when this stage is red.
     pub feedback: String,
+    /// `None` when no counts could be read from its output.
     pub tally: Option<Tally>,
-    /// Why the stage is red when its exit status does not say so.
+    /// Why the stage is red when its exit status does not say so. Advice may follow a semicolon.
     pub objection: Option<String>,
 }
 
 impl StageResult {
+    /// A few words, such as `2 failing` or `rejected`.
     pub fn summary(&self) -> String {
-        match (&self.objection, &self.tally) {
-            (Some(objection), _) => {
-                text::headline(objection.split(';').next().unwrap_or_default(), 70)
-            }
-            (_, Some(tally)) if tally.broken => "does not build or load".to_owned(),
-            (_, Some(tally)) if tally.failed > 0 => format!("{} failing", tally.failed),
-            (_, Some(tally)) if tally.ran() == Some(0) && !self.passed => "no tests ran".to_owned(),
+        if let Some(objection) = &self.objection {
+            let without_advice = objection.split(';').next().unwrap_or_default();
+            return text::headline(without_advice, MAX_SUMMARY_CHARACTERS);
+        }
+        match &self.tally {
+            Some(tally) if tally.broken => "does not build or load".to_owned(),
+            Some(tally) if tally.failed > 0 => format!("{} failing", tally.failed),
             _ if self.passed => "passed".to_owned(),
-            _ => match self.kind {
-                StageKind::Judge | StageKind::Human => "rejected",
-                StageKind::Until => "not yet",
-                StageKind::Command | StageKind::Function => "failing",
-            }
-            .to_owned(),
+            Some(tally) if tally.ran() == Some(0) => "no tests ran".to_owned(),
+            _ => self.kind.word_for_red().to_owned(),
         }
     }
 }
@@ -96,10 +100,22 @@ impl StageResult {
 pub enum StageKind {
     #[default]
     Command,
+    /// A closure that was given through the library.
     Function,
+    /// A program's `until` condition.
     Until,
     Judge,
     Human,
+}
+
+impl StageKind {
+    fn word_for_red(self) -> &'static str {
+        match self {
+            Self::Command | Self::Function => "failing",
+            Self::Until => "not yet",
+            Self::Judge | Self::Human => "rejected",
+        }
+    }
 }
 
 /// Counts and names read from a stage's output.
@@ -115,16 +131,23 @@ pub struct Tally {
     /// The linter whose count this is. Two linters' counts cannot be compared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub linter: Option<String>,
+    /// There may be fewer of these than `failed`.
     pub failing: Vec<FailedTest>,
     /// Empty when the runner does not name the tests that pass.
     pub passing: Vec<String>,
 }
 
 impl Tally {
+    /// How many tests ran, if this is a count of tests at all.
     pub fn ran(&self) -> Option<u32> {
-        self.passed
-            .filter(|_| !self.broken)
-            .map(|passed| passed.saturating_add(self.failed))
+        if self.broken {
+            return None;
+        }
+        Some(self.passed?.saturating_add(self.failed))
+    }
+
+    pub(super) fn counts_tests(&self) -> bool {
+        self.ran().is_some()
     }
 }
 
@@ -137,72 +160,8 @@ pub struct FailedTest {
 /// An invariant or `until`, with the values that made it true or false.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Condition {
+    /// The condition as the program has it.
     pub source: String,
     pub holds: bool,
     pub values: String,
-}
-
-/// Why a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Reason {
-    /// The gate passed. This is the only reason that means done.
-    GoalMet,
-    /// The step limit was reached.
-    MaxSteps,
-    /// The next call could have cost more than was left.
-    Budget,
-    /// The time limit was reached.
-    Timeout,
-    /// A question or a review waits for a person.
-    NeedsHuman,
-    /// The model kept repeating itself after a nudge.
-    Stalled,
-    /// The model stopped, and there was no gate to check its work.
-    ModelFinished,
-    /// A call broke an invariant of the program, and was rolled back.
-    Invariant,
-    /// A person ended the run.
-    Cancelled,
-    /// The run could not go on.
-    Error,
-}
-
-impl Reason {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::GoalMet => "goal_met",
-            Self::MaxSteps => "max_steps",
-            Self::Budget => "budget",
-            Self::Timeout => "timeout",
-            Self::NeedsHuman => "needs_human",
-            Self::Stalled => "stalled",
-            Self::ModelFinished => "model_finished",
-            Self::Invariant => "invariant",
-            Self::Cancelled => "cancelled",
-            Self::Error => "error",
-        }
-    }
-
-    pub(crate) fn is_limit(self) -> bool {
-        matches!(self, Self::MaxSteps | Self::Budget | Self::Timeout)
-    }
-}
-
-/// What proved that a run is done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Evidence {
-    /// A command passed.
-    Command,
-    /// A closure passed.
-    Function,
-    /// A model in a separate conversation accepted the work.
-    Judge,
-    /// A person approved the work.
-    Human,
-    /// The condition read only what the model itself set.
-    SelfReported,
 }
