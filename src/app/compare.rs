@@ -138,7 +138,7 @@ fn from_checkpoints(dirs: &Dirs, a: &RunState, b: &RunState) -> Result<Vec<Chang
 fn from_patches(left: &Reader, right: &Reader) -> Result<Vec<Change>> {
     let patches = |reader: &Reader| -> Result<BTreeMap<String, String>> {
         let mut by_path = BTreeMap::<String, String>::new();
-        for change in run_changes(reader, reader.state.step())? {
+        for change in run_changes(reader, reader.state().step())? {
             by_path
                 .entry(change.path)
                 .or_default()
@@ -173,12 +173,12 @@ pub fn run_changes(reader: &Reader, step: usize) -> Result<Vec<Change>> {
     if let Some(net) = reader
         .detail(step)?
         .net_changes
-        .filter(|_| reader.state.spec.origin.is_none())
+        .filter(|_| reader.state().spec.origin.is_none())
     {
         return Ok(net);
     }
     let kept = reader
-        .state
+        .state()
         .timeline
         .iter()
         .enumerate()

@@ -88,7 +88,7 @@ impl Feed {
     }
 
     pub fn state(&self) -> &RunState {
-        &self.reader.state
+        self.reader.state()
     }
 
     /// Takes in what has happened, and says whether anything has.
@@ -108,21 +108,22 @@ impl Feed {
                 changed = self.reader.advance()?;
                 if let Some(ending) = ending
                     .flatten()
-                    .filter(|_| self.reader.state.ending.is_none())
+                    .filter(|_| self.reader.state().ending.is_none())
                 {
-                    (self.reader.state.ending, changed) = (Some(ending), true);
+                    self.reader.assume_ending(ending);
+                    changed = true;
                 }
             }
             Link::Attached { live } => {
-                let now = store::is_live(&self.dirs, &self.reader.state.id)
-                    || self.reader.state.is_hooked();
+                let now = store::is_live(&self.dirs, &self.reader.state().id)
+                    || self.reader.state().is_hooked();
                 changed = std::mem::replace(live, now) != now;
             }
             Link::File {
                 path,
                 len,
                 not_before,
-            } if self.reader.state.spec.origin.is_some() && Instant::now() >= *not_before => {
+            } if self.reader.state().spec.origin.is_some() && Instant::now() >= *not_before => {
                 let (now, started) = (
                     path.metadata().map_or(*len, |meta| meta.len()),
                     Instant::now(),
@@ -192,7 +193,9 @@ impl Feed {
         running.handle.send(Directive::Cancel);
         let ending = host::block_on(running.finish())?.ending;
         self.reader.advance()?;
-        self.reader.state.ending = ending;
+        if let Some(ending) = ending {
+            self.reader.assume_ending(ending);
+        }
         Ok(())
     }
 

@@ -276,7 +276,7 @@ async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
 
 fn interrupted_cycle(dirs: &Dirs, spec: &Spec) -> Option<Summary> {
     spec.cycles.as_ref()?;
-    let last = store::list(dirs, false)
+    let last = store::list(dirs)
         .into_iter()
         .find(|run| run.workdir == spec.workdir && run.cycles)?;
     let interrupted = matches!(
@@ -314,7 +314,7 @@ fn session(dirs: &Dirs, spec: &Spec, must_exist: bool) -> Result<Option<RunState
     let is_it = |run: &Summary| {
         run.session.as_ref() == Some(name) && run.belongs_to(Path::new(&spec.workdir))
     };
-    let Some(run) = store::list(dirs, false).into_iter().find(is_it) else {
+    let Some(run) = store::list(dirs).into_iter().find(is_it) else {
         let unknown = Error::input(format!(
             "there is no session `{name}` in {}",
             spec.workdir.display()

@@ -186,12 +186,12 @@ pub fn effect(change: &crate::domain::Change) -> String {
 /// What had to be left out of a record.
 pub fn flaws(reader: &crate::store::Reader) -> Vec<String> {
     let torn = reader
-        .torn
+        .is_torn()
         .then(|| "the last line is torn or cut off, and was skipped".to_owned());
-    let skipped = (reader.skipped > 0).then(|| {
+    let skipped = (reader.skipped_lines() > 0).then(|| {
         format!(
             "{} unknown or damaged, and skipped",
-            units::plural(reader.skipped, "event")
+            units::plural(reader.skipped_lines(), "event")
         )
     });
     torn.into_iter().chain(skipped).collect()

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::domain::{Context, Directive, Ending, Error, Event, ModelSpec, Reason, Result, Speaker};
+use crate::domain::{Context, Directive, Ending, Error, Event, Reason, Result, Speaker};
 use crate::host::{self, Dirs};
 use crate::store::{self, Inbox, Journal, Summary, WorkdirLock};
 
@@ -21,7 +21,7 @@ pub fn tree(dirs: &Dirs) -> Vec<(usize, Summary)> {
             below(&id, depth + 1, rest, out);
         }
     }
-    let (mut rest, mut out) = (store::list(dirs, false), Vec::new());
+    let (mut rest, mut out) = (store::list(dirs), Vec::new());
     while !rest.is_empty() {
         let parent = |at: &usize| {
             rest.iter().position(|run| {
@@ -46,16 +46,13 @@ pub fn tree(dirs: &Dirs) -> Vec<(usize, Summary)> {
 
 /// A run that a process is driving, or that waits for a hooked agent to stop.
 pub fn is_going(run: &Summary) -> bool {
-    run.reason.is_none() && (run.live || run.model == ModelSpec::HOOKED)
+    run.reason.is_none() && (run.live || run.model.kind() == crate::domain::ModelKind::Hooked)
 }
 
 /// The run that `attach` and `cancel` mean: the one named, or else the one that is going here.
 pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<Summary> {
     let Some(name) = name else {
-        let mut going: Vec<_> = store::list(dirs, false)
-            .into_iter()
-            .filter(is_going)
-            .collect();
+        let mut going: Vec<_> = store::list(dirs).into_iter().filter(is_going).collect();
         let here = going
             .iter()
             .position(|run| run.belongs_to(workdir) || workdir.starts_with(&run.workdir));
@@ -98,7 +95,7 @@ pub(super) fn send_to_resting(dirs: &Dirs, id: &str, command: Directive) -> Resu
         detail: String::new(),
     };
     let event = match command {
-        _ if journal.state.ending.is_some() => return Ok(()),
+        _ if journal.state().ending.is_some() => return Ok(()),
         Directive::Cancel => Event::Ended {
             ending,
             changes: Vec::new(),
@@ -122,12 +119,14 @@ pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
     let is_old = |run: &Summary| {
         !run.live && !is_going(run) && host::now_ms().saturating_sub(run.updated) >= age_ms
     };
-    let (old, kept): (Vec<_>, Vec<_>) = store::list(dirs, true).into_iter().partition(is_old);
+    let (old, kept): (Vec<_>, Vec<_>) = store::list_with_undo_records(dirs)
+        .into_iter()
+        .partition(is_old);
     let needed: HashSet<_> = kept.iter().map(|run| &run.workdir).collect();
     for run in &old {
         std::fs::remove_dir_all(dirs.run(&run.run))
             .or_failed(format_args!("cannot delete run {}", run.run))?;
-        let store = dirs.workspace(&run.workdir).join("store.git");
+        let store = crate::workspace::Objects::location_for(dirs, &run.workdir);
         if let Some(Ok(_lock)) = (!needed.contains(&run.workdir) && store.exists())
             .then(|| WorkdirLock::take(dirs, &run.workdir, "prune"))
         {
@@ -137,6 +136,6 @@ pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
     }
     Ok(old
         .iter()
-        .filter(|run| !run.run.starts_with(store::UNDO_PREFIX))
+        .filter(|run| !store::is_undo_record(&run.run))
         .count())
 }

@@ -42,7 +42,7 @@ pub fn list(app: &App, json: bool, browse: bool, prune: Option<u64>) -> Result<u
         ));
     }
     match (json, browse) {
-        (true, _) => print_json(&store::list(&app.dirs, false)),
+        (true, _) => print_json(&store::list(&app.dirs)),
         (_, true) if has_terminal() => on_screen(app, Opening::Runs, None),
         (_, true) => {
             Err(Error::input("--browse needs a terminal").help("drop it to print the list"))
@@ -85,7 +85,12 @@ pub fn export(app: &App, source: &str, format: Format, workdir: &Path) -> Result
 pub fn restore(app: &App, run: &str, step: usize, unreverted: bool, workdir: &Path) -> Result<u8> {
     let state =
         Reader::load(&app.dirs.journal(&store::resolve(&app.dirs, run, workdir)?))?.into_state();
-    let restored = engine::restore::restore(&app.dirs, &state, step, unreverted)?;
+    let which = if unreverted {
+        engine::restore::StepFiles::Unreverted
+    } else {
+        engine::restore::StepFiles::AsLeft
+    };
+    let restored = engine::restore::restore(&app.dirs, &state, step, which)?;
     let unseen: Vec<_> = state
         .hidden
         .iter()
@@ -161,12 +166,14 @@ pub fn attach(app: &App, run: Option<&str>, headless: bool, workdir: &Path) -> R
     }
     let mut reader = Reader::open(&app.dirs.journal(&run.run))?;
     loop {
-        let going =
-            store::is_live(&app.dirs, &run.run) || run.model == crate::domain::ModelSpec::HOOKED;
+        let going = store::is_live(&app.dirs, &run.run)
+            || run.model.kind() == crate::domain::ModelKind::Hooked;
         reader.advance_with(|record, state| eprint(&describe(record, state)))?;
-        if !going || reader.state.ending.is_some() {
-            print(&report::farewell(&reader.state, true))?;
-            return Ok(exit_status(reader.state.ending.map(|ending| ending.reason)));
+        if !going || reader.state().ending.is_some() {
+            print(&report::farewell(reader.state(), true))?;
+            return Ok(exit_status(
+                reader.into_state().ending.map(|ending| ending.reason),
+            ));
         }
         std::thread::sleep(Duration::from_millis(200));
     }
@@ -176,7 +183,7 @@ pub fn cancel(app: &App, run: Option<&str>, workdir: &Path) -> Result<u8> {
     let id = stored::going(&app.dirs, run, workdir)?.run;
     stored::cancel(&app.dirs, &id)?;
     print(&report::farewell(
-        &Reader::load(&app.dirs.journal(&id))?.state,
+        Reader::load(&app.dirs.journal(&id))?.state(),
         true,
     ))
 }

@@ -190,7 +190,7 @@ pub fn resume(
         ));
         return conclude(
             app,
-            &Reader::load(&app.dirs.journal(&id))?.state,
+            Reader::load(&app.dirs.journal(&id))?.state(),
             display.json,
             display.trace.as_deref(),
         );

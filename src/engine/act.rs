@@ -13,6 +13,7 @@ use crate::domain::{
 };
 use crate::host::{Job, Output, Secrets, sandbox};
 use crate::tools::{self, Edit, Invocation};
+use crate::workspace::Written;
 
 const MAX_OBSERVATION: usize = 48 << 10;
 const MAX_RECORDED: usize = 256 << 10;
@@ -102,7 +103,7 @@ impl Driver {
         );
         let doing = format!("running {}", call.title());
         Ok(Ok(match invocation {
-            Invocation::Look(look) => look.run(&self.workspace.files, self.observation_limit()),
+            Invocation::Look(look) => look.run(self.workspace.files(), self.observation_limit()),
             Invocation::SetState(fields) => self.set_state(&fields)?,
             Invocation::Shell(command) => {
                 let job = self.prepare(
@@ -233,16 +234,16 @@ impl Driver {
         let started = Instant::now();
         let path = self
             .workspace
-            .files
+            .files()
             .resolve(&edit.path)
             .ok()
             .filter(|path| !path.is_empty());
         let theirs = path
-            .map(|path| self.workspace.look(&path))
+            .map(|path| self.workspace.scan_path(&path))
             .transpose()?
             .flatten();
         self.record_changes(Author::Person, theirs.into_iter().collect())?;
-        let mut proposal = edit.propose(&self.workspace.files);
+        let mut proposal = edit.propose(self.workspace.files());
         if let Ok(proposed) = &proposal
             && !self.may_hold(
                 &proposed.path,
@@ -268,32 +269,30 @@ impl Driver {
             id: call.id.clone(),
             effect: Effect::Edits,
         })?;
+        let verb = if edit.old.is_some() {
+            "edited"
+        } else {
+            "wrote"
+        };
         let observation = match proposal {
             Ok(proposal) => match self
                 .workspace
                 .write(&proposal.path, proposal.after.as_bytes())?
             {
-                Ok(change) => {
-                    let verb = if edit.old.is_some() {
-                        "edited"
-                    } else {
-                        "wrote"
-                    };
-                    let same = if change.is_none() {
-                        ", which changed nothing"
-                    } else {
-                        ""
-                    };
-                    self.record_changes(Author::Model, change.into_iter().collect())?;
-                    Ok(format!("{verb} {}{same}", proposal.path))
+                Written::Changed(change) => {
+                    self.record_changes(Author::Model, vec![change])?;
+                    Ok(format!("{verb} {}", proposal.path))
                 }
-                Err(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
+                Written::Unchanged => {
+                    Ok(format!("{verb} {}, which changed nothing", proposal.path))
+                }
+                Written::Failed(cause) if cause.kind() == std::io::ErrorKind::StorageFull => {
                     return Err(crate::domain::Error::failed(format!(
                         "cannot write {}: {cause}",
                         proposal.path
                     )));
                 }
-                Err(cause) => Err(format!("cannot write {}: {cause}", proposal.path)),
+                Written::Failed(cause) => Err(format!("cannot write {}: {cause}", proposal.path)),
             },
             Err(why) => Err(why),
         };

@@ -28,7 +28,7 @@ impl Driver {
         for waits in 0.. {
             self.notice_person()?;
             let (prompt, started) = (self.briefing(request), Instant::now());
-            let (body, tokens) = (self.splice(purpose, &prompt.clone().into()), 0);
+            let (body, tokens) = (self.journal.splice(purpose, &prompt.clone().into()), 0);
             self.begin_step(purpose)?;
             self.record(Event::Requested {
                 purpose,
@@ -203,7 +203,7 @@ impl Driver {
             let exit = match self
                 .control
                 .guard(
-                    &self.journal.state,
+                    self.journal.state(),
                     tokio::time::timeout_at(until, child.read()),
                 )
                 .await

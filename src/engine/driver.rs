@@ -1,7 +1,6 @@
 //! Performs what [`next`] decides, and records what came of it.
 
 use std::collections::HashMap;
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -21,7 +20,7 @@ use crate::host::{self, Dirs, Job};
 use crate::model::{self, Model};
 use crate::state::{Conversation, RunState};
 use crate::store::{Journal, Reader, WorkdirLock};
-use crate::workspace::{Index, Workspace};
+use crate::workspace::Workspace;
 
 pub type ToolFn = Box<dyn FnMut(Value) -> Result<String, String> + Send>;
 pub type GateFn = Box<dyn FnMut() -> Result<(), String> + Send>;
@@ -89,12 +88,10 @@ pub struct Driver {
     pub(super) setup: Setup,
     /// Opened models by spec. The judge has its own, under a key of its own.
     pub(super) actors: HashMap<String, Actor>,
-    pub(super) first_checkpoint: Option<JoinHandle<Result<(Index, String)>>>,
     /// The answer that a resumed run brings to the question that it ended on.
     pub(super) answer: Option<Answer>,
     /// The turn that a hooked agent has just finished.
     pub(super) hooked_turn: Option<String>,
-    pub(super) last_request: bytes::Bytes,
     pub(super) temp: Option<TempDir>,
     pub(super) lock: Option<WorkdirLock>,
 }
@@ -141,11 +138,16 @@ impl Driver {
     }
 
     pub fn state(&self) -> &RunState {
-        &self.journal.state
+        self.journal.state()
+    }
+
+    /// Closes the run's journal and lets go of its locks.
+    pub fn into_state(self) -> RunState {
+        self.journal.into_state()
     }
 
     pub fn conversation(&self) -> &Conversation {
-        &self.journal.conversation
+        self.journal.conversation()
     }
 
     pub fn handle(&self) -> Handle {
@@ -167,7 +169,7 @@ impl Driver {
         self.setup
             .observers
             .iter_mut()
-            .for_each(|observer| observer(&record, &self.journal.state));
+            .for_each(|observer| observer(&record, self.journal.state()));
         Ok(())
     }
 
@@ -210,15 +212,10 @@ impl Driver {
 
     /// Cannot fail: an ending that the disk has no room for is still this process's result.
     async fn finish(&mut self, ending: Ending) {
-        if self.state().manifest.is_none()
-            && self
-                .first_checkpoint
-                .as_ref()
-                .is_some_and(JoinHandle::is_finished)
-        {
+        if self.state().manifest.is_none() && self.workspace.baseline_is_ready() {
             let _ = self.baseline();
         }
-        let changes = super::net_changes(&self.workspace.objects, self.state().files.drift())
+        let changes = super::net_changes(self.workspace.objects(), self.state().files.drift())
             .unwrap_or_default();
         if self
             .record(Event::Ended {
@@ -231,16 +228,11 @@ impl Driver {
                 ending,
                 changes: Vec::new(),
             };
-            let record = Record {
-                seq: self.state().next_seq,
-                at: host::now_ms(),
-                event,
-            };
-            self.journal.fold(&record);
+            let record = self.journal.fold_unstored(event);
             self.setup
                 .observers
                 .iter_mut()
-                .for_each(|observer| observer(&record, &self.journal.state));
+                .for_each(|observer| observer(&record, self.journal.state()));
         }
         self.journal.save_summary();
         self.lock = None;
@@ -264,7 +256,7 @@ impl Driver {
         self.control
             .handle
             .announce(why, Instant::now().checked_add(time));
-        self.control.sleep(&self.journal.state, time).await
+        self.control.sleep(self.journal.state(), time).await
     }
 
     pub(super) fn temp_dir(&mut self) -> Result<std::path::PathBuf> {
@@ -280,7 +272,7 @@ impl Driver {
     pub(super) fn prepare(&mut self, mut job: Job, from: Option<Scope>) -> Result<Job> {
         let scope = self.state().spec.sandbox.scope;
         if from.is_some_and(|from| scope == Scope::All || scope == from) {
-            let (temp, spec) = (self.temp_dir()?, &self.journal.state.spec);
+            let (temp, spec) = (self.temp_dir()?, &self.journal.state().spec);
             let confinement =
                 Confinement::new(&spec.sandbox, &spec.workdir, &temp, &self.setup.dirs.data);
             // A run that must be confined was refused at its start if it cannot be.
@@ -313,7 +305,7 @@ impl Driver {
         let work = job.run(Duration::from_millis(timeout_ms), |bytes| {
             handle.append(&String::from_utf8_lossy(bytes))
         });
-        let output = self.control.guard(&self.journal.state, work).await?;
+        let output = self.control.guard(self.journal.state(), work).await?;
         Ok(output.unwrap_or_else(|cause| host::Output {
             code: Some(127),
             text: format!("it could not start: {cause}"),

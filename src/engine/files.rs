@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Driver, words};
 use crate::domain::{Author, Change, Entry, Error, Event, Files, Result, Speaker, text};
 use crate::state::Drift;
-use crate::workspace::{Index, Objects};
+use crate::workspace::{LeftOut, Objects, Recorded, Written};
 
 /// The patch of each file that differs from what the person left.
 pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result<Vec<Change>> {
@@ -17,33 +17,22 @@ pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result
 
 impl Driver {
     pub(super) fn start_baseline(&mut self) {
-        let (workdir, dirs) = (self.state().spec.workdir.clone(), self.setup.dirs.clone());
-        let watched = self.protection.watched.clone();
-        self.first_checkpoint = Some(std::thread::spawn(move || {
-            Index::baseline(&workdir, &dirs, watched)
-        }));
+        self.workspace
+            .start_baseline(self.protection.watched.clone());
     }
 
     pub(super) fn baseline(&mut self) -> Result<()> {
         self.control
             .handle
             .announce("taking the first checkpoint", None);
-        let taken = self
-            .first_checkpoint
-            .take()
-            .and_then(|thread| thread.join().ok());
-        let (index, manifest) =
-            taken.ok_or_else(|| Error::failed("the first checkpoint could not be taken"))??;
-        self.workspace.index = index;
-        self.workspace.objects.refresh();
+        let manifest = self.workspace.finish_baseline()?;
         let covered = self
             .workspace
-            .index
-            .paths()
+            .recorded_paths()
             .filter(|path| self.protection.covers(path, self.state()));
         let mut protected: Vec<_> = covered.map(String::from).collect();
         protected.sort();
-        let files = self.workspace.index.paths().len();
+        let files = self.workspace.recorded_paths().len();
         self.record(Event::Baseline {
             manifest,
             files,
@@ -54,18 +43,17 @@ impl Driver {
 
     /// Takes up the files where an earlier process left them.
     pub(super) fn recover_files(&mut self) -> Result<()> {
-        let state = &self.journal.state;
+        let state = self.journal.state();
         let Some(manifest) = &state.manifest else {
             self.start_baseline();
             return Ok(());
         };
-        self.workspace
-            .index
-            .recall(&self.workspace.objects.read_manifest(manifest)?);
-        self.workspace.index.recall(&state.files.at(usize::MAX));
-        self.workspace
-            .index
-            .carry_on(&state.hidden, &self.protection.watched);
+        self.workspace.resume_from(Recorded {
+            manifest,
+            changed: &state.files.at(usize::MAX),
+            hidden: &state.hidden,
+            watched: &self.protection.watched,
+        })?;
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
         match (state.is_hooked(), state.turn.open) {
@@ -90,11 +78,10 @@ impl Driver {
     pub(super) fn notice(&mut self, by: Author) -> Result<()> {
         let mut changes = self.workspace.scan()?;
         if by == Author::Model {
-            let state = &self.journal.state;
+            let state = self.journal.state();
             let suspect = |path: &str| self.protection.covers(path, state);
             self.workspace
-                .index
-                .disown_moved_in(&mut changes, state.began_at, suspect);
+                .hide_moved_in(&mut changes, state.began_at, suspect);
         }
         self.record_changes(by, changes)?;
         self.report_skipped()?;
@@ -114,11 +101,10 @@ impl Driver {
     }
 
     fn report_skipped(&mut self) -> Result<()> {
-        let paths = std::mem::take(&mut self.workspace.index.newly_hidden);
-        if !paths.is_empty() {
-            self.record(Event::Hidden { paths })?;
+        let LeftOut { hidden, skipped } = self.workspace.take_left_out();
+        if !hidden.is_empty() {
+            self.record(Event::Hidden { paths: hidden })?;
         }
-        let skipped = std::mem::take(&mut self.workspace.index.skipped);
         if skipped.is_empty() {
             return Ok(());
         }
@@ -136,7 +122,7 @@ impl Driver {
         if by == Author::SetAside {
             self.record_changes(by, changes.clone())?;
         }
-        self.workspace.carry_out(&changes)?;
+        self.workspace.apply(&changes)?;
         match by {
             Author::SetAside => {}
             Author::PutBack if !self.state().files.set_aside.is_empty() => {
@@ -149,17 +135,18 @@ impl Driver {
 
     /// Writes one of the prompt cycle's own files.
     pub fn write_own(&mut self, path: &str, text: &str) -> Result<()> {
-        let theirs = self.workspace.look(path)?;
+        let theirs = self.workspace.scan_path(path)?;
         self.record_changes(Author::Person, theirs.into_iter().collect())?;
-        let written = self.workspace.write(path, text.as_bytes())?;
-        let change =
-            written.map_err(|cause| Error::failed(format!("cannot write {path}: {cause}")))?;
-        self.record_changes(Author::Cycle, change.into_iter().collect())
+        match self.workspace.write(path, text.as_bytes())? {
+            Written::Changed(change) => self.record_changes(Author::Cycle, vec![change]),
+            Written::Unchanged => Ok(()),
+            Written::Failed(cause) => Err(Error::failed(format!("cannot write {path}: {cause}"))),
+        }
     }
 
     pub fn move_own(&mut self, from: &str, to: &str) -> Result<()> {
         let target = Files::from([
-            (to.to_owned(), self.workspace.index.entry(from)),
+            (to.to_owned(), self.workspace.entry(from)),
             (from.to_owned(), None),
         ]);
         if target[to].is_some() {
@@ -171,7 +158,7 @@ impl Driver {
 
     fn bytes(&self, entry: Option<&Entry>) -> Result<Option<Vec<u8>>> {
         entry
-            .map(|entry| self.workspace.objects.read(&entry.blob))
+            .map(|entry| self.workspace.objects().read(&entry.blob))
             .transpose()
     }
 

@@ -62,7 +62,7 @@ impl Driver {
     }
 
     fn breakpoint_hit(&mut self, action: &Action) -> Option<String> {
-        let (state, hits) = (&self.journal.state, &mut self.control.hits);
+        let (state, hits) = (self.journal.state(), &mut self.control.hits);
         // Every breakpoint is looked at, so that two which hit together pause only once.
         let mut first_new = None;
         for source in &state.breakpoints {

@@ -61,7 +61,7 @@ impl Driver {
         let observation = match tools::resolve(spec, &tools::offered(spec, Access::Full), &call) {
             // A condition sees the whole file, however little of it would fit the model's window.
             Ok(Invocation::Look(look @ Look::Read { .. })) => {
-                look.run(&self.workspace.files, usize::MAX)
+                look.run(self.workspace.files(), usize::MAX)
             }
             // The model can put text into the state, so a command built from it is confined like the model's own.
             Ok(invocation) => match self.invoke_tool(&call, invocation, false).await? {

@@ -41,8 +41,7 @@ impl LiveRun {
             }));
             runtime.block_on(conduct(&mut driver));
             // The locks are let go of before anyone hears that the run is over.
-            let state = std::mem::take(&mut driver.journal.state);
-            drop(driver);
+            let state = driver.into_state();
             let _ = finish.send(state);
             runtime.shutdown_background();
         };

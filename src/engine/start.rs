@@ -55,9 +55,9 @@ impl Driver {
             gate::check_exists(command, &spec.workdir, spec.bin_dir.as_deref())
         })?;
         let (actors, model, gaps) = admit(&spec, &spec.model, &setup).await?;
-        let id = store::new_id(&setup.dirs, "");
+        let id = store::new_run_id(&setup.dirs);
         let lock = WorkdirLock::take(&setup.dirs, &spec.workdir, &id)?;
-        let workspace = Workspace::open(&setup.dirs, &spec.workdir, true)?;
+        let workspace = Workspace::create(&setup.dirs, &spec.workdir)?;
         let mut driver = Self::assemble(
             Journal::create(&setup.dirs, &id)?,
             &spec,
@@ -107,7 +107,10 @@ impl Driver {
         restore::check_workdir(&before)?;
         let lock = WorkdirLock::take(&setup.dirs, &spec.workdir, id)?;
         let (actors, model, gaps) = admit(&spec, &name, &setup).await?;
-        let workspace = Workspace::open(&setup.dirs, &spec.workdir, before.manifest.is_none())?;
+        let workspace = match before.manifest {
+            Some(_) => Workspace::open(&setup.dirs, &spec.workdir)?,
+            None => Workspace::create(&setup.dirs, &spec.workdir)?,
+        };
         let mut driver = Self::assemble(
             Journal::open(&setup.dirs, id)?,
             &spec,
@@ -131,13 +134,13 @@ impl Driver {
         setup: Setup,
     ) -> Result<Self> {
         let parent = Reader::load(&setup.dirs.journal(id))?;
-        let row = restore::row(&parent.state, step)?;
-        let (mut spec, name) = amended(&parent.state, &amendments)?;
+        let row = restore::step_summary(parent.state(), step)?;
+        let (mut spec, name) = amended(parent.state(), &amendments)?;
         let name = if amendments.model.is_some() {
             name
         } else {
             parent
-                .state
+                .state()
                 .timeline
                 .get(step + 1)
                 .unwrap_or(row)
@@ -146,15 +149,19 @@ impl Driver {
                 .to_string()
         };
         let (actors, model, gaps) = admit(&spec, &name, &setup).await?;
-        let child = store::new_id(&setup.dirs, "");
-        let (workspace, lock, undo) = match workdir {
-            Some(folder) => restore::copy_into(&setup.dirs, &parent.state, step, folder, &child)?,
-            None => restore::in_place(&setup.dirs, &parent.state, step, &child)?,
+        let child = store::new_run_id(&setup.dirs);
+        let restore::ForkWorkdir {
+            workspace,
+            lock,
+            undo,
+        } = match workdir {
+            Some(folder) => restore::fork_into(&setup.dirs, parent.state(), step, folder, &child)?,
+            None => restore::fork_in_place(&setup.dirs, parent.state(), step, &child)?,
         };
-        spec.workdir = workspace.files.root.clone();
-        let journal = Journal::branch(&setup.dirs, &child, parent.prefix(step)?)?;
+        spec.workdir = workspace.files().root().to_owned();
+        let journal = Journal::branch(&setup.dirs, &child, &parent, step)?;
         let carried = if rewind {
-            parent.state.totals.cost - journal.state.totals.cost
+            parent.state().totals.cost - journal.state().totals.cost
         } else {
             Usd::ZERO
         };
@@ -184,8 +191,8 @@ impl Driver {
         actors: Actors,
         setup: Setup,
     ) -> Result<Self> {
-        let control = Control::new(Inbox::open(&setup.dirs, &journal.state.id)?, setup.paused);
-        let (first_checkpoint, answer, hooked_turn, last_request, temp) = Default::default();
+        let control = Control::new(Inbox::open(&setup.dirs, &journal.state().id)?, setup.paused);
+        let (answer, hooked_turn, temp) = Default::default();
         let (protection, lock) = (Protection::new(spec)?, Some(lock));
         Ok(Self {
             journal,
@@ -194,10 +201,8 @@ impl Driver {
             control,
             setup,
             actors,
-            first_checkpoint,
             answer,
             hooked_turn,
-            last_request,
             temp,
             lock,
         })
@@ -416,7 +421,7 @@ fn amended(state: &RunState, amendments: &Amendments) -> Result<(Spec, String)> 
         ))
         .help("`replay` and `restore` still work"));
     }
-    if state.id.starts_with(store::UNDO_PREFIX) || state.model.spec.as_str().is_empty() {
+    if store::is_undo_record(&state.id) || state.model.spec.as_str().is_empty() {
         return Err(Error::input(format!(
             "{} is not a run that can go on",
             state.id

@@ -8,9 +8,7 @@ use serde_json::Value;
 use super::driver::Actor;
 use super::meter::{self, Meter};
 use super::{Driver, context, words};
-use crate::domain::{
-    Author, Error, Event, Purpose, Reason, Reply, Result, Speaker, Splice, ToolDef, Usd,
-};
+use crate::domain::{Author, Error, Event, Purpose, Reason, Reply, Result, Speaker, ToolDef, Usd};
 use crate::model::{Failure, Model, Prompt, Remedy};
 use crate::state::Conversation;
 use crate::tools::{self, Access};
@@ -194,7 +192,7 @@ impl Driver {
             };
             let (body, reserved) = (model.body(reservation.max_output), reservation.worst_case);
             let (splice, tokens) = (
-                self.splice(purpose, &body),
+                self.journal.splice(purpose, &body),
                 (bytes as f64 * meter.tokens_per_byte()) as u64,
             );
             self.begin_step(purpose)?;
@@ -287,40 +285,13 @@ impl Driver {
         Ok(model.prepare(&request.prompt(self.conversation())))
     }
 
-    /// Stores a request as what it adds to the last one, or whole when they have little in common.
-    pub(super) fn splice(&mut self, purpose: Purpose, body: &Bytes) -> Splice {
-        let mut keep = 0;
-        if purpose == Purpose::Act {
-            let last = std::mem::replace(&mut self.last_request, body.clone());
-            keep = 4096
-                * last
-                    .chunks_exact(4096)
-                    .zip(body.chunks_exact(4096))
-                    .take_while(|(a, b)| a == b)
-                    .count();
-            keep += last[keep..]
-                .iter()
-                .zip(&body[keep..])
-                .take_while(|(a, b)| a == b)
-                .count();
-            while body.get(keep).is_some_and(|byte| byte & 0xc0 == 0x80) {
-                keep -= 1;
-            }
-            keep = if last.len() - keep > 4096 { 0 } else { keep };
-        }
-        Splice {
-            keep,
-            text: String::from_utf8_lossy(&body[keep..]).into_owned(),
-        }
-    }
-
     async fn send(
         &mut self,
         model: &mut Model,
         request: &Request,
         body: Bytes,
     ) -> Result<Result<Reply, Failure>, super::control::Halt> {
-        let (handle, state) = (self.handle(), &self.journal.state);
+        let (handle, state) = (self.handle(), self.journal.state());
         let waiting = match request.purpose {
             Purpose::Judge => "asking the judge",
             _ if !model.info.spec.as_str().starts_with("ollama:") => "waiting for the model",
@@ -343,7 +314,7 @@ impl Driver {
                 state,
                 model.send(
                     body,
-                    &request.prompt(&self.journal.conversation),
+                    &request.prompt(self.journal.conversation()),
                     turn,
                     watch,
                 ),

@@ -200,7 +200,7 @@ impl Driver {
     }
 
     pub(super) async fn judge(&mut self) -> Result<()> {
-        let (state, objects) = (self.state(), &self.workspace.objects);
+        let (state, objects) = (self.state(), self.workspace.objects());
         let Some(settings) = &state.spec.judge else {
             return Ok(());
         };
@@ -278,8 +278,7 @@ impl Driver {
             .as_ref()
             .map_or((usize::MAX, 0), |best| (best.mark, best.step));
         let (mut target, mut kept) = self.state().files.undo_since(mark);
-        let unrecordable =
-            target.extract_if(.., |path, _| self.workspace.index.is_unrecordable(path));
+        let unrecordable = target.extract_if(.., |path, _| self.workspace.is_unrecordable(path));
         kept.extend(unrecordable.map(|(path, _)| path));
         let undone: Vec<_> = target.keys().cloned().collect();
         let mut message = words::reverted(self.state(), to_step, &undone, &kept);

@@ -1,47 +1,56 @@
-//! Commands from other processes, as lines in the run's folder.
+//! Directives from other processes, as lines of a file in the run's folder.
 //!
-//! It is a file and not a socket, because the sandbox can keep a command from writing a file on every kernel.
+//! It is a file and not a socket, because on every kernel the sandbox can keep a command from
+//! writing a file. A command that could reach the run could approve its own review.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 
-use crate::domain::{Context, Directive, Result};
+use crate::domain::{Context, Directive, LogFailure, Result};
 use crate::host::{self, Dirs};
 
+/// The run's end of the inbox.
 pub struct Inbox {
     file: File,
+    /// The start of a line whose end has not arrived.
     unread: Vec<u8>,
 }
 
 impl Inbox {
     /// Starts empty: what was sent to an earlier process is not for this one.
     pub fn open(dirs: &Dirs, id: &str) -> Result<Self> {
-        let file = host::fs::private_log(&dirs.run(id).join("inbox"))
-            .and_then(|file| file.set_len(0).map(|()| file));
+        let doing = "cannot open the run's inbox";
+        let file = open_file(dirs, id).or_failed(doing)?;
+        file.set_len(0).or_failed(doing)?;
         Ok(Self {
-            file: file.or_failed("cannot open the run's inbox")?,
+            file,
             unread: Vec::new(),
         })
     }
 
-    pub fn send(dirs: &Dirs, id: &str, command: &Directive) -> Result<()> {
-        let line = serde_json::to_string(command).or_failed("cannot encode a command")? + "\n";
-        let sent = host::fs::private_log(&dirs.run(id).join("inbox"))
-            .and_then(|mut file| file.write_all(line.as_bytes()));
+    pub fn send(dirs: &Dirs, id: &str, directive: &Directive) -> Result<()> {
+        let mut line = serde_json::to_vec(directive).or_failed("cannot encode a command")?;
+        // One write, so that the lines of two senders cannot mix.
+        line.push(b'\n');
+        let sent = open_file(dirs, id).and_then(|mut file| file.write_all(&line));
         sent.or_failed(format_args!("cannot reach run {id}"))
     }
 
+    /// The directives that have arrived whole since the last call.
     pub fn take(&mut self) -> Vec<Directive> {
-        let _ = self.file.read_to_end(&mut self.unread);
-        let whole = self
-            .unread
-            .iter()
-            .rposition(|byte| *byte == b'\n')
-            .map_or(0, |end| end + 1);
-        let lines: Vec<u8> = self.unread.drain(..whole).collect();
-        lines
-            .split(|byte| *byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .collect()
+        self.file
+            .read_to_end(&mut self.unread)
+            .or_log("read the run's inbox");
+        let mut directives = Vec::new();
+        while let Some(end) = self.unread.iter().position(|byte| *byte == b'\n') {
+            let line: Vec<u8> = self.unread.drain(..=end).collect();
+            directives
+                .extend(serde_json::from_slice::<Directive>(&line).or_log("read a directive"));
+        }
+        directives
     }
+}
+
+fn open_file(dirs: &Dirs, id: &str) -> io::Result<File> {
+    host::fs::private_log(&dirs.run(id).join("inbox"))
 }

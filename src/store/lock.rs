@@ -1,65 +1,101 @@
 //! Locks that the operating system lets go of when their process dies.
+//!
+//! A run has one writer, and so has a workdir. A run is live exactly while its lock is held, so a
+//! crash leaves nothing stale behind.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::domain::{Context, Error, Result};
+use crate::domain::{Context, Error, LogFailure, Result};
 use crate::host::{self, Dirs};
 
+/// [`is_live`] holds a lock for an instant, so one failed attempt does not mean that it is taken.
+const ATTEMPTS: u32 = 10;
+const PAUSE_BETWEEN_ATTEMPTS: Duration = Duration::from_millis(10);
+
 /// Held while a loop or a restore may write to a workdir.
-pub struct WorkdirLock(File);
+pub struct WorkdirLock {
+    _held: HeldFile,
+}
 
 impl WorkdirLock {
+    /// The lock file holds the id of the `run`, for whoever is refused next.
     pub fn take(dirs: &Dirs, workdir: &Path, run: &str) -> Result<Self> {
         let folder = dirs.workspace(workdir);
         host::fs::private_dir(&folder)?;
         let path = folder.join("lock");
-        let Some(mut file) = hold(&path)? else {
-            let holder = std::fs::read_to_string(&path).unwrap_or_default();
-            return Err(Error::input(format!("run {holder} is still live in {}", workdir.display())).help(format!(
-                "watch it with `spinloop-tui attach {holder}`, end it with `spinloop-tui cancel {holder}`, or use --worktree"
-            )));
+        let Some(mut held) = HeldFile::try_take(&path)? else {
+            let holder = fs::read_to_string(&path).or_log("read who holds the workdir");
+            return Err(workdir_is_taken(workdir, &holder.unwrap_or_default()));
         };
-        file.set_len(0)
-            .and_then(|()| file.write_all(run.as_bytes()))
-            .or_failed(path.display())?;
-        Ok(Self(file))
+        held.0.set_len(0).or_failed(path.display())?;
+        held.0.write_all(run.as_bytes()).or_failed(path.display())?;
+        Ok(Self { _held: held })
     }
 }
 
-/// A child between fork and exec shares the descriptor, so closing it alone might not release the lock.
-impl Drop for WorkdirLock {
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
+fn workdir_is_taken(workdir: &Path, holder: &str) -> Error {
+    let message = format!("run {holder} is still live in {}", workdir.display());
+    Error::input(message).help(format!(
+        "watch it with `spinloop-tui attach {holder}`, end it with `spinloop-tui cancel {holder}`, \
+         or use --worktree"
+    ))
 }
 
-pub(super) fn hold_run(dirs: &Dirs, id: &str) -> Result<File> {
-    hold(&dirs.run(id).join("lock"))?.ok_or_else(|| {
-        Error::input(format!("run {id} is still live")).help(format!(
-            "watch it with `spinloop-tui attach {id}`, or end it with `spinloop-tui cancel {id}`"
-        ))
-    })
+/// Held while a run's journal is open for writing.
+pub(super) struct RunLock {
+    _held: HeldFile,
+}
+
+impl RunLock {
+    pub fn take(dirs: &Dirs, id: &str) -> Result<Self> {
+        let Some(held) = HeldFile::try_take(&Self::path(dirs, id))? else {
+            let fix = format!(
+                "watch it with `spinloop-tui attach {id}`, or end it with \
+                 `spinloop-tui cancel {id}`"
+            );
+            return Err(Error::input(format!("run {id} is still live")).help(fix));
+        };
+        Ok(Self { _held: held })
+    }
+
+    fn path(dirs: &Dirs, id: &str) -> PathBuf {
+        dirs.run(id).join("lock")
+    }
 }
 
 /// Whether a process is driving the run now.
 pub fn is_live(dirs: &Dirs, id: &str) -> bool {
-    let lock = File::open(dirs.run(id).join("lock"));
-    lock.is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    let Ok(file) = File::open(RunLock::path(dirs, id)) else {
+        return false;
+    };
+    matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
 }
 
-/// Tries a few times, because [`is_live`] holds a lock for an instant.
-fn hold(path: &Path) -> Result<Option<File>> {
-    let doing = format!("cannot lock {}", path.display());
-    let file = host::fs::private_log(path).or_failed(&doing)?;
-    for _ in 0..10 {
-        match file.try_lock() {
-            Ok(()) => return Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-            Err(TryLockError::Error(cause)) => return Err(cause).or_failed(doing),
+/// A file on which we hold the exclusive lock.
+struct HeldFile(File);
+
+impl HeldFile {
+    /// `None` when someone else holds it.
+    fn try_take(path: &Path) -> Result<Option<Self>> {
+        let doing = format!("cannot lock {}", path.display());
+        let file = host::fs::private_log(path).or_failed(&doing)?;
+        for _ in 0..ATTEMPTS {
+            match file.try_lock() {
+                Ok(()) => return Ok(Some(Self(file))),
+                Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE_BETWEEN_ATTEMPTS),
+                Err(TryLockError::Error(cause)) => return Err(cause).or_failed(doing),
+            }
         }
+        Ok(None)
     }
-    Ok(None)
+}
+
+impl Drop for HeldFile {
+    /// A child between fork and exec shares the descriptor, so closing it might not be enough.
+    fn drop(&mut self) {
+        self.0.unlock().or_log("let go of a lock");
+    }
 }

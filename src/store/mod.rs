@@ -1,16 +1,27 @@
 //! Stored runs: journals, their locks and their inboxes.
+//!
+//! [`Journal`] is a run's one writer, and any number of [`Reader`]s can follow it from any
+//! process. Whatever release wrote a record, it leaves this module as an event of this release.
 
 mod catalog;
+mod header;
 mod inbox;
 mod journal;
+mod lines;
 mod lock;
 mod reader;
+mod record;
+mod splice;
+mod summary;
+#[cfg(test)]
+mod tests;
 mod upgrade;
 
-pub use upgrade::status_of;
-
-pub use catalog::{Summary, UNDO_PREFIX, list, new_id, resolve};
+pub use catalog::{is_undo_record, list, list_with_undo_records, new_run_id, new_undo_id, resolve};
+pub use header::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, TRACE_FORMAT};
 pub use inbox::Inbox;
 pub use journal::Journal;
 pub use lock::{WorkdirLock, is_live};
-pub use reader::{JOURNAL_FORMAT, Reader, TRACE_FORMAT, check_version, parse_record};
+pub use reader::Reader;
+pub use summary::Summary;
+pub use upgrade::first_release_status;

@@ -102,7 +102,7 @@ fn search(files: &Confined, pattern: &str, given: &str) -> Result<String, String
         format!("the pattern is not a regular expression; put \\ before ( [ {{ . * + ?\n{cause}")
     })?;
     let path = files.resolve(given)?;
-    let place = files.root.join(&path);
+    let place = files.root().join(&path);
     let paths = match place
         .metadata()
         .map_err(|cause| unreadable(given, &cause))?

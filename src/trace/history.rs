@@ -1,86 +1,124 @@
-//! Finds the history that Claude Code and Codex keep for a folder.
+//! Finds the conversations that Claude Code and Codex have kept about a folder.
+//!
+//! Their files are only ever read, and only their beginnings, so that a long history lists fast.
 
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
 
-use crate::domain::{json, text};
+use super::import::{TraceOrigin, is_codex_context};
+use crate::domain::{LogFailure, json, text};
 use crate::host;
 
 /// Only this many of each tool's newest files are opened.
-const NEWEST: usize = 200;
+const MAX_FILES: usize = 200;
 
-pub struct History {
+/// The person's first words can come after the whole of a tool's own instructions.
+const MAX_BYTES_READ: u64 = 1 << 20;
+
+/// Enough of the opening to fill a line of the picker.
+const OPENING_CHARACTERS: usize = 120;
+
+/// Codex keeps a file at `sessions/YEAR/MONTH/DAY/`.
+const CODEX_DEPTH: usize = 4;
+
+pub struct PastConversation {
     pub tool: &'static str,
     pub path: PathBuf,
+    /// The person's first words, on one line.
     pub opening: String,
     /// Milliseconds since 1970.
     pub updated: u64,
 }
 
-pub fn histories(workdir: &Path) -> Vec<History> {
-    let encoded: String = workdir
-        .to_string_lossy()
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() { c } else { '-' })
-        .collect();
-    let claude = host::folder_of("CLAUDE_CONFIG_DIR", ".claude")
-        .map(|home| ("Claude Code", home.join("projects").join(encoded), 1));
-    let codex =
-        host::folder_of("CODEX_HOME", ".codex").map(|home| ("Codex", home.join("sessions"), 4));
+/// The conversations that took place in `workdir`, newest first.
+pub fn histories(workdir: &Path) -> Vec<PastConversation> {
     let mut found = Vec::new();
-    for (tool, folder, depth) in claude.into_iter().chain(codex) {
-        let walk = ignore::WalkBuilder::new(folder)
-            .standard_filters(false)
-            .max_depth(Some(depth))
-            .build()
-            .flatten();
-        let dated = |entry: ignore::DirEntry| {
-            let age = entry
-                .metadata()
-                .ok()?
-                .modified()
-                .ok()?
-                .duration_since(std::time::UNIX_EPOCH)
-                .ok()?;
-            (entry.path().extension()? == "jsonl")
-                .then(|| (age.as_millis() as u64, entry.into_path()))
-        };
-        let mut files: Vec<_> = walk.filter_map(dated).collect();
-        files.sort();
-        let describe = |(updated, path): (u64, PathBuf)| {
-            Some(History {
-                tool,
-                opening: opening(&path, workdir)?,
-                path,
-                updated,
-            })
-        };
-        found.extend(files.into_iter().rev().take(NEWEST).filter_map(describe));
+    if let Some(home) = host::folder_of("CLAUDE_CONFIG_DIR", ".claude") {
+        let files = newest_files(&home.join("projects").join(claude_folder_name(workdir)), 1);
+        found.extend(describe(TraceOrigin::ClaudeCode, files, workdir));
     }
-    found.sort_by_key(|history| std::cmp::Reverse(history.updated));
+    if let Some(home) = host::folder_of("CODEX_HOME", ".codex") {
+        let files = newest_files(&home.join("sessions"), CODEX_DEPTH);
+        found.extend(describe(TraceOrigin::Codex, files, workdir));
+    }
+    found.sort_by_key(|conversation| Reverse(conversation.updated));
     found
+}
+
+/// Claude Code names a project's folder by its path, with a dash for all but letters and digits.
+fn claude_folder_name(workdir: &Path) -> String {
+    let path = workdir.to_string_lossy();
+    path.replace(|character: char| !character.is_ascii_alphanumeric(), "-")
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct DatedFile {
+    updated: u64,
+    path: PathBuf,
+}
+
+fn newest_files(folder: &Path, depth: usize) -> Vec<DatedFile> {
+    let walk = ignore::WalkBuilder::new(folder)
+        .standard_filters(false)
+        .max_depth(Some(depth))
+        .build();
+    let mut files = Vec::new();
+    for entry in walk.flatten() {
+        if entry.path().extension() == Some("jsonl".as_ref())
+            && let Some(updated) = modified_ms(&entry)
+        {
+            let path = entry.into_path();
+            files.push(DatedFile { updated, path });
+        }
+    }
+    files.sort();
+    files.reverse();
+    files.truncate(MAX_FILES);
+    files
+}
+
+fn modified_ms(entry: &ignore::DirEntry) -> Option<u64> {
+    let meta = entry.metadata().or_log("date a history file")?;
+    let since_1970 = meta.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some(since_1970.as_millis() as u64)
+}
+
+fn describe(tool: TraceOrigin, files: Vec<DatedFile>, workdir: &Path) -> Vec<PastConversation> {
+    let mut conversations = Vec::new();
+    for DatedFile { updated, path } in files {
+        if let Some(opening) = opening(&path, workdir) {
+            conversations.push(PastConversation {
+                tool: tool.name(),
+                path,
+                opening,
+                updated,
+            });
+        }
+    }
+    conversations
 }
 
 /// The person's first words, unless the conversation took place in another folder.
 fn opening(path: &Path, workdir: &Path) -> Option<String> {
-    for line in BufReader::new(File::open(path).ok()?.take(1 << 20))
-        .lines()
-        .map_while(Result::ok)
-    {
+    let file = File::open(path).or_log("open a history file")?;
+    let lines = BufReader::new(file.take(MAX_BYTES_READ)).lines();
+    for line in lines.map_while(Result::ok) {
         let line: Value = serde_json::from_str(&line).unwrap_or_default();
+        // Codex has a `payload` where Claude Code has a `message`.
         let message = line.get("payload").unwrap_or(&line["message"]);
         if line["type"] == "session_meta" && Path::new(json::text(&message["cwd"])) != workdir {
             return None;
         }
         let said = json::content(&message["content"]);
-        if message["role"] == "user"
-            && !said.starts_with(['<', '['])
-            && !said.starts_with("# AGENTS.md")
-        {
-            return Some(text::headline(&said, 120));
+        // A tool's result or a picture reads as the type of its block, in brackets.
+        let is_typed_by_person = !said.starts_with('[') && !is_codex_context(&said);
+        if message["role"] == "user" && is_typed_by_person {
+            return Some(text::headline(&said, OPENING_CHARACTERS));
         }
     }
     Some(String::new())

@@ -1,317 +1,287 @@
-//! What each file held when it was last looked at, with the stat data that spares reading it again.
+//! What each file held when it was last scanned, with the stat data that spares reading it again.
+//!
+//! Every blob that the index names is in the store. A path that was once ignored or skipped stays
+//! hidden for the whole run. Otherwise, removing an ignore rule would make old files look like the
+//! loop's own, and a revert would delete them.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
 use git2::Oid;
 
-use super::Objects;
-use super::seed::Seed;
-use super::walk::{Stat, Walk};
-use crate::domain::{Change, Entry, Files, Result};
-use crate::host::{self, Dirs};
-
-/// Larger files are left out of checkpoints, and so are never overwritten or deleted.
-pub const MAX_FILE: u64 = 16 << 20;
-
-type Move = (Option<Entry>, Option<Entry>);
+use super::objects::ManifestItem;
+use super::stat::Stat;
+use super::walk::{FoundFile, Walk};
+use super::{Confined, MAX_FILE, Objects};
+use crate::domain::{Entry, LogFailure, Result};
+use crate::host;
 
 pub struct Index {
     root: PathBuf,
-    known: HashMap<String, Known>,
-    /// Whatever was ever ignored or skipped. It stays out of sight for the whole run, so that
-    /// removing an ignore rule cannot make old files look like the loop's own.
+    files: HashMap<String, IndexedFile>,
+    /// Files and folders that no walk enters.
     hidden: HashSet<String>,
-    /// Looked at even when they are ignored.
+    /// Files that are scanned even when they are ignored.
     watched: Vec<String>,
-    /// What has become hidden, and is not in the journal yet.
-    pub newly_hidden: Vec<String>,
-    first_folders: Option<HashSet<String>>,
-    scans: u32,
-    /// Files and folders that were left out although nothing ignores them, not yet reported.
-    pub skipped: Vec<String>,
+    left_out: LeftOut,
+    /// The folders that the first walk found.
+    original_folders: Option<HashSet<String>>,
+    /// The number of the latest walk.
+    walks: u32,
 }
 
-struct Known {
+struct IndexedFile {
     blob: Oid,
     mode: u32,
-    /// `None` when the file could change again without its stat data showing it.
+    /// `None` when the file has to be read again to be sure of it.
     stat: Option<Stat>,
+    /// The number of the latest walk during which it was seen.
     seen_in: u32,
 }
 
-impl Known {
-    fn entry(&self) -> Entry {
-        Entry {
-            blob: self.blob.to_string(),
-            mode: self.mode,
-        }
-    }
+/// The paths that scans have left out, and that the journal has not been told of.
+#[derive(Debug, Default, PartialEq)]
+pub struct LeftOut {
+    /// All of them.
+    pub hidden: Vec<String>,
+    /// Those that no rule ignores, which the person may expect checkpoints to cover.
+    pub skipped: Vec<String>,
+}
+
+/// A path that differs from the last scan. `None` is no file.
+pub struct Transition {
+    pub path: String,
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
 }
 
 impl Index {
-    pub fn new(root: &Path, dirs: &Dirs) -> Self {
-        let hidden = super::confined::own_folders(root, dirs)
-            .into_iter()
-            .collect();
+    /// An index that knows no file.
+    pub fn new(workdir: &Confined) -> Self {
         Self {
-            root: root.to_owned(),
-            known: HashMap::new(),
-            hidden,
+            root: workdir.root().to_owned(),
+            files: HashMap::new(),
+            hidden: workdir.own_folders().iter().cloned().collect(),
             watched: Vec::new(),
-            newly_hidden: Vec::new(),
-            first_folders: None,
-            scans: 0,
-            skipped: Vec::new(),
+            left_out: LeftOut::default(),
+            original_folders: None,
+            walks: 0,
         }
     }
 
-    /// Takes the first checkpoint, and returns the index with its manifest.
-    /// Files that are `watched`, or that git tracks, are recorded even when they are ignored.
-    pub fn baseline(root: &Path, dirs: &Dirs, watched: Vec<String>) -> Result<(Self, String)> {
-        let (mut index, objects) = (Self::new(root, dirs), Objects::open(dirs, root)?);
-        let (found, seed) = std::thread::scope(|scope| {
-            let walk = scope.spawn(|| index.walk());
-            let seed = Seed::from_repository(root, &objects);
-            (
-                walk.join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                seed,
-            )
-        });
-        let now = host::now_ms();
-        index.known.reserve(found.len());
-        for (path, stat) in found {
-            match seed
-                .as_ref()
-                .filter(|_| stat.size <= MAX_FILE)
-                .and_then(|seed| seed.blob(&path, &stat, &objects))
-            {
-                Some(blob) => {
-                    let known = Known {
-                        blob,
-                        mode: stat.mode,
-                        stat: stat.if_settled(now),
-                        seen_in: index.scans,
-                    };
-                    index.known.insert(path, known);
-                }
-                None => drop(index.observe(&path, Some(stat), now, &objects)?),
+    /// Scans every file that is in sight or recorded, and returns the differences by path.
+    pub fn scan(&mut self, objects: &Objects) -> Result<Vec<Transition>> {
+        let now_ms = host::now_ms();
+        let mut transitions = Vec::new();
+        for file in self.walk() {
+            transitions.extend(self.update(&file.path, Some(file.stat), now_ms, objects)?);
+        }
+        for path in self.missed_by_walk() {
+            let stat = Stat::of(&self.root, &path);
+            transitions.extend(self.update(&path, stat, now_ms, objects)?);
+        }
+        transitions.sort_by(|left, right| left.path.cmp(&right.path));
+        Ok(transitions)
+    }
+
+    /// The paths that are gone, or that are ignored and yet recorded or watched.
+    fn missed_by_walk(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (path, file) in &self.files {
+            if file.seen_in != self.walks {
+                paths.push(path.clone());
             }
         }
-        let tracked = seed
-            .iter()
-            .flat_map(Seed::paths)
-            .filter(|path| !index.known.contains_key(*path));
-        let bulk = |path: &&str| {
-            index
-                .skipped
-                .iter()
-                .any(|skipped| Path::new(path).starts_with(skipped))
-        };
-        for path in tracked
-            .filter(|path| !bulk(path))
-            .chain(watched.iter().map(String::as_str))
-            .collect::<Vec<_>>()
-        {
-            index.look(path, &objects)?;
+        paths.extend_from_slice(&self.watched);
+        paths
+    }
+
+    /// Scans one path, ignored or not.
+    pub fn scan_path(&mut self, path: &str, objects: &Objects) -> Result<Option<Transition>> {
+        let comes_into_sight = self.is_hidden(path) && !self.files.contains_key(path);
+        let stat = Stat::of(&self.root, path);
+        let transition = self.update(path, stat, host::now_ms(), objects)?;
+        // Nobody made a hidden file just now: it is only seen for the first time.
+        Ok(if comes_into_sight { None } else { transition })
+    }
+
+    /// Lists the files that are in sight, and hides what the walk left out.
+    pub fn walk(&mut self) -> Vec<FoundFile> {
+        self.walks += 1;
+        let walk = Walk::of(&self.root, &self.hidden);
+        for path in walk.ignored {
+            if self.hidden.insert(path.clone()) {
+                self.left_out.hidden.push(path);
+            }
         }
-        index.watched = watched;
-        let manifest = objects.write_manifest(
-            index
-                .known
-                .iter()
-                .map(|(path, file)| (&**path, file.blob, file.mode)),
-        )?;
-        Ok((index, manifest))
+        for path in walk.skipped {
+            self.skip(path);
+        }
+        if self.original_folders.is_none() {
+            self.original_folders = Some(walk.folders.into_iter().collect());
+        }
+        walk.files
     }
 
-    /// Takes up what an earlier process had recorded.
-    pub fn recall(&mut self, files: &Files) {
-        files
-            .iter()
-            .for_each(|(path, entry)| self.set(path, entry.as_ref()));
-    }
-
-    pub fn carry_on(&mut self, hidden: &[String], watched: &[String]) {
-        self.hidden.extend(hidden.iter().cloned());
-        self.watched = watched.to_vec();
-    }
-
-    /// Hides the new paths whose files are older than the run and were never recorded.
-    /// They were moved here from out of sight, so undoing their "creation" would delete the only copy.
-    pub fn disown_moved_in(
+    /// Brings one path up to date, storing its bytes unless `stat` shows that they are known.
+    /// Without a `stat` there is no file.
+    pub fn update(
         &mut self,
-        changes: &mut Vec<Change>,
-        run_began_ms: u64,
-        exempt: impl Fn(&str) -> bool,
-    ) {
-        let recorded: HashSet<_> = changes
-            .iter()
-            .filter_map(|change| Some(change.before.as_ref()?.blob.clone()))
-            .collect();
-        let began = std::time::UNIX_EPOCH
-            + std::time::Duration::from_millis(run_began_ms.saturating_sub(20));
-        let moved_in = |change: &mut Change| {
-            let born = || {
-                self.root
-                    .join(&change.path)
-                    .symlink_metadata()
-                    .and_then(|meta| meta.created().or(meta.modified()))
-            };
-            let unknown = change.before.is_none()
-                && change
-                    .after
-                    .as_ref()
-                    .is_some_and(|entry| !recorded.contains(&entry.blob));
-            unknown && !exempt(&change.path) && born().is_ok_and(|born| born < began)
-        };
-        for Change { path, .. } in changes.extract_if(.., moved_in).collect::<Vec<_>>() {
-            self.known.remove(&path);
-            self.hidden.insert(path.clone());
-            self.newly_hidden.push(path);
+        path: &str,
+        stat: Option<Stat>,
+        now_ms: u64,
+        objects: &Objects,
+    ) -> Result<Option<Transition>> {
+        if let Some(known) = self.files.get_mut(path) {
+            known.seen_in = self.walks;
+            if stat.is_some() && stat == known.stat {
+                return Ok(None);
+            }
         }
+        let before = self.entry(path);
+        if let Some(stat) = stat {
+            match read_recordable(&self.root.join(path), &stat) {
+                Some(bytes) => self.insert(path.to_owned(), objects.write(&bytes)?, stat, now_ms),
+                None => self.skip(path.to_owned()),
+            }
+        } else {
+            self.files.remove(path);
+        }
+        let after = self.entry(path);
+        if before == after {
+            return Ok(None);
+        }
+        Ok(Some(Transition {
+            path: path.to_owned(),
+            before,
+            after,
+        }))
+    }
+
+    /// Records a file whose bytes are in the store as `blob`.
+    pub fn insert(&mut self, path: String, blob: Oid, stat: Stat, now_ms: u64) {
+        let file = IndexedFile {
+            blob,
+            mode: stat.mode,
+            stat: stat.is_reliable_at(now_ms).then_some(stat),
+            seen_in: self.walks,
+        };
+        self.files.insert(path, file);
+    }
+
+    /// Takes a path to hold `entry`, until the next scan reads it.
+    pub fn assume(&mut self, path: &str, entry: Option<&Entry>) {
+        match entry.and_then(IndexedFile::unread) {
+            Some(file) => self.files.insert(path.to_owned(), file),
+            None => self.files.remove(path),
+        };
+    }
+
+    pub fn reserve(&mut self, files: usize) {
+        self.files.reserve(files);
+    }
+
+    pub fn watch(&mut self, paths: Vec<String>) {
+        self.watched = paths;
+    }
+
+    /// Hides paths that the journal already knows to be hidden.
+    pub fn keep_hidden(&mut self, paths: &[String]) {
+        self.hidden.extend(paths.iter().cloned());
+    }
+
+    pub fn forget_and_hide(&mut self, path: String) {
+        self.files.remove(&path);
+        self.hidden.insert(path.clone());
+        self.left_out.hidden.push(path);
+    }
+
+    /// Hides a path that no rule ignores.
+    fn skip(&mut self, path: String) {
+        if self.hidden.insert(path.clone()) {
+            self.left_out.hidden.push(path.clone());
+            self.left_out.skipped.push(path);
+        }
+    }
+
+    pub fn take_left_out(&mut self) -> LeftOut {
+        std::mem::take(&mut self.left_out)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
     }
 
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.known.keys().map(String::as_str)
+        self.files.keys().map(String::as_str)
+    }
+
+    pub fn manifest_items(&self) -> impl Iterator<Item = ManifestItem<'_>> {
+        self.files.iter().map(|(path, file)| ManifestItem {
+            path,
+            blob: file.blob,
+            mode: file.mode,
+        })
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        self.files.contains_key(path)
     }
 
     pub fn entry(&self, path: &str) -> Option<Entry> {
-        self.known.get(path).map(Known::entry)
+        let file = self.files.get(path)?;
+        Some(Entry {
+            blob: file.blob.to_string(),
+            mode: file.mode,
+        })
     }
 
-    pub(super) fn set(&mut self, path: &str, entry: Option<&Entry>) {
-        match entry.and_then(|entry| Some((entry.blob.parse().ok()?, entry.mode))) {
-            Some((blob, mode)) => self.known.insert(
-                path.to_owned(),
-                Known {
-                    blob,
-                    mode,
-                    stat: None,
-                    seen_in: 0,
-                },
-            ),
-            None => self.known.remove(path),
-        };
-    }
-
-    /// A folder that was there at the first look is the person's, even when it becomes empty.
-    pub(super) fn had_folder(&self, path: &str) -> bool {
-        self.first_folders
+    /// A folder that was there at the first walk is the person's, even when it becomes empty.
+    pub fn is_original_folder(&self, path: &str) -> bool {
+        self.original_folders
             .as_ref()
             .is_some_and(|folders| folders.contains(path))
     }
 
-    /// There is a file here whose bytes could not be stored.
+    /// Whether there is a file at `path` whose bytes could not be stored.
     pub fn is_unrecordable(&self, path: &str) -> bool {
-        Stat::of(&self.root, path)
-            .is_some_and(|stat| stat.size > MAX_FILE || !self.known.contains_key(path))
+        Stat::of(&self.root, path).is_some_and(|stat| stat.size > MAX_FILE || !self.contains(path))
     }
 
-    fn walk(&mut self) -> Vec<(String, Stat)> {
-        self.scans += 1;
-        let walk = Walk::run(&self.root, &self.hidden);
-        self.skipped.extend(
-            walk.skipped
-                .iter()
-                .filter(|path| !self.hidden.contains(*path))
-                .cloned(),
-        );
-        self.newly_hidden.extend(
-            walk.ignored
-                .into_iter()
-                .chain(walk.skipped)
-                .filter(|path| self.hidden.insert(path.clone())),
-        );
-        self.first_folders
-            .get_or_insert_with(|| walk.folders.into_iter().collect());
-        walk.files
+    /// Whether `path`, or a folder above it, is among the skipped paths not yet taken.
+    pub fn was_just_skipped(&self, path: &str) -> bool {
+        let mut skipped = self.left_out.skipped.iter();
+        skipped.any(|skipped| Path::new(path).starts_with(skipped))
     }
 
-    pub(super) fn scan(&mut self, objects: &Objects) -> Result<Vec<(String, Move)>> {
-        let (now, mut moves) = (host::now_ms(), Vec::new());
-        for (path, stat) in self.walk() {
-            moves.extend(
-                self.observe(&path, Some(stat), now, objects)?
-                    .map(|moved| (path, moved)),
-            );
-        }
-        // The walk missed these because they are gone, or because they are ignored yet recorded.
-        let missed = self
-            .known
-            .iter()
-            .filter(|(_, file)| file.seen_in != self.scans);
-        for path in missed
-            .map(|(path, _)| path)
-            .chain(&self.watched)
-            .cloned()
-            .collect::<Vec<_>>()
-        {
-            let stat = Stat::of(&self.root, &path);
-            moves.extend(
-                self.observe(&path, stat, now, objects)?
-                    .map(|moved| (path, moved)),
-            );
-        }
-        moves.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(moves)
+    fn is_hidden(&self, path: &str) -> bool {
+        let mut ancestors = Path::new(path).ancestors().filter_map(Path::to_str);
+        ancestors.any(|ancestor| self.hidden.contains(ancestor))
     }
+}
 
-    pub(super) fn look(&mut self, path: &str, objects: &Objects) -> Result<Option<Move>> {
-        let out_of_sight = Path::new(path)
-            .ancestors()
-            .filter_map(Path::to_str)
-            .any(|part| self.hidden.contains(part));
-        let moved = self.observe(path, Stat::of(&self.root, path), host::now_ms(), objects)?;
-        Ok(moved.filter(|(before, _)| before.is_some() || !out_of_sight))
+impl IndexedFile {
+    fn unread(entry: &Entry) -> Option<Self> {
+        Some(Self {
+            blob: entry.blob.parse().or_log("read a blob's id")?,
+            mode: entry.mode,
+            stat: None,
+            seen_in: 0,
+        })
     }
+}
 
-    fn observe(
-        &mut self,
-        path: &str,
-        stat: Option<Stat>,
-        now: u64,
-        objects: &Objects,
-    ) -> Result<Option<Move>> {
-        let Some(stat) = stat else {
-            return Ok(self
-                .known
-                .remove(path)
-                .map(|gone| (Some(gone.entry()), None)));
-        };
-        if let Some(known) = self.known.get_mut(path) {
-            known.seen_in = self.scans;
-            if known.stat == Some(stat) {
-                return Ok(None);
-            }
-        }
-        let bytes = match self.root.join(path) {
-            _ if stat.size > MAX_FILE => None,
-            link if stat.is_link() => std::fs::read_link(link)
-                .ok()
-                .map(|target| target.into_os_string().into_vec()),
-            file => std::fs::read(file).ok(),
-        };
-        let Some(bytes) = bytes else {
-            if self.hidden.insert(path.to_owned()) {
-                self.skipped.push(path.to_owned());
-                self.newly_hidden.push(path.to_owned());
-            }
-            return Ok(None);
-        };
-        let known = Known {
-            blob: objects.write(&bytes)?,
-            mode: stat.mode,
-            stat: stat.if_settled(now),
-            seen_in: self.scans,
-        };
-        let after = Some(known.entry());
-        let before = self
-            .known
-            .insert(path.to_owned(), known)
-            .map(|before| before.entry());
-        Ok((before != after).then_some((before, after)))
+/// A file's bytes or a link's target, unless it is too large or cannot be read.
+fn read_recordable(path: &Path, stat: &Stat) -> Option<Vec<u8>> {
+    if stat.size > MAX_FILE {
+        return None;
     }
+    let bytes = if stat.is_link() {
+        fs::read_link(path).map(|target| target.into_os_string().into_vec())
+    } else {
+        fs::read(path)
+    };
+    bytes.or_log("read a file for a checkpoint")
 }

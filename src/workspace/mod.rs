@@ -1,134 +1,272 @@
 //! The workdir: confined access to its files, and checkpoints of them.
 //!
-//! A checkpoint is the baseline's manifest plus the changes that the journal records. The
-//! bytes of every version are blobs in a bare git store of our own, so a step that writes one
-//! file costs one blob, however large the project. The person's repository is only ever read.
+//! A checkpoint is the baseline's manifest plus the changes that the journal records. The bytes
+//! of every version are blobs in a bare git store of our own, so a step that writes one file costs
+//! one blob, however large the project. The person's repository is only ever read, and no file is
+//! overwritten or deleted before its bytes are in the store.
 
+mod baseline;
 mod confined;
+mod ignore_rules;
 mod index;
 mod objects;
 mod seed;
+mod stat;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
 
+use baseline::Baseline;
 pub use confined::Confined;
-pub use index::{Index, MAX_FILE};
+pub use index::LeftOut;
+use index::{Index, Transition};
 pub use objects::Objects;
 pub use walk::list_files;
 
-use crate::domain::{Change, Entry, Error, Files, Result};
+use crate::domain::{Change, Context, Entry, Error, Files, Result};
 use crate::host::{self, Dirs};
 
+/// Larger files are left out of checkpoints, and so are never overwritten or deleted.
+pub const MAX_FILE: u64 = 16 << 20;
+
+/// A regular file that its owner can write and everyone can read.
+const NEW_FILE_MODE: u32 = 0o100_644;
+
+/// A workdir, with what its files held when they were last scanned.
 pub struct Workspace {
-    pub files: Confined,
-    pub objects: Objects,
-    pub index: Index,
+    files: Confined,
+    objects: Objects,
+    index: Index,
+    baseline: Option<JoinHandle<Result<Baseline>>>,
+}
+
+/// What a journal knows about the files, for a process that takes the run up again.
+pub struct Recorded<'a> {
+    /// The blob that lists the files of the first checkpoint.
+    pub manifest: &'a str,
+    /// The latest version of every path that has changed since.
+    pub changed: &'a Files,
+    /// The paths that checkpoints leave out.
+    pub hidden: &'a [String],
+    /// The paths that are scanned even when they are ignored.
+    pub watched: &'a [String],
+}
+
+/// What came of [`Workspace::write`].
+#[derive(Debug)]
+pub enum Written {
+    Changed(Change),
+    /// The file held these bytes already.
+    Unchanged,
+    /// The file is as it was. The checkpoints are sound, so the run can go on.
+    Failed(io::Error),
 }
 
 impl Workspace {
-    /// Opens the workdir with an empty index. `create` is for a run that has no checkpoints yet.
-    pub fn open(dirs: &Dirs, workdir: &Path, create: bool) -> Result<Self> {
-        let objects = if create {
-            Objects::create(dirs, workdir)?
-        } else {
-            Objects::open(dirs, workdir)?
-        };
+    /// Opens a workdir that may have no checkpoint store yet.
+    pub fn create(dirs: &Dirs, workdir: &Path) -> Result<Self> {
+        Self::with_store(dirs, workdir, Objects::create(dirs, workdir)?)
+    }
+
+    /// Opens a workdir whose checkpoints are needed, so a missing store is an error.
+    pub fn open(dirs: &Dirs, workdir: &Path) -> Result<Self> {
+        Self::with_store(dirs, workdir, Objects::open(dirs, workdir)?)
+    }
+
+    fn with_store(dirs: &Dirs, workdir: &Path, objects: Objects) -> Result<Self> {
+        let files = Confined::open(workdir, dirs)?;
         Ok(Self {
-            files: Confined::open(workdir, dirs)?,
+            index: Index::new(&files),
+            files,
             objects,
-            index: Index::new(workdir, dirs),
+            baseline: None,
         })
     }
 
     /// The real path of a folder that a loop may work in.
     pub fn check_workdir(path: &Path) -> Result<PathBuf> {
-        let real = path
-            .canonicalize()
-            .ok()
-            .filter(|real| real.is_dir())
-            .ok_or_else(|| {
-                Error::input(format!("the workdir {} is not a folder", path.display()))
-                    .help("give --workdir one that exists")
-            })?;
-        if real.parent().is_none() || host::home().is_some_and(|home| home == real) {
-            return Err(Error::input(format!(
-                "{} is too wide a place for a loop to work in",
-                real.display()
-            ))
-            .help("run in a project's folder, or name one with --workdir"));
+        let real = match path.canonicalize() {
+            Ok(real) if real.is_dir() => real,
+            _ => {
+                let message = format!("the workdir {} is not a folder", path.display());
+                return Err(Error::input(message).help("give --workdir one that exists"));
+            }
+        };
+        let shown = real.display();
+        let is_root = real.parent().is_none();
+        if is_root || host::home().as_ref() == Some(&real) {
+            let message = format!("{shown} is too wide a place for a loop to work in");
+            let fix = "run in a project's folder, or name one with --workdir";
+            return Err(Error::input(message).help(fix));
         }
+        // The journal is JSON, which could not hold such a path.
         if real.to_str().is_none() {
-            return Err(
-                Error::input(format!("the path {} is not UTF-8", real.display()))
-                    .help("rename the folder"),
-            );
+            let message = format!("the path {shown} is not UTF-8");
+            return Err(Error::input(message).help("rename the folder"));
         }
         Ok(real)
     }
 
-    /// Looks at the whole workdir, and returns what differs from the last look.
+    pub fn files(&self) -> &Confined {
+        &self.files
+    }
+
+    pub fn objects(&self) -> &Objects {
+        &self.objects
+    }
+
+    /// Begins the first checkpoint on another thread, so that the model need not wait for it.
+    /// The `watched` paths are recorded even when they are ignored.
+    pub fn start_baseline(&mut self, watched: Vec<String>) {
+        let index = Index::new(&self.files);
+        let store = self.objects.location().to_owned();
+        let take = move || Baseline::take(index, &Objects::open_at(&store)?, watched);
+        self.baseline = Some(std::thread::spawn(take));
+    }
+
+    /// Whether [`Self::finish_baseline`] has a result that it need not wait for.
+    pub fn baseline_is_ready(&self) -> bool {
+        self.baseline.as_ref().is_some_and(JoinHandle::is_finished)
+    }
+
+    /// Waits for the first checkpoint, and returns the blob of its manifest.
+    pub fn finish_baseline(&mut self) -> Result<String> {
+        let Some(Ok(taken)) = self.baseline.take().map(JoinHandle::join) else {
+            return Err(Error::failed("the first checkpoint could not be taken"));
+        };
+        let baseline = taken?;
+        self.index = baseline.index;
+        self.objects.refresh();
+        Ok(baseline.manifest)
+    }
+
+    /// Takes the files to be as an earlier process left them, so the next scan finds what has
+    /// changed since.
+    pub fn resume_from(&mut self, recorded: Recorded) -> Result<()> {
+        let first = self.objects.read_manifest(recorded.manifest)?;
+        for (path, entry) in first.iter().chain(recorded.changed) {
+            self.index.assume(path, entry.as_ref());
+        }
+        self.index.keep_hidden(recorded.hidden);
+        self.index.watch(recorded.watched.to_vec());
+        Ok(())
+    }
+
+    /// The path of every file that a checkpoint taken now would hold, in no order.
+    pub fn recorded_paths(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.index.paths()
+    }
+
+    /// What a file held when it was last scanned or written.
+    pub fn entry(&self, path: &str) -> Option<Entry> {
+        self.index.entry(path)
+    }
+
+    /// Whether there is a file at `path` whose bytes could not be stored.
+    pub fn is_unrecordable(&self, path: &str) -> bool {
+        self.index.is_unrecordable(path)
+    }
+
+    /// Scans the whole workdir, and returns what differs from the last scan.
     pub fn scan(&mut self) -> Result<Vec<Change>> {
-        let moves = self.index.scan(&self.objects)?;
-        moves
+        let transitions = self.index.scan(&self.objects)?;
+        transitions
             .into_iter()
-            .map(|(path, (before, after))| self.objects.describe(&path, before, after))
+            .map(|transition| self.describe(transition))
             .collect()
     }
 
-    /// Looks at one path, ignored or not. A file that was never seen is recorded, and is no change.
-    pub fn look(&mut self, path: &str) -> Result<Option<Change>> {
-        let moved = self.index.look(path, &self.objects)?;
-        moved
-            .map(|(before, after)| self.objects.describe(path, before, after))
-            .transpose()
+    /// Scans one path, ignored or not. A hidden file that comes into sight in this way is
+    /// recorded, and is no change.
+    pub fn scan_path(&mut self, path: &str) -> Result<Option<Change>> {
+        match self.index.scan_path(path, &self.objects)? {
+            Some(transition) => self.describe(transition).map(Some),
+            None => Ok(None),
+        }
     }
 
-    /// Writes a file that was just [looked at](Self::look). The inner error is the model's to hear.
-    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<std::io::Result<Option<Change>>> {
+    fn describe(&self, transition: Transition) -> Result<Change> {
+        self.objects
+            .describe(&transition.path, transition.before, transition.after)
+    }
+
+    /// Takes out of `changes`, and hides, the new files that are older than the run and whose
+    /// bytes were never recorded. They were moved here from out of sight, so undoing their
+    /// "creation" would delete the only copy.
+    pub fn hide_moved_in(
+        &mut self,
+        changes: &mut Vec<Change>,
+        run_began_ms: u64,
+        is_exempt: impl Fn(&str) -> bool,
+    ) {
+        let recorded: BTreeSet<String> = changes
+            .iter()
+            .filter_map(|change| Some(change.before.as_ref()?.blob.clone()))
+            .collect();
+        let was_moved_in = |change: &mut Change| {
+            let (None, Some(created)) = (&change.before, &change.after) else {
+                return false;
+            };
+            !recorded.contains(&created.blob)
+                && !is_exempt(&change.path)
+                && stat::was_born_before(&self.files.root().join(&change.path), run_began_ms)
+        };
+        for change in changes.extract_if(.., was_moved_in) {
+            self.index.forget_and_hide(change.path);
+        }
+    }
+
+    /// The paths that scans have left out since the last call.
+    pub fn take_left_out(&mut self) -> LeftOut {
+        self.index.take_left_out()
+    }
+
+    /// Writes a file. It must have just been [scanned](Self::scan_path), which stores what the
+    /// write replaces.
+    pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<Written> {
         let before = self.index.entry(path);
         let after = Entry {
             blob: self.objects.write(bytes)?.to_string(),
-            mode: before.as_ref().map_or(0o100_644, |e| e.mode),
+            mode: before.as_ref().map_or(NEW_FILE_MODE, |entry| entry.mode),
         };
         if before.as_ref() == Some(&after) {
-            return Ok(Ok(None));
+            return Ok(Written::Unchanged);
         }
         if let Err(cause) = self.files.replace(path, bytes, after.mode) {
-            return Ok(Err(cause));
+            return Ok(Written::Failed(cause));
         }
-        self.index.set(path, Some(&after));
-        self.objects
-            .describe(path, before, Some(after))
-            .map(|change| Ok(Some(change)))
+        self.index.assume(path, Some(&after));
+        let change = self.objects.describe(path, before, Some(after))?;
+        Ok(Written::Changed(change))
     }
 
-    /// What [`Self::carry_out`] would change. Whatever would be overwritten is stored first, and every
-    /// version that is needed is checked, so a damaged store is found before any file changes.
+    /// The changes that would make the files hold `target`, for [`Self::apply`].
+    ///
+    /// Whatever would be overwritten is stored first, and every version that is needed is read,
+    /// so a damaged store is found before any file changes.
     pub fn plan(&mut self, target: &Files) -> Result<Vec<Change>> {
         let mut paths: BTreeSet<String> = target.keys().cloned().collect();
-        for path in target
-            .iter()
-            .filter(|(_, entry)| entry.is_some())
-            .map(|(path, _)| path)
-        {
-            paths.extend(self.files.obstacles(path));
+        for (path, entry) in target {
+            if entry.is_some() {
+                paths.extend(self.files.obstacles(path));
+            }
         }
         let mut changes = Vec::new();
         for path in paths {
             Confined::check_recorded(&path)?;
-            self.index.look(&path, &self.objects)?;
-            let (before, after) = (
-                self.index.entry(&path),
-                target.get(&path).cloned().flatten(),
-            );
+            self.index.scan_path(&path, &self.objects)?;
             if self.index.is_unrecordable(&path) {
-                return Err(Error::failed(format!(
-                    "{path} cannot be recorded, so it will not be overwritten"
-                ))
-                .help("it is unreadable or over 16 MiB; move it away and try again"));
+                let message = format!("{path} cannot be recorded, so it will not be overwritten");
+                let fix = "it is unreadable or over 16 MiB; move it away and try again";
+                return Err(Error::failed(message).help(fix));
             }
+            let before = self.index.entry(&path);
+            let after = target.get(&path).cloned().flatten();
             if before != after {
                 changes.push(self.objects.describe(&path, before, after)?);
             }
@@ -136,21 +274,24 @@ impl Workspace {
         Ok(changes)
     }
 
-    pub fn carry_out(&mut self, changes: &[Change]) -> Result<()> {
-        let (removals, writes): (Vec<_>, Vec<_>) =
-            changes.iter().partition(|change| change.after.is_none());
-        for Change { path, after, .. } in removals.into_iter().chain(writes) {
-            let done = match after {
+    /// Makes each path hold the `after` of its change.
+    pub fn apply(&mut self, changes: &[Change]) -> Result<()> {
+        // Removals go first, because a file may stand where a folder is needed, or the reverse.
+        let removals = changes.iter().filter(|change| change.after.is_none());
+        let writes = changes.iter().filter(|change| change.after.is_some());
+        for Change { path, after, .. } in removals.chain(writes) {
+            let applied = match after {
                 Some(entry) => {
-                    self.files
-                        .replace(path, &self.objects.read(&entry.blob)?, entry.mode)
+                    let bytes = self.objects.read(&entry.blob)?;
+                    self.files.replace(path, &bytes, entry.mode)
                 }
-                None => self
-                    .files
-                    .remove(path, |folder| !self.index.had_folder(folder)),
+                None => {
+                    let must_stay = |folder: &str| self.index.is_original_folder(folder);
+                    self.files.remove(path, must_stay)
+                }
             };
-            done.map_err(|cause| Error::failed(format!("cannot restore {path}: {cause}")))?;
-            self.index.set(path, after.as_ref());
+            applied.or_failed(format_args!("cannot restore {path}"))?;
+            self.index.assume(path, after.as_ref());
         }
         Ok(())
     }

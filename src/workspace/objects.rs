@@ -1,187 +1,228 @@
-//! The checkpoint store: the bytes of every recorded version, as blobs in a bare git object database.
+//! The checkpoint store: the bytes of every recorded version, as blobs in a bare git repository.
+//!
+//! Blobs hold raw bytes, with no git filters. They are only ever added, so the runs of one workdir
+//! share a store.
 
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use git2::{ObjectType, Odb, OdbLookupFlags, Oid, Repository};
 
-use crate::domain::{Change, Context, Entry, Error, Files, Result};
+use crate::domain::{Change, Context, Entry, Error, Files, LogFailure, Result};
 use crate::host::{self, Dirs, Secrets};
 
 pub struct Objects {
     repository: Repository,
-    /// The `objects` folder.
-    pub(super) folder: PathBuf,
+    location: PathBuf,
+    /// The repository's `objects` folder.
+    folder: PathBuf,
+}
+
+/// One file of the first checkpoint.
+pub struct ManifestItem<'a> {
+    pub path: &'a str,
+    pub blob: Oid,
+    pub mode: u32,
 }
 
 impl Objects {
+    /// Opens a workdir's store, and makes it first if there is none.
     pub fn create(dirs: &Dirs, workdir: &Path) -> Result<Self> {
-        let store = dirs.workspace(workdir).join("store.git");
+        // This is the least that git takes for a repository.
+        let store = Self::location_for(dirs, workdir);
         for folder in ["objects/pack", "refs"] {
             host::fs::private_dir(&store.join(folder))?;
         }
-        if !store.join("HEAD").exists() {
-            host::fs::write_whole(&store.join("HEAD"), b"ref: refs/heads/main\n")?;
+        let head = store.join("HEAD");
+        if !head.exists() {
+            host::fs::write_whole(&head, b"ref: refs/heads/main\n")?;
         }
-        Self::open(dirs, workdir)
+        Self::open_at(&store)
     }
 
     pub fn open(dirs: &Dirs, workdir: &Path) -> Result<Self> {
-        let store = dirs.workspace(workdir).join("store.git");
+        Self::open_at(&Self::location_for(dirs, workdir))
+    }
+
+    pub(super) fn open_at(store: &Path) -> Result<Self> {
         let repository =
-            Repository::open_bare(&store).map_err(|cause| damaged(&store, cause.message()))?;
+            Repository::open_bare(store).map_err(|cause| damaged(store, cause.message()))?;
         Ok(Self {
             repository,
+            location: store.to_owned(),
             folder: store.join("objects"),
         })
     }
 
-    fn odb(&self) -> Result<Odb<'_>> {
-        self.repository
-            .odb()
-            .map_err(|cause| damaged(&self.folder, cause.message()))
+    /// The folder of a workdir's store, which need not exist.
+    pub fn location_for(dirs: &Dirs, workdir: &Path) -> PathBuf {
+        dirs.workspace(workdir).join("store.git")
     }
 
-    pub fn write(&self, bytes: &[u8]) -> Result<Oid> {
-        let id = Oid::hash_object(ObjectType::Blob, bytes).or_failed("cannot hash a file")?;
-        if self.contains(id) {
-            return Ok(id);
-        }
-        let written = self
-            .odb()?
-            .write(ObjectType::Blob, bytes)
-            .map_err(|cause| cause.message().to_owned());
-        written.or_failed(format_args!(
-            "cannot write a checkpoint in {}",
-            self.folder.display()
-        ))
+    pub(super) fn location(&self) -> &Path {
+        &self.location
     }
 
-    pub(super) fn contains(&self, id: Oid) -> bool {
-        self.odb()
-            .is_ok_and(|odb| odb.exists_ext(id, OdbLookupFlags::NO_REFRESH))
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
     }
 
-    pub(super) fn size(&self, id: Oid) -> Option<u64> {
-        self.odb()
-            .ok()?
-            .read_header(id)
-            .ok()
-            .map(|(size, _)| size as u64)
-    }
-
-    pub fn refresh(&self) {
-        let _ = self.odb().map(|odb| odb.refresh());
+    fn database(&self) -> Result<Odb<'_>> {
+        let database = self.repository.odb();
+        database.map_err(|cause| damaged(&self.folder, cause.message()))
     }
 
     pub fn read(&self, blob: &str) -> Result<Vec<u8>> {
-        let odb = self.odb()?;
-        let object = blob.parse().and_then(|id| odb.read(id));
-        object
-            .map(|object| object.data().to_vec())
-            .map_err(|cause| damaged(&self.folder, cause.message()))
+        let database = self.database()?;
+        match blob.parse().and_then(|id| database.read(id)) {
+            Ok(object) => Ok(object.data().to_vec()),
+            Err(cause) => Err(damaged(&self.folder, cause.message())),
+        }
     }
 
-    /// The text of a version; empty for no file, and `None` when it is not text.
+    pub(super) fn write(&self, bytes: &[u8]) -> Result<Oid> {
+        let id = Oid::hash_object(ObjectType::Blob, bytes).or_failed("cannot hash a file")?;
+        // Writing an object that exists would set its time, and it may be linked from the
+        // person's repository.
+        if self.contains(id) {
+            return Ok(id);
+        }
+        let written = self.database()?.write(ObjectType::Blob, bytes);
+        written.map_err(|cause| {
+            let folder = self.folder.display();
+            let cause = cause.message();
+            Error::failed(format!("cannot write a checkpoint in {folder}: {cause}"))
+        })
+    }
+
+    /// Looks only in the packs that were there at the last [refresh](Self::refresh), because
+    /// listing them again for every new file is slow.
+    pub(super) fn contains(&self, id: Oid) -> bool {
+        self.database()
+            .is_ok_and(|database| database.exists_ext(id, OdbLookupFlags::NO_REFRESH))
+    }
+
+    pub(super) fn size(&self, id: Oid) -> Option<u64> {
+        let database = self.database().or_log("open the checkpoint store")?;
+        let (size, _kind) = database.read_header(id).or_log("read a blob's size")?;
+        Some(size as u64)
+    }
+
+    /// Finds the packs that have been linked in since the store was opened.
+    pub(super) fn refresh(&self) {
+        if let Some(database) = self.database().or_log("open the checkpoint store") {
+            database.refresh().or_log("refresh the checkpoint store");
+        }
+    }
+
+    /// The text of a version: empty for no file, and `None` for a binary one.
     pub fn text(&self, entry: Option<&Entry>) -> Result<Option<String>> {
-        let bytes = entry
-            .map(|entry| self.read(&entry.blob))
-            .transpose()?
-            .unwrap_or_default();
-        Ok((!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+        let Some(entry) = entry else {
+            return Ok(Some(String::new()));
+        };
+        let bytes = self.read(&entry.blob)?;
+        if bytes.contains(&0) {
+            return Ok(None);
+        }
+        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    /// The change from one version to another, with its patch.
+    /// The change from one version to another, with a patch that is fit to show and to store.
     pub fn describe(
         &self,
         path: &str,
         before: Option<Entry>,
         after: Option<Entry>,
     ) -> Result<Change> {
-        let mut change = match self.text(before.as_ref())?.zip(self.text(after.as_ref())?) {
-            Some((old, new)) => Change::between(path, &old, &new),
-            None => Change {
+        let mut change = match (self.text(before.as_ref())?, self.text(after.as_ref())?) {
+            (Some(old), Some(new)) => Change::between(path, &old, &new),
+            _ => Change {
                 path: path.to_owned(),
                 patch: "\\ binary file\n".into(),
                 ..Change::default()
             },
         };
-        if let Some((old, new)) = before
-            .as_ref()
-            .zip(after.as_ref())
-            .filter(|(old, new)| old.mode != new.mode)
+        if let (Some(old), Some(new)) = (&before, &after)
+            && old.mode != new.mode
         {
-            change
-                .patch
-                .insert_str(0, &format!("\\ mode {:o} to {:o}\n", old.mode, new.mode));
+            let remark = format!("\\ mode {:o} to {:o}\n", old.mode, new.mode);
+            change.patch.insert_str(0, &remark);
         }
-        Ok(Change {
-            before,
-            after,
-            patch: Secrets::scrub_shapes(&change.patch).into_owned(),
-            ..change
-        })
+        change.patch = Secrets::scrub_shapes(&change.patch).into_owned();
+        change.before = before;
+        change.after = after;
+        Ok(change)
     }
 
-    /// Stores a list of files as `MODE BLOB PATH` items, each ended by a zero byte.
+    /// Stores a list of files as `MODE BLOB PATH` items, each ended by a zero byte. They are
+    /// sorted, so that the same files give the same blob.
     pub(super) fn write_manifest<'a>(
         &self,
-        files: impl Iterator<Item = (&'a str, Oid, u32)>,
+        items: impl Iterator<Item = ManifestItem<'a>>,
     ) -> Result<String> {
-        let mut items: Vec<_> = files.collect();
-        items.sort_unstable_by_key(|(path, ..)| *path);
-        let manifest: String = items
-            .iter()
-            .map(|(path, blob, mode)| format!("{mode:o} {blob} {path}\0"))
-            .collect();
-        self.write(manifest.as_bytes()).map(|id| id.to_string())
+        let mut items: Vec<_> = items.collect();
+        items.sort_unstable_by_key(|item| item.path);
+        let mut manifest = String::new();
+        for ManifestItem { path, blob, mode } in items {
+            manifest.push_str(&format!("{mode:o} {blob} {path}\0"));
+        }
+        Ok(self.write(manifest.as_bytes())?.to_string())
     }
 
     pub fn read_manifest(&self, blob: &str) -> Result<Files> {
-        let item = |item: &str| {
-            let (mode, rest) = item.split_once(' ')?;
-            let (blob, path) = rest.split_once(' ')?;
-            Some((
-                path.to_owned(),
-                Some(Entry {
-                    blob: blob.to_owned(),
-                    mode: u32::from_str_radix(mode, 8).ok()?,
-                }),
-            ))
-        };
-        let files: Option<Files> = String::from_utf8_lossy(&self.read(blob)?)
-            .split_terminator('\0')
-            .map(item)
-            .collect();
-        files.ok_or_else(|| damaged(&self.folder, "a manifest cannot be read"))
+        let bytes = self.read(blob)?;
+        let mut files = Files::new();
+        for item in String::from_utf8_lossy(&bytes).split_terminator('\0') {
+            let Some((path, entry)) = parse_manifest_item(item) else {
+                return Err(damaged(&self.folder, "a manifest cannot be read"));
+            };
+            files.insert(path.to_owned(), Some(entry));
+        }
+        Ok(files)
     }
 
     /// Makes every version in another store available in this one.
     pub fn adopt(&self, other: &Self) -> Result<()> {
-        let copy = || -> std::io::Result<()> {
-            for folder in std::fs::read_dir(&other.folder)? {
-                let folder = folder?;
-                std::fs::create_dir_all(self.folder.join(folder.file_name()))?;
-                for object in std::fs::read_dir(folder.path()).into_iter().flatten() {
-                    let (from, name) = object.map(|object| (object.path(), object.file_name()))?;
-                    let to = self.folder.join(folder.file_name()).join(name);
-                    if !to.exists() {
-                        std::fs::hard_link(&from, &to)
-                            .or_else(|_| std::fs::copy(&from, &to).map(drop))?;
-                    }
-                }
-            }
-            Ok(())
-        };
-        copy().or_failed("cannot copy the checkpoints")?;
+        link_or_copy_all(&other.folder, &self.folder).or_failed("cannot copy the checkpoints")?;
         self.refresh();
         Ok(())
     }
 }
 
+fn parse_manifest_item(item: &str) -> Option<(&str, Entry)> {
+    let (mode, rest) = item.split_once(' ')?;
+    let (blob, path) = rest.split_once(' ')?;
+    let entry = Entry {
+        blob: blob.to_owned(),
+        mode: u32::from_str_radix(mode, 8).ok()?,
+    };
+    Some((path, entry))
+}
+
+/// Objects and packs lie one folder down, and are named for their content.
+fn link_or_copy_all(source: &Path, destination: &Path) -> io::Result<()> {
+    for folder in fs::read_dir(source)? {
+        let folder = folder?;
+        // A file at the top is an object that is still being written.
+        if !folder.file_type()?.is_dir() {
+            continue;
+        }
+        let into = destination.join(folder.file_name());
+        fs::create_dir_all(&into)?;
+        for object in fs::read_dir(folder.path())? {
+            let object = object?;
+            let to = into.join(object.file_name());
+            if !to.exists() && fs::hard_link(object.path(), &to).is_err() {
+                fs::copy(object.path(), &to)?;
+            }
+        }
+    }
+    Ok(())
+}
+
 fn damaged(store: &Path, cause: &str) -> Error {
-    Error::failed(format!(
-        "the checkpoint store {} is missing or damaged: {cause}",
-        store.display()
-    ))
-    .help("no file was changed; `spinloop-tui replay` still shows the run's diffs")
+    let store = store.display();
+    let message = format!("the checkpoint store {store} is missing or damaged: {cause}");
+    let fix = "no file was changed; `spinloop-tui replay` still shows the run's diffs";
+    Error::failed(message).help(fix)
 }

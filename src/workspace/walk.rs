@@ -1,206 +1,191 @@
 //! Lists the workdir's files by git's ignore rules, and says what it left out.
+//!
+//! The walker is our own because the index has to know what was left out, and why.
 
 use std::collections::HashSet;
-use std::fs::{self, Metadata};
-use std::os::unix::fs::MetadataExt;
+use std::ffi::OsString;
+use std::fs::{self, DirEntry};
+use std::panic::resume_unwind;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use super::ignore_rules::{IGNORE_FILE, IgnoreRules};
+use super::stat::Stat;
+use crate::domain::LogFailure;
 
-/// Folders that hold installed or generated files, by name or by a file inside them.
+/// Folders that tools fill as they run. They are ignored whatever the rules say.
 const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"];
-const BULK: &str = "node_modules";
+
+/// A folder of installed packages, which is too large to store and can be installed again.
+const BULK_FOLDER: &str = "node_modules";
+
+/// Files that mark their folder as such bulk: build output, or a Python environment.
 const BULK_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stat {
-    pub size: u64,
-    pub mode: u32,
-    pub inode: u64,
-    pub modified: (i64, i64),
-    pub changed: (i64, i64),
-}
+/// Threads pay off only once there are this many folders to share out.
+const FOLDERS_WORTH_THREADS: usize = 16;
 
-impl Stat {
-    /// `None` unless the path is a file or a link, reached through real folders.
-    pub fn of(root: &Path, path: &str) -> Option<Self> {
-        let mut folders = Path::new(path).ancestors().skip(1);
-        let real = folders.all(|folder| {
-            root.join(folder)
-                .symlink_metadata()
-                .is_ok_and(|meta| meta.is_dir())
-        });
-        Self::new(&root.join(path).symlink_metadata().ok().filter(|_| real)?)
-    }
+/// A walk is short, so more threads than this would cost more to start than they save.
+const MAX_THREADS: usize = 8;
 
-    fn new(meta: &Metadata) -> Option<Self> {
-        (meta.is_file() || meta.is_symlink()).then(|| Self {
-            size: meta.len(),
-            mode: if meta.is_symlink() {
-                0o120_000
-            } else {
-                meta.mode()
-            },
-            inode: meta.ino(),
-            modified: (meta.mtime(), meta.mtime_nsec()),
-            changed: (meta.ctime(), meta.ctime_nsec()),
-        })
-    }
-
-    pub fn is_link(&self) -> bool {
-        self.mode == 0o120_000
-    }
-
-    /// File times are coarse, so a file that changed a moment ago could change again unnoticed.
-    pub fn if_settled(self, now_ms: u64) -> Option<Self> {
-        let (seconds, nanos) = self.changed;
-        let margin = if nanos == 0 { 2000 } else { 30 };
-        (seconds.saturating_mul(1000) + nanos / 1_000_000 + margin < now_ms as i64).then_some(self)
-    }
-}
-
+/// What one walk found. Paths are relative to its root, and in no order.
 #[derive(Default)]
 pub struct Walk {
-    pub files: Vec<(String, Stat)>,
+    pub files: Vec<FoundFile>,
     pub folders: Vec<String>,
+    /// Left out by an ignore rule, or as a cache.
     pub ignored: Vec<String>,
+    /// Left out as bulk, or for a name that is not UTF-8.
     pub skipped: Vec<String>,
 }
 
-/// A folder still to be read, with the ignore files above it, nearest last.
-type Pending = (String, Vec<Arc<Gitignore>>);
-
-impl Walk {
-    pub fn run(root: &Path, hidden: &HashSet<String>) -> Self {
-        let mut walk = Self::default();
-        let mut pending = vec![(String::new(), rules_above(root))];
-        // Threads pay off only once there are enough folders to share out.
-        while let Some(folder) = (pending.len() < 16).then(|| pending.pop()).flatten() {
-            pending.extend(walk.read(root, hidden, folder));
-        }
-        let threads = if pending.is_empty() {
-            0
-        } else {
-            std::thread::available_parallelism().map_or(1, usize::from)
-        };
-        let pending = Mutex::new(pending);
-        let queue = || pending.lock().unwrap_or_else(PoisonError::into_inner);
-        let work = || {
-            let mut part = Self::default();
-            while let Some(folder) = { queue().pop() } {
-                let found = part.read(root, hidden, folder);
-                queue().extend(found);
-            }
-            part
-        };
-        std::thread::scope(|scope| {
-            for worker in (0..threads.min(8))
-                .map(|_| scope.spawn(work))
-                .collect::<Vec<_>>()
-            {
-                let part = worker
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                walk.files.extend(part.files);
-                walk.folders.extend(part.folders);
-                walk.ignored.extend(part.ignored);
-                walk.skipped.extend(part.skipped);
-            }
-        });
-        walk
-    }
-
-    fn read(
-        &mut self,
-        root: &Path,
-        hidden: &HashSet<String>,
-        (folder, mut rules): Pending,
-    ) -> Vec<Pending> {
-        let place = root.join(&folder);
-        let entries = fs::read_dir(&place).into_iter().flatten().flatten();
-        let entries: Vec<_> = entries.map(|entry| (entry.file_name(), entry)).collect();
-        let holds = |wanted: &str| entries.iter().any(|(name, _)| name == wanted);
-        if !folder.is_empty() && BULK_MARKERS.into_iter().any(holds) {
-            self.skipped.push(folder);
-            return Vec::new();
-        }
-        if holds(".gitignore") {
-            rules.push(rules_in(&place, &place.join(".gitignore")));
-        }
-        let mut below = Vec::new();
-        for (name, entry) in entries.iter().filter(|(name, _)| name != ".git") {
-            let shown = name.to_string_lossy();
-            let path = if folder.is_empty() {
-                shown.to_string()
-            } else {
-                [&folder, "/", &shown].concat()
-            };
-            if hidden.contains(&path) {
-                continue;
-            }
-            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let mut matches = rules
-                .iter()
-                .rev()
-                .map(|rules| rules.matched(entry.path(), is_folder));
-            if matches
-                .find(|found| !found.is_none())
-                .is_some_and(|found| found.is_ignore())
-                || CACHES.contains(&&*shown)
-            {
-                self.ignored.push(path);
-            } else if name.to_str().is_none() || is_folder && name == BULK {
-                self.skipped.push(path);
-            } else if is_folder {
-                below.push((path, rules.clone()));
-            } else if let Some(stat) = entry.metadata().ok().as_ref().and_then(Stat::new) {
-                self.files.push((path, stat));
-            }
-        }
-        self.folders.push(folder);
-        below
-    }
+/// A file or a link.
+pub struct FoundFile {
+    pub path: String,
+    pub stat: Stat,
 }
 
-/// The paths of the files that a checkpoint would hold, sorted.
+/// The paths of the regular files that a checkpoint would hold, sorted.
 pub fn list_files(root: &Path) -> Vec<String> {
-    let files = Walk::run(root, &HashSet::new())
-        .files
-        .into_iter()
-        .filter(|(_, stat)| !stat.is_link());
-    let mut paths: Vec<_> = files.map(|(path, _)| path).collect();
+    let found = Walk::of(root, &HashSet::new()).files;
+    let regular = found.into_iter().filter(|file| !file.stat.is_link());
+    let mut paths: Vec<_> = regular.map(|file| file.path).collect();
     paths.sort_unstable();
     paths
 }
 
-fn rules_in(folder: &Path, file: &Path) -> Arc<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    builder.add(file);
-    Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+impl Walk {
+    /// Walks everything below `root`, except `.git` and the `hidden` paths.
+    pub fn of(root: &Path, hidden: &HashSet<String>) -> Self {
+        let walker = Walker { root, hidden };
+        let mut walk = Self::default();
+        let mut unread = vec![UnreadFolder {
+            path: String::new(),
+            rules: IgnoreRules::above(root),
+        }];
+        while let Some(folder) = unread.pop() {
+            unread.extend(walker.read_folder(folder, &mut walk));
+            if unread.len() >= FOLDERS_WORTH_THREADS {
+                walker.finish_on_threads(unread, &mut walk);
+                break;
+            }
+        }
+        walk
+    }
+
+    fn absorb(&mut self, part: Self) {
+        self.files.extend(part.files);
+        self.folders.extend(part.folders);
+        self.ignored.extend(part.ignored);
+        self.skipped.extend(part.skipped);
+    }
 }
 
-/// The rules of the repository that the workdir is part of. One that ignores the workdir itself has no say in it.
-fn rules_above(root: &Path) -> Vec<Arc<Gitignore>> {
-    let Some(top) = root.ancestors().find(|folder| folder.join(".git").exists()) else {
+struct Walker<'a> {
+    root: &'a Path,
+    hidden: &'a HashSet<String>,
+}
+
+struct UnreadFolder {
+    /// Empty for the root.
+    path: String,
+    /// The rules of the folders above it.
+    rules: IgnoreRules,
+}
+
+/// An entry with its name, which would otherwise be copied at every use.
+struct NamedEntry {
+    name: OsString,
+    entry: DirEntry,
+}
+
+impl Walker<'_> {
+    fn finish_on_threads(&self, unread: Vec<UnreadFolder>, walk: &mut Walk) {
+        let unread = Mutex::new(unread);
+        let queue = || unread.lock().unwrap_or_else(PoisonError::into_inner);
+        let next_folder = || queue().pop();
+        let work = || {
+            let mut part = Walk::default();
+            while let Some(folder) = next_folder() {
+                let below = self.read_folder(folder, &mut part);
+                queue().extend(below);
+            }
+            part
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        std::thread::scope(|scope| {
+            let mut workers = Vec::new();
+            for _ in 0..cores.min(MAX_THREADS) {
+                workers.push(scope.spawn(work));
+            }
+            for worker in workers {
+                walk.absorb(worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            }
+        });
+    }
+
+    /// Adds a folder's entries to `walk`, and returns the folders in it that are to be read.
+    fn read_folder(&self, mut folder: UnreadFolder, walk: &mut Walk) -> Vec<UnreadFolder> {
+        let place = self.root.join(&folder.path);
+        let entries = entries_of(&place);
+        let holds = |name: &str| entries.iter().any(|entry| entry.name == name);
+        let is_root = folder.path.is_empty();
+        if !is_root && BULK_MARKERS.into_iter().any(holds) {
+            walk.skipped.push(folder.path);
+            return Vec::new();
+        }
+        if holds(IGNORE_FILE) {
+            folder.rules.read_file_in(&place);
+        }
+        let mut below = Vec::new();
+        for entry in &entries {
+            below.extend(self.read_entry(entry, &folder, walk));
+        }
+        walk.folders.push(folder.path);
+        below
+    }
+
+    /// Adds an entry to `walk`, or returns it if it is a folder to be read.
+    fn read_entry(
+        &self,
+        NamedEntry { name, entry }: &NamedEntry,
+        folder: &UnreadFolder,
+        walk: &mut Walk,
+    ) -> Option<UnreadFolder> {
+        let shown_name = name.to_string_lossy();
+        let path = if folder.path.is_empty() {
+            shown_name.to_string()
+        } else {
+            [&folder.path, "/", &shown_name].concat()
+        };
+        if name == ".git" || self.hidden.contains(&path) {
+            return None;
+        }
+        let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+        if folder.rules.ignore(entry) || CACHES.contains(&shown_name.as_ref()) {
+            walk.ignored.push(path);
+        } else if name.to_str().is_none() || (is_folder && name == BULK_FOLDER) {
+            walk.skipped.push(path);
+        } else if is_folder {
+            let rules = folder.rules.clone();
+            return Some(UnreadFolder { path, rules });
+        } else {
+            let meta = entry.metadata().or_log("read a file's metadata")?;
+            let stat = Stat::from_metadata(&meta)?;
+            walk.files.push(FoundFile { path, stat });
+        }
+        None
+    }
+}
+
+/// A folder that cannot be read, or that has just been deleted, has no entries.
+fn entries_of(folder: &Path) -> Vec<NamedEntry> {
+    let Some(entries) = fs::read_dir(folder).or_log("list a folder of the workdir") else {
         return Vec::new();
     };
-    let folders = root
-        .ancestors()
-        .skip(1)
-        .take_while(|folder| folder.starts_with(top));
-    let mut rules: Vec<_> = folders
-        .map(|folder| rules_in(folder, &folder.join(".gitignore")))
-        .collect();
-    rules.push(rules_in(top, &top.join(".git/info/exclude")));
-    rules.retain(|rules| !rules.is_empty());
-    if root != top
-        && rules
-            .iter()
-            .any(|rules| rules.matched_path_or_any_parents(root, true).is_ignore())
-    {
-        return Vec::new();
-    }
-    rules.reverse();
-    rules
+    let named = |entry: DirEntry| NamedEntry {
+        name: entry.file_name(),
+        entry,
+    };
+    entries.flatten().map(named).collect()
 }

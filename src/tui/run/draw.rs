@@ -48,7 +48,7 @@ impl RunScreen {
 
         match &mut self.overlay {
             Some(Overlay::Inspector(inspector)) => {
-                hints = inspector.draw(body, buffer, theme, &self.feed.reader.state)
+                hints = inspector.draw(body, buffer, theme, self.feed.reader.state())
             }
             _ => self.draw_panes(body, buffer, theme, highlighter),
         }

@@ -120,7 +120,7 @@ fn folding_any_prefix_of_a_journal_gives_the_state_that_the_live_run_had() {
             written.push_str(line);
             std::fs::write(&prefix, &written).unwrap();
             assert!(
-                crate::store::Reader::load(&prefix).unwrap().state == state,
+                crate::store::Reader::load(&prefix).unwrap().into_state() == state,
                 "seed {seed}, after {line}"
             );
         }

@@ -1,0 +1,215 @@
+//! Turns a journal's line into a record, either whole or skimmed.
+//!
+//! Most of a journal's bytes are requests and outputs, which [`RunState`] does not keep. A skim
+//! passes over them unparsed, and that is what makes a long run quick to open. It relies on the
+//! order in which we write fields, and falls back on a whole parse for any other layout. Skimmed
+//! and whole records must fold to the same state.
+//!
+//! [`RunState`]: crate::state::RunState
+
+use serde::Deserialize;
+
+use super::upgrade::{self, RecordContext};
+use crate::domain::{CallStatus, Effect, Event, Record};
+
+/// `None` for a line that is damaged, or of a kind that this release does not know.
+pub fn parse(line: &[u8], context: RecordContext) -> Option<Record> {
+    let envelope = Envelope::of(line);
+    let stamp = match &envelope {
+        Some(envelope) => envelope.stamp,
+        None => serde_json::from_slice(line).ok()?,
+    };
+    let as_current = || serde_json::from_slice(line).ok();
+    let as_old = || upgrade::upgrade(line, context);
+    // At most one of the two fits. The order only spares a long output from being parsed twice.
+    let event = match envelope.and_then(|envelope| envelope.old_output()) {
+        Some(_) => as_old().or_else(as_current),
+        None => as_current().or_else(as_old),
+    };
+    Some(stamp.on(event?))
+}
+
+/// Like [`parse`], but may leave out whatever a run's state does not keep.
+pub fn skim(line: &[u8], context: RecordContext) -> Option<Record> {
+    if let Some(envelope) = Envelope::of(line)
+        && let Some(event) = envelope.skim_event(context)
+    {
+        return Some(envelope.stamp.on(event));
+    }
+    parse(line, context)
+}
+
+/// Whether a line is a request, where that shows without parsing it.
+pub fn is_request(line: &[u8]) -> Option<bool> {
+    Some(Envelope::of(line)?.kind == b"requested")
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Stamp {
+    seq: u64,
+    at: u64,
+}
+
+impl Stamp {
+    fn on(self, event: Event) -> Record {
+        Record {
+            seq: self.seq,
+            at: self.at,
+            event,
+        }
+    }
+}
+
+/// A line that is laid out as we write it, `{"seq":1,"at":2,"kind":"note","data":{...}}`, split
+/// without a look at its data.
+struct Envelope<'a> {
+    line: &'a [u8],
+    stamp: Stamp,
+    kind: &'a [u8],
+    /// A JSON object, unless the line is damaged.
+    data: &'a [u8],
+}
+
+impl<'a> Envelope<'a> {
+    fn of(line: &'a [u8]) -> Option<Self> {
+        let (seq, rest) = split_number(line.strip_prefix(br#"{"seq":"#)?)?;
+        let (at, rest) = split_number(rest.strip_prefix(br#","at":"#)?)?;
+        let (kind, rest) = split_before(b'"', rest.strip_prefix(br#","kind":""#)?)?;
+        let data = rest.strip_prefix(br#"","data":"#)?.strip_suffix(b"}")?;
+        data.ends_with(b"}").then_some(Self {
+            line,
+            stamp: Stamp { seq, at },
+            kind,
+            data,
+        })
+    }
+
+    /// `None` where there is no short cut.
+    fn skim_event(&self, context: RecordContext) -> Option<Event> {
+        match self.kind {
+            b"step_started" => Some(Event::StepStarted {}),
+            b"step_ended" => Some(Event::StepEnded {
+                message: None,
+                verdict: false,
+            }),
+            b"requested" => self.request_without_text(),
+            b"call_started" => self.call_started(context),
+            b"call_finished" => Some(Event::CallFinished {
+                status: self.call_status()?,
+                id: String::new(),
+                output: String::new(),
+                ms: 0,
+                whole: None,
+            }),
+            _ => None,
+        }
+    }
+
+    /// The body's text is the line's last value, so the line is closed early where it begins.
+    fn request_without_text(&self) -> Option<Event> {
+        const TEXT: &[u8] = br#","text":""#;
+        let mut windows = self.line.windows(TEXT.len());
+        let text_start = windows.position(|window| window == TEXT)? + TEXT.len();
+        let closed = [&self.line[..text_start], br#""}}}"#].concat();
+        serde_json::from_slice(&closed).ok()
+    }
+
+    fn call_started(&self, context: RecordContext) -> Option<Event> {
+        #[derive(Deserialize)]
+        struct StartedCall {
+            id: String,
+            effect: Effect,
+        }
+        if self.data == b"{}" {
+            return Some(upgrade::call_started(context));
+        }
+        let StartedCall { id, effect } = serde_json::from_slice(self.data).ok()?;
+        Some(Event::CallStarted { id, effect })
+    }
+
+    fn call_status(&self) -> Option<CallStatus> {
+        if let Some(output) = self.old_output() {
+            return Some(upgrade::first_release_status(output));
+        }
+        let (status, _) = split_before(b',', self.data.strip_prefix(br#"{"status":"#)?)?;
+        serde_json::from_slice(status).ok()
+    }
+
+    /// The data from the output on, if it is a finished call in the first release's layout.
+    fn old_output(&self) -> Option<&'a [u8]> {
+        if self.kind != b"call_finished" {
+            return None;
+        }
+        self.data.strip_prefix(br#"{"output":""#)
+    }
+}
+
+fn split_before(mark: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let at = bytes.iter().position(|byte| *byte == mark)?;
+    Some(bytes.split_at(at))
+}
+
+/// The number before the next comma, and the rest from that comma on.
+fn split_number(bytes: &[u8]) -> Option<(u64, &[u8])> {
+    let (digits, rest) = split_before(b',', bytes)?;
+    Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::state::RunState;
+
+    fn line(kind: &str, data: &str) -> Vec<u8> {
+        format!(r#"{{"seq":7,"at":9,"kind":"{kind}","data":{data}}}"#).into_bytes()
+    }
+
+    fn skimmed(line: &[u8]) -> Option<Record> {
+        skim(line, RecordContext::after(&RunState::new("")))
+    }
+
+    fn skimmed_call(data: &str) -> (CallStatus, String) {
+        match skimmed(&line("call_finished", data)).unwrap().event {
+            Event::CallFinished { status, output, .. } => (status, output),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_skim_takes_the_status_of_a_call_and_passes_over_its_output() {
+        let refused = r#"{"status":"refused","id":"a","output":"no","ms":1}"#;
+        let log = r#"{"status":"succeeded","id":"a","output":"error: in a log","ms":1}"#;
+
+        assert_eq!(skimmed_call(refused), (CallStatus::Refused, String::new()));
+        assert_eq!(skimmed_call(log), (CallStatus::Succeeded, String::new()));
+    }
+
+    #[test]
+    fn a_skim_passes_over_the_first_release_s_outputs_too() {
+        let failed = r#"{"output":"error: no such file","ms":1}"#;
+        let succeeded = r#"{"output":"no error: fine","ms":1}"#;
+
+        assert_eq!(skimmed_call(failed), (CallStatus::Failed, String::new()));
+        assert_eq!(
+            skimmed_call(succeeded),
+            (CallStatus::Succeeded, String::new())
+        );
+    }
+
+    #[test]
+    fn a_line_in_another_layout_is_parsed_whole() {
+        let reordered = br#"{"kind": "note", "data": {"text": "hi"}, "at": 9, "seq": 7}"#;
+
+        let expected = skimmed(&line("note", r#"{"text":"hi"}"#)).unwrap();
+
+        assert_eq!(skimmed(reordered), Some(expected));
+    }
+
+    #[test]
+    fn a_cut_off_line_or_an_unknown_kind_is_no_record() {
+        let whole = line("call_finished", r#"{"output":"some text","ms":1}"#);
+
+        assert_eq!(skimmed(&whole[..whole.len() - 12]), None);
+        assert_eq!(skimmed(&line("novel", "{}")), None);
+    }
+}

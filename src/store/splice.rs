@@ -1,0 +1,131 @@
+//! Stores each request as what it adds to the one before, and puts requests together again.
+//!
+//! Every request repeats the conversation so far, so storing each whole would make a journal grow
+//! with the square of its steps. Only the actor's requests form this chain. A judge's or a
+//! fallback's is stored whole, and the chain goes on past it.
+
+use bytes::Bytes;
+
+use crate::domain::{Purpose, Splice};
+
+/// A request that drops more than this of the one before, as after masking, is stored whole. A
+/// reader starts from the latest whole request, so this keeps the chains that it follows short.
+const MAX_DROPPED_BYTES: usize = 4096;
+
+/// Comparing this many bytes at once is many times faster than comparing each.
+const BLOCK: usize = 4096;
+
+/// The writer's half.
+#[derive(Default)]
+pub struct Splicer {
+    previous: Bytes,
+}
+
+impl Splicer {
+    pub fn splice(&mut self, purpose: Purpose, body: &Bytes) -> Splice {
+        let mut keep = 0;
+        if purpose == Purpose::Act {
+            let shared = shared_start(&self.previous, body);
+            if self.previous.len() - shared <= MAX_DROPPED_BYTES {
+                keep = shared;
+            }
+            self.previous = body.clone();
+        }
+        Splice {
+            keep,
+            text: String::from_utf8_lossy(&body[keep..]).into_owned(),
+        }
+    }
+}
+
+/// The reader's half. It must be given every splice since one that keeps nothing.
+#[derive(Default)]
+pub struct Joiner {
+    body: String,
+}
+
+impl Joiner {
+    /// The whole body that `splice` stands for.
+    pub fn join<'a>(&'a mut self, purpose: Purpose, splice: &'a Splice) -> &'a str {
+        if purpose != Purpose::Act {
+            return &splice.text;
+        }
+        // A damaged journal may say to keep more than there is, or half a character.
+        let keep = self.body.floor_char_boundary(splice.keep);
+        self.body.truncate(keep);
+        self.body.push_str(&splice.text);
+        &self.body
+    }
+}
+
+/// The length of what two UTF-8 texts both start with, in whole characters.
+fn shared_start(old: &[u8], new: &[u8]) -> usize {
+    let blocks = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
+    let mut shared = BLOCK * blocks.take_while(|(old, new)| old == new).count();
+    let bytes = old[shared..].iter().zip(&new[shared..]);
+    shared += bytes.take_while(|(old, new)| old == new).count();
+    while shared > 0 && new.get(shared).is_some_and(is_inside_character) {
+        shared -= 1;
+    }
+    shared
+}
+
+/// In UTF-8, every byte of a character but its first starts with the bits `10`.
+fn is_inside_character(byte: &u8) -> bool {
+    byte >> 6 == 0b10
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn splice(splicer: &mut Splicer, purpose: Purpose, body: &str) -> Splice {
+        splicer.splice(purpose, &Bytes::from(body.to_owned()))
+    }
+
+    fn after(previous: &str, body: &str) -> Splice {
+        let mut splicer = Splicer::default();
+        splice(&mut splicer, Purpose::Act, previous);
+        splice(&mut splicer, Purpose::Act, body)
+    }
+
+    #[test]
+    fn a_request_stores_only_what_it_adds() {
+        let long = "a".repeat(3 * BLOCK + 5);
+
+        let stored = after(&format!("{long}]"), &format!("{long},b]"));
+
+        assert_eq!(stored.keep, long.len());
+        assert_eq!(stored.text, ",b]");
+    }
+
+    #[test]
+    fn a_request_that_drops_much_of_the_last_is_stored_whole() {
+        let dropping = |bytes| after(&format!("start{}", "a".repeat(bytes)), "start.");
+
+        assert_eq!(dropping(MAX_DROPPED_BYTES).keep, 5);
+        assert_eq!(dropping(MAX_DROPPED_BYTES + 1).keep, 0);
+    }
+
+    #[test]
+    fn a_splice_never_cuts_a_character() {
+        assert_eq!(after("café", "cafè").text, "è");
+    }
+
+    proptest! {
+        #[test]
+        fn joining_gives_back_every_body(
+            requests in prop::collection::vec((any::<bool>(), "[aéè日]{0,6}"), 0..12),
+        ) {
+            let mut splicer = Splicer::default();
+            let mut joiner = Joiner::default();
+            for (is_judge, body) in requests {
+                let purpose = if is_judge { Purpose::Judge } else { Purpose::Act };
+                let stored = splice(&mut splicer, purpose, &body);
+                prop_assert_eq!(joiner.join(purpose, &stored), body);
+            }
+        }
+    }
+}
