@@ -1,37 +1,54 @@
-//! Everything that defines a run. It is the journal's first event, so a run needs nothing else to go on.
+//! Everything that defines a run.
+//!
+//! The spec is the journal's first event, so a run needs nothing else to go on. A field that a
+//! journal lacks takes its default, which therefore has to mean what runs did before it existed.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::expr::Expr;
 use super::{Error, Limits, Price, Program, Result, ToolDef};
+
+const MINUTE_MS: u64 = 60_000;
+/// A smaller window cannot hold our instructions and tools, let alone a goal.
+const MIN_CONTEXT: u64 = 512;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Spec {
     pub goal: String,
+    /// The model that the run began with, as it was named.
     pub model: String,
     pub workdir: PathBuf,
     pub limits: Limits,
+    /// That model's price, when the person gave one.
     pub price: Option<Price>,
+    /// The context window in tokens, when the person gave one.
     pub context: Option<u64>,
 
+    /// The checks, which run in order up to the first red one.
     pub gate: Vec<Check>,
     pub judge: Option<Judge>,
     pub human_gate: bool,
     /// Clean rounds needed in a row.
     pub red_team: u32,
+    /// For this and the ratchet, `None` leaves the choice to the run's state.
     pub verify_when: Option<VerifyWhen>,
     pub ratchet: Option<Ratchet>,
+    /// Globs that add to the files which the model may not weaken, and that take from them.
     pub protect: Vec<String>,
     pub unprotect: Vec<String>,
+    /// Believe a command's exit status, whatever its output says.
     pub trust_exit: bool,
     /// Steps in a row that bring nothing new before the nudge; 0 turns the check off.
     pub stall_patience: u32,
 
     pub tool_timeout_ms: u64,
     pub verify_timeout_ms: u64,
+    /// For one turn of an agent CLI.
     pub step_timeout_ms: u64,
+    /// The model's commands run without a person's consent.
     pub autonomous: bool,
     pub sandbox: Sandbox,
     /// Searched for programs before `PATH`.
@@ -41,9 +58,11 @@ pub struct Spec {
     /// Tools that are closures of the program that owns the run.
     pub functions: Vec<ToolDef>,
     pub program: Option<Program>,
+    /// The name under which later runs take up this program's state.
     pub session: Option<String>,
     pub cycles: Option<Cycles>,
     pub worktree: Option<Worktree>,
+    /// A command to run when the run ends or needs a person.
     pub notify: Option<String>,
     /// The tool whose trace this is, when it is not ours.
     pub origin: Option<String>,
@@ -56,6 +75,7 @@ impl Default for Spec {
             model: String::new(),
             workdir: PathBuf::from("."),
             limits: Limits {
+                // A budget does not bound a free model, so there is always a step limit.
                 max_steps: 50,
                 budget: None,
                 timeout_ms: None,
@@ -72,9 +92,10 @@ impl Default for Spec {
             unprotect: Vec::new(),
             trust_exit: false,
             stall_patience: 3,
-            tool_timeout_ms: 2 * 60_000,
-            verify_timeout_ms: 30 * 60_000,
-            step_timeout_ms: 30 * 60_000,
+            // A tool that takes minutes has usually hung. A suite or an agent may take far longer.
+            tool_timeout_ms: 2 * MINUTE_MS,
+            verify_timeout_ms: 30 * MINUTE_MS,
+            step_timeout_ms: 30 * MINUTE_MS,
             autonomous: false,
             sandbox: Sandbox::default(),
             bin_dir: None,
@@ -91,29 +112,17 @@ impl Default for Spec {
 }
 
 impl Spec {
-    /// There is a stage that runs without a model or a person.
-    pub fn has_checks(&self) -> bool {
-        !self.gate.is_empty() || self.has_until()
-    }
-
-    pub fn has_until(&self) -> bool {
-        self.program
-            .as_ref()
-            .is_some_and(|program| program.until.is_some())
-    }
-
+    /// Whether anything outside the model can say done.
     pub fn has_gate(&self) -> bool {
         self.has_checks() || self.judge.is_some() || self.human_gate
     }
 
-    pub fn uses_closures(&self) -> bool {
-        !self.functions.is_empty()
-            || self
-                .gate
-                .iter()
-                .any(|check| matches!(check, Check::Function))
+    /// Whether the gate has a stage that runs without a model or a person.
+    pub fn has_checks(&self) -> bool {
+        !self.gate.is_empty() || self.has_until()
     }
 
+    /// The gate's commands, in order.
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.gate.iter().filter_map(|check| match check {
             Check::Command(command) => Some(command.as_str()),
@@ -121,50 +130,105 @@ impl Spec {
         })
     }
 
-    /// Refuses a loop that has no goal or could never stop.
+    pub fn until(&self) -> Option<&Expr> {
+        self.program.as_ref()?.until.as_ref()
+    }
+
+    pub fn has_until(&self) -> bool {
+        self.until().is_some()
+    }
+
+    pub fn invariants(&self) -> &[Expr] {
+        match &self.program {
+            Some(program) => &program.invariants,
+            None => &[],
+        }
+    }
+
+    pub fn has_invariants(&self) -> bool {
+        !self.invariants().is_empty()
+    }
+
+    pub fn fallback(&self) -> Option<&str> {
+        self.program.as_ref()?.fallback.as_deref()
+    }
+
+    /// Whether the run works on tasks that it is assigned, in place of its goal.
+    pub fn works_by_tasks(&self) -> bool {
+        self.cycles.is_some()
+    }
+
+    pub fn is_closure(&self, tool: &str) -> bool {
+        self.functions.iter().any(|function| function.name == tool)
+    }
+
+    /// Such a run cannot go on in another process.
+    pub fn uses_closures(&self) -> bool {
+        !self.functions.is_empty() || self.gate.contains(&Check::Function)
+    }
+
+    /// Refuses a loop that has no goal, could never stop, or has options that make no sense.
     pub fn validate(&self) -> Result<()> {
         if self.goal.trim().is_empty() {
-            return Err(Error::input("the goal is empty").help("say what the loop should achieve"));
+            return refuse("the goal is empty", "say what the loop should achieve");
         }
-        if self.limits.max_steps == 0 && !self.has_gate() && self.limits.timeout_ms.is_none() {
-            return Err(Error::input("this loop could never stop: it has no step limit, no gate and no timeout")
-                .help("add --verify CMD, --timeout T or --max-steps N (a budget does not bound a free model)"));
-        }
-        if self.red_team > 0 && !self.has_checks() && self.judge.is_none() {
-            return Err(
-                Error::input("--red-team attacks a green gate, and there is none")
-                    .help("add --verify CMD"),
+        if self.limits.max_steps == 0 && self.limits.timeout_ms.is_none() && !self.has_gate() {
+            return refuse(
+                "this loop could never stop: it has no step limit, no gate and no timeout",
+                "add --verify CMD, --timeout T or --max-steps N \
+                 (a budget does not bound a free model)",
             );
         }
-        if self
-            .judge
-            .as_ref()
-            .is_some_and(|judge| judge.rubric.trim().is_empty())
-        {
-            return Err(Error::input("the judge's rubric is empty")
-                .help("tell --judge what good work looks like"));
+        if self.red_team > 0 && !self.has_checks() && self.judge.is_none() {
+            return refuse(
+                "--red-team attacks a green gate, and there is none",
+                "add --verify CMD",
+            );
         }
-        if let Some(window) = self.context.filter(|window| *window < 512) {
-            return Err(Error::input(format!("--context {window} is too small"))
-                .help("give at least 512 tokens"));
+        if let Some(judge) = &self.judge
+            && judge.rubric.trim().is_empty()
+        {
+            return refuse(
+                "the judge's rubric is empty",
+                "tell --judge what good work looks like",
+            );
+        }
+        if let Some(window) = self.context
+            && window < MIN_CONTEXT
+        {
+            return refuse(
+                &format!("--context {window} is too small"),
+                &format!("give at least {MIN_CONTEXT} tokens"),
+            );
         }
         Ok(())
     }
 }
 
+fn refuse(cause: &str, fix: &str) -> Result<()> {
+    Err(Error::input(cause).help(fix))
+}
+
+/// A stage of the gate that looks at the work itself.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Check {
     Command(String),
+    /// The next of the owning program's gate closures.
     Function,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judge {
     pub rubric: String,
+    /// `None` is the model that does the work.
     pub model: Option<String>,
 }
 
+// The variants of the next enums are a flag's values, and a doc comment on one would show in
+// `--help`.
+
+/// When the checks run: after each change, or only when the model stops.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
@@ -173,6 +237,7 @@ pub enum VerifyWhen {
     Finish,
 }
 
+/// When worse work is reverted: after a few worse steps, after one, or never.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
@@ -182,18 +247,7 @@ pub enum Ratchet {
     Off,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Sandbox {
-    pub scope: Scope,
-    pub allow_write: Vec<PathBuf>,
-    pub allow_net: bool,
-    pub pass_env: Vec<String>,
-    pub memory_mib: Option<u64>,
-    pub cpu_seconds: Option<u64>,
-    pub open_files: Option<u64>,
-}
-
+/// What is confined: the model's own commands, the gate's as well, or nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
@@ -204,6 +258,21 @@ pub enum Scope {
     Off,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sandbox {
+    pub scope: Scope,
+    /// Folders that may be written, beside the workdir.
+    pub allow_write: Vec<PathBuf>,
+    pub allow_net: bool,
+    /// Variables that commands are given although they look like secrets.
+    pub pass_env: Vec<String>,
+    pub memory_mib: Option<u64>,
+    pub cpu_seconds: Option<u64>,
+    pub open_files: Option<u64>,
+}
+
+/// The git worktree that was made for a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Worktree {
     pub made_from: PathBuf,
@@ -211,11 +280,13 @@ pub struct Worktree {
     pub branch: String,
 }
 
-/// The settings of a prompt cycle.
+/// The settings of a prompt cycle. The engine only opens its models; `improve` reads the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cycles {
     pub max_cycles: u32,
+    /// Stop after this many cycles in a row without a new prompt; 0 never does.
     pub no_progress_stop: u32,
+    /// The pause between two cycles.
     pub every_ms: u64,
     /// The runner's, the watcher's and the rewriter's.
     pub models: [String; 3],

@@ -17,7 +17,7 @@ pub fn shorten(
         .exchanges
         .iter()
         .skip(1)
-        .map(|exchange| exchange.sizes())
+        .map(|exchange| (exchange.size().whole, exchange.size().masked))
         .collect();
     let older = &sizes[..sizes.len().saturating_sub(1)];
     let (mut left, mut exchanges, mut dropped) = (bytes, 0, 0);

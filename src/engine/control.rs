@@ -96,7 +96,7 @@ pub(super) struct Control {
     pub released: bool,
     pub cancelled: bool,
     /// Where each breakpoint last hit, so that it does not hit there again.
-    pub hits: std::collections::HashMap<String, u64>,
+    pub hits: super::breakpoint::Hits,
 }
 
 impl Control {

@@ -134,11 +134,7 @@ impl Driver {
     /// Everything that a fresh invocation needs to know. It never starts with a slash, which would be a command.
     fn briefing(&self, request: &Request) -> String {
         let conversation = request.aside.as_ref().unwrap_or(self.conversation());
-        let mut parts = vec![
-            request
-                .system
-                .replace(", reply without a call", ", say what you did"),
-        ];
+        let mut parts = vec![request.system.clone()];
         parts.extend(conversation.briefing().into_iter().map(String::from));
         if let Some(last) = conversation
             .exchanges

@@ -8,12 +8,10 @@ use tempfile::TempDir;
 
 use super::control::{Control, Halt, Handle};
 use super::meter::Meter;
-use super::next::{Action, evidence, next};
-use super::words;
+use super::next::{Action, ending, next};
+
 use crate::agent_cli::Agent;
-use crate::domain::{
-    Answer, Context, Ending, Event, Evidence, Question, Reason, Record, Result, Scope,
-};
+use crate::domain::{Answer, Context, Ending, Event, Question, Reason, Record, Result, Scope};
 use crate::gate::Protection;
 use crate::host::sandbox::Confinement;
 use crate::host::{self, Dirs, Job};
@@ -126,8 +124,7 @@ impl Driver {
             Action::CheckInvariants => self.check_invariants().await?,
             Action::RollBack => self.roll_back()?,
             Action::Verify => self.verify().await?,
-            Action::Judge => self.judge().await?,
-            Action::Review => self.review().await?,
+            Action::Review(reviewer) => reviewer.rules().conduct(self).await?,
             Action::Revert => self.revert()?,
             Action::Limit(reason) => self.limit(reason).await?,
             Action::Fallback => self.fallback().await?,
@@ -185,7 +182,7 @@ impl Driver {
     }
 
     pub(super) async fn limit(&mut self, reason: Reason) -> Result<()> {
-        let detail = words::limit(self.state(), reason);
+        let detail = crate::state::describe_limit(self.state(), reason);
         let stands = !self.setup.attendance.is_attended()
             || matches!(
                 self.ask(Question::Limit(reason)).await?,
@@ -200,14 +197,8 @@ impl Driver {
 
     /// Ends the run at once.
     pub async fn end(&mut self, reason: Reason, detail: &str) {
-        let evidence: Option<Evidence> =
-            (reason == Reason::GoalMet).then(|| evidence(self.state()));
-        self.finish(Ending {
-            reason,
-            evidence,
-            detail: self.journal.secrets().scrub(detail),
-        })
-        .await;
+        let detail = self.journal.secrets().scrub(detail);
+        self.finish(ending(self.state(), reason, &detail)).await;
     }
 
     /// Cannot fail: an ending that the disk has no room for is still this process's result.

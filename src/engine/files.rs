@@ -56,11 +56,11 @@ impl Driver {
         })?;
         self.put(Author::PutBack, &state.files.set_aside.clone())?;
         let state = self.state();
-        match (state.is_hooked(), state.turn.open) {
+        match (state.is_hooked(), state.step_is_open()) {
             // The agent's next step will take these as its own.
             (true, false) => Ok(()),
             (true, true) => self.notice(Author::Model),
-            _ if state.turn.in_call || state.in_flight.is_some() && state.model.is_agent() => {
+            _ if state.call_is_running() || state.in_flight.is_some() && state.model.is_agent() => {
                 self.notice(Author::Model)
             }
             _ => self.notice(Author::Person),

@@ -7,11 +7,13 @@ mod control;
 mod delegate;
 mod driver;
 mod files;
+
 mod meter;
 mod next;
 mod pause;
 mod program;
 pub mod restore;
+mod review;
 mod running;
 mod start;
 mod think;
@@ -22,5 +24,6 @@ pub use breakpoint::Breakpoint;
 pub use control::{Handle, Live};
 pub use driver::{Attendance, Closures, Driver, GateFn, Observer, Setup};
 pub use files::net_changes;
+
 pub use running::LiveRun;
 pub use start::{Amendments, located};

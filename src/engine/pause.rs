@@ -6,8 +6,8 @@ use super::control::Pace;
 use super::next::Action;
 use super::{Breakpoint, Driver, words};
 use crate::domain::{
-    Activity, Answer, Author, Billing, Directive, Error, Event, Limits, PauseCause, Question,
-    Reason, Result, Speaker,
+    Answer, Author, Billing, Directive, Error, Event, Limits, PauseCause, Question, Reason, Result,
+    Speaker,
 };
 
 impl Driver {
@@ -25,19 +25,14 @@ impl Driver {
         {
             return self.stop(Reason::Cancelled, "").map(|()| true);
         }
-        let phase = match action {
-            Action::Think => Activity::Think,
-            Action::Call => Activity::Act,
-            Action::Verify if self.state().step() > 0 => Activity::Verify,
-            Action::Judge => Activity::Judge,
-            Action::Revert => Activity::Revert,
-            _ => return Ok(false),
+        let Some(phase) = action.activity(self.state()) else {
+            return Ok(false);
         };
-        let hit = self.breakpoint_hit(action);
+        let hit = self.control.hits.first_new(self.journal.state(), action);
         if std::mem::take(&mut self.control.released) || stopping.is_some() {
             return Ok(false);
         }
-        let step_is_over = self.control.pace == Pace::Step && !self.state().turn.open;
+        let step_is_over = self.control.pace == Pace::Step && !self.state().step_is_open();
         if hit.is_none() && self.control.pace != Pace::Pause && !step_is_over {
             return Ok(false);
         }
@@ -59,25 +54,6 @@ impl Driver {
         }
         let command = self.control.wait().await;
         self.obey(command).await.map(|()| true)
-    }
-
-    fn breakpoint_hit(&mut self, action: &Action) -> Option<String> {
-        let (state, hits) = (self.journal.state(), &mut self.control.hits);
-        // Every breakpoint is looked at, so that two which hit together pause only once.
-        let mut first_new = None;
-        for source in &state.breakpoints {
-            let place = Breakpoint::parse(source, &state.spec)
-                .ok()
-                .and_then(|it| it.hit(state, action));
-            let Some(place) = place else {
-                hits.remove(source);
-                continue;
-            };
-            if hits.insert(source.clone(), place) != Some(place) {
-                first_new.get_or_insert_with(|| source.clone());
-            }
-        }
-        first_new
     }
 
     fn notify(&self) {

@@ -114,15 +114,13 @@ impl Driver {
 
     pub(super) fn roll_back(&mut self) -> Result<()> {
         self.notice_person()?;
-        let (mark, state) = self.state().turn.before_call.clone();
-        self.put(Author::Revert, &self.state().files.undo_since(mark).0)?;
-        let why = self
-            .state()
-            .turn
-            .violated
-            .as_ref()
-            .map(words::violation)
-            .unwrap_or_default();
+        let undo = self.state().turn.before_call.clone();
+        let (mark, state) = (undo.mark, undo.vars);
+        self.put(Author::Revert, &self.state().files.undo_since(mark).target)?;
+        let why = match &self.state().turn.phase {
+            crate::state::Phase::Violated(broken) => words::violation(broken),
+            _ => String::new(),
+        };
         self.record(Event::Told {
             source: Speaker::Engine,
             text: format!("Your last call was rolled back, because {why}"),

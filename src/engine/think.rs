@@ -119,7 +119,7 @@ impl Driver {
                 .state()
                 .stopping
                 .as_ref()
-                .is_some_and(|stopping| stopping.fallback_done)
+                .is_some_and(|stopping| stopping.phase == crate::state::WindDown::Summarised)
         {
             return Ok(());
         }
@@ -144,7 +144,7 @@ impl Driver {
     }
 
     pub(super) fn begin_step(&mut self, purpose: Purpose) -> Result<()> {
-        if purpose == Purpose::Act && !self.state().turn.open {
+        if purpose == Purpose::Act && !self.state().step_is_open() {
             self.record(Event::StepStarted {})
         } else {
             Ok(())

@@ -277,20 +277,12 @@ impl Driver {
             .best
             .as_ref()
             .map_or((usize::MAX, 0), |best| (best.mark, best.step));
-        let (mut target, mut kept) = self.state().files.undo_since(mark);
+        let undo = self.state().files.undo_since(mark);
+        let (mut target, mut kept) = (undo.target, undo.kept);
         let unrecordable = target.extract_if(.., |path, _| self.workspace.is_unrecordable(path));
         kept.extend(unrecordable.map(|(path, _)| path));
         let undone: Vec<_> = target.keys().cloned().collect();
-        let mut message = words::reverted(self.state(), to_step, &undone, &kept);
-        if let Some(best) = self
-            .state()
-            .gate
-            .best
-            .as_ref()
-            .filter(|_| self.state().spec.program.is_some())
-        {
-            message = format!("{message}\n{}", words::vars(&best.vars));
-        }
+        let message = words::reverted(self.state(), &undone, &kept);
         self.put(Author::Revert, &target)?;
         self.record(Event::Reverted {
             to_step,

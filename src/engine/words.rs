@@ -1,138 +1,158 @@
-//! What the engine says to the model.
+//! What the engine says to the model, in one place so that it can be read as the model reads it.
+//!
+//! No code reads these sentences back, so any of them can be improved freely.
 
 use serde_json::Value;
 
-use crate::domain::{Condition, LAST_OUTPUT, Reason, Reply, StageKind, text, units};
-use crate::state::RunState;
+use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, StageKind, text};
+use crate::state::{Phase, RunState};
 
+/// What the model says when its work is ready for a person.
 pub const READY: &str = "<ready-for-review/>";
+/// What the model says when a round of the red team has found nothing.
 pub const DRY: &str = "<dry/>";
-pub const OUTCOME_UNKNOWN: &str = "error: the run was interrupted during this call, so its outcome is unknown. \
-                                   It was not run again; check what it did before you repeat it.";
+
+pub const OUTCOME_UNKNOWN: &str = "error: the run was interrupted during this call, so its \
+    outcome is unknown. It was not run again; check what it did before you repeat it.";
 pub const CUT_OFF: &str =
     "the reply reached the token limit, so this call was not run. Work in smaller pieces.";
-pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it proves nothing, and you have changed \
-                                 nothing. If the goal needs work, do it now. If it is truly met, say so again.";
-pub const NUDGE: &str = "You are repeating yourself: your last steps made the same calls, or went back and forth \
-                         between the same edits. Try a different approach, or the run will end as stalled.";
+pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it proves nothing, and \
+    you have changed nothing. If the goal needs work, do it now. If it is truly met, say so again.";
+pub const NUDGE: &str = "You are repeating yourself: your last steps made the same calls, or went \
+    back and forth between the same edits. Try a different approach, or the run will end as \
+    stalled.";
 
-/// The instructions. They stay the same for the whole conversation, so that its prefix can be cached.
+/// A message names this many files, and counts the rest.
+const PATHS_NAMED: usize = 20;
+/// The failure that led to a revert is about files that are gone, so a part of it is enough.
+const REVERTED_FEEDBACK_BYTES: usize = 3000;
+
+/// The instructions. They stay the same for the whole conversation, so its prefix can be cached.
 pub fn system(state: &RunState) -> String {
-    let spec = &state.spec;
     if state.read_only() {
         return "You may read the project's files, and change none. Paths are relative.".into();
     }
-    let mut parts = vec![String::from("You work towards a goal by calling tools.")];
+    let spec = &state.spec;
+    let mut words = String::from("You work towards a goal by calling tools.");
     if spec.file_tools {
-        parts.push("Paths are relative to the project.".into());
+        words += " Paths are relative to the project.";
     }
     if spec.has_gate() {
-        let commands: Vec<_> = spec
-            .commands()
-            .map(|command| format!("`{command}`"))
-            .collect();
-        let runs = if commands.is_empty() {
-            String::new()
-        } else {
-            format!(" It runs {} for you.", commands.join(", then "))
-        };
-        parts.push(format!(
-            "A gate checks your work, and only it can say done.{runs} Never weaken its checks."
-        ));
+        words += &about_the_gate(spec);
     }
-    parts.push(match spec.human_gate {
-        true => format!("When the work is ready for a person to review, say {READY}."),
-        false => "When you have finished, reply without a call.".into(),
-    });
-    let program = spec.program.as_ref();
-    let invariants = program
-        .iter()
-        .flat_map(|program| &program.invariants)
-        .map(|it| format!("\nThis must always hold: {}", it.source));
-    let until = program
-        .and_then(|program| program.until.as_ref())
-        .map(|it| format!("\nThe goal is met when: {}", it.source));
-    let strategy = program
-        .and_then(|program| program.strategy.as_ref())
-        .map(|text| format!("\nStrategy: {text}"));
-    parts.join(" ") + &invariants.chain(until).chain(strategy).collect::<String>()
+    if spec.human_gate {
+        words += &format!(" When the work is ready for a person to review, say {READY}.");
+    } else if state.model.is_agent() {
+        words += " When you have finished, say what you did.";
+    } else {
+        words += " When you have finished, reply without a call.";
+    }
+    if let Some(program) = &spec.program {
+        for invariant in &program.invariants {
+            words += &format!("\nThis must always hold: {}", invariant.source);
+        }
+        if let Some(until) = &program.until {
+            words += &format!("\nThe goal is met when: {}", until.source);
+        }
+        if let Some(strategy) = &program.strategy {
+            words += &format!("\nStrategy: {strategy}");
+        }
+    }
+    words
 }
 
-pub fn vars(state: &Value) -> String {
-    let mut shown = state.clone();
-    shown
-        .as_object_mut()
-        .and_then(|fields| fields.shift_remove(LAST_OUTPUT));
-    format!("The state is now {shown}")
-}
-
-pub fn opening(state: &RunState) -> Option<String> {
-    let gate = state
-        .gate
-        .verdict
-        .as_ref()
-        .map(|verdict| match verdict.passed() {
-            true => {
-                "The gate is green already, so it cannot tell when the goal is met. Keep it green."
-                    .to_owned()
-            }
-            false => format!("The gate is red at the start. {}", verdict.feedback()),
-        });
-    let parts: Vec<_> = state
-        .spec
-        .program
-        .as_ref()
-        .map(|_| vars(&state.vars))
-        .into_iter()
-        .chain(gate)
+fn about_the_gate(spec: &Spec) -> String {
+    let mut words = String::from(" A gate checks your work, and only it can say done.");
+    let commands: Vec<String> = spec
+        .commands()
+        .map(|command| format!("`{command}`"))
         .collect();
-    (!parts.is_empty()).then(|| parts.join("\n\n"))
+    if !commands.is_empty() {
+        words += &format!(" It runs {} for you.", commands.join(", then "));
+    }
+    words + " Never weaken its checks."
+}
+
+/// How things stand before the first step.
+pub fn opening(state: &RunState) -> Option<String> {
+    let mut parts = Vec::new();
+    if state.spec.program.is_some() {
+        parts.push(vars(&state.vars));
+    }
+    match &state.gate.verdict {
+        Some(verdict) if verdict.passed() => parts.push(
+            "The gate is green already, so it cannot tell when the goal is met. Keep it green."
+                .to_owned(),
+        ),
+        Some(verdict) => parts.push(format!(
+            "The gate is red at the start. {}",
+            verdict.feedback()
+        )),
+        None => {}
+    }
+    if parts.is_empty() {
+        return None;
+    }
+    Some(parts.join("\n\n"))
+}
+
+/// A program's state, without the last tool's output, which the model has just seen.
+pub fn vars(vars: &Value) -> String {
+    let mut shown = vars.clone();
+    if let Some(fields) = shown.as_object_mut() {
+        fields.shift_remove(LAST_OUTPUT);
+    }
+    format!("The state is now {shown}")
 }
 
 /// The verdict, when it is red and either new or being ignored.
 pub fn red_gate(state: &RunState, reply: &Reply) -> Option<String> {
-    let red = state
-        .gate
-        .verdict
-        .as_ref()?
-        .red()
-        .filter(|_| !state.read_only())?;
-    let is_new = state.turn.gate_runs > 0 || state.turn.reviewed.is_some();
-    match red.kind {
-        StageKind::Human if state.turn.reviewed != Some(StageKind::Human) => None,
-        _ if reply.is_final() => Some(format!(
-            "You are not done: the gate is red. {}",
-            red.feedback
-        )),
-        _ => is_new.then(|| format!("The gate is red. {}", red.feedback)),
+    if state.read_only() {
+        return None;
+    }
+    let red = state.gate.verdict.as_ref()?.red()?;
+    // A person's rejection is told once. It stays red until they are asked again, whatever the
+    // model has done since.
+    if red.kind == StageKind::Human && state.turn.last_review != Some(StageKind::Human) {
+        return None;
+    }
+    let feedback = &red.feedback;
+    if reply.is_final() {
+        Some(format!("You are not done: the gate is red. {feedback}"))
+    } else if state.gate_runs() > 0 || state.was_reviewed() {
+        Some(format!("The gate is red. {feedback}"))
+    } else {
+        None
     }
 }
 
 /// What a step that ends without a red verdict still has to hear.
 pub fn reminder(state: &RunState, reply: &Reply) -> Option<String> {
-    let waiting = !state.turn.concluded && state.stopping.is_none();
-    match (reply.calls.is_empty(), reply.is_final()) {
-        (true, false) if reply.cut_off => {
-            Some("Your reply reached the token limit. Be brief, and call a tool.".into())
-        }
-        (true, false) => {
-            Some("Your reply was empty. Call a tool, or give your final answer.".into())
-        }
-        (_, true) if waiting && state.gate.round.is_some() => Some(format!(
-            "Keep hunting, or reply with {DRY} if you found nothing."
-        )),
-        (_, stopped)
-            if waiting
-                && state.spec.human_gate
-                && state.gate.round.is_none()
-                && (stopped || state.turn.gate_runs > 0) =>
-        {
-            Some(format!(
-                "Only a person can approve this work. When it is ready for them, say {READY}."
-            ))
-        }
-        _ => None,
+    if reply.calls.is_empty() && !reply.is_final() {
+        let words = if reply.cut_off {
+            "Your reply reached the token limit. Be brief, and call a tool."
+        } else {
+            "Your reply was empty. Call a tool, or give your final answer."
+        };
+        return Some(words.to_owned());
     }
+    let has_last_word = matches!(state.turn.phase, Phase::Closing(_));
+    if has_last_word || state.stopping.is_some() {
+        return None;
+    }
+    let is_hunting = state.gate.round().is_some();
+    if is_hunting && reply.is_final() {
+        return Some(format!(
+            "Keep hunting, or reply with {DRY} if you found nothing."
+        ));
+    }
+    let may_be_ready = reply.is_final() || state.gate_runs() > 0;
+    if !is_hunting && state.spec.human_gate && may_be_ready {
+        return Some(format!(
+            "Only a person can approve this work. When it is ready for them, say {READY}."
+        ));
+    }
+    None
 }
 
 pub fn round(number: u32, clean: u32, needed: u32) -> String {
@@ -149,70 +169,52 @@ pub fn violation(invariant: &Condition) -> String {
     )
 }
 
-pub fn reverted(state: &RunState, to_step: usize, undone: &[String], kept: &[String]) -> String {
-    let summary = |verdict: Option<&std::sync::Arc<crate::domain::Verdict>>| {
-        verdict.map(|v| v.summary()).unwrap_or_default()
+/// Tells of a revert that is about to be made. `state` still has the verdict that led to it.
+pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String {
+    let best = state.gate.best.as_ref();
+    let worse = state.gate.verdict.as_ref();
+    let to_step = best.map_or(0, |best| best.step);
+    let from = best.map(|best| best.verdict.summary()).unwrap_or_default();
+    let to = worse.map(|worse| worse.summary()).unwrap_or_default();
+    let undone = if undone.is_empty() {
+        "no files".to_owned()
+    } else {
+        text::some_of(undone, PATHS_NAMED)
     };
-    let (best, now) = (
-        summary(state.gate.best.as_ref().map(|best| &best.verdict)),
-        summary(state.gate.verdict.as_ref()),
-    );
-    let mut message = format!(
-        "Your changes since step {to_step} were reverted, because they made the gate worse (from {best} to {now}). \
-         Undone: {}. Read a file again before you edit it, and try another way.",
-        if undone.is_empty() {
-            "no files".to_owned()
-        } else {
-            text::some_of(undone, 20)
-        }
+
+    let mut words = format!(
+        "Your changes since step {to_step} were reverted, because they made the gate worse \
+         (from {from} to {to}). Undone: {undone}. \
+         Read a file again before you edit it, and try another way."
     );
     if !kept.is_empty() {
-        message += &format!(
-            " Kept, because a person edited them: {}.",
-            text::some_of(kept, 20)
-        );
+        let kept = text::some_of(kept, PATHS_NAMED);
+        words += &format!(" Kept, because a person edited them: {kept}.");
     }
-    if state.spec.model == crate::domain::ModelSpec::HOOKED {
-        let undo = format!(
-            "spinloop-tui restore {} --at {} --unreverted",
+    // Between two stops of an outside agent, we cannot tell its edits from the person's.
+    if state.is_hooked() {
+        words += &format!(
+            " If any of that was the person's own work, \
+             `spinloop-tui restore {} --at {} --unreverted` brings it back.",
             state.id,
             state.step()
         );
-        message += &format!(" If any of that was the person's own work, `{undo}` brings it back.");
     }
-    let cause = state
-        .gate
-        .verdict
-        .as_ref()
-        .map_or("", |verdict| verdict.feedback());
-    format!("{message}\nWith those changes, {}", text::clip(cause, 3000))
+    let cause = worse.map_or("", |worse| worse.feedback());
+    let cause = text::clip(cause, REVERTED_FEEDBACK_BYTES);
+    words += &format!("\nWith those changes, {cause}");
+    if let Some(best) = best
+        && state.spec.program.is_some()
+    {
+        words += &format!("\n{}", vars(&best.vars));
+    }
+    words
 }
 
 pub fn protected(path: &str) -> String {
     format!(
-        "{path} is protected, because it checks your work. You may add test files, and add lines to test files. \
-         Fix the work itself. If changing it is the task, a person can allow that with --unprotect {path}"
+        "{path} is protected, because it checks your work. \
+         You may add test files, and add lines to test files. Fix the work itself. \
+         If changing it is the task, a person can allow that with --unprotect {path}"
     )
-}
-
-/// Why a limit ended the run, and how to go on.
-pub fn limit(state: &RunState, reason: Reason) -> String {
-    let limits = state.spec.limits;
-    match reason {
-        Reason::Budget => {
-            format!(
-                "{} of the {} budget is spent, and the next call could cost more than the rest",
-                state.totals.cost,
-                limits.budget.unwrap_or_default()
-            )
-        }
-        Reason::Timeout => format!(
-            "the time limit of {} is reached",
-            units::duration(limits.timeout_ms.unwrap_or(0))
-        ),
-        _ => format!(
-            "the limit of {} is reached",
-            units::plural(limits.max_steps, "step")
-        ),
-    }
 }

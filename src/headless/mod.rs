@@ -6,7 +6,7 @@ use std::io::Write as _;
 use crate::Loop;
 use crate::domain::{Author, Event, InnerKind, Purpose, Record, Verdict, text, units};
 use crate::engine::Observer;
-use crate::state::{Detail, RunState};
+use crate::state::{Remark, RunState};
 
 /// Lines shown of a thought, an observation or a verdict.
 const FIRST_LINES: usize = 4;
@@ -147,7 +147,7 @@ pub fn describe(record: &Record, state: &RunState) -> String {
             "paused {why}; `spinloop-tui attach {}` takes control\n",
             state.id
         ),
-        event => Detail::remark(event)
+        event => Remark::of(event)
             .map(|remark| entry(remark.label, &remark.text))
             .unwrap_or_default(),
     }

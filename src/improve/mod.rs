@@ -123,7 +123,13 @@ struct Cycle<'a> {
 
 impl Cycle<'_> {
     async fn advance(&mut self) -> Result<()> {
-        let Some((task, (report, verified))) = self
+        let Some((
+            task,
+            crate::state::TaskReport {
+                text: report,
+                verified,
+            },
+        )) = self
             .driver
             .state()
             .task

@@ -1,14 +1,21 @@
-//! What the model is shown, folded from the journal. It only grows, except when a batch is masked.
+//! What the model is shown, folded from the journal.
+//!
+//! It only grows at its end, so that a provider can cache its prefix. The exception is masking,
+//! which is rare and takes a large batch at once.
 
-use crate::domain::{Event, Purpose, Reply, Speaker};
+use crate::domain::{CallStatus, Event, Purpose, Reply, Speaker};
 
+/// What stands in the place of an old observation.
 const MASKED: &str = "[masked to fit the context window; call the tool again if you need this]";
+/// Roughly the JSON that a provider wraps around a call with its result, and around an exchange.
+const BYTES_AROUND_CALL: usize = 160;
+const BYTES_AROUND_EXCHANGE: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conversation {
-    /// The first has no reply and opens with the goal.
+    /// Never empty. The first has no reply and opens with the goal.
     pub exchanges: Vec<Exchange>,
-    /// Changes whenever anything before the last exchange does, so that encoders can keep their work.
+    /// Changes whenever anything before the last exchange does, so encoders can keep their work.
     pub epoch: u64,
 }
 
@@ -16,79 +23,37 @@ pub struct Conversation {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Exchange {
     pub reply: Option<Reply>,
-    results: Vec<String>,
-    failures: Vec<bool>,
-    notes: Vec<Note>,
+    results: Vec<CallResult>,
+    messages: Vec<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-struct Note {
+struct CallResult {
+    output: String,
+    status: CallStatus,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Message {
     text: String,
-    kind: NoteKind,
+    lifetime: Lifetime,
 }
 
+/// What masking does to a message.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum NoteKind {
-    /// The goal and the person's words, which are never masked.
+enum Lifetime {
+    /// The goal and the person's words are never masked.
     Pinned,
-    Verdict,
-    Other,
+    /// A verdict stays until there is a later one.
+    WhileLatest,
+    Passing,
 }
 
-impl Exchange {
-    /// The result of the reply's call number `index`. Every call has one, as providers demand.
-    pub fn result(&self, index: usize) -> &str {
-        match self.results.get(index).map(String::as_str) {
-            Some("") => "(no output)",
-            Some(result) => result,
-            None => "error: this call was not run",
-        }
-    }
-
-    /// Whether call number `index` failed, was refused or was never run.
-    pub fn failed(&self, index: usize) -> bool {
-        self.failures.get(index).copied().unwrap_or(true) && self.result(index) != MASKED
-    }
-
-    /// What follows the results. An exchange never ends on the model's own words.
-    pub fn message(&self) -> Option<String> {
-        let text = self
-            .notes
-            .iter()
-            .map(|note| note.text.as_str())
-            .collect::<Vec<_>>()
-            .join("\n\n");
-        match (
-            text.is_empty(),
-            self.reply
-                .as_ref()
-                .is_some_and(|reply| !reply.calls.is_empty()),
-        ) {
-            (false, _) => Some(text),
-            (true, true) => None,
-            (true, false) => Some("Go on.".to_owned()),
-        }
-    }
-
-    /// Roughly its bytes as it is, and once masked.
-    pub fn sizes(&self) -> (usize, usize) {
-        let reply = self.reply.as_ref().map_or(0, |reply| {
-            reply.text.len()
-                + reply
-                    .calls
-                    .iter()
-                    .map(|call| call.arguments.to_string().len() + 160)
-                    .sum::<usize>()
-        });
-        let lengths = self
-            .results
-            .iter()
-            .map(String::len)
-            .chain(self.notes.iter().map(|note| note.text.len()));
-        lengths.fold((reply + 60, reply + 60), |(whole, masked), len| {
-            (whole + len, masked + len.min(MASKED.len()))
-        })
-    }
+/// Roughly how many bytes an exchange adds to a request.
+#[derive(Clone, Copy, Debug)]
+pub struct ExchangeSize {
+    pub whole: usize,
+    pub masked: usize,
 }
 
 impl Default for Conversation {
@@ -104,7 +69,7 @@ impl Conversation {
     /// A conversation of one message.
     pub fn of(text: &str) -> Self {
         let mut conversation = Self::default();
-        conversation.note(NoteKind::Pinned, text);
+        conversation.say(text, Lifetime::Pinned);
         conversation
     }
 
@@ -116,69 +81,60 @@ impl Conversation {
                 purpose: Purpose::Act,
                 reply,
                 ..
-            } => {
-                let reply = Some(Reply {
-                    raw: None,
-                    ..reply.clone()
-                });
-                self.exchanges.push(Exchange {
-                    reply,
-                    ..Exchange::default()
-                });
-            }
-            Event::CallFinished { output, status, .. } => {
-                self.last().results.push(output.clone());
-                self.last().failures.push(status.is_failure());
-            }
-            Event::StepEnded {
-                message: Some(message),
-                verdict,
-            } => {
-                self.note(
-                    if *verdict {
-                        NoteKind::Verdict
-                    } else {
-                        NoteKind::Other
-                    },
-                    message,
-                );
-            }
+            } => self.begin_exchange(reply),
+            Event::CallFinished { output, status, .. } => self.last().results.push(CallResult {
+                output: output.clone(),
+                status: *status,
+            }),
             Event::Told {
                 source: Speaker::Person,
                 text,
-            } => self.note(NoteKind::Pinned, text),
-            Event::RoundStarted { message, .. } => self.note(NoteKind::Verdict, message),
-            Event::Told { text: message, .. }
-            | Event::Reverted { message, .. }
-            | Event::Nudged { message } => {
-                self.note(NoteKind::Other, message);
+            } => self.say(text, Lifetime::Pinned),
+            Event::StepEnded {
+                message: Some(message),
+                verdict: true,
             }
-            Event::Masked { exchanges, dropped } => self.mask(*exchanges, *dropped),
+            | Event::RoundStarted { message, .. } => self.say(message, Lifetime::WhileLatest),
+            Event::StepEnded {
+                message: Some(message),
+                ..
+            }
+            | Event::Told { text: message, .. }
+            | Event::Reverted { message, .. }
+            | Event::Nudged { message } => self.say(message, Lifetime::Passing),
+            Event::Masked { exchanges, dropped } => {
+                self.mask(*exchanges);
+                self.drop_oldest(*dropped);
+                self.drop_reasoning();
+            }
             // The tools on offer may differ from here on, and signed reasoning is bound to them.
             Event::Resumed {} | Event::Forked { .. } => self.drop_reasoning(),
             _ => {}
         }
     }
 
-    /// The person's messages, and whatever was said after the model's last reply.
+    /// For an agent that keeps no memory: the goal, the person's messages, and whatever was said
+    /// after its last reply.
     pub fn briefing(&self) -> Vec<&str> {
-        let last = self.exchanges.len() - 1;
-        let notes = self
-            .exchanges
-            .iter()
-            .enumerate()
-            .flat_map(|(at, e)| e.notes.iter().map(move |note| (at, note)));
-        notes
-            .filter(|(at, note)| *at == last || note.kind == NoteKind::Pinned)
-            .map(|(_, note)| &*note.text)
-            .collect()
+        let mut briefing = Vec::new();
+        for (index, exchange) in self.exchanges.iter().enumerate() {
+            let is_last = index + 1 == self.exchanges.len();
+            for message in &exchange.messages {
+                if is_last || message.lifetime == Lifetime::Pinned {
+                    briefing.push(message.text.as_str());
+                }
+            }
+        }
+        briefing
     }
 
+    /// Forgets signed reasoning, which a provider refuses once anything before it has changed.
     pub fn drop_reasoning(&mut self) {
-        self.exchanges
-            .iter_mut()
-            .filter_map(|exchange| exchange.reply.as_mut())
-            .for_each(|reply| reply.native = None);
+        for exchange in &mut self.exchanges {
+            if let Some(reply) = &mut exchange.reply {
+                reply.native = None;
+            }
+        }
         self.epoch += 1;
     }
 
@@ -189,51 +145,121 @@ impl Conversation {
         };
     }
 
+    fn begin_exchange(&mut self, reply: &Reply) {
+        let reply = Reply {
+            raw: None,
+            ..reply.clone()
+        };
+        self.exchanges.push(Exchange {
+            reply: Some(reply),
+            ..Exchange::default()
+        });
+    }
+
     fn last(&mut self) -> &mut Exchange {
         let last = self.exchanges.len() - 1;
         &mut self.exchanges[last]
     }
 
-    fn note(&mut self, kind: NoteKind, text: &str) {
-        self.last().notes.push(Note {
+    fn say(&mut self, text: &str, lifetime: Lifetime) {
+        self.last().messages.push(Message {
             text: text.to_owned(),
-            kind,
+            lifetime,
         });
     }
 
-    fn mask(&mut self, exchanges: usize, dropped: usize) {
-        let is_verdict = |note: &Note| note.kind == NoteKind::Verdict;
-        let last_verdict = self
-            .exchanges
-            .iter()
-            .rposition(|exchange| exchange.notes.iter().any(is_verdict));
-        for (at, exchange) in self
-            .exchanges
-            .iter_mut()
-            .enumerate()
-            .take(exchanges.saturating_add(1))
-        {
-            for result in exchange
-                .results
-                .iter_mut()
-                .filter(|result| result.len() > MASKED.len())
-            {
-                *result = MASKED.to_owned();
+    /// Masks the opening and the `count` exchanges after it.
+    fn mask(&mut self, count: usize) {
+        let latest_verdict = self.exchanges.iter().rposition(Exchange::has_verdict);
+        let older = self.exchanges.iter_mut().take(count.saturating_add(1));
+        for (index, exchange) in older.enumerate() {
+            for result in &mut exchange.results {
+                if result.output.len() > MASKED.len() {
+                    result.output = MASKED.to_owned();
+                }
             }
-            let stays = |note: &Note| {
-                at == 0 && note.kind == NoteKind::Other || note.kind == NoteKind::Pinned
-            };
-            exchange
-                .notes
-                .retain(|note| stays(note) || is_verdict(note) && Some(at) == last_verdict);
+            exchange.messages.retain(|message| match message.lifetime {
+                Lifetime::Pinned => true,
+                Lifetime::WhileLatest => Some(index) == latest_verdict,
+                // What was said before the first reply belongs with the goal.
+                Lifetime::Passing => index == 0,
+            });
         }
-        let dropped = dropped.min(self.exchanges.len() - 1);
-        let kept: Vec<Note> = self
+    }
+
+    /// The messages that masking has spared in them move to the opening.
+    fn drop_oldest(&mut self, count: usize) {
+        let count = count.min(self.exchanges.len() - 1);
+        let spared: Vec<Message> = self
             .exchanges
-            .drain(1..=dropped)
-            .flat_map(|exchange| exchange.notes)
+            .drain(1..=count)
+            .flat_map(|exchange| exchange.messages)
             .collect();
-        self.exchanges[0].notes.extend(kept);
-        self.drop_reasoning();
+        self.exchanges[0].messages.extend(spared);
+    }
+}
+
+impl Exchange {
+    /// The result of the reply's call number `index`. Every call has one, as providers demand.
+    pub fn result(&self, index: usize) -> &str {
+        match self.results.get(index) {
+            Some(result) if result.output.is_empty() => "(no output)",
+            Some(result) => &result.output,
+            None => "error: this call was not run",
+        }
+    }
+
+    /// Whether [`Self::result`] tells of a failure. A masked result tells of nothing.
+    pub fn failed(&self, index: usize) -> bool {
+        match self.results.get(index) {
+            Some(result) => result.status.is_failure() && result.output != MASKED,
+            None => true,
+        }
+    }
+
+    /// What follows the results. An exchange never ends on the model's own words.
+    pub fn message(&self) -> Option<String> {
+        let texts: Vec<&str> = self.messages.iter().map(|said| &*said.text).collect();
+        let text = texts.join("\n\n");
+        if !text.is_empty() {
+            Some(text)
+        } else if self.has_calls() {
+            None
+        } else {
+            Some("Go on.".to_owned())
+        }
+    }
+
+    pub fn size(&self) -> ExchangeSize {
+        let mut unmaskable = BYTES_AROUND_EXCHANGE;
+        if let Some(reply) = &self.reply {
+            unmaskable += reply.text.len();
+            for call in &reply.calls {
+                unmaskable += call.arguments.to_string().len() + BYTES_AROUND_CALL;
+            }
+        }
+        let mut size = ExchangeSize {
+            whole: unmaskable,
+            masked: unmaskable,
+        };
+        let results = self.results.iter().map(|result| &result.output);
+        let messages = self.messages.iter().map(|message| &message.text);
+        for text in results.chain(messages) {
+            size.whole += text.len();
+            size.masked += text.len().min(MASKED.len());
+        }
+        size
+    }
+
+    fn has_calls(&self) -> bool {
+        self.reply
+            .as_ref()
+            .is_some_and(|reply| !reply.calls.is_empty())
+    }
+
+    fn has_verdict(&self) -> bool {
+        self.messages
+            .iter()
+            .any(|message| message.lifetime == Lifetime::WhileLatest)
     }
 }

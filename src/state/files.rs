@@ -1,22 +1,27 @@
 //! The history of the files: who changed which path, from what to what.
+//!
+//! A checkpoint is the first manifest plus a prefix of this log. The length of such a prefix is
+//! called a *mark*.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::domain::{Author, Change, Entry, Files};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileLog {
-    entries: Vec<Logged>,
+    entries: Vec<LoggedChange>,
     drift: BTreeMap<String, Drift>,
+    /// Reports and caches that the gate created. They are no work of the loop's.
     by_products: BTreeSet<String>,
     fingerprint: u64,
     /// The model's versions of the files that are swapped out while a green gate is confirmed.
     pub set_aside: Files,
 }
 
+/// A [`Change`] without its patch, which stays in the journal.
 #[derive(Clone, Debug, PartialEq)]
-struct Logged {
+struct LoggedChange {
     by: Author,
     path: String,
     before: Option<Entry>,
@@ -30,8 +35,16 @@ pub struct Drift {
     pub current: Option<Entry>,
 }
 
+/// How to take back the loop's changes since some mark.
+pub struct Undo {
+    /// What each path has to hold.
+    pub target: Files,
+    /// Paths where someone else's later edit stands in the way.
+    pub kept: Vec<String>,
+}
+
 impl FileLog {
-    /// A position in the history, for [`Self::at`] and [`Self::undo_since`].
+    /// The mark of the present.
     pub fn len(&self) -> usize {
         self.entries.len()
     }
@@ -46,135 +59,208 @@ impl FileLog {
         &self.drift
     }
 
-    pub(super) fn apply(&mut self, by: Author, changes: &[Change]) {
-        if by.is_swap() {
-            let aside = changes.iter().filter(|_| by == Author::SetAside);
-            self.set_aside = aside
-                .map(|change| (change.path.clone(), change.before.clone()))
-                .collect();
-            return;
+    /// The files that differed from what the person left, at `mark`.
+    pub fn drift_at(&self, mark: usize) -> BTreeMap<String, Drift> {
+        if mark >= self.len() {
+            return self.drift.clone();
         }
-        for Change {
-            path,
-            before,
-            after,
-            ..
-        } in changes
-        {
-            let drift = self.drift.remove(path).map(|drift| drift.original);
-            if !by.is_outside() && by != Author::Gate {
-                let hash =
-                    |entry| BuildHasherDefault::<DefaultHasher>::default().hash_one((path, entry));
-                self.fingerprint ^= hash(before) ^ hash(after);
-            }
-            // A report or a cache that the gate creates is no work of the loop's.
-            let by_product = by == Author::Gate
-                && drift.is_none()
-                && (before.is_none() || self.by_products.contains(path));
-            if by_product {
-                self.by_products.insert(path.clone());
-            } else if !by.is_outside() {
-                let original = drift.unwrap_or_else(|| before.clone());
-                if original != *after {
-                    self.drift.insert(
-                        path.clone(),
-                        Drift {
-                            original,
-                            current: after.clone(),
-                        },
-                    );
-                }
-            }
-            self.entries.push(Logged {
-                by,
-                path: path.clone(),
-                before: before.clone(),
-                after: after.clone(),
-            });
+        let mut earlier = Self::default();
+        for change in &self.entries[..mark] {
+            earlier.push(change.clone());
         }
+        earlier.drift
     }
 
     /// Every path in the history, as it was at `mark`.
     pub fn at(&self, mark: usize) -> Files {
         let (earlier, later) = self.entries.split_at(mark.min(self.len()));
-        let later = later
-            .iter()
-            .rev()
-            .map(|entry| (entry.path.clone(), entry.before.clone()));
         let mut files = Files::new();
-        files.extend(
-            later.chain(
-                earlier
-                    .iter()
-                    .map(|entry| (entry.path.clone(), entry.after.clone())),
-            ),
-        );
+        // A path that was first changed after the mark held what that first change found.
+        for change in later.iter().rev() {
+            files.insert(change.path.clone(), change.before.clone());
+        }
+        for change in earlier {
+            files.insert(change.path.clone(), change.after.clone());
+        }
         files
     }
 
     /// Like [`Self::at`], without the paths that only the person changed.
     pub fn loops_files_at(&self, mark: usize) -> Files {
-        let ours: BTreeSet<_> = self
+        let ours: BTreeSet<&String> = self
             .entries
             .iter()
-            .filter(|e| e.by != Author::Person)
-            .map(|e| &e.path)
+            .filter(|change| change.by != Author::Person)
+            .map(|change| &change.path)
             .collect();
-        self.at(mark)
-            .into_iter()
-            .filter(|(path, _)| ours.contains(path))
-            .collect()
+        let mut files = self.at(mark);
+        files.retain(|path, _| ours.contains(path));
+        files
     }
 
-    /// The position just before the first revert between two marks.
+    /// The mark just before the first revert between two marks, or `to` if there was none.
     pub fn before_revert(&self, from: usize, to: usize) -> usize {
-        (from..to)
-            .find(|at| {
-                self.entries
-                    .get(*at)
-                    .is_some_and(|entry| entry.by == Author::Revert)
-            })
-            .unwrap_or(to)
-    }
-
-    /// What undoes the loop's changes since `mark`, and the paths where someone's later edit stops it.
-    pub fn undo_since(&self, mark: usize) -> (Files, Vec<String>) {
-        let (mut target, mut kept) = (Files::new(), BTreeSet::new());
-        for entry in self.entries.iter().skip(mark) {
-            if entry.by.is_outside() {
-                kept.extend(target.remove(&entry.path).map(|_| entry.path.clone()));
-            } else if entry.by != Author::Gate {
-                target
-                    .entry(entry.path.clone())
-                    .or_insert_with(|| entry.before.clone());
+        let between = self.entries.iter().enumerate().take(to).skip(from);
+        for (mark, change) in between {
+            if change.by == Author::Revert {
+                return mark;
             }
         }
-        (target, kept.into_iter().collect())
+        to
     }
 
-    /// The loop's net effect up to `mark`.
-    pub fn drift_at(&self, mark: usize) -> BTreeMap<String, Drift> {
-        if mark >= self.len() {
-            return self.drift.clone();
+    /// Plans to take back what the loop did since `mark`, and nothing that anyone else did.
+    pub fn undo_since(&self, mark: usize) -> Undo {
+        let mut target = Files::new();
+        let mut kept = BTreeSet::new();
+        for change in self.entries.iter().skip(mark) {
+            if change.by.is_outside() {
+                if target.remove(&change.path).is_some() {
+                    kept.insert(change.path.clone());
+                }
+            } else if change.by != Author::Gate && !target.contains_key(&change.path) {
+                target.insert(change.path.clone(), change.before.clone());
+            }
         }
-        let mut log = Self::default();
-        for Logged {
-            by,
-            path,
+        Undo {
+            target,
+            kept: kept.into_iter().collect(),
+        }
+    }
+
+    pub(super) fn apply(&mut self, by: Author, changes: &[Change]) {
+        match by {
+            // The two halves of a swap cancel out, so they stay out of the history.
+            Author::SetAside => {
+                self.set_aside = changes
+                    .iter()
+                    .map(|change| (change.path.clone(), change.before.clone()))
+                    .collect();
+            }
+            Author::PutBack => self.set_aside.clear(),
+            _ => {
+                for change in changes {
+                    self.push(LoggedChange {
+                        by,
+                        path: change.path.clone(),
+                        before: change.before.clone(),
+                        after: change.after.clone(),
+                    });
+                }
+            }
+        }
+    }
+
+    fn push(&mut self, change: LoggedChange) {
+        if !change.by.is_outside() && change.by != Author::Gate {
+            // XOR takes the old version out and puts the new one in, so the order of the changes
+            // does not matter, and going back to earlier files gives their fingerprint again.
+            self.fingerprint ^= hash_version(&change.path, change.before.as_ref());
+            self.fingerprint ^= hash_version(&change.path, change.after.as_ref());
+        }
+        self.update_drift(&change);
+        self.entries.push(change);
+    }
+
+    fn update_drift(&mut self, change: &LoggedChange) {
+        let earlier = self.drift.remove(&change.path);
+        // What the person writes is the new original.
+        if change.by.is_outside() {
+            return;
+        }
+        let gate_made_it = change.before.is_none() || self.by_products.contains(&change.path);
+        if change.by == Author::Gate && earlier.is_none() && gate_made_it {
+            self.by_products.insert(change.path.clone());
+            return;
+        }
+        let original = match earlier {
+            Some(drift) => drift.original,
+            None => change.before.clone(),
+        };
+        if original != change.after {
+            let current = change.after.clone();
+            self.drift
+                .insert(change.path.clone(), Drift { original, current });
+        }
+    }
+}
+
+fn hash_version(path: &str, entry: Option<&Entry>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    path.hash(&mut hasher);
+    entry.hash(&mut hasher);
+    hasher.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn version(blob: &str) -> Option<Entry> {
+        Some(Entry {
+            blob: blob.to_owned(),
+            mode: 0o100_644,
+        })
+    }
+
+    fn change(log: &mut FileLog, by: Author, before: Option<Entry>, after: Option<Entry>) {
+        let change = Change {
+            path: "a.txt".into(),
             before,
             after,
-        } in self.entries[..mark].iter().cloned()
-        {
-            log.apply(
-                by,
-                &[Change {
-                    path,
-                    before,
-                    after,
-                    ..Change::default()
-                }],
-            );
-        }
-        log.drift
+            ..Change::default()
+        };
+        log.apply(by, &[change]);
+    }
+
+    #[test]
+    fn a_file_that_is_changed_back_has_no_drift_and_its_old_fingerprint() {
+        let mut log = FileLog::default();
+        let untouched = log.fingerprint();
+
+        change(&mut log, Author::Model, version("one"), version("two"));
+        assert_ne!(log.fingerprint(), untouched);
+        change(&mut log, Author::Model, version("two"), version("one"));
+
+        assert!(log.drift().is_empty());
+        assert_eq!(log.fingerprint(), untouched);
+    }
+
+    #[test]
+    fn an_undo_goes_back_to_the_first_version_since_the_mark() {
+        let mut log = FileLog::default();
+        change(&mut log, Author::Model, version("one"), version("two"));
+        change(&mut log, Author::Model, version("two"), version("three"));
+
+        assert_eq!(log.undo_since(0).target["a.txt"], version("one"));
+    }
+
+    #[test]
+    fn an_undo_keeps_a_file_that_the_person_edited_afterwards() {
+        let mut log = FileLog::default();
+        change(&mut log, Author::Model, version("one"), version("two"));
+        change(&mut log, Author::Person, version("two"), version("theirs"));
+
+        let undo = log.undo_since(0);
+
+        assert!(undo.target.is_empty());
+        assert_eq!(undo.kept, ["a.txt"]);
+    }
+
+    #[test]
+    fn a_file_that_the_gate_creates_is_not_the_loops_work() {
+        let mut log = FileLog::default();
+        change(&mut log, Author::Gate, None, version("report"));
+        change(&mut log, Author::Gate, version("report"), version("again"));
+
+        assert!(log.drift().is_empty());
+    }
+
+    #[test]
+    fn a_file_that_the_gate_reformats_is_the_loops_work() {
+        let mut log = FileLog::default();
+        change(&mut log, Author::Gate, version("one"), version("tidy"));
+
+        assert_eq!(log.drift()["a.txt"].original, version("one"));
     }
 }

@@ -1,18 +1,35 @@
-//! Pure folds over a journal. Live view, attach, replay, resume and fork all read a run through these.
+//! Pure folds over a journal.
+//!
+//! Live view, attach, replay, resume and fork all read a run through these, so they cannot
+//! disagree. There are three, by who needs them:
+//!
+//! - [`RunState`] is what the engine decides from. It carries the [`Timeline`], a small summary
+//!   of each step that is there to be shown and that no decision reads.
+//! - [`Conversation`] is what the model is sent.
+//! - [`Detail`] is all of one step, folded from that step's events when someone looks at it.
 
 mod conversation;
 mod detail;
 mod files;
+mod fold;
 mod gate;
+mod limit;
 mod outcome;
-
+mod remark;
 mod run;
 mod stall;
+mod stopping;
 mod timeline;
+mod turn;
 
 pub use conversation::{Conversation, Exchange};
-pub use detail::{Detail, Remark};
+pub use detail::{CallDetail, Detail};
 pub use files::{Drift, FileLog};
+pub use gate::RedTeam;
+pub use limit::describe_limit;
 pub use outcome::{Outcome, StepResult};
-pub use run::{RunState, Stopping};
-pub use timeline::{Mark, StepSummary, Totals};
+pub use remark::Remark;
+pub use run::{RunState, TaskReport, Totals};
+pub use stopping::{Stopping, WindDown};
+pub use timeline::{Mark, StepSummary, Timeline};
+pub use turn::{LastWord, Phase};

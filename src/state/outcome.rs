@@ -1,16 +1,19 @@
 //! The result of a run, as `--json` prints it.
+//!
+//! The names of these fields are public: they may be added to, and never changed.
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{Detail, RunState};
-use crate::domain::{Evidence, Reason, Usage, Usd};
+use crate::domain::{Evidence, Reason, Usage, Usd, Verdict};
 
 /// How a run ended. It serialises to the JSON that `--json` prints, with every step.
 #[derive(Clone, Debug, Serialize)]
 pub struct Outcome {
     run: String,
     done: bool,
+    /// `None` while the run has not ended.
     reason: Option<Reason>,
     evidence: Option<Evidence>,
     summary: String,
@@ -56,6 +59,7 @@ struct VerdictResult {
     feedback: String,
 }
 
+/// A [`Usage`] without the cache writes, which the public JSON does not have.
 #[derive(Clone, Debug, Serialize)]
 struct Tokens {
     input_tokens: u64,
@@ -64,18 +68,21 @@ struct Tokens {
 }
 
 impl From<Usage> for Tokens {
-    fn from(
-        Usage {
-            input_tokens,
-            cached_tokens,
-            output_tokens,
-            ..
-        }: Usage,
-    ) -> Self {
+    fn from(usage: Usage) -> Self {
         Self {
-            input_tokens,
-            cached_tokens,
-            output_tokens,
+            input_tokens: usage.input_tokens,
+            cached_tokens: usage.cached_tokens,
+            output_tokens: usage.output_tokens,
+        }
+    }
+}
+
+impl From<Verdict> for VerdictResult {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            passed: verdict.passed(),
+            failures: verdict.failures(),
+            feedback: verdict.feedback().to_owned(),
         }
     }
 }
@@ -83,57 +90,51 @@ impl From<Usage> for Tokens {
 impl StepResult {
     /// `None` for the start, and for a step that the model never answered.
     pub fn new(state: &RunState, index: usize, detail: Detail) -> Option<Self> {
-        let (row, reply) = (state.timeline.get(index)?, detail.reply?);
-        let verdict = detail.verdict.map(|verdict| VerdictResult {
-            passed: verdict.passed(),
-            failures: verdict.failures(),
-            feedback: verdict.feedback().to_owned(),
-        });
-        let (calls, outputs): (Vec<_>, Vec<_>) = detail
-            .calls
-            .into_iter()
-            .map(|call| (call.call, call.output))
-            .unzip();
+        let step = state.timeline.get(index)?;
+        let reply = detail.reply?;
+        let mut tool_calls = Vec::new();
+        let mut observations = Vec::new();
+        for made in detail.calls {
+            tool_calls.push(ToolCall {
+                name: made.call.name,
+                arguments: made.call.arguments,
+            });
+            observations.extend(made.output);
+        }
         Some(Self {
             index,
             thought: reply.thought(),
-            cost: (!row.unpriced).then_some(row.cost),
-            reverted: row.reverted,
-            tool_calls: calls
-                .into_iter()
-                .map(|call| ToolCall {
-                    name: call.name,
-                    arguments: call.arguments,
-                })
-                .collect(),
-            observations: outputs.into_iter().flatten().collect(),
-            verdict,
-            usage: row.usage.into(),
-            sub_agent: row.sub_agent,
+            cost: if step.unpriced { None } else { Some(step.cost) },
+            reverted: step.reverted,
+            tool_calls,
+            observations,
+            verdict: detail.verdict.map(VerdictResult::from),
+            usage: step.usage.into(),
+            sub_agent: step.sub_agent,
         })
     }
 }
 
 impl Outcome {
     pub(crate) fn new(state: &RunState, steps: Vec<StepResult>) -> Self {
-        let reason = state.ending.as_ref().map(|ending| ending.reason);
+        let ending = state.ending.as_ref();
+        let reason = ending.map(|ending| ending.reason);
+        let had_scripted_step = state.timeline.iter().any(|step| step.model.scripted);
         Self {
             run: state.id.clone(),
             done: reason == Some(Reason::GoalMet),
             reason,
-            evidence: state.ending.as_ref().and_then(|ending| ending.evidence),
+            evidence: ending.and_then(|ending| ending.evidence),
             summary: state.summary.clone(),
             cost: state.totals.known_cost(),
             state: (*state.vars).clone(),
             usage: state.totals.usage.into(),
             model: state.model.spec.to_string(),
-            detail: state
-                .ending
-                .as_ref()
+            detail: ending
                 .map(|ending| ending.detail.clone())
                 .unwrap_or_default(),
             green_at_start: state.proves_little(),
-            scripted: state.model.scripted || state.timeline.iter().any(|row| row.model.scripted),
+            scripted: state.model.scripted || had_scripted_step,
             cost_estimated: state.cost_estimated,
             steps,
         }
@@ -177,12 +178,5 @@ impl Outcome {
     /// The final state of a `.loop` program.
     pub fn state(&self) -> &Value {
         &self.state
-    }
-}
-
-impl RunState {
-    /// The whole gate was green before the model did anything.
-    pub(crate) fn proves_little(&self) -> bool {
-        self.gate.green_at_start && self.spec.judge.is_none() && !self.spec.human_gate
     }
 }

@@ -1,69 +1,90 @@
-//! Whether steps still bring anything new: a call not made before, or files in a state not seen before.
+//! Whether steps still bring anything new: calls not made before, or files not seen before.
+//!
+//! Both are remembered as hashes. `files` is always the file log's fingerprint.
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::domain::Reply;
 
-/// How many calls and file states are remembered. A cycle longer than this is not noticed.
+/// How many hashes are remembered. A model that goes round a longer cycle is not caught, and one
+/// that looks at a file again after this long has a fair reason to.
 const MEMORY: usize = 24;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stall {
+    /// The most recent first.
     seen: VecDeque<u64>,
+    /// The files when the current step began.
     files_before: u64,
     /// The files just after the step's last edit, which a revert may have undone since.
-    files_touched: u64,
+    files_edited: u64,
+    /// The finished steps in a row that brought nothing new.
     streak: u32,
+    /// The model has been told so during this streak.
     pub nudged: bool,
 }
 
 impl Stall {
     /// The steps in a row without anything new, counting the current one.
     pub fn streak_with(&self, reply: &Reply, files: u64) -> u32 {
-        let mark = if files == self.files_before {
-            self.signature(reply)
+        // A step that changed the files is judged by where it left them, and any other by its calls.
+        let result = if files == self.files_before {
+            self.hash_calls(reply)
         } else {
             files
         };
-        if self.seen.contains(&mark) {
+        if self.seen.contains(&result) {
             self.streak + 1
         } else {
             0
         }
     }
 
-    fn signature(&self, reply: &Reply) -> u64 {
+    /// The same calls on other files count as other calls.
+    fn hash_calls(&self, reply: &Reply) -> u64 {
         let mut hasher = DefaultHasher::new();
-        (self.files_before, self.files_touched).hash(&mut hasher);
+        self.files_before.hash(&mut hasher);
+        self.files_edited.hash(&mut hasher);
         for call in &reply.calls {
-            (&call.name, &call.arguments).hash(&mut hasher);
+            call.name.hash(&mut hasher);
+            call.arguments.hash(&mut hasher);
         }
         hasher.finish()
     }
 
-    pub(super) fn begin(&mut self, files: u64) {
-        (self.files_before, self.files_touched) = (files, files);
+    pub(super) fn step_started(&mut self, files: u64) {
+        self.files_before = files;
+        self.files_edited = files;
         self.remember(files);
     }
 
-    pub(super) fn touch(&mut self, files: u64) {
-        self.files_touched = files;
+    pub(super) fn files_edited(&mut self, files: u64) {
+        self.files_edited = files;
     }
 
-    pub(super) fn end(&mut self, reply: &Reply, files: u64, nudged: bool) {
+    pub(super) fn step_ended(&mut self, reply: &Reply, files: u64) {
         self.streak = self.streak_with(reply, files);
-        self.nudged = self.streak > 0 && (self.nudged || nudged);
-        self.remember(self.signature(reply));
+        if self.streak == 0 {
+            self.nudged = false;
+        }
+        self.remember(self.hash_calls(reply));
     }
 
+    /// Called after [`Self::step_ended`], for a step that ended with a nudge.
+    pub(super) fn nudge_given(&mut self) {
+        self.nudged = self.streak > 0;
+    }
+
+    /// Starts the count again, and keeps what has been seen.
     pub(super) fn forgive(&mut self) {
-        (self.streak, self.nudged) = (0, false);
+        self.streak = 0;
+        self.nudged = false;
     }
 
-    fn remember(&mut self, mark: u64) {
-        self.seen.retain(|seen| *seen != mark);
-        self.seen.push_front(mark);
+    fn remember(&mut self, hash: u64) {
+        self.seen.retain(|seen| *seen != hash);
+        self.seen.push_front(hash);
         self.seen.truncate(MEMORY);
     }
 }

@@ -1,71 +1,79 @@
-//! The little that is kept in memory about each step. The rest is read from the journal on demand.
+//! The little that is kept in memory about each step, for showing.
+//!
+//! A run can have a hundred thousand steps, so a summary holds no text beyond a title. The rest
+//! is read from the journal when someone looks at the step.
 
+use std::ops::Deref;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::domain::{ModelInfo, Task, Trend, Usage, Usd};
+use super::Totals;
+use super::gate::GateState;
+use super::turn::Turn;
+use crate::domain::{
+    Author, Change, Event, Inner, InnerKind, ModelInfo, Purpose, Reply, Speaker, Spec, Task, Trend,
+    Usage, Usd, text,
+};
+
+/// More than any screen gives a title, and little enough to keep for every step.
+const TITLE_CHARS: usize = 100;
+
+/// A summary of each step, as a slice: item 0 is the start, and item N is step N.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timeline {
+    /// Never empty.
+    steps: Vec<StepSummary>,
+    /// The latest step with a revert. Edits up to there have been marked already.
+    last_revert: usize,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StepSummary {
-    /// The journal offset of the step's first event. Its events end where the next row's begin.
+    /// The journal offset of the step's first event. Its events end where the next step's begin.
     pub start: u64,
-    /// The offset of the last request that was stored whole.
+    /// The offset of the latest request that was stored whole.
     pub request_base: u64,
     /// The file log's length at the end of the step.
     pub files_end: usize,
+
     pub model: Arc<ModelInfo>,
     pub task: Option<Arc<Task>>,
+    /// The first call, or the first words of a reply that has none.
     pub title: Box<str>,
     pub calls: usize,
+    /// Lines that the model added and removed.
     pub added: u32,
     pub removed: u32,
+
     pub cost: Usd,
+    /// Some request had no known price, so `cost` is only a part.
     pub unpriced: bool,
     pub usage: Usage,
-    /// Input tokens of the actor's latest request.
+    /// Input tokens of the latest request for a step.
     pub context: u64,
     pub think_ms: u64,
+    /// The run's sums, up to and including this step.
     pub totals: Totals,
+    /// The program's state at the end of the step.
     pub vars: Arc<Value>,
+
+    /// The verdict on this step's work, if the gate ran.
     pub mark: Option<Mark>,
     /// The latest step, up to this one, that has a verdict.
     pub verdict_step: Option<usize>,
+    /// The step whose state the ratchet would go back to.
     pub best_step: Option<usize>,
+
+    /// The model changed a file.
     pub edited: bool,
+    /// That work was undone, then or later.
     pub reverted: bool,
     /// A call failed or was refused.
     pub troubled: bool,
     /// The person wrote a message, or changed files or state.
     pub steered: bool,
     pub sub_agent: bool,
-}
-
-impl StepSummary {
-    pub(super) fn successor(
-        &self,
-        start: u64,
-        model: Arc<ModelInfo>,
-        task: Option<Arc<Task>>,
-    ) -> Self {
-        let Self {
-            request_base,
-            verdict_step,
-            best_step,
-            context,
-            ..
-        } = *self;
-        Self {
-            start,
-            model,
-            task,
-            request_base,
-            verdict_step,
-            best_step,
-            context,
-            ..Self::default()
-        }
-    }
 }
 
 /// A verdict in brief.
@@ -77,18 +85,192 @@ pub struct Mark {
     pub trend: Option<Trend>,
 }
 
-/// Sums from the start of the run.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Totals {
-    pub cost: Usd,
-    /// Some call had no known price, so `cost` is only a part.
-    pub unpriced: bool,
-    pub usage: Usage,
-    pub elapsed_ms: u64,
+/// What the timeline reads of the run's state, just after an event.
+pub(super) struct Snapshot<'a> {
+    pub spec: &'a Spec,
+    pub model: &'a Arc<ModelInfo>,
+    pub task: Option<&'a Arc<Task>>,
+    pub turn: &'a Turn,
+    pub gate: &'a GateState,
+    pub totals: Totals,
+    pub vars: &'a Arc<Value>,
+    pub files_end: usize,
 }
 
-impl Totals {
-    pub fn known_cost(&self) -> Option<Usd> {
-        (!self.unpriced).then_some(self.cost)
+impl Default for Timeline {
+    fn default() -> Self {
+        Self {
+            steps: vec![StepSummary::default()],
+            last_revert: 0,
+        }
+    }
+}
+
+impl Deref for Timeline {
+    type Target = [StepSummary];
+
+    fn deref(&self) -> &[StepSummary] {
+        &self.steps
+    }
+}
+
+impl Timeline {
+    pub(super) fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
+        match event {
+            Event::StepStarted {} => {
+                let successor = self.current().successor(offset, now);
+                self.steps.push(successor);
+            }
+            // The mark is for the step's own work, and not for the files that a revert left.
+            Event::Verified { .. } if now.turn.reverted => {}
+            Event::Verified { .. } => self.mark_verdict(now.gate, now.gate.trend),
+            Event::Reviewed { .. } => {
+                let trend = self.current().mark.and_then(|mark| mark.trend);
+                self.mark_verdict(now.gate, trend);
+            }
+            Event::Reverted { to_step, .. } => self.mark_reverted(*to_step, now.spec),
+            _ => self.current().apply(event, offset, now),
+        }
+
+        let current = self.current();
+        current.totals = now.totals;
+        // What changes between two steps is no part of the first.
+        if now.turn.is_open() || matches!(event, Event::StepEnded { .. }) {
+            current.vars = now.vars.clone();
+            current.files_end = now.files_end;
+        }
+    }
+
+    fn current_step(&self) -> usize {
+        self.steps.len() - 1
+    }
+
+    fn current(&mut self) -> &mut StepSummary {
+        let step = self.current_step();
+        &mut self.steps[step]
+    }
+
+    fn mark_verdict(&mut self, gate: &GateState, trend: Option<Trend>) {
+        let step = self.current_step();
+        let current = self.current();
+        current.mark = gate.verdict.as_ref().map(|verdict| Mark {
+            passed: verdict.passed(),
+            failures: verdict.failures(),
+            trend,
+        });
+        current.verdict_step = Some(step);
+        current.best_step = gate.best.as_ref().map(|best| best.step);
+    }
+
+    fn mark_reverted(&mut self, to_step: usize, spec: &Spec) {
+        let first_undone = to_step.max(self.last_revert).saturating_add(1);
+        for step in self.steps.iter_mut().skip(first_undone) {
+            step.reverted |= step.edited;
+        }
+        // A foreign trace may say that a step was reverted without saying what it changed.
+        self.current().reverted |= spec.origin.is_some();
+        self.last_revert = self.current_step();
+    }
+}
+
+impl StepSummary {
+    fn successor(&self, start: u64, now: &Snapshot) -> Self {
+        Self {
+            start,
+            model: now.model.clone(),
+            task: now.task.cloned(),
+            request_base: self.request_base,
+            verdict_step: self.verdict_step,
+            best_step: self.best_step,
+            context: self.context,
+            ..Self::default()
+        }
+    }
+
+    fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
+        match event {
+            // A model that is chosen after the reply takes the next step, and not this one.
+            Event::ModelChosen { .. } if now.turn.is_open() && now.turn.reply.is_none() => {
+                self.model = now.model.clone();
+            }
+            Event::Requested {
+                purpose: Purpose::Act,
+                tokens,
+                body,
+                ..
+            } => {
+                self.context = *tokens;
+                if body.keep == 0 {
+                    self.request_base = offset;
+                }
+            }
+            Event::Replied {
+                purpose,
+                reply,
+                cost,
+                ms,
+            } => {
+                self.pay(*cost);
+                self.usage += reply.usage.unwrap_or_default();
+                if *purpose == Purpose::Act {
+                    self.replied(reply, *ms);
+                }
+            }
+            Event::RequestFailed { cost, .. } => self.pay(*cost),
+            Event::Inner(inner) => self.agent_acted(inner),
+            Event::CallFinished { status, .. } => self.troubled |= status.is_failure(),
+            Event::Changed { by, changes } => self.files_changed(*by, changes),
+            Event::StateSet { by, .. } => self.steered |= *by == Author::Person,
+            Event::Told { source, .. } => self.steered |= *source == Speaker::Person,
+            Event::RolledBack { .. } => self.reverted = true,
+            _ => {}
+        }
+    }
+
+    fn pay(&mut self, cost: Option<Usd>) {
+        match cost {
+            Some(cost) => self.cost += cost,
+            None => self.unpriced = true,
+        }
+    }
+
+    fn replied(&mut self, reply: &Reply, ms: u64) {
+        self.think_ms = ms;
+        self.calls = reply.calls.len();
+        // The provider's count takes the place of our estimate.
+        if let Some(usage) = reply.usage {
+            self.context = usage.input_tokens;
+        }
+        if let Some(call) = reply.calls.first() {
+            self.title = call.title().into();
+        } else if self.title.is_empty() {
+            self.title = text::headline(&reply.text, TITLE_CHARS).into();
+        }
+    }
+
+    fn agent_acted(&mut self, inner: &Inner) {
+        match inner.kind {
+            InnerKind::SubAgent => self.sub_agent = true,
+            InnerKind::Denied => self.troubled = true,
+            InnerKind::Tool if self.title.is_empty() => {
+                self.title = text::headline(&inner.text, TITLE_CHARS).into();
+            }
+            _ => {}
+        }
+    }
+
+    fn files_changed(&mut self, by: Author, changes: &[Change]) {
+        match by {
+            Author::Model => {
+                self.edited = true;
+                for change in changes {
+                    self.added = self.added.saturating_add(change.added);
+                    self.removed = self.removed.saturating_add(change.removed);
+                }
+            }
+            Author::Person => self.steered = true,
+            Author::Protection => self.troubled = true,
+            _ => {}
+        }
     }
 }

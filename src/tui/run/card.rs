@@ -6,7 +6,7 @@ use ratatui::text::Line;
 use super::RunScreen;
 use crate::app::report;
 use crate::domain::{Question, Reason, text};
-use crate::engine::words;
+
 use crate::tui::Theme;
 use crate::tui::layout::{self, span};
 
@@ -71,12 +71,12 @@ fn asking(screen: &RunScreen, question: &Question, width: usize, theme: &Theme) 
         ),
         Question::Review => (
             "Ready for your review",
-            text::headline(&state.summary.replace(words::READY, ""), 300),
+            text::headline(&state.summary.replace(crate::engine::words::READY, ""), 300),
             &[("y", "approve"), ("n", "reject, with a note")],
         ),
         Question::Limit(reason) => (
             "A limit is reached",
-            words::limit(state, *reason),
+            crate::state::describe_limit(state, *reason),
             &[("y", "raise it and go on"), ("n", "stop here")],
         ),
     };

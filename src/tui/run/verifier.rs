@@ -63,7 +63,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         lines.extend(layout::wrap(words, width, theme.warn));
     }
     lines.extend(history(state, selected, now, width, theme));
-    if let Some(round) = state.gate.round.filter(|_| screen.cursor.is_none()) {
+    if let Some(round) = state.gate.round().filter(|_| screen.cursor.is_none()) {
         lines.push(
             span(
                 format!(

@@ -1,0 +1,99 @@
+//! From a reason to stop to the end.
+
+use super::Next::*;
+use super::assess::{made_it_worse, put_off};
+use super::step::{by_tasks, with_invariant};
+use super::story::Plan;
+use super::{Story, run};
+use crate::domain::{Check, Evidence, Purpose, Reason, Reply, StageKind, TaskAccess};
+
+fn with_fallback() -> Plan {
+    run().programmed(
+        r#"task { "Count." }
+           state { count: 0 }
+           until { state.count == 2 }
+           fallback { "Say how far you got." }"#,
+    )
+}
+
+fn out_of_steps(story: Story) -> Story {
+    story.stopping(Reason::MaxSteps)
+}
+
+fn done(story: Story) -> Story {
+    story.stopping(Reason::GoalMet).closed()
+}
+
+fn on_task(access: TaskAccess) -> Story {
+    by_tasks(run().gated()).opened().assigned(access)
+}
+
+rules! {
+    a_cancel_ends_at_once_and_reverts_nothing:
+        made_it_worse(run().gated().opened()).stopping(Reason::Cancelled)
+            => End(Reason::Cancelled);
+    a_question_for_a_person_leaves_the_step_open:
+        run().opened().looked().stopping(Reason::NeedsHuman) => End(Reason::NeedsHuman);
+    a_finished_step_is_closed_first:
+        run().opened().stopped().decided() => CloseInSilence;
+    a_step_with_a_pending_call_stays_open:
+        run().opened().asked_for(1).stopping(Reason::Timeout) => End(Reason::Timeout);
+    a_step_that_the_gate_has_yet_to_see_stays_open:
+        run().gated().opened().wrote().stopping(Reason::Timeout) => End(Reason::Timeout);
+    an_ended_run_rests:
+        out_of_steps(run().opened()).decided() => Rest;
+    an_ended_run_goes_on_when_it_is_resumed:
+        out_of_steps(run().opened()).decided().resumed() => Think;
+    a_run_that_crashed_on_its_way_out_still_ends:
+        out_of_steps(run().opened()).resumed() => End(Reason::MaxSteps);
+    a_run_that_goes_on_from_done_waits_for_the_model_to_stop:
+        done(run().gated().opened().wrote().verified(0)).decided().resumed().wrote().verified(0)
+            => CloseInSilence;
+
+    a_gate_that_was_put_off_runs_at_the_limit:
+        out_of_steps(put_off().opened().wrote().closed()) => Verify;
+    the_run_is_done_if_that_is_green:
+        out_of_steps(put_off().opened().wrote().closed()).verified(0) => Stop(Reason::GoalMet);
+    it_is_not_done_if_a_review_is_still_needed:
+        out_of_steps(put_off().judged().opened().wrote().closed()).verified(0)
+            => End(Reason::MaxSteps);
+    it_is_not_done_if_the_gate_was_green_all_along:
+        out_of_steps(put_off().opened_with(0).wrote().closed()).verified(0)
+            => End(Reason::MaxSteps);
+
+    a_run_that_is_cut_short_goes_back_to_its_best:
+        out_of_steps(made_it_worse(run().gated().opened())) => Revert;
+    it_ends_after_that_revert:
+        out_of_steps(made_it_worse(run().gated().opened())).reverted() => End(Reason::MaxSteps);
+    a_missed_goal_gets_the_fallback:
+        out_of_steps(with_fallback().opened()) => Fallback;
+    the_fallback_has_one_turn:
+        out_of_steps(with_fallback().opened()).replied(Purpose::Fallback, Reply::saying("To 1."))
+            => End(Reason::MaxSteps);
+
+    a_task_ends_in_a_report:
+        on_task(TaskAccess::ReadWrite).stopped().decided().closed()
+            => Report { text: "Done.".into(), verified: false };
+    a_task_that_the_gate_passed_says_so:
+        done(on_task(TaskAccess::ReadWrite).wrote().verified(0))
+            => Report { text: String::new(), verified: true };
+    half_an_answer_is_not_reported:
+        out_of_steps(on_task(TaskAccess::ReadOnly).said("So far").closed().looked().closed())
+            => Report { text: String::new(), verified: false };
+    the_budget_ends_the_run_and_not_only_the_task:
+        on_task(TaskAccess::ReadWrite).stopping(Reason::Budget) => End(Reason::Budget);
+
+    a_command_is_stronger_evidence_than_a_judge:
+        done(run().gated().judged().opened().stopped()) => Done(Evidence::Command);
+    a_person_is_the_strongest_evidence:
+        done(run().gated().with(|spec| spec.human_gate = true).opened().stopped())
+            => Done(Evidence::Human);
+    a_closure_is_evidence_of_its_own_kind:
+        done(run().with(|spec| spec.gate.push(Check::Function)).opened().stopped())
+            => Done(Evidence::Function);
+    a_judge_alone_is_named_as_the_evidence:
+        done(run().judged().opened().stopped().reviewed(StageKind::Judge, true))
+            => Done(Evidence::Judge);
+    an_until_that_reads_only_the_state_is_self_reported:
+        done(with_invariant().opened().stopped()) => Done(Evidence::SelfReported);
+}

@@ -1,0 +1,379 @@
+//! What each event does to a [`RunState`].
+//!
+//! The fold is total: any event may come in any state, because journals get damaged and foreign
+//! traces follow no rules of ours. It also never reads the large texts of an event, so a reader
+//! that is in a hurry may leave them out.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::run::{InFlight, TaskReport, TaskState};
+use super::stall::Stall;
+use super::timeline::Snapshot;
+use super::turn::{Turn, UndoPoint};
+use super::{LastWord, Phase, RedTeam, RunState, Stopping, WindDown};
+use crate::domain::{
+    Answer, Author, CallStatus, Change, Effect, Event, ModelKind, Parent, Purpose, Question,
+    Reason, Record, Reply, Speaker, Spec, Task, Usage, Usd, Verdict,
+};
+
+impl RunState {
+    /// Folds in one record, which starts at byte `offset` of the journal.
+    pub fn apply(&mut self, record: &Record, offset: u64) {
+        self.advance_clock(record);
+        self.next_seq = record.seq.saturating_add(1);
+        self.apply_event(&record.event);
+
+        let now = Snapshot {
+            spec: &self.spec,
+            model: &self.model,
+            task: self.task.as_ref().map(|current| &current.task),
+            turn: &self.turn,
+            gate: &self.gate,
+            totals: self.totals,
+            vars: &self.vars,
+            files_end: self.files.len(),
+        };
+        self.timeline.apply(&record.event, offset, &now);
+    }
+
+    fn advance_clock(&mut self, record: &Record) {
+        // Nothing was at work before a new process took the run up, unless the agent has a
+        // process of its own.
+        let is_new_process = matches!(record.event, Event::Resumed {} | Event::Forked { .. });
+        let was_idle = is_new_process && self.conversation_id.is_none();
+        if self.clock_runs() && !was_idle && self.last_at > 0 {
+            let passed = record.at.saturating_sub(self.last_at);
+            self.totals.elapsed_ms = self.totals.elapsed_ms.saturating_add(passed);
+        }
+        self.last_at = record.at;
+    }
+
+    /// One arm for each event and no catch-all, so that a new event cannot be forgotten here.
+    fn apply_event(&mut self, event: &Event) {
+        match event {
+            Event::Started { spec, requires } => self.started(spec, requires),
+            Event::Forked {
+                parent,
+                workdir,
+                carried,
+            } => self.forked(parent, workdir, *carried),
+            Event::Resumed {} => self.resumed(),
+            Event::ModelChosen { model, fresh } => {
+                if *fresh {
+                    self.script_at.remove(&model.spec);
+                }
+                self.model = Arc::new(model.clone());
+            }
+            Event::Baseline {
+                manifest,
+                protected,
+                ..
+            } => {
+                self.manifest = Some(manifest.clone());
+                self.protected_files = protected.len();
+            }
+            Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
+            Event::Note { .. } | Event::Masked { .. } | Event::Inner(_) => {}
+
+            Event::StepStarted {} => self.step_started(),
+            Event::StepEnded { .. } => self.step_ended(),
+            Event::Requested {
+                purpose,
+                model,
+                reserved,
+                ..
+            } => {
+                self.in_flight = Some(InFlight {
+                    model: model.clone(),
+                    reserved: *reserved,
+                });
+                if *purpose == Purpose::Act {
+                    self.unread_message = false;
+                }
+            }
+            Event::Replied {
+                purpose,
+                reply,
+                cost,
+                ..
+            } => self.replied(*purpose, reply, *cost),
+            Event::RequestFailed { cost, .. } => self.pay_for_request(*cost),
+
+            Event::CallEdited { arguments } => self.turn.call_edited(arguments),
+            Event::CallStarted { effect, .. } => {
+                self.turn.before_call = self.undo_point();
+                self.turn.enter(Phase::Calling(*effect));
+            }
+            Event::CallFinished { status, .. } => self.call_finished(*status),
+            Event::Changed { by, changes } => self.files_changed(*by, changes),
+            Event::StateSet { state, .. } => self.vars = Arc::new(state.clone()),
+            Event::InvariantsChecked { invariants } => self.turn.invariants_checked(invariants),
+            Event::RolledBack { state } => {
+                self.vars = Arc::new(state.clone());
+                self.turn.rolled_back();
+            }
+
+            Event::Verified { verdict, .. } => self.verified(verdict),
+            Event::Reviewed { stage } => {
+                self.gate.reviewed(stage);
+                self.turn.last_review = Some(stage.kind);
+            }
+            Event::Reverted { .. } => self.reverted(),
+            Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
+            Event::RoundStarted { round, clean, .. } => {
+                self.gate.round_started(*round, *clean);
+                self.stall = Stall::default();
+                self.turn.enter(Phase::Closing(LastWord::RedTeamRound));
+            }
+            Event::RedTeamPassed {} => self.gate.red_team = RedTeam::Passed,
+
+            Event::Told { source, .. } => self.told(*source),
+            Event::Paused { cause, .. } => self.paused = Some(cause.clone()),
+            Event::Continued {} => self.paused = None,
+            Event::Asked { question } => self.question = Some(question.clone()),
+            Event::Answered { answer } => self.answered(answer),
+            Event::LimitsSet { limits } => self.spec.limits = *limits,
+            Event::BreakpointsSet { breakpoints } => self.breakpoints = breakpoints.clone(),
+
+            Event::Assigned { task } => self.assigned(task),
+            Event::Reported { report, verified } => self.reported(TaskReport {
+                text: report.clone(),
+                verified: *verified,
+            }),
+            Event::Bound { conversation } => self.conversation_id = Some(conversation.clone()),
+            Event::Totalled {
+                usage,
+                cost,
+                estimated,
+            } => {
+                self.overrule_totals(*usage, *cost);
+                self.cost_estimated = *estimated;
+            }
+
+            Event::Stopping { reason, detail } => {
+                self.stopping = Some(Stopping {
+                    reason: *reason,
+                    detail: detail.clone(),
+                    phase: WindDown::Begun,
+                });
+            }
+            Event::Ended { ending, .. } => {
+                self.ending = Some(ending.clone());
+                self.paused = None;
+            }
+        }
+    }
+
+    fn started(&mut self, spec: &Spec, requires: &[String]) {
+        self.spec = spec.clone();
+        self.requires = requires.to_vec();
+        self.began_at = self.last_at;
+        self.vars = Arc::new(match &spec.program {
+            Some(program) => program.state.clone(),
+            None => Value::Object(Map::new()),
+        });
+        self.await_invariants();
+    }
+
+    fn forked(&mut self, parent: &Parent, workdir: &Path, carried: Usd) {
+        if workdir != self.spec.workdir {
+            self.spec.workdir = workdir.to_owned();
+            // The worktree is the parent's, and this run has left it.
+            self.spec.worktree = None;
+        }
+        self.parent = Some(parent.clone());
+        self.totals.cost += carried;
+        self.reopen();
+    }
+
+    fn resumed(&mut self) {
+        if self.ending.is_some() {
+            self.reopen();
+        } else {
+            // A run that crashed on its way out still goes out. It only stops waiting for the
+            // person who was there before.
+            self.paused = None;
+            self.question = None;
+        }
+    }
+
+    /// Lets a run go on from its end, or from the point where it was forked.
+    fn reopen(&mut self) {
+        if let Some(stopping) = self.stopping.take()
+            && stopping.reason == Reason::GoalMet
+        {
+            // Someone who goes on from done wants more than the gate knows of.
+            self.gate.wait_for_stop = true;
+        }
+        self.ending = None;
+        self.paused = None;
+        self.question = None;
+        self.turn.reopen();
+        self.stall.forgive();
+    }
+
+    fn step_started(&mut self) {
+        self.step += 1;
+        self.turn = Turn::begin(self.undo_point());
+        self.stall.step_started(self.files.fingerprint());
+    }
+
+    fn step_ended(&mut self) {
+        if let Some(reply) = &self.turn.reply {
+            self.stall.step_ended(reply, self.files.fingerprint());
+            if self.turn.phase == Phase::Closing(LastWord::Nudge) {
+                self.stall.nudge_given();
+            }
+            self.gate.model_stopped |= reply.is_final();
+        }
+        // The gate knows nothing of what the person's message asks for.
+        if self.unread_message && self.gate.is_green() {
+            self.gate.wait_for_stop = true;
+        }
+        // An outside agent makes no request of ours. It is told when we send it back to work.
+        if self.conversation_id.is_some() {
+            self.unread_message = false;
+        }
+        self.turn.phase = Phase::Closed;
+    }
+
+    fn replied(&mut self, purpose: Purpose, reply: &Reply, cost: Option<Usd>) {
+        if let Some(request) = &self.in_flight
+            && request.model.kind() == ModelKind::Script
+        {
+            *self.script_at.entry(request.model.clone()).or_default() += 1;
+        }
+        self.pay_for_request(cost);
+        self.totals.usage += reply.usage.unwrap_or_default();
+
+        let words = reply.text.trim();
+        if purpose != Purpose::Judge && !words.is_empty() {
+            self.summary = words.to_owned();
+        }
+        match purpose {
+            Purpose::Act => {
+                self.turn.replied(reply);
+                // An agent's whole step is like one opaque call.
+                if self.model.is_agent() && !self.read_only() {
+                    self.gate.stale = true;
+                    self.await_invariants();
+                }
+            }
+            Purpose::Judge => self.gate.judge_reply = Some(reply.text.clone()),
+            Purpose::Fallback => self.wind_down_to(WindDown::Summarised),
+        }
+    }
+
+    fn pay_for_request(&mut self, cost: Option<Usd>) {
+        self.in_flight = None;
+        match cost {
+            Some(cost) => self.totals.cost += cost,
+            None => self.totals.unpriced = true,
+        }
+    }
+
+    fn overrule_totals(&mut self, usage: Option<Usage>, cost: Option<Usd>) {
+        if let Some(usage) = usage {
+            self.totals.usage = usage;
+        }
+        if let Some(cost) = cost {
+            self.totals.cost = cost;
+            self.totals.unpriced = false;
+        }
+    }
+
+    fn call_finished(&mut self, status: CallStatus) {
+        let has_run = self.call_is_running();
+        // A command can change what the gate sees without changing a file that we record.
+        if self.turn.phase == Phase::Calling(Effect::Opaque) {
+            self.gate.stale = true;
+            self.gate.acted = true;
+        }
+        self.turn.call_finished(status);
+        if has_run {
+            self.await_invariants();
+        }
+    }
+
+    fn await_invariants(&mut self) {
+        if self.spec.has_invariants() {
+            self.turn.enter(Phase::CheckingInvariants);
+        }
+    }
+
+    fn undo_point(&self) -> UndoPoint {
+        UndoPoint {
+            mark: self.files.len(),
+            vars: self.vars.clone(),
+        }
+    }
+
+    fn files_changed(&mut self, by: Author, changes: &[Change]) {
+        self.files.apply(by, changes);
+        self.gate.files_changed(by, changes);
+        if by == Author::Model {
+            self.turn.edited = true;
+            self.stall.files_edited(self.files.fingerprint());
+        }
+    }
+
+    fn verified(&mut self, verdict: &Verdict) {
+        self.gate.verified(verdict, self.step, self.undo_point());
+        self.turn.gate_runs += 1;
+        self.wind_down_to(WindDown::Verified);
+    }
+
+    fn reverted(&mut self) {
+        if let Some(best) = &self.gate.best {
+            self.vars = best.vars.clone();
+        }
+        self.gate.reverted(self.files.len());
+        self.turn.reverted = true;
+        self.wind_down_to(WindDown::Restored);
+    }
+
+    fn wind_down_to(&mut self, phase: WindDown) {
+        if let Some(stopping) = &mut self.stopping {
+            stopping.reach(phase);
+        }
+    }
+
+    fn told(&mut self, speaker: Speaker) {
+        if speaker == Speaker::Person {
+            self.unread_message = true;
+            // New instructions can make an old call worth making again.
+            self.stall = Stall::default();
+        }
+    }
+
+    fn answered(&mut self, answer: &Answer) {
+        match (self.question.take(), answer) {
+            (Some(Question::Shell(_)), Answer::Always) => self.shell_allowed = true,
+            (Some(Question::Protected(path)), Answer::Yes | Answer::Always) => {
+                self.released.push(path);
+            }
+            _ => {}
+        }
+    }
+
+    fn assigned(&mut self, task: &Task) {
+        self.task = Some(TaskState {
+            task: Arc::new(task.clone()),
+            first_step: self.step + 1,
+            report: None,
+        });
+        self.stall = Stall::default();
+        self.summary.clear();
+    }
+
+    /// A task winds down as a run does, but its report takes the place of the ending.
+    fn reported(&mut self, report: TaskReport) {
+        if let Some(current) = &mut self.task {
+            current.report = Some(report);
+        }
+        self.stopping = None;
+    }
+}
