@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::act::Observation;
 use super::{Driver, words};
-use crate::domain::expr::{Expr, ToolCall};
+use crate::domain::expr::{AnsweredCall, ConditionCall, Expr};
 use crate::domain::{Author, Call, Condition, Event, LAST_OUTPUT, Result, Speaker, Type};
 use crate::tools::{self, Access, Invocation, Look};
 
@@ -37,7 +37,7 @@ impl Driver {
                     let Some(result) = self.call_for_condition(&call).await? else {
                         return Ok(None);
                     };
-                    results.push((call, result));
+                    results.push(AnsweredCall { call, result });
                 }
             }
         }
@@ -45,7 +45,10 @@ impl Driver {
 
     async fn call_for_condition(
         &mut self,
-        (name, values): &ToolCall,
+        ConditionCall {
+            tool: name,
+            arguments: values,
+        }: &ConditionCall,
     ) -> Result<Option<Result<Value, String>>> {
         let spec = &self.state().spec;
         let Some(tool) = tools::declaration(spec, name).cloned() else {

@@ -1,26 +1,33 @@
-//! The `.loop` language: source to syntax tree, to checked program, to a run's spec.
+//! The `.loop` language: from source, through a syntax tree, to a run's spec.
+//!
+//! `syntax` parses and stops at the first mistake. `check` goes through the blocks and reports
+//! every mistake in one go, and `typing` does so for each condition. No source, however odd or
+//! deeply nested, may cause a panic: it gets a spec or a diagnostic.
 
 mod ast;
 mod check;
 mod diagnostic;
-mod explain;
-mod parse;
+mod syntax;
 #[cfg(test)]
 mod tests;
-mod types;
+mod typing;
 
 use std::path::Path;
-
-pub use diagnostic::Diagnostic;
 
 use crate::domain::expr::Expr;
 use crate::domain::{Error, Program, Result, Spec};
 use crate::host;
+use diagnostic::{Diagnostic, Diagnostics};
+use typing::TypeChecker;
+
+/// A program is written by hand, so a larger file is the wrong file.
+const MAX_PROGRAM_MIB: u64 = 1;
 
 /// A program's source, with everything that checking it found.
 pub struct Checked {
     name: String,
     source: String,
+    /// The errors and then the warnings, each in the order of the source.
     pub diagnostics: Vec<Diagnostic>,
     /// `None` when there are errors.
     pub spec: Option<Spec>,
@@ -28,48 +35,51 @@ pub struct Checked {
 
 impl Checked {
     pub fn file(path: &Path) -> Result<Self> {
-        Ok(Self::source(
-            &path.display().to_string(),
-            &host::fs::read_text(path, "the program", 1)?,
-        ))
+        let source = host::fs::read_text(path, "the program", MAX_PROGRAM_MIB)?;
+        Ok(Self::source(&path.display().to_string(), &source))
     }
 
+    /// `name` is what the diagnostics call the file.
     pub fn source(name: &str, source: &str) -> Self {
-        let (spec, diagnostics) = match parse::program(source) {
-            Ok(blocks) => check::program(source, &blocks),
-            Err(diagnostic) => (None, vec![diagnostic]),
-        };
+        let mut diagnostics = Diagnostics::default();
+        let mut spec = None;
+        match syntax::parse_program(source) {
+            Ok(program) => spec = check::spec(source, &program, &mut diagnostics),
+            Err(diagnostic) => diagnostics.push(diagnostic),
+        }
         Self {
             name: name.to_owned(),
             source: source.to_owned(),
-            diagnostics,
+            diagnostics: diagnostics.into_sorted(),
             spec,
         }
     }
 
     /// The diagnostics as text, without colour.
     pub fn report(&self) -> String {
-        diagnostic::render(&self.name, &self.source, &self.diagnostics)
+        diagnostic::report(&self.name, &self.source, &self.diagnostics)
     }
 
     pub fn into_spec(self) -> Result<Spec> {
-        let report = self.report();
-        self.spec
-            .ok_or_else(|| Error::input(format!("{} has errors\n\n{report}", self.name)))
+        match self.spec {
+            Some(spec) => Ok(spec),
+            None => {
+                let report = self.report();
+                Err(Error::input(format!(
+                    "{} has errors\n\n{report}",
+                    self.name
+                )))
+            }
+        }
     }
 }
 
-/// Checks a condition on a program's state, such as a breakpoint.
+/// Checks a breakpoint's condition, which may read the program's state but call none of its tools.
+/// The error is one line.
 pub fn condition(source: &str, program: &Program) -> Result<Expr, String> {
-    let expression = parse::expression(source).map_err(|diagnostic| diagnostic.brief())?;
-    let mut diagnostics = Vec::new();
-    let checked = types::Checker::new(source, &program.state, &[], &mut diagnostics)
-        .condition(&expression, "a breakpoint");
-    checked.ok_or_else(|| {
-        diagnostics
-            .iter()
-            .map(Diagnostic::brief)
-            .collect::<Vec<_>>()
-            .join("; ")
-    })
+    let expression = syntax::parse_expression(source).map_err(|diagnostic| diagnostic.brief())?;
+    let mut diagnostics = Diagnostics::default();
+    let mut checker = TypeChecker::new(source, &program.state, &[], &mut diagnostics);
+    let checked = checker.condition(&expression, "a breakpoint");
+    checked.ok_or_else(|| diagnostics.brief())
 }
