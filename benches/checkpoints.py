@@ -1,117 +1,135 @@
-"""Checkpoints in large repositories, beside `git add -A && git commit`."""
+"""Checkpoints in large repositories, beside `git add -A && git commit`.
 
-import os
-import shutil
+Our times come from the journal, so they hold nothing of the program's start or end.
+"""
+
 import statistics
-import subprocess
-import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from figures import Figure, Row, beats, compared, median, within
-from rig import Broken, Json, Rig, Run, call, say, source, timed
+from figures import Figure, Figures, median, merged, take_turns
+from repository import CHANGED, LINES_IN_A_FILE, Repository
+from rig import Broken, Json, Rig
+from scripted import Run, call, play, python_source
+from targets import Row, beats, compared, within
 
-# The number of files, and how many times faster than a commit a file-tool step has to be.
-SIZES = {10_000: 20, 100_000: 200}
-WRITES, COMMANDS, COMMITS, LINES = 500, 8, 3, 20
-COMMIT = "git add -A && git commit -q -m change"
-CHANGED = "part0/folder0/file0.py"
+# By the number of files, how many times faster than a commit a file-tool step has to be.
+FILE_TOOL_FACTORS = {10_000: 20, 100_000: 200}
+# The journal counts whole milliseconds, so the quicker the work, the more of it a sample needs.
+WRITES = 500
+COMMANDS = 8
+COMMITS = 3
 
-
-def git_env(rig: Rig) -> dict[str, str]:
-    return rig.env() | {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-
-
-def repository(rig: Rig, files: int) -> Path:
-    """A cached repository, packed like a fresh clone, with 100 different small files in each folder."""
-    root = rig.cache / f"repository-{files}"
-    ready = root / ".git" / "ready"
-    if ready.exists():
-        return root
-    say(f"  generating {files:,} files")
-    shutil.rmtree(root, ignore_errors=True)
-    root.mkdir()
-
-    def git(*arguments: str, stdin: str = "") -> None:
-        subprocess.run(["git", *arguments], input=stdin.encode(), cwd=root, env=git_env(rig), check=True)
-
-    git("init", "-q", "-b", "main")
-    git("config", "user.name", "Benchmark")
-    git("config", "user.email", "benchmark@example.invalid")
-    # Housekeeping would be charged to git's commits, or run beside our steps.
-    git("config", "gc.auto", "0")
-    git("config", "maintenance.auto", "false")
-    stream = ["commit refs/heads/main\ncommitter Benchmark <benchmark@example.invalid> 0 +0000\ndata 0\n"]
-    for n in range(files):
-        text = source(LINES, n)
-        stream.append(f"M 644 inline part{n // 2000}/folder{n // 100}/file{n}.py\ndata {len(text)}\n{text}\n")
-    git("fast-import", "--quiet", stdin="".join(stream))
-    git("reset", "-q", "--hard")
-    # Git reads every file again that is as new as its index, to the second.
-    time.sleep(1.1)
-    git("update-index", "--force-write-index")
-    os.sync()
-    ready.touch()
-    return root
+FILE_TOOL_STEP = "A checkpointed file-tool step, {:,} files"
+AFTER_COMMAND = "A checkpoint after a command, {:,} files"
+AROUND_COMMAND = "The same with the scan before the command, {:,} files"
+FIRST_CHECKPOINT = "The first checkpoint, {:,} files"
+COMMIT = "A commit"
 
 
-def commit(rig: Rig, root: Path) -> Figure:
-    """Change one file and time its commit, which leaves the repository clean."""
-    (root / CHANGED).write_text(source(LINES, uuid.uuid4()))
-    return timed(["sh", "-c", COMMIT], root, git_env(rig))[1]
+def side_by_side(rig: Rig, binaries: Sequence[Path]) -> list[Figures]:
+    by_size = []
+    for files in FILE_TOOL_FACTORS:
+        repository = warm_repository(rig, files)
+        samplers = [partial(sample_ours, rig, binary, repository) for binary in binaries]
+        by_size.append(take_turns(samplers, rig.repeat))
+    return merged(*by_size)
 
 
-def times(events: list[Json], kind: str) -> list[int]:
-    return [event["at"] for event in events if event["kind"] == kind]
+def against_targets(rig: Rig, binary: Path) -> Iterator[Row]:
+    for files, factor in FILE_TOOL_FACTORS.items():
+        repository = warm_repository(rig, files)
+        samplers = [partial(sample_ours, rig, binary, repository), partial(sample_git, repository)]
+        ours, git = take_turns(samplers, rig.repeat)
+
+        work = FILE_TOOL_STEP.format(files)
+        yield beats(work, ours[work], "git", git[COMMIT], factor)
+        work = AFTER_COMMAND.format(files)
+        yield beats(work, ours[work], "git", git[COMMIT], 2)
+        work = AROUND_COMMAND.format(files)
+        yield compared(work, ours[work], "git", git[COMMIT])
+        work = FIRST_CHECKPOINT.format(files)
+        yield within(work, ours[work], "git", git[COMMIT], 2)
 
 
-def checked_events(run: Run, changes: int) -> list[Json]:
-    events = run.events()
-    if len(times(events, "changed")) != changes:
-        raise Broken(f"{len(times(events, 'changed'))} of {changes} changes were checkpointed")
-    return events
+def warm_repository(rig: Rig, files: int) -> Repository:
+    repository = Repository.cached(rig, files)
+    # This fills the page cache, and takes in whatever an interrupted benchmark left.
+    repository.commit_a_change()
+    return repository
 
 
-def per_step(events: list[Json]) -> float:
-    """The mean of whole steps, without the first, which waits for the first checkpoint."""
-    starts = times(events, "step_started")[1:]
-    return (starts[-1] - starts[0]) / (len(starts) - 1)
+def sample_git(repository: Repository) -> Figures:
+    return {COMMIT: median(repository.commit_a_change() for _ in range(COMMITS))}
 
 
-def write_steps(rig: Rig, root: Path, files: int) -> tuple[Figure, Figure]:
-    """The first checkpoint, and a whole step that writes one file."""
-    replies = (call("write_file", path=CHANGED, content=source(LINES, n + files)) for n in range(WRITES))
-    events = checked_events(rig.play(replies, workdir=root), WRITES)
-    baseline = next(event for event in events if event["kind"] == "baseline")
-    if baseline["data"]["files"] != files:
-        raise Broken(f"the first checkpoint holds {baseline['data']['files']} of {files} files")
-    return Figure(baseline["at"] - times(events, "started")[0]), Figure(per_step(events))
-
-
-def shell_steps(rig: Rig, root: Path) -> tuple[float, float]:
-    """Milliseconds in a call whose command changes one file, and in its whole step."""
-    replies = (call("shell", command=f"echo {uuid.uuid4()} > {CHANGED}") for _ in range(COMMANDS))
-    events = checked_events(rig.play(replies, "--autonomous", workdir=root), COMMANDS)
-    calls = zip(times(events, "call_started"), times(events, "call_finished"), strict=True)
-    return statistics.mean(end - start for start, end in calls), per_step(events)
-
-
-def measure(rig: Rig) -> Iterator[Row]:
+def sample_ours(rig: Rig, binary: Path, repository: Repository) -> Figures:
+    writes = write_files(rig, binary, repository)
+    # A command in an empty folder costs all the same, except for the checkpoint.
     empty = rig.folder()
     (empty / CHANGED).parent.mkdir(parents=True)
-    for files, factor in SIZES.items():
-        root = repository(rig, files)
-        commit(rig, root)  # Fills the page cache, and takes in what an interrupted benchmark left.
-        samples, commits = [], []
-        for _ in range(rig.repeat):
-            first, write = write_steps(rig, root, files)
-            (bare_call, bare_step), (full_call, full_step) = shell_steps(rig, empty), shell_steps(rig, root)
-            samples.append((first, write, Figure(full_call - bare_call), Figure(full_step - bare_step)))
-            commits += [commit(rig, root) for _ in range(COMMITS)]
-        first, write, after, around = (median(column) for column in zip(*samples, strict=True))
-        git, size = median(commits), f"{files:,} files"
-        yield beats(f"A checkpointed file-tool step, {size}", write, "git", git, factor)
-        yield beats(f"A checkpoint after a command, {size}", after, "git", git, 2)
-        yield compared(f"The same with the scan before the command, {size}", around, "git", git)
-        yield within(f"The first checkpoint, {size}", first, "git", git, 2)
+    bare = run_commands(rig, binary, empty)
+    full = run_commands(rig, binary, repository.root)
+    # The next sample has to find the repository clean as well.
+    repository.commit_a_change()
+
+    files = repository.files
+    return {
+        FILE_TOOL_STEP.format(files): Figure(writes.mean_step_ms()),
+        AFTER_COMMAND.format(files): Figure(full.mean_call_ms() - bare.mean_call_ms()),
+        AROUND_COMMAND.format(files): Figure(full.mean_step_ms() - bare.mean_step_ms()),
+        FIRST_CHECKPOINT.format(files): Figure(writes.first_checkpoint_ms()),
+    }
+
+
+@dataclass(frozen=True)
+class Journal:
+    events: list[Json]
+
+    @staticmethod
+    def of(run: Run, expected_changes: int) -> "Journal":
+        journal = Journal(run.events())
+        changes = len(journal.times("changed"))
+        if changes != expected_changes:
+            raise Broken(f"{changes} of {expected_changes} changes were checkpointed")
+        return journal
+
+    def first(self, kind: str) -> Json:
+        return next(event for event in self.events if event["kind"] == kind)
+
+    def times(self, kind: str) -> list[int]:
+        return [event["at"] for event in self.events if event["kind"] == kind]
+
+    def first_checkpoint_ms(self) -> int:
+        return self.times("baseline")[0] - self.times("started")[0]
+
+    def mean_step_ms(self) -> float:
+        # The first step is left out, because it waits for the first checkpoint.
+        starts = self.times("step_started")[1:]
+        return (starts[-1] - starts[0]) / (len(starts) - 1)
+
+    def mean_call_ms(self) -> float:
+        calls = zip(self.times("call_started"), self.times("call_finished"), strict=True)
+        return statistics.mean(end - start for start, end in calls)
+
+
+def write_files(rig: Rig, binary: Path, repository: Repository) -> Journal:
+    # These versions lie beyond those of the repository's own files, so each write is a new blob.
+    versions = range(repository.files, repository.files + WRITES)
+    replies = [
+        call("write_file", path=CHANGED, content=python_source(LINES_IN_A_FILE, version))
+        for version in versions
+    ]
+    journal = Journal.of(play(rig, binary, replies, workdir=repository.root), WRITES)
+    kept = journal.first("baseline")["data"]["files"]
+    if kept != repository.files:
+        raise Broken(f"the first checkpoint holds {kept} of {repository.files} files")
+    return journal
+
+
+def run_commands(rig: Rig, binary: Path, workdir: Path) -> Journal:
+    replies = [call("shell", command=f"echo {uuid.uuid4()} > {CHANGED}") for _ in range(COMMANDS)]
+    return Journal.of(play(rig, binary, replies, "--autonomous", workdir=workdir), COMMANDS)

@@ -1,70 +1,84 @@
-"""Measurements, the targets they are held to, and the table that shows them."""
+"""Measurements, and how several samples become one figure."""
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-
-FRAME_MS = 1000 / 60
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One quantity. `cpu` is the processor time behind a wall time, in the same unit."""
+    """One quantity, of which less is better."""
 
     value: float
     unit: str = "ms"
+    # The processor time behind a wall time, in the same unit.
     cpu: float | None = None
+    # For a median, the width of the middle half of its samples, as a share of the median.
+    noise: float | None = None
 
     def __str__(self) -> str:
-        scale, unit = (1000, "s") if self.unit == "ms" and self.value >= 1000 else (1, self.unit)
-        cpu = "" if self.cpu is None else f" ({rounded(self.cpu / scale)})"
-        return f"{rounded(self.value / scale)} {unit}{cpu}"
+        scale, unit = 1, self.unit
+        if self.unit == "ms" and self.value >= 1000:
+            scale, unit = 1000, "s"
+        text = f"{rounded(self.value / scale)} {unit}"
+        if self.cpu is None:
+            return text
+        return f"{text} ({rounded(self.cpu / scale)})"
 
 
-@dataclass(frozen=True)
-class Row:
-    """One line of the table. `met` is None for a figure that has no target."""
-
-    work: str
-    ours: Figure
-    beside: str = ""
-    ratio: str = ""
-    target: str = ""
-    met: bool | None = None
+# The figures of one program, by the title of the work that each measures.
+Figures = dict[str, Figure]
+# Does some work once, and gives its figures.
+Sampler = Callable[[], Figures]
 
 
-def rounded(number: float) -> str:
-    return f"{number:,.{0 if number >= 100 else 1 if number >= 10 else 2}f}"
+def take_turns(samplers: Sequence[Sampler], rounds: int) -> list[Figures]:
+    """The medians of each sampler, after each has run once in every round.
+
+    A shared machine's speed drifts, so only figures that were taken in turn can be compared.
+    """
+    samples: list[list[Figures]] = [[] for _ in samplers]
+    order = list(range(len(samplers)))
+    for _ in range(rounds):
+        for index in order:
+            samples[index].append(samplers[index]())
+        # Whoever goes first may warm a cache for the rest, so that must not always be the same.
+        order.reverse()
+    return [medians(taken) for taken in samples]
+
+
+def medians(samples: Sequence[Figures]) -> Figures:
+    return {work: median(sample[work] for sample in samples) for work in samples[0]}
 
 
 def median(figures: Iterable[Figure]) -> Figure:
     samples = list(figures)
-    cpu = [sample.cpu for sample in samples if sample.cpu is not None]
-    middle = statistics.median(sample.value for sample in samples)
-    return Figure(middle, samples[0].unit, statistics.median(cpu) if cpu else None)
+    values = [sample.value for sample in samples]
+    cpu_times = [sample.cpu for sample in samples if sample.cpu is not None]
+    cpu = statistics.median(cpu_times) if cpu_times else None
+    return Figure(statistics.median(values), samples[0].unit, cpu, noise(values))
 
 
-def compared(work: str, ours: Figure, name: str, theirs: Figure, target: str = "", met: bool | None = None) -> Row:
-    low, high = sorted((ours.value, theirs.value))
-    direction = "less" if ours.value < theirs.value else "more"
-    ratio = f"{rounded(high / low)}× {direction}" if low > 0 else ""
-    return Row(work, ours, f"{name}: {theirs}", ratio, target, met)
+def noise(values: Sequence[float]) -> float | None:
+    if len(values) < 2:
+        return None
+    lower, middle, upper = statistics.quantiles(values, n=4, method="inclusive")
+    return (upper - lower) / middle if middle > 0 else None
 
 
-def beats(work: str, ours: Figure, name: str, theirs: Figure, factor: float) -> Row:
-    return compared(work, ours, name, theirs, f"{factor:g}× less", ours.value * factor <= theirs.value)
+def merged(*measurements: Sequence[Figures]) -> list[Figures]:
+    """Joins measurements of the same programs, so that each program has all of its figures."""
+    joined: list[Figures] = [{} for _ in measurements[0]]
+    for measurement in measurements:
+        for figures, more in zip(joined, measurement, strict=True):
+            figures.update(more)
+    return joined
 
 
-def within(work: str, ours: Figure, name: str, theirs: Figure, factor: float) -> Row:
-    return compared(work, ours, name, theirs, f"at most {factor:g}×", ours.value <= theirs.value * factor)
-
-
-def under(work: str, ours: Figure, limit: Figure) -> Row:
-    return Row(work, ours, target=f"under {limit}", met=ours.value < limit.value)
-
-
-def table(rows: Sequence[Row]) -> str:
-    verdicts = {True: "met", False: "**missed**", None: ""}
-    lines = [["Work", "spinloop-tui", "Beside", "Ratio", "Target", "Result"], ["---"] * 6]
-    lines += [[row.work, str(row.ours), row.beside, row.ratio, row.target, verdicts[row.met]] for row in rows]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+def rounded(number: float) -> str:
+    """About three digits, which is more than a repeat would confirm."""
+    if number >= 100:
+        return f"{number:,.0f}"
+    if number >= 10:
+        return f"{number:.1f}"
+    return f"{number:.2f}"
