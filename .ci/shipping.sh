@@ -1,54 +1,80 @@
 #!/usr/bin/env bash
-# Installs the committed product in each way that a user can, and builds the README's library example outside it.
-# Debug builds in one shared target folder keep this quick.
+# Installs the committed product in each way that a user can, and builds the README's library
+# example outside it. Debug builds in one shared target folder keep this quick.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}"
+
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-git clone -q . "$scratch/checkout"
-cd "$scratch"
 
-cargo package --locked --no-verify --manifest-path checkout/Cargo.toml
-tar xzf "$CARGO_TARGET_DIR"/package/spinloop-tui-*.crate
-install_from() {
-    # Cargo would otherwise take another copy's build of our crate for this one's.
-    cargo clean -q --manifest-path checkout/Cargo.toml -p spinloop-tui
-    cargo install --locked --debug --root "$@"
-    cargo clean -q --manifest-path checkout/Cargo.toml -p spinloop-tui
+main() {
+    git clone --quiet . "$scratch/checkout"
+    cd "$scratch"
+    cargo package --locked --no-verify --manifest-path checkout/Cargo.toml
+    tar xzf "$CARGO_TARGET_DIR"/package/spinloop-tui-*.crate
+
+    install_into from-checkout --path checkout
+    install_into from-package --path spinloop-tui-*
+    install_into from-git --git "file://$scratch/checkout"
+    build_readme_example library-with-tui 'default-features = true'
+    build_readme_example library-alone 'default-features = false'
+
+    # With the source gone, a binary can only use what was built into it.
+    rm -rf checkout spinloop-tui-*
+    try_installed from-checkout
+    try_installed from-package
+    try_installed from-git
+    echo "every way of installing works"
 }
-install_from from-checkout --path checkout
-install_from from-package --path spinloop-tui-*
-install_from from-git --git "file://$scratch/checkout"
 
-for features in true false; do
-    mkdir -p "library-$features/src"
-    awk '/^```/ { inside = /rust/; next } inside' checkout/README.md > "library-$features/src/main.rs"
-    cp checkout/Cargo.lock "library-$features"
-    cat > "library-$features/Cargo.toml" <<TOML
+# install_into ROOT SOURCE...
+install_into() {
+    forget_our_build
+    cargo install --locked --debug --root "$@"
+    forget_our_build
+}
+
+# Cargo would otherwise take one copy's build of our crate for another's.
+forget_our_build() {
+    cargo clean --quiet --manifest-path checkout/Cargo.toml --package spinloop-tui
+}
+
+# build_readme_example FOLDER FEATURES
+build_readme_example() {
+    local folder=$1 features=$2
+    mkdir -p "$folder/src"
+    # The lines inside the README's Rust code blocks.
+    awk '/^```/ { inside = /rust/; next } inside' checkout/README.md >"$folder/src/main.rs"
+    cp checkout/Cargo.lock "$folder"
+    cat >"$folder/Cargo.toml" <<TOML
 [package]
 name = "newcomer"
 edition = "2024"
 
 [dependencies]
-spinloop-tui = { path = "../checkout", default-features = $features }
+spinloop-tui = { path = "../checkout", $features }
 tokio = { version = "1", features = ["macros", "rt-multi-thread"] }
 
 [profile.dev]
 debug = false
 TOML
-    cargo build --manifest-path "library-$features/Cargo.toml"
-done
+    cargo build --manifest-path "$folder/Cargo.toml"
+}
 
-rm -rf checkout spinloop-tui-*
-echo '[{"tool_calls": [{"name": "write_file", "arguments": {"path": "made", "content": "x"}}]}]' > script.json
-for root in from-checkout from-package from-git; do
+# try_installed ROOT
+# Each of the two commands exits with 0 only when its gate has passed.
+try_installed() (
+    local root=$scratch/$1
+    export SPINLOOP_HOME=$root/home TMPDIR=$scratch
+    cat >"$root/script.json" <<'JSON'
+[{"tool_calls": [{"name": "write_file", "arguments": {"path": "made", "content": "x"}}]}]
+JSON
     mkdir "$root/project"
-    (
-        cd "$root/project"
-        export SPINLOOP_HOME="$scratch/$root/home" TMPDIR="$scratch"
-        ../bin/spinloop-tui demo tour --headless 2> /dev/null
-        ../bin/spinloop-tui run "Make it." -m "script:$scratch/script.json" --verify "test -f made" --headless 2> /dev/null
-    )
-done
-echo "every way of installing works"
+    cd "$root/project"
+    ../bin/spinloop-tui demo tour --headless 2>/dev/null
+    ../bin/spinloop-tui run "Make it." -m "script:$root/script.json" --verify "test -f made" \
+        --headless 2>/dev/null
+)
+
+main

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Lints the shell scripts, the Python and the workflow, with the tools that are on PATH.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Fixtures are frozen as they were recorded, so nothing that a linter finds there can be mended.
+not_fixtures=':!tests/fixtures'
+# The demos are small projects with bugs put in for a model to find. They are linted, but they are
+# not held to the layout and the types of our own source.
+not_demos=':!assets/demos'
+
+mapfile -t shell < <(git ls-files .ci/run '*.sh' "$not_fixtures" "$not_demos")
+mapfile -t demo_shell < <(git ls-files 'assets/demos/*.sh')
+shellcheck --external-sources "${shell[@]}"
+shellcheck --shell=sh --external-sources --source-path=SCRIPTDIR "${demo_shell[@]}"
+
+mapfile -t all_python < <(git ls-files '*.py' "$not_fixtures")
+mapfile -t python < <(git ls-files '*.py' "$not_fixtures" "$not_demos")
+ruff check --config .ci/ruff.toml --no-cache "${all_python[@]}"
+ruff format --config .ci/ruff.toml --no-cache --check "${python[@]}"
+mypy --config-file .ci/mypy.ini "${python[@]}"
+
+actionlint .github/workflows/*.yml
