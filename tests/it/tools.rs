@@ -134,7 +134,6 @@ fn counts_as_a_failed_call(project: &Project, reply: Reply) -> bool {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until a call has a status"]
 fn reading_a_log_that_begins_with_error_is_a_success() {
     let project = Project::with(&[("build.log", "error: linking failed\n")]);
 

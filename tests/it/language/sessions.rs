@@ -29,7 +29,6 @@ struct Limits {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until limits are no longer passed on as text"]
 fn a_later_sitting_gets_exactly_the_time_that_it_asks_for() {
     const ALLOWANCE_MS: u64 = 3_659_000;
     let project = counting_project();

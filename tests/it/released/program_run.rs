@@ -1,5 +1,5 @@
 //! The run at the top of `tests/fixtures/format-1`: a program that uses most of the language, with
-//! its trace and a config that sets every key.
+//! its trace and its config.
 
 use serde_json::{Value, json};
 

@@ -2,7 +2,7 @@
 
 use crate::support::{Project, TODO, Usage, corpus, todo};
 
-/// A file below `traces`, with the figures that were worked out from it without this program.
+/// A file below `traces`, with the figures that the corpus documents for it.
 struct Sample {
     file: &'static str,
     steps: usize,
