@@ -10,7 +10,7 @@ mod program_run;
 mod runs;
 mod rust_api;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Asserts that `actual` is `released`, apart from fields that objects have gained.
 #[track_caller]
@@ -45,7 +45,6 @@ fn compare(place: &str, actual: &Value, released: &Value) -> Result<(), String> 
 
 #[test]
 fn the_comparison_allows_a_new_field_and_nothing_else() {
-    use serde_json::json;
     let released = json!({"steps": [{"cost": null}]});
     let allows = |actual| compare("", &actual, &released).is_ok();
 

@@ -144,13 +144,19 @@ fn every_kind_of_evidence_keeps_its_name() {
 fn the_types_keep_their_traits() {
     fn is_an_error<T: std::error::Error + Display + Clone + Eq>() {}
     fn is_a_result<T: Clone + Debug + Serialize>() {}
-    fn has_no_value(endless: Endless, _: Stoppable) -> ! {
-        match endless {}
-    }
 
     is_an_error::<Error>();
     is_a_result::<Outcome>();
-    let _ = has_no_value;
+}
+
+#[test]
+fn the_markers_have_no_values() {
+    let _: fn(Endless) = |marker| match marker {};
+    let _: fn(Stoppable) = |marker| match marker {};
+}
+
+#[test]
+fn the_binary_s_hidden_entry_point_keeps_its_signature() {
     let _: fn() -> ExitCode = spinloop::__main;
 }
 

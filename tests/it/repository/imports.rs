@@ -91,7 +91,7 @@ fn from_the_root(path: &[&str], module: &[String]) -> Vec<String> {
     for name in path {
         match *name {
             "crate" => whole.clear(),
-            "super" => drop(whole.pop()),
+            "super" => whole.truncate(whole.len().saturating_sub(1)),
             "self" => {}
             name => whole.push(name.to_owned()),
         }
