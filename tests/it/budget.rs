@@ -121,7 +121,7 @@ fn an_unknown_price_refuses_a_budget() {
 
     let run = project.run_model("litellm:new").flags("--budget 1");
 
-    run.is_refused(&["--price"]);
+    run.gets_refused(&["--price"]);
 }
 
 #[test]

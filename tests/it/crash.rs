@@ -160,7 +160,7 @@ fn a_run_with_an_unknown_event_is_not_resumed() {
 
     let resume = project.spinloop("resume last");
 
-    resume.is_refused(&["cannot read", "upgrade"]);
+    resume.gets_refused(&["cannot read", "upgrade"]);
 }
 
 #[test]

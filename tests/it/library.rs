@@ -76,7 +76,7 @@ async fn a_run_with_closures_cannot_be_forked_once_its_program_has_ended() {
     let outcome = add_up_to_five(&project).await;
 
     let fork = project.spinloop("fork --at 1").arg(outcome.run());
-    fork.is_refused(&["closures"]);
+    fork.gets_refused(&["closures"]);
 }
 
 #[tokio::test]

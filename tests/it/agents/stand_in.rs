@@ -61,7 +61,7 @@ fn a_budget_is_refused_when_the_cli_is_given_a_key() {
 
     one_step(&project)
         .flags("--budget 1 --pass-env ANTHROPIC_API_KEY")
-        .is_refused(&["cannot be enforced"]);
+        .gets_refused(&["cannot be enforced"]);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_budget_is_refused_when_the_cli_s_settings_hold_a_key() {
 
     one_step(&project)
         .flags("--budget 1")
-        .is_refused(&["settings.json", "cannot be enforced"]);
+        .gets_refused(&["settings.json", "cannot be enforced"]);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_missing_cli_is_refused_with_the_command_that_installs_it() {
 
     project
         .run_model("cli:codex")
-        .is_refused(&["npm install -g @openai/codex"]);
+        .gets_refused(&["npm install -g @openai/codex"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::{Project, write};
 fn assert_refused(project: &Project, flags: &str, phrases: &[&str]) {
     let run = project.run_script(&[write("made", "x")]);
 
-    run.flags(flags).is_refused(phrases);
+    run.flags(flags).gets_refused(phrases);
 
     assert!(!project.has("made"));
     assert!(!project.has("../data/runs"));
@@ -20,7 +20,7 @@ fn refuses(flags: &str, phrases: &[&str]) {
 
 #[track_caller]
 fn refuses_model(project: &Project, spec: &str, phrases: &[&str]) {
-    project.run_model(spec).is_refused(phrases);
+    project.run_model(spec).gets_refused(phrases);
 
     assert!(!project.has("../data/runs"));
 }
@@ -110,7 +110,7 @@ fn a_file_that_is_no_script_gets_the_form_of_one() {
 fn a_run_without_a_model_gets_the_flag() {
     let project = Project::empty();
 
-    project.spinloop("run Go.").is_refused(&["--model"]);
+    project.spinloop("run Go.").gets_refused(&["--model"]);
 }
 
 #[test]
@@ -119,10 +119,10 @@ fn a_file_that_is_no_trace_is_not_replayed() {
 
     project
         .spinloop("replay notes")
-        .is_refused(&["not a trace"]);
+        .gets_refused(&["not a trace"]);
 }
 
 #[test]
 fn without_a_command_or_a_terminal_the_usage_is_shown() {
-    Project::empty().spinloop("").is_refused(&["Usage"]);
+    Project::empty().spinloop("").gets_refused(&["Usage"]);
 }

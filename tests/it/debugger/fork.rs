@@ -100,5 +100,5 @@ fn a_fork_into_a_folder_with_files_is_refused() {
 
     let fork = project.spinloop("fork last --at 1 --workdir src");
 
-    fork.is_refused(&["not empty"]);
+    fork.gets_refused(&["not empty"]);
 }

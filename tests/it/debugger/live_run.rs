@@ -22,7 +22,7 @@ fn nothing_else_may_write_in_the_workdir_of_a_live_run() {
         project.spinloop("fork last --at 0"),
         project.spinloop("restore last --at 0"),
     ] {
-        intruder.is_refused(&[&live, "still live"]);
+        intruder.gets_refused(&[&live, "still live"]);
     }
 
     assert_eq!(project.read("todo.txt"), "b\n");

@@ -16,7 +16,7 @@ fn a_step_that_the_run_never_took_is_refused_with_the_range() {
 
     let restore = project.spinloop("restore --at 9").arg(run);
 
-    restore.is_refused(&["no step 9", "0 to 2"]);
+    restore.gets_refused(&["no step 9", "0 to 2"]);
     assert_eq!(project.read("sub/todo.txt"), "1");
 }
 
@@ -29,7 +29,7 @@ fn a_prefix_that_fits_two_runs_is_refused() {
 
     let replay = project.spinloop("replay").arg(prefix);
 
-    replay.is_refused(&["ambiguous"]);
+    replay.gets_refused(&["ambiguous"]);
 }
 
 #[test]
@@ -39,7 +39,10 @@ fn a_workdir_that_has_moved_is_neither_changed_nor_made_again() {
     project.sh("mv sub moved");
 
     for line in ["restore --at 0", "fork --at 0", "resume"] {
-        project.spinloop(line).arg(&run).is_refused(&["has moved"]);
+        project
+            .spinloop(line)
+            .arg(&run)
+            .gets_refused(&["has moved"]);
     }
 
     assert_eq!(project.read("moved/todo.txt"), "1");

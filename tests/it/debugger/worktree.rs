@@ -9,7 +9,7 @@ fn run_in_worktree(project: &Project) -> Invocation<'_> {
 
 #[test]
 fn a_worktree_needs_a_repository() {
-    run_in_worktree(&Project::todo("a\n")).is_refused(&["git repository"]);
+    run_in_worktree(&Project::todo("a\n")).gets_refused(&["git repository"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn broken_settings_are_refused_before_anything_is_written() {
 
     let install = project.spinloop("install claude");
 
-    install.is_refused(&["cannot be parsed"]);
+    install.gets_refused(&["cannot be parsed"]);
     assert_eq!(project.read(SETTINGS), "{broken");
     assert!(!project.has(".claude/skills/spinloop"));
 }

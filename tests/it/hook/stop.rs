@@ -58,7 +58,7 @@ fn a_loop_that_could_never_stop_is_not_armed() {
 
     let start = arm(&project).flags("--max-steps 0");
 
-    start.is_refused(&["never stop"]);
+    start.gets_refused(&["never stop"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::Project;
 fn assert_refused_untouched(project: &Project, line: &str, phrases: &[&str]) {
     let before = project.sh("ls");
 
-    project.spinloop(line).is_refused(phrases);
+    project.spinloop(line).gets_refused(phrases);
 
     assert_eq!(project.sh("ls"), before);
 }

@@ -16,7 +16,7 @@ fn with_program(bytes: impl AsRef<[u8]>) -> Project {
 fn assert_refused(bytes: impl AsRef<[u8]>, words: &str) {
     let project = with_program(bytes);
 
-    project.spinloop("check p.loop").is_refused(&[words]);
+    project.spinloop("check p.loop").gets_refused(&[words]);
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_warning_has_the_same_place_in_utf8_and_in_utf16() {
 fn a_tool_that_only_a_library_could_supply_checks_but_does_not_run() {
     let project = with_program(BODILESS_TOOL);
 
-    run_program(&project, &[]).is_refused(&["`deploy` is not built in"]);
+    run_program(&project, &[]).gets_refused(&["`deploy` is not built in"]);
 }
 
 #[test]

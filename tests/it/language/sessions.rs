@@ -65,7 +65,7 @@ fn switching_a_session_that_does_not_exist_is_refused() {
 
     let switch = project.spinloop("switch p.loop --session-id none");
 
-    switch.replies(&[]).is_refused(&["no session `none`"]);
+    switch.replies(&[]).gets_refused(&["no session `none`"]);
 }
 
 #[test]
@@ -75,5 +75,5 @@ fn a_state_that_no_longer_fits_the_program_is_refused() {
 
     project.write("p.loop", COUNTING.replace("n: 0", "n: 0.5"));
 
-    sitting(&project, 2).is_refused(&["`state.n` was int and is now float"]);
+    sitting(&project, 2).gets_refused(&["`state.n` was int and is now float"]);
 }

@@ -95,5 +95,5 @@ fn a_key_is_not_sent_in_the_clear_to_another_host() {
 
     let run = project.run_model("openai:gpt-4o");
 
-    run.is_refused(&["plain http"]);
+    run.gets_refused(&["plain http"]);
 }

@@ -87,14 +87,16 @@ fn a_missing_model_gets_the_command_that_pulls_it() {
 
     let run = project.run_model("ollama:llama3");
 
-    run.is_refused(&["ollama pull llama3"]);
+    run.gets_refused(&["ollama pull llama3"]);
 }
 
 #[test]
 fn a_server_that_does_not_answer_gets_the_command_that_starts_one() {
     let project = Project::empty().served_by(&Server::new(|_| "not http".into()));
 
-    project.run_model("ollama:m").is_refused(&["ollama serve"]);
+    project
+        .run_model("ollama:m")
+        .gets_refused(&["ollama serve"]);
 }
 
 /// Loading a large model takes longer than the usual timeouts of HTTP clients.

@@ -117,7 +117,7 @@ impl Invocation<'_> {
 
     /// Runs it, and asserts that it is refused as bad input with each of these phrases.
     #[track_caller]
-    pub fn is_refused(self, phrases: &[&str]) {
+    pub fn gets_refused(self, phrases: &[&str]) {
         let output = self.output();
         assert_eq!(output.status, BAD_INPUT, "{}", output.stderr);
         shows_all(&output.stderr, phrases);

@@ -132,7 +132,7 @@ fn a_trace_of_a_newer_format_is_refused() {
 
         let replay = recording.project.spinloop("replay new.json");
 
-        replay.is_refused(&["newer", "upgrade"]);
+        replay.gets_refused(&["newer", "upgrade"]);
     }
 }
 
@@ -141,5 +141,7 @@ fn a_file_over_two_gibibytes_is_refused() {
     let project = Project::empty();
     project.write_sparse("huge.json", (2 << 30) + 1);
 
-    project.spinloop("replay huge.json").is_refused(&["2 GiB"]);
+    project
+        .spinloop("replay huge.json")
+        .gets_refused(&["2 GiB"]);
 }
