@@ -4,14 +4,12 @@
 
 mod decode;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use decode::{Transcript, Trouble};
 
 use crate::domain::{AgentCli, Billing, Error, ModelInfo, Result, Spec};
-use crate::host::sandbox::Confinement;
-use crate::host::{self, Job};
+use crate::host::{self, Job, JobKind, Launcher};
 
 /// Set for every agent that we start, so that our own Stop hook leaves it alone.
 pub const INSIDE: &str = "SPINLOOP_STEP";
@@ -51,7 +49,7 @@ pub fn codex_config() -> Option<toml::Table> {
 
 impl Agent {
     pub fn open(name: &str, cli: AgentCli, model: Option<String>, spec: &Spec) -> Result<Self> {
-        let program = host::find_program(cli.name(), None).ok_or_else(|| {
+        let program = host::find_program(cli.name()).ok_or_else(|| {
             Error::input(format!("`{}` is not installed, or not on PATH", cli.name()))
                 .help(format!("run `{}`", install_command(cli)))
         })?;
@@ -99,11 +97,11 @@ impl Agent {
         }
     }
 
-    /// Completes a job that has its folder and environment. Copilot writes its usage to `usage_file`.
+    /// One invocation, which reads its prompt from its input. Copilot writes its usage to `usage_file`.
     pub fn job(
         &self,
-        mut job: Job,
-        prompt: String,
+        launcher: &Launcher,
+        workdir: &Path,
         permission: Permission,
         usage_file: &Path,
     ) -> Job {
@@ -141,44 +139,40 @@ impl Agent {
             .split(' ')
             .chain(modes[permission as usize].split_whitespace());
         let model = self.model.iter().flat_map(|model| ["--model", model]);
-        job.argv = [self.program.clone().into()]
-            .into_iter()
-            .chain(words.chain(model).map(OsString::from))
-            .collect();
+        let kind = match permission {
+            Permission::Bypass => JobKind::AutonomousAgent,
+            Permission::ReadOnly | Permission::Edit => JobKind::Agent,
+        };
+        let mut job = Job::new(kind, &self.program, workdir).args(words.chain(model));
         match self.cli {
             // As root, Claude Code allows its bypass mode only when told that something else confines it.
-            AgentCli::Claude if job.confinement.is_some() => {
+            AgentCli::Claude if launcher.confines(kind) => {
                 job = job
                     .env("IS_SANDBOX", "1")
                     .env("CLAUDE_CODE_TMPDIR", usage_file.with_file_name(""));
             }
             AgentCli::Claude => {}
-            AgentCli::Codex => job.argv.push("-".into()),
+            AgentCli::Codex => job = job.arg("-"),
             AgentCli::Opencode => {
-                job.argv.extend(["--dir".into(), job.dir.clone().into()]);
+                job = job.arg("--dir").arg(workdir);
                 if let Some(rules) = [r#"{"edit":"deny","bash":"deny"}"#, r#"{"bash":"deny"}"#]
                     .get(permission as usize)
                 {
                     job = job.env("OPENCODE_PERMISSION", rules);
                 }
             }
-            AgentCli::Copilot => job
-                .argv
-                .extend(["--usage-output-file".into(), usage_file.into()]),
+            AgentCli::Copilot => job = job.arg("--usage-output-file").arg(usage_file),
         }
-        job.confinement
-            .iter_mut()
-            .for_each(|confinement| self.open_own_folders(confinement));
-        Job {
-            stdin: Some(prompt),
-            separate_stderr: true,
-            ..job.env(INSIDE, "1")
+        if launcher.confines(kind) {
+            job = job.may_write(self.own_folders());
         }
+        job.env(INSIDE, "1").piped_stdin().separate_stderr()
     }
 
-    fn open_own_folders(&self, confinement: &mut Confinement) {
-        (confinement.network, confinement.local_sockets) = (true, true);
-        let Some(home) = host::home() else { return };
+    fn own_folders(&self) -> Vec<PathBuf> {
+        let Some(home) = host::home() else {
+            return Vec::new();
+        };
         let xdg = [
             ("CACHE", ".cache"),
             ("CONFIG", ".config"),
@@ -186,7 +180,7 @@ impl Agent {
             ("STATE", ".local/state"),
         ]
         .map(|(kind, usual)| place(&format!("XDG_{kind}_HOME"), usual));
-        let folders = match self.cli {
+        let mut folders = match self.cli {
             AgentCli::Claude => vec![
                 place("CLAUDE_CONFIG_DIR", ".claude"),
                 xdg[0].join("claude-cli-nodejs"),
@@ -201,14 +195,11 @@ impl Agent {
                 ]
             }
         };
-        confinement.writable.extend(
-            folders
-                .into_iter()
-                .filter(|folder| std::fs::create_dir_all(folder).is_ok()),
-        );
-        confinement
-            .writable
-            .extend((self.cli == AgentCli::Claude).then(|| home.join(".claude.json")));
+        folders.retain(|folder| std::fs::create_dir_all(folder).is_ok());
+        if self.cli == AgentCli::Claude {
+            folders.push(home.join(".claude.json"));
+        }
+        folders
     }
 }
 

@@ -211,6 +211,7 @@ impl<S> Loop<S> {
     where
         S: CanStop,
     {
+        host::log::init();
         let Parts {
             mut spec,
             closures,

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{App, Launch};
 use crate::Loop;
 use crate::domain::{Check, Context, Error, Judge, Ratchet, Result, Spec, text};
-use crate::host::{self, Job};
+use crate::host::{self, Job, JobKind, Plain, Runner};
 
 macro_rules! asset {
     ($path:expr) => {
@@ -162,25 +162,17 @@ fn python_tools(app: &App, progress: &mut dyn FnMut(&str)) -> Result<PathBuf> {
         return Ok(venv.join("bin"));
     }
     let needs = "install Python 3.10 or later with its venv module, or try `demo tour`";
-    let python = host::find_program("python3", None)
+    let python = host::find_program("python3")
         .ok_or_else(|| Error::input("this demo needs python3").help(needs))?;
     host::fs::private_dir(&app.dirs.data)?;
     let mut run = |program: &Path, arguments: Vec<&str>| {
-        let argv = [program.into()]
-            .into_iter()
-            .chain(arguments.into_iter().map(Into::into))
-            .collect();
         let watch = |bytes: &[u8]| progress(&text::headline(&String::from_utf8_lossy(bytes), 100));
-        let job = Job {
-            argv,
-            dir: app.dirs.data.clone(),
-            ..Job::default()
-        }
-        .env("PYTHONUNBUFFERED", "1");
+        let job = Job::new(JobKind::Setup, program, &app.dirs.data)
+            .args(arguments)
+            .env("PYTHONUNBUFFERED", "1");
         let output = host::block_on(async {
-            job.run(Duration::from_secs(900), watch)
-                .await
-                .or_failed("cannot run Python")
+            let python = Plain.spawn(job).or_failed("cannot run Python")?;
+            Ok(python.finish(Duration::from_secs(900), watch).await)
         })?;
         let failure = || {
             Error::failed(format!(
@@ -189,7 +181,7 @@ fn python_tools(app: &App, progress: &mut dyn FnMut(&str)) -> Result<PathBuf> {
             ))
             .help(needs)
         };
-        if output.code == Some(0) {
+        if output.succeeded() {
             Ok(())
         } else {
             Err(failure())

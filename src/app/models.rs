@@ -47,7 +47,7 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
         Err(_)
             if provider == Provider::Ollama
                 && host::var("OLLAMA_HOST").is_none()
-                && host::find_program(name, None).is_none() =>
+                && host::find_program(name).is_none() =>
         {
             return vec![unavailable(name, "install it from ollama.com")];
         }
@@ -124,7 +124,7 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
 pub fn agent_clis() -> Vec<Offer> {
     let offer = |cli: AgentCli| match (
         format!("cli:{}", cli.name()),
-        host::find_program(cli.name(), None),
+        host::find_program(cli.name()),
     ) {
         (spec, Some(_)) => Offer {
             available: true,

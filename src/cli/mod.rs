@@ -23,6 +23,7 @@ const FAILED: u8 = 4;
 
 /// The entry point of the `spinloop-tui` binary. It is not part of the library's API.
 pub fn main() -> ExitCode {
+    crate::host::log::init();
     let cli = Cli::parse();
     // To Claude Code, a hook's exit 2 means "do not stop", which a fault of ours must never say.
     let is_hook = matches!(cli.command, Some(Command::Hook(Hook::Stop)));

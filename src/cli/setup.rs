@@ -152,7 +152,7 @@ pub fn install(agent: AgentCli, user: bool, uninstall: bool, project: PathBuf) -
             base.display()
         ));
     }
-    if !uninstall && host::find_program("spinloop-tui", None).is_none() {
+    if !uninstall && host::find_program("spinloop-tui").is_none() {
         lines.push(
             "note: these call `spinloop-tui`, which is not on PATH; `cargo install --locked --path .` puts it there"
                 .into(),

@@ -37,7 +37,7 @@ pub use message::{Call, Native, Reply, ToolDef};
 pub use model_spec::{AgentCli, ModelChoice, ModelInfo, ModelKind, ModelSpec, Provider};
 pub use money::{Billing, LongRates, Price, Usage, Usd};
 pub use pause::{Activity, PauseCause};
-pub use program::{LAST_OUTPUT, Program, ProgramTool, Type, built_in_parameters};
+pub use program::{LAST_OUTPUT, Program, ProgramTool, Type};
 pub use reason::{Evidence, Reason};
 pub use spec::{Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, VerifyWhen, Worktree};
 pub use task::{Task, TaskAccess};

@@ -7,9 +7,9 @@ use super::think::{Asked, Request};
 use super::{Driver, meter};
 use crate::agent_cli::{Agent, Permission, Transcript, Trouble};
 use crate::domain::{
-    Author, Context, Error, Event, Purpose, Reply, Result, Scope, Speaker, Usd, text, units,
+    Author, Context, Error, Event, Purpose, Reply, Result, Speaker, Usd, text, units,
 };
-use crate::host::{Job, Secrets};
+use crate::host::Secrets;
 
 /// How long a CLI may take to exit after it has printed its result.
 const LINGER: Duration = Duration::from_secs(3);
@@ -166,21 +166,16 @@ impl Driver {
         };
         let mut deadline =
             tokio::time::Instant::now() + Duration::from_millis(spec.step_timeout_ms);
-        let job = Job {
-            dir: spec.workdir.clone(),
-            ..Job::default()
-        };
-        let job = self.prepare(
-            job,
-            (permission == Permission::Bypass).then_some(Scope::Tools),
-        )?;
         let usage_file = self
+            .launcher
             .temp_dir()?
             .join(format!("usage-{}.json", self.state().next_seq));
-        let mut child = agent
-            .job(job, prompt, permission, &usage_file)
-            .spawn()
+        let job = agent.job(&self.launcher, &spec.workdir, permission, &usage_file);
+        let mut child = self
+            .launcher
+            .spawn(job)
             .or_failed(format_args!("cannot start {name}"))?;
+        child.send(prompt);
 
         let (handle, working) = (self.handle(), format!("{name} is working"));
         handle.announce(&working, None);
@@ -232,7 +227,7 @@ impl Driver {
             }
         };
         if let Some(code) = child
-            .code
+            .exit_code()
             .filter(|code| *code != 0 && !transcript.finished && transcript.trouble.is_none())
         {
             let stderr = text::plain(&child.stderr());

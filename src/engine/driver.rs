@@ -3,24 +3,20 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use tempfile::TempDir;
-
 use super::control::{Control, Halt, Handle};
 use super::meter::Meter;
 use super::next::{Action, ending, next};
 
 use crate::agent_cli::Agent;
-use crate::domain::{Answer, Context, Ending, Event, Question, Reason, Record, Result, Scope};
+use crate::domain::{Answer, Ending, Event, LogFailure, Question, Reason, Record, Result};
 use crate::gate::Protection;
-use crate::host::sandbox::Confinement;
-use crate::host::{self, Dirs, Job};
+use crate::host::{self, Dirs, Job, JobKind, Launcher};
 use crate::model::{self, Model};
 use crate::state::{Conversation, RunState};
 use crate::store::{Journal, Reader, WorkdirLock};
+use crate::tools::{ToolFn, Toolbox};
 use crate::workspace::Workspace;
 
-pub type ToolFn = Box<dyn FnMut(Value) -> Result<String, String> + Send>;
 pub type GateFn = Box<dyn FnMut() -> Result<(), String> + Send>;
 pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
 
@@ -90,7 +86,8 @@ pub struct Driver {
     pub(super) answer: Option<Answer>,
     /// The turn that a hooked agent has just finished.
     pub(super) hooked_turn: Option<String>,
-    pub(super) temp: Option<TempDir>,
+    pub(super) launcher: Launcher,
+    pub(super) toolbox: Toolbox,
     pub(super) lock: Option<WorkdirLock>,
 }
 
@@ -227,19 +224,21 @@ impl Driver {
         }
         self.journal.save_summary();
         self.lock = None;
-        if let Some(job) = self.notification() {
-            let _ = job.run(Duration::from_secs(30), |_| {}).await;
+        if let Some(notifying) = self.start_notification() {
+            notifying.await;
         }
     }
 
-    pub(super) fn notification(&self) -> Option<Job> {
+    /// Starts the `--notify` command, if there is one. Dropping the future ends it.
+    pub(super) fn start_notification(&self) -> Option<impl Future<Output = host::Output> + use<>> {
         let command = self.state().spec.notify.as_ref()?;
         let result =
             serde_json::to_string(&self.reader().ok()?.outcome_as(self.state()).ok()?).ok()?;
-        Some(Job {
-            stdin: Some(result + "\n"),
-            ..Job::shell(command, &self.state().spec.workdir)
-        })
+        let job = self.launcher.shell_job(JobKind::Notify, command);
+        let spawned = self.launcher.spawn(job.piped_stdin());
+        let mut process = spawned.or_log("start the notify command")?;
+        process.send(result + "\n");
+        Some(process.finish(Duration::from_secs(30), |_| {}))
     }
 
     /// Waits, with a countdown on the screen, unless a person or the time limit cuts it short.
@@ -250,57 +249,22 @@ impl Driver {
         self.control.sleep(self.journal.state(), time).await
     }
 
-    pub(super) fn temp_dir(&mut self) -> Result<std::path::PathBuf> {
-        if self.temp.is_none() {
-            self.temp = Some(
-                TempDir::with_prefix("spinloop-").or_failed("cannot create a temporary folder")?,
-            );
-        }
-        Ok(self.temp.iter().map(TempDir::path).collect())
-    }
-
-    /// Gives a job the run's environment, and confines it if the sandbox's scope reaches `from`.
-    pub(super) fn prepare(&mut self, mut job: Job, from: Option<Scope>) -> Result<Job> {
-        let scope = self.state().spec.sandbox.scope;
-        if from.is_some_and(|from| scope == Scope::All || scope == from) {
-            let (temp, spec) = (self.temp_dir()?, &self.journal.state().spec);
-            let confinement =
-                Confinement::new(&spec.sandbox, &spec.workdir, &temp, &self.setup.dirs.data);
-            // A run that must be confined was refused at its start if it cannot be.
-            job.confinement = confinement.gaps().map(|_| confinement);
-        }
-        let spec = &self.state().spec;
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        if let Some(Ok(path)) = spec
-            .bin_dir
-            .clone()
-            .map(|bin| std::env::join_paths([bin].into_iter().chain(std::env::split_paths(&path))))
-        {
-            job = job.env("PATH", path);
-        }
-        job.pass_env = spec.sandbox.pass_env.clone();
-        Ok(job
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .env("GIT_TERMINAL_PROMPT", "0"))
-    }
-
     /// Runs a job where a person can watch and interrupt it. One that cannot start exits with 127.
     pub(super) async fn run_job(
         &mut self,
         job: Job,
         doing: &str,
         timeout_ms: u64,
-    ) -> Result<host::Output, Halt> {
+    ) -> Result<Result<host::Output, Halt>> {
         let handle = self.handle();
         handle.announce(doing, None);
-        let work = job.run(Duration::from_millis(timeout_ms), |bytes| {
-            handle.append(&String::from_utf8_lossy(bytes))
-        });
-        let output = self.control.guard(self.journal.state(), work).await?;
-        Ok(output.unwrap_or_else(|cause| host::Output {
-            code: Some(127),
-            text: format!("it could not start: {cause}"),
-            ..Default::default()
-        }))
+        let watch = |bytes: &[u8]| handle.append(&String::from_utf8_lossy(bytes));
+        let work = self
+            .launcher
+            .run(job, Duration::from_millis(timeout_ms), watch);
+        match self.control.guard(self.journal.state(), work).await {
+            Ok(output) => Ok(Ok(output?)),
+            Err(halt) => Ok(Err(halt)),
+        }
     }
 }

@@ -1,7 +1,5 @@
 //! The one control point between actions, where a person pauses, steps, steers and answers.
 
-use std::time::Duration;
-
 use super::control::Pace;
 use super::next::Action;
 use super::{Breakpoint, Driver, words};
@@ -57,8 +55,8 @@ impl Driver {
     }
 
     fn notify(&self) {
-        if let Some(job) = self.notification() {
-            tokio::spawn(job.run(Duration::from_secs(30), |_| {}));
+        if let Some(notifying) = self.start_notification() {
+            tokio::spawn(notifying);
         }
     }
 

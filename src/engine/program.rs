@@ -2,11 +2,10 @@
 
 use serde_json::Value;
 
-use super::act::Observation;
 use super::{Driver, words};
 use crate::domain::expr::{AnsweredCall, ConditionCall, Expr};
-use crate::domain::{Author, Call, Condition, Event, LAST_OUTPUT, Result, Speaker, Type};
-use crate::tools::{self, Access, Invocation, Look};
+use crate::domain::{Author, Call, Condition, Event, Result, Speaker};
+use crate::tools::{self, Approval, Observation};
 
 impl Driver {
     pub(super) async fn check_invariants(&mut self) -> Result<()> {
@@ -43,6 +42,7 @@ impl Driver {
         }
     }
 
+    /// `None` when it was interrupted.
     async fn call_for_condition(
         &mut self,
         ConditionCall {
@@ -50,69 +50,37 @@ impl Driver {
             arguments: values,
         }: &ConditionCall,
     ) -> Result<Option<Result<Value, String>>> {
-        let spec = &self.state().spec;
-        let Some(tool) = tools::declaration(spec, name).cloned() else {
-            return Ok(Some(Err(format!("`{name}` is not declared"))));
-        };
-        let arguments = tool
-            .parameters
-            .iter()
-            .map(|(name, _)| name.clone())
-            .zip(values.iter().cloned())
-            .collect();
-        let call = Call::new("", name, Value::Object(arguments));
-        let observation = match tools::resolve(spec, &tools::offered(spec, Access::Full), &call) {
-            // A condition sees the whole file, however little of it would fit the model's window.
-            Ok(Invocation::Look(look @ Look::Read { .. })) => {
-                look.run(self.workspace.files(), usize::MAX)
-            }
-            // The model can put text into the state, so a command built from it is confined like the model's own.
-            Ok(invocation) => match self.invoke_tool(&call, invocation, false).await? {
+        let observation = match self.toolbox.resolve_for_condition(name, values) {
+            // A condition sees a whole file, however little of it would fit the model's window.
+            Ok(execution) => match self
+                .execute(&execution, Approval::NotAsked, usize::MAX)
+                .await?
+            {
                 Ok(observation) => observation,
                 Err(halt) => {
-                    return self
-                        .note(format!("a condition was {}", halt.words()))
-                        .map(|()| None);
+                    self.note(format!("a condition was {}", halt.words()))?;
+                    return Ok(None);
                 }
             },
-            Err(why) => Err(why),
+            Err(refusal) => Err(refusal),
         };
-        Ok(Some(
-            typed(&observation, tool.returns.as_ref().unwrap_or(&Type::String))
-                .map_err(|why| format!("{name}: {why}")),
-        ))
+        let value = match &self.state().spec.program {
+            Some(program) => tools::condition_value(program, name, &observation),
+            None => Err(format!("`{name}` is not declared")),
+        };
+        Ok(Some(value))
     }
 
-    /// Sets `state.last_tool_output`, if the result has the type that the program gave that field.
-    pub(super) fn remember_output(
-        &mut self,
-        call: &Call,
-        succeeded: bool,
-        output: &str,
-    ) -> Result<()> {
-        let Some(program) = &self.state().spec.program else {
-            return Ok(());
-        };
-        let returns = tools::declaration(&self.state().spec, &call.name)
-            .and_then(|tool| tool.returns.as_ref());
-        let observation = if succeeded {
-            Ok(output.to_owned())
-        } else {
-            Err(output.to_owned())
-        };
-        let value = match Type::of(&program.state[LAST_OUTPUT]) {
-            Type::String => Some(output.into()),
-            wanted => returns.and_then(|ty| wanted.accept(&typed(&observation, ty).ok()?)),
-        };
-        let mut state = (*self.state().vars).clone();
-        match value.zip(state.get_mut(LAST_OUTPUT)) {
-            Some((value, field)) if value != *field => *field = value,
-            _ => return Ok(()),
+    /// Keeps what the model is shown of a call in a program's `state.last_tool_output`.
+    pub(super) fn remember_output(&mut self, call: &Call, shown: &Observation) -> Result<()> {
+        let current = &self.state().vars;
+        if let Some(program) = &self.state().spec.program
+            && let Some(state) = tools::state_with_last_output(program, current, &call.name, shown)
+        {
+            let by = Author::Gate;
+            self.record(Event::StateSet { state, by })?;
         }
-        self.record(Event::StateSet {
-            state,
-            by: Author::Gate,
-        })
+        Ok(())
     }
 
     pub(super) fn roll_back(&mut self) -> Result<()> {
@@ -131,19 +99,5 @@ impl Driver {
         self.record(Event::RolledBack {
             state: (*state).clone(),
         })
-    }
-}
-
-/// A bool is whether the tool succeeded, unless it printed `false` itself.
-fn typed(observation: &Observation, ty: &Type) -> Result<Value, String> {
-    match (observation, ty) {
-        (_, Type::Bool) => Ok(observation
-            .as_ref()
-            .is_ok_and(|output| output != "false")
-            .into()),
-        (Ok(output), ty) => ty
-            .read(output)
-            .ok_or_else(|| format!("the output is not {ty}")),
-        (Err(why), _) => Err(crate::domain::text::headline(why, 200)),
     }
 }

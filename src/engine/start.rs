@@ -1,7 +1,7 @@
 //! The ways into a run: new, resumed and forked. Bad input is refused here, before anything is run or written.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -12,13 +12,14 @@ use super::{Breakpoint, Driver, Setup, restore};
 use crate::agent_cli::Agent;
 use crate::domain::{
     Answer, Author, Billing, Context, Error, Event, Limits, ModelChoice, ModelInfo, ModelSpec,
-    Parent, Price, Purpose, Question, Result, Scope, Speaker, Spec, Usd, built_in_parameters,
+    Parent, Price, Purpose, Question, Result, Speaker, Spec, Usd,
 };
 use crate::gate::{self, Protection};
-use crate::host::sandbox::Confinement;
+use crate::host::{JobKind, Launcher};
 use crate::model::Model;
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, Reader, WorkdirLock};
+use crate::tools::Toolbox;
 use crate::workspace::Workspace;
 
 /// What changes when a run is resumed or forked.
@@ -51,9 +52,10 @@ impl Driver {
                 folder.display()
             ))?;
         }
-        spec.commands().try_for_each(|command| {
-            gate::check_exists(command, &spec.workdir, spec.bin_dir.as_deref())
-        })?;
+        let launcher = Launcher::new(&spec, &setup.dirs);
+        for command in spec.commands() {
+            gate::check_exists(command, &spec.workdir, &launcher)?;
+        }
         let (actors, model, gaps) = admit(&spec, &spec.model, &setup).await?;
         let id = store::new_run_id(&setup.dirs);
         let lock = WorkdirLock::take(&setup.dirs, &spec.workdir, &id)?;
@@ -189,10 +191,12 @@ impl Driver {
         workspace: Workspace,
         lock: WorkdirLock,
         actors: Actors,
-        setup: Setup,
+        mut setup: Setup,
     ) -> Result<Self> {
         let control = Control::new(Inbox::open(&setup.dirs, &journal.state().id)?, setup.paused);
-        let (answer, hooked_turn, temp) = Default::default();
+        let (answer, hooked_turn) = Default::default();
+        let launcher = Launcher::new(spec, &setup.dirs);
+        let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
         let (protection, lock) = (Protection::new(spec)?, Some(lock));
         Ok(Self {
             journal,
@@ -203,7 +207,8 @@ impl Driver {
             actors,
             answer,
             hooked_turn,
-            temp,
+            launcher,
+            toolbox,
             lock,
         })
     }
@@ -327,23 +332,12 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
     spec.validate()?;
     Protection::new(spec)?;
     Breakpoint::check_all(&setup.breakpoints, spec)?;
-    let supplied = |name: &str| {
-        built_in_parameters(name).is_some()
-            || spec.functions.iter().any(|function| function.name == name)
+    Toolbox::open(spec, HashMap::new())?;
+    let unread_jobs = match ModelChoice::parse(name) {
+        Ok(ModelChoice::Cli(..)) => JobKind::AutonomousAgent,
+        _ => JobKind::Tool,
     };
-    if let Some(tool) = spec
-        .program
-        .iter()
-        .flat_map(|program| &program.tools)
-        .find(|tool| tool.body.is_none() && !supplied(&tool.name))
-    {
-        return Err(Error::input(format!(
-            "the tool `{}` is not built in and has no body",
-            tool.name
-        ))
-        .help("give it a body, like { shell \"...\" }, or supply it through the library"));
-    }
-    let notes = sandbox_notes(spec, name, setup)?;
+    let notes = Vec::from_iter(Launcher::new(spec, &setup.dirs).opening_note(unread_jobs)?);
 
     let actor = open(name, spec, setup).await?;
     let model = info(&actor);
@@ -378,38 +372,6 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
         actors.insert(key(name, purpose), open(name, spec, setup).await?);
     }
     Ok((actors, model, notes))
-}
-
-fn sandbox_notes(spec: &Spec, model: &str, setup: &Setup) -> Result<Vec<String>> {
-    match spec.sandbox.scope {
-        Scope::Off if spec.autonomous => {
-            return Ok(vec![
-                "the sandbox is off: commands run with all your rights".into(),
-            ]);
-        }
-        Scope::All => {}
-        Scope::Tools if spec.autonomous => {}
-        _ => return Ok(Vec::new()),
-    }
-    let gaps = Confinement::new(&spec.sandbox, &spec.workdir, &PathBuf::from("/nowhere"), &setup.dirs.data)
-        .gaps()
-        .ok_or_else(|| {
-            Error::input("this system cannot confine commands: the sandbox needs Linux with Landlock")
-                .help("give --sandbox off, or set sandbox = \"off\" in config.toml, to run them with all your rights")
-        })?;
-    let network = match spec.sandbox.allow_net {
-        _ if model.starts_with("cli:") => "and the agent's own folders; the network is open",
-        true => "and the network is open",
-        false => "and allows no TCP",
-    };
-    let open = if gaps.is_empty() {
-        String::new()
-    } else {
-        format!("; left open here: {}", gaps.join(", "))
-    };
-    Ok(vec![format!(
-        "sandbox: Landlock keeps writes in the workdir {network}{open}"
-    )])
 }
 
 /// The spec and the model's name with which a stored run goes on.

@@ -11,7 +11,7 @@ use super::{Driver, context, words};
 use crate::domain::{Author, Error, Event, Purpose, Reason, Reply, Result, Speaker, ToolDef, Usd};
 use crate::model::{Failure, Model, Prompt, Remedy};
 use crate::state::Conversation;
-use crate::tools::{self, Access};
+use crate::tools::Offering;
 
 const MAX_RETRIES: u32 = 5;
 
@@ -45,20 +45,19 @@ pub(super) enum Asked {
 }
 
 impl Driver {
-    pub(super) fn tools(&self) -> Vec<ToolDef> {
-        let access = match self.setup.attendance.is_attended() || self.state().spec.autonomous {
-            _ if self.state().read_only() => Access::ReadOnly,
-            true => Access::Full,
-            false => Access::NoShell,
-        };
-        tools::offered(&self.state().spec, access)
+    pub(super) fn offering(&self) -> Offering {
+        match self.setup.attendance.is_attended() || self.state().spec.autonomous {
+            _ if self.state().read_only() => Offering::ReadOnly,
+            true => Offering::All,
+            false => Offering::WithoutApproval,
+        }
     }
 
     pub(super) async fn think(&mut self) -> Result<()> {
         let request = Request {
             purpose: Purpose::Act,
             system: words::system(self.state()),
-            tools: self.tools(),
+            tools: self.toolbox.definitions(self.offering()),
             aside: None,
             format: None,
         };
@@ -102,7 +101,7 @@ impl Driver {
             source: Speaker::Engine,
             text,
         });
-        let tools = tools::offered(&state.spec, Access::ReadOnly);
+        let tools = self.toolbox.definitions(Offering::ReadOnly);
         let request = Request {
             purpose: Purpose::Fallback,
             system: words::system(state),

@@ -6,11 +6,11 @@ use std::time::Instant;
 use super::think::{Asked, Request};
 use super::{Driver, net_changes, words};
 use crate::domain::{
-    Answer, Author, Check, Event, Purpose, Question, Ratchet, Reason, Result, Scope, StageKind,
+    Answer, Author, Check, Event, Purpose, Question, Ratchet, Reason, Result, StageKind,
     StageResult, Verdict, text,
 };
 use crate::gate::{self, Trust, judge};
-use crate::host::sandbox;
+use crate::host::JobKind;
 use crate::state::Conversation;
 
 impl Driver {
@@ -39,7 +39,7 @@ impl Driver {
             let Some(condition) = self.evaluate(&expression).await? else {
                 return Ok(());
             };
-            stages.push(gate::of_until(until.insert(condition)));
+            stages.push(gate::until_result(until.insert(condition)));
         }
         let (was_slow, verdict) = (self.state().gate.slow, Verdict { stages });
         let unmeasured = verdict
@@ -130,20 +130,15 @@ impl Driver {
             let started = Instant::now();
             let stage = match check {
                 Check::Command(command) => {
-                    let spec = &self.state().spec;
-                    let (job, timeout) = (
-                        gate::job_for(command, &spec.workdir, spec.trust_exit),
-                        spec.verify_timeout_ms,
-                    );
-                    let job = self.prepare(job, Some(Scope::All))?;
-                    let confined = job.confinement.is_some();
+                    let timeout = self.state().spec.verify_timeout_ms;
+                    let job = self.launcher.check_job(JobKind::Gate, command);
                     let output = match self
                         .run_job(
                             job,
                             &format!("running {}", text::headline(command, 60)),
                             timeout,
                         )
-                        .await
+                        .await?
                     {
                         Ok(output) => output,
                         Err(halt) => {
@@ -152,14 +147,14 @@ impl Driver {
                                 .map(|()| None);
                         }
                     };
-                    let mut stage = gate::of_output(
+                    let mut stage = gate::command_result(
                         command,
                         &output,
                         started.elapsed().as_millis() as u64,
                         self.trust(at, command),
                     );
-                    if let Some(hint) =
-                        sandbox::denial_hint(&output.text).filter(|_| confined && !stage.passed)
+                    if !stage.passed
+                        && let Some(hint) = self.launcher.denial_hint(JobKind::Gate, &output.text)
                     {
                         stage.feedback = format!("{}\n{hint}", stage.feedback);
                     }
@@ -170,7 +165,7 @@ impl Driver {
                     closures += 1;
                     let result =
                         closure.and_then(|closure| catch_unwind(AssertUnwindSafe(closure)).ok());
-                    gate::of_closure(
+                    gate::closure_result(
                         result.unwrap_or_else(|| Err("It panicked.".into())),
                         started.elapsed().as_millis() as u64,
                     )

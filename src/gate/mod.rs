@@ -1,13 +1,17 @@
-//! The gate: running its stages, reading their output, and keeping the model's hands off it.
+//! The gate: judging its stages, reading their output, and keeping the model's hands off it.
+//!
+//! Nothing here starts a process or asks a model. The engine does that, and brings the results.
 
-mod commands;
+mod command;
+mod globs;
 pub mod judge;
-mod protect;
+mod protection;
 mod readers;
 mod stage;
 mod suggest;
 
-pub use commands::{check_exists, must_report};
-pub use protect::{Protection, globs};
-pub use stage::{Trust, job_for, of_closure, of_output, of_until};
+pub use command::{check_exists, must_report};
+pub use globs::globs;
+pub use protection::Protection;
+pub use stage::{Trust, closure_result, command_result, until_result};
 pub use suggest::suggest;

@@ -1,6 +1,8 @@
 //! Where settings and stored runs live.
+//!
+//! Every name here is part of the stored format: a later release must find what this one wrote.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -8,25 +10,31 @@ use crate::domain::{Context, Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct Dirs {
+    /// Holds `config.toml` and the person's themes.
     pub config: PathBuf,
+    /// Holds journals, checkpoints and worktrees.
     pub data: PathBuf,
 }
 
 impl Dirs {
     /// `$SPINLOOP_HOME`, or else the platform's usual folders.
     pub fn find() -> Result<Self> {
-        if let Some(home) = std::env::var_os("SPINLOOP_HOME").filter(|home| !home.is_empty()) {
+        if let Some(home) = std::env::var_os("SPINLOOP_HOME")
+            && !home.is_empty()
+        {
             return Self::at(home.into());
         }
-        let base = etcetera::choose_base_strategy().map_err(|_| {
-            Error::input("there is no home folder to keep runs in").help("set SPINLOOP_HOME")
-        })?;
+        let Ok(platform) = etcetera::choose_base_strategy() else {
+            let error = Error::input("there is no home folder to keep runs in");
+            return Err(error.help("set SPINLOOP_HOME"));
+        };
         Ok(Self {
-            config: base.config_dir().join("spinloop"),
-            data: base.data_dir().join("spinloop"),
+            config: platform.config_dir().join("spinloop"),
+            data: platform.data_dir().join("spinloop"),
         })
     }
 
+    /// Keeps both settings and data in one folder.
     pub fn at(home: PathBuf) -> Result<Self> {
         let home =
             std::path::absolute(&home).or_input(format_args!("cannot use {}", home.display()))?;
@@ -49,27 +57,35 @@ impl Dirs {
     }
 
     /// The checkpoints and the lock that a workdir's runs share.
-    pub fn workspace(&self, workdir: &std::path::Path) -> PathBuf {
-        // FNV-1a, because the name has to stay the same in every release.
-        let step = |hash: u64, byte: &u8| (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-        let hash = workdir
-            .as_os_str()
-            .as_encoded_bytes()
-            .iter()
-            .fold(0xcbf2_9ce4_8422_2325, step);
+    pub fn workspace(&self, workdir: &Path) -> PathBuf {
+        let hash = fnv1a(workdir.as_os_str().as_encoded_bytes());
         self.data.join("checkpoints").join(format!("{hash:016x}"))
     }
 }
 
-pub fn home() -> Option<PathBuf> {
-    etcetera::home_dir()
-        .ok()
-        .map(|home| home.canonicalize().unwrap_or(home))
+/// The 64-bit FNV-1a hash. The standard library's hash may change between releases.
+fn fnv1a(bytes: &[u8]) -> u64 {
+    const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
+    const PRIME: u64 = 0x100_0000_01b3;
+
+    let mut hash = OFFSET_BASIS;
+    for byte in bytes {
+        hash = (hash ^ u64::from(*byte)).wrapping_mul(PRIME);
+    }
+    hash
 }
 
-/// Another program's folder: where its variable says, or else its usual place in the home folder.
-pub fn folder_of(variable: &str, usual: &str) -> Option<PathBuf> {
-    super::var(variable)
-        .map(PathBuf::from)
-        .or_else(|| Some(home()?.join(usual)))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workspace_is_named_by_the_fnv1a_hash_of_its_path() {
+        let dirs = Dirs::at("/data".into()).unwrap();
+
+        assert_eq!(
+            dirs.workspace(Path::new("a")),
+            Path::new("/data/checkpoints/af63dc4c8601ec8c")
+        );
+    }
 }

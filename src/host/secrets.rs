@@ -1,15 +1,17 @@
 //! Keeps keys out of children's environments, the model's context and the journal.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
 
+/// What stands in a text where a secret was.
 pub const REDACTED: &str = "[redacted secret]";
 
-/// Variables that let their holder spend money on a model, or that switch an agent CLI to billing a key.
-pub(super) const PROVIDER_KEYS: [&str; 18] = [
+/// Variables that let their holder spend money on a model, or that make an agent CLI bill a key.
+pub const PROVIDER_KEYS: &[&str] = &[
     "OPENAI_API_KEY",
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -30,72 +32,120 @@ pub(super) const PROVIDER_KEYS: [&str; 18] = [
     "CLAUDE_CODE_USE_VERTEX",
 ];
 
+/// How the names of other secret variables usually end.
+const SECRET_ENDINGS: &[&str] = &["_KEY", "_TOKEN", "_SECRET", "PASSWORD"];
+
+// A short value is likely to be an ordinary word too, and replacing that would damage the work.
+// A variable that only looks secret by its name has to be longer still.
+const SHORTEST_PROVIDER_KEY: usize = 7;
+const SHORTEST_OTHER_SECRET: usize = 12;
+
+/// The shapes of Anthropic's, OpenAI's, OpenRouter's, Google's and GitHub's keys.
+static KEY_SHAPES: LazyLock<Regex> = LazyLock::new(|| {
+    let shapes = [
+        r"sk-(ant|proj|or)-[\w-]{20,}",
+        r"sk-[A-Za-z0-9]{32,}",
+        r"AIza[\w-]{35}",
+        r"gh[pousr]_\w{36,}",
+    ];
+    Regex::new(&format!(r"(?-u)\b({})", shapes.join("|"))).expect("the pattern is valid")
+});
+
+/// How those keys begin. Most runs meet none of them, and so never compile the pattern.
+const KEY_PREFIXES: &[&str] = &["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"];
+
 /// The secret values in our own environment.
 #[derive(Clone, Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets {
+    /// Longest first, so that a secret that holds another is replaced whole.
+    values: Vec<String>,
+}
 
 impl Secrets {
     pub fn from_env() -> Self {
-        let vars = std::env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        // A short value is likely to be an ordinary word too, and replacing that would damage the work.
-        let secret = |name: &str, value: &str| match PROVIDER_KEYS.contains(&name) {
-            true => value.len() >= 7,
-            false => {
-                value.len() >= 12
-                    && !value.starts_with('/')
-                    && ["_KEY", "_TOKEN", "_SECRET", "PASSWORD"]
-                        .iter()
-                        .any(|end| name.ends_with(end))
+        let mut values = Vec::new();
+        for (name, value) in std::env::vars_os() {
+            if let Some(name) = name.to_str()
+                && let Some(value) = value.to_str()
+                && is_secret(name, value.trim())
+            {
+                values.push(value.trim().to_owned());
             }
-        };
-        let mut values: Vec<_> = vars
-            .filter(|(name, value)| secret(name, value.trim()))
-            .collect();
-        values.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
-        Self(
-            values
-                .into_iter()
-                .map(|(_, value)| value.trim().to_owned())
-                .collect(),
-        )
+        }
+        values.sort_by_key(|value| Reverse(value.len()));
+        Self { values }
     }
 
+    /// Whether any of them is in this JSON text, where it would stand escaped.
     pub fn appear_in_json(&self, json: &str) -> bool {
-        self.0.iter().any(|secret| {
-            let escaped = Value::from(secret.as_str()).to_string();
-            json.contains(&escaped[1..escaped.len() - 1])
+        self.values.iter().any(|secret| {
+            let quoted = Value::from(secret.as_str()).to_string();
+            let escaped = &quoted[1..quoted.len() - 1];
+            json.contains(escaped)
         })
     }
 
     pub fn scrub(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, REDACTED)
-        })
+        let mut scrubbed = text.to_owned();
+        for secret in &self.values {
+            scrubbed = scrubbed.replace(secret, REDACTED);
+        }
+        scrubbed
     }
 
     pub fn scrub_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.scrub(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.scrub_json(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.scrub_json(field)),
-            _ => {}
+            Value::Array(items) => {
+                for item in items {
+                    self.scrub_json(item);
+                }
+            }
+            Value::Object(fields) => {
+                for field in fields.values_mut() {
+                    self.scrub_json(field);
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
         }
     }
 
-    /// Hides well-known shapes of key in the output of a tool or a command, whether or not they are ours.
+    /// Hides well-known shapes of key in a command's output, whether or not they are ours.
     pub fn scrub_shapes(text: &str) -> Cow<'_, str> {
-        static SHAPES: LazyLock<Regex> = LazyLock::new(|| {
-            let shapes = r"(?-u)\b(sk-(ant|proj|or)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|AIza[\w-]{35}|gh[pousr]_\w{36,})";
-            Regex::new(shapes).expect("the pattern is valid")
-        });
-        let may_match = ["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"]
-            .iter()
-            .any(|start| text.contains(start));
-        if may_match {
-            SHAPES.replace_all(text, REDACTED)
+        if KEY_PREFIXES.iter().any(|prefix| text.contains(prefix)) {
+            KEY_SHAPES.replace_all(text, REDACTED)
         } else {
             Cow::Borrowed(text)
         }
+    }
+}
+
+fn is_secret(name: &str, value: &str) -> bool {
+    if PROVIDER_KEYS.contains(&name) {
+        return value.len() >= SHORTEST_PROVIDER_KEY;
+    }
+    let is_named_as_secret = SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    // A path only says where a secret is kept.
+    let is_path = value.starts_with('/');
+    is_named_as_secret && !is_path && value.len() >= SHORTEST_OTHER_SECRET
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_token_is_a_secret_and_a_short_word_or_a_path_is_not() {
+        assert!(is_secret("DEPLOY_TOKEN", "0123456789ab"));
+        assert!(!is_secret("DEPLOY_TOKEN", "changeme"));
+        assert!(!is_secret("SSH_KEY", "/home/user/.ssh/id"));
+    }
+
+    #[test]
+    fn text_shaped_like_a_key_is_hidden_and_a_word_that_starts_alike_is_not() {
+        let key = format!("sk-ant-{}", "a".repeat(20));
+
+        assert_eq!(Secrets::scrub_shapes(&key), REDACTED);
+        assert_eq!(Secrets::scrub_shapes("sk-learn"), "sk-learn");
     }
 }

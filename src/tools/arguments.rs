@@ -1,112 +1,110 @@
-//! Checks a call's arguments against its tool's schema, forgiving what can be read in only one way.
+//! A call's arguments, and how those that the model gave become those that a tool's code reads.
 
 use serde_json::{Map, Value};
 
-use crate::domain::ToolDef;
+use super::schema;
+use crate::domain::{ToolDef, Type};
 
-/// `read_file(path, offset?, limit?)`.
-pub fn signature(tool: &ToolDef) -> String {
-    let name = |(name, _): (&String, _)| {
-        format!("{name}{}", if is_required(tool, name) { "" } else { "?" })
-    };
-    format!(
-        "{}({})",
-        tool.name,
-        properties(tool).map(name).collect::<Vec<_>>().join(", ")
-    )
+/// Arguments that have been checked, under the names that the tool's code uses.
+pub struct Arguments {
+    fields: Map<String, Value>,
 }
 
-fn properties(tool: &ToolDef) -> impl Iterator<Item = (&String, &Value)> {
-    tool.parameters["properties"]
-        .as_object()
-        .into_iter()
-        .flatten()
+impl Arguments {
+    /// An argument as text. One that was left out is empty.
+    pub fn text(&self, name: &str) -> String {
+        self.fields.get(name).map(as_text).unwrap_or_default()
+    }
+
+    /// An argument as a count. One that was left out, or is negative, is `None`.
+    pub fn count(&self, name: &str) -> Option<usize> {
+        let count = self.fields.get(name)?.as_u64()?;
+        Some(count as usize)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.keys().map(String::as_str)
+    }
+
+    pub fn to_json(&self) -> Value {
+        Value::Object(self.fields.clone())
+    }
 }
 
-fn is_required(tool: &ToolDef, name: &str) -> bool {
-    tool.parameters["required"]
-        .as_array()
-        .is_some_and(|required| required.iter().any(|required| required == name))
+/// A string as it is, and any other value as JSON.
+pub fn as_text(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
 }
 
-/// Whether the arguments are this tool's required ones, and there are enough of them to tell.
-pub fn fit_exactly(tool: &ToolDef, arguments: &Value) -> bool {
-    let given = arguments.as_object().filter(|given| given.len() > 1);
-    given.is_some_and(|given| {
-        properties(tool)
-            .filter(|(name, _)| is_required(tool, name))
-            .count()
-            == given.len()
-            && given.keys().all(|name| is_required(tool, name))
-    })
+/// How a tool takes its arguments.
+#[derive(Clone)]
+pub enum Binding {
+    /// Under the names in its definition.
+    ByName,
+    /// By their place in its definition, because a program may rename a built-in's parameters.
+    /// The code reads them by its `own_names`, and the model may use either.
+    ByPosition {
+        own_names: Vec<&'static str>,
+        required_count: usize,
+    },
+    /// Just these, each of exactly this type, down to the items of an array.
+    Typed(Vec<(String, Type)>),
+    /// Any object. The tool has more to say about a wrong one than a schema has.
+    Unchecked,
 }
 
-fn wrong(tool: &ToolDef, problem: &str) -> String {
-    let field = |(name, schema): (&String, &Value)| {
-        format!(
-            "\"{name}\": <{}>",
-            schema["type"].as_str().unwrap_or("value")
-        )
-    };
-    format!(
-        "{problem}. Call {} with {{{}}}",
-        signature(tool),
-        properties(tool).map(field).collect::<Vec<_>>().join(", ")
-    )
-}
-
-pub fn object(tool: &ToolDef, arguments: &Value) -> Result<Map<String, Value>, String> {
-    arguments
-        .as_object()
-        .cloned()
-        .ok_or_else(|| wrong(tool, "the arguments are not a valid JSON object"))
-}
-
-/// `aliases` are other names for the parameters, by position.
-pub fn checked(
-    tool: &ToolDef,
-    arguments: &Value,
-    aliases: &[&str],
-) -> Result<Map<String, Value>, String> {
-    let mut given = object(tool, arguments)?;
-    for (at, (name, schema)) in properties(tool).enumerate() {
-        let value = given
-            .get(name)
-            .or_else(|| given.get(*aliases.get(at)?))
-            .filter(|value| !value.is_null());
-        match (value, schema["type"].as_str()) {
-            (None, _) if is_required(tool, name) => {
-                return Err(wrong(tool, &format!("`{name}` is missing")));
-            }
-            (Some(value), Some(kind)) => {
-                let value = coerced(value, kind)
-                    .ok_or_else(|| wrong(tool, &format!("`{name}` is not of type {kind}")))?;
-                given.insert(name.clone(), value);
-            }
-            _ => {}
+impl Binding {
+    /// Checks what the model gave against the definition that it saw.
+    pub fn check(&self, definition: &ToolDef, given: &Value) -> Result<Map<String, Value>, String> {
+        match self {
+            Self::ByName | Self::Typed(_) => schema::check(definition, given, &[]),
+            Self::ByPosition { own_names, .. } => schema::check(definition, given, own_names),
+            Self::Unchecked => schema::object(definition, given),
         }
     }
-    Ok(given)
+
+    /// Turns [checked](Self::check) fields into what the tool's code reads.
+    pub fn bind(
+        &self,
+        definition: &ToolDef,
+        checked: Map<String, Value>,
+    ) -> Result<Arguments, String> {
+        let fields = match self {
+            Self::ByName | Self::Unchecked => checked,
+            Self::ByPosition { own_names, .. } => renamed(&checked, definition, own_names),
+            Self::Typed(parameters) => typed(&checked, parameters)?,
+        };
+        Ok(Arguments { fields })
+    }
 }
 
-fn coerced(value: &Value, kind: &str) -> Option<Value> {
-    match (kind, value) {
-        ("string", Value::String(_))
-        | ("boolean", Value::Bool(_))
-        | ("number", Value::Number(_)) => Some(value.clone()),
-        ("array", Value::Array(_)) | ("object", Value::Object(_)) => Some(value.clone()),
-        ("string", Value::Number(_) | Value::Bool(_)) => Some(value.to_string().into()),
-        ("integer", Value::Number(number)) if !number.is_f64() => Some(value.clone()),
-        ("integer", Value::Number(number)) => number
-            .as_f64()
-            .filter(|n| n.fract() == 0.0)
-            .map(|n| (n as i64).into()),
-        (_, Value::String(text)) => coerced(
-            &serde_json::from_str(text)
-                .ok()
-                .filter(|json: &Value| !json.is_string())?,
-            kind,
-        ),
-        _ => None,
+fn renamed(
+    checked: &Map<String, Value>,
+    definition: &ToolDef,
+    own_names: &[&str],
+) -> Map<String, Value> {
+    let mut fields = Map::new();
+    for (parameter, own_name) in schema::parameters(definition).iter().zip(own_names) {
+        if let Some(value) = checked.get(parameter.name) {
+            fields.insert((*own_name).to_owned(), value.clone());
+        }
     }
+    fields
+}
+
+fn typed(
+    checked: &Map<String, Value>,
+    parameters: &[(String, Type)],
+) -> Result<Map<String, Value>, String> {
+    let mut fields = Map::new();
+    for (name, wanted) in parameters {
+        let Some(value) = checked.get(name).and_then(|value| wanted.accept(value)) else {
+            return Err(format!("`{name}` must be {wanted}"));
+        };
+        fields.insert(name.clone(), value);
+    }
+    Ok(fields)
 }

@@ -72,21 +72,6 @@ fn merge(ty: &Type, target: &mut Value, update: &Value, path: &str) -> Result<()
     Ok(())
 }
 
-// BRIDGE: use tools::built_in
-/// A built-in tool's parameters, in the order that a declaration binds, and how many it must have.
-pub fn built_in_parameters(tool: &str) -> Option<(&'static [&'static str], usize)> {
-    Some(match tool {
-        "read_file" => (&["path", "offset", "limit"], 1),
-        "write_file" => (&["path", "content"], 2),
-        "edit_file" => (&["path", "old", "new"], 3),
-        "list_dir" => (&["path"], 0),
-        "search" => (&["pattern", "path"], 1),
-        "shell" | "execute" => (&["command"], 1),
-        "ask_human" => (&["question"], 1),
-        _ => return None,
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;

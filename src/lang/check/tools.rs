@@ -1,12 +1,11 @@
 //! The declarations in the `tools` block, and the types that they name.
 
 use super::duplicates;
-use crate::domain::{ProgramTool, Type, built_in_parameters};
+use crate::domain::{ProgramTool, Type};
 use crate::lang::ast::{Identifier, ToolSyntax, TypeSyntax, TypedName};
 use crate::lang::diagnostic::Diagnostics;
 use crate::lang::typing::FUNCTIONS;
-
-const SET_STATE: &str = "set_state";
+use crate::tools::{self, SET_STATE};
 
 /// The longest name that every provider takes for a tool.
 const MAX_NAME_BYTES: usize = 64;
@@ -58,7 +57,7 @@ fn check_declaration(tool: &ToolSyntax, diagnostics: &mut Diagnostics) {
 fn check_without_body(tool: &ToolSyntax, diagnostics: &mut Diagnostics) {
     let name = &tool.name.value;
     let span = &tool.name.span;
-    let Some((parameters, required)) = built_in_parameters(name) else {
+    let Some(built_in) = tools::built_in(name) else {
         // It is only a warning, because a program that the library runs may be given the tool.
         let label = "give it a body, like `{ shell \"...\" }`, or supply it through the library";
         diagnostics.warning(
@@ -69,7 +68,8 @@ fn check_without_body(tool: &ToolSyntax, diagnostics: &mut Diagnostics) {
         return;
     };
     // Parameters bind by position, so only their number can be wrong.
-    if !(required..=parameters.len()).contains(&tool.parameters.len()) {
+    let parameters = built_in.parameter_names();
+    if !(built_in.required_count()..=parameters.len()).contains(&tool.parameters.len()) {
         let message = format!("the built-in `{name}` takes other parameters");
         diagnostics.error(span, message, format!("it takes {}", parameters.join(", ")));
     }

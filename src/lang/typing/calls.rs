@@ -3,8 +3,9 @@
 use super::checker::{TypeChecker, TypedNode};
 use super::{names, operators};
 use crate::domain::expr::Node;
-use crate::domain::{ProgramTool, Type, units};
+use crate::domain::{Effect, ProgramTool, Type, units};
 use crate::lang::ast::{Expression, Identifier, SourceSpan};
+use crate::tools;
 
 const LEN: &str = "len";
 const CONTAINS: &str = "contains";
@@ -106,10 +107,17 @@ impl TypeChecker<'_> {
 
 /// What a tool of the program's own does is up to its author, whatever it is called.
 fn fits_a_condition(tool: &ProgramTool) -> bool {
-    tool.body.is_some() || !["write_file", "edit_file", "ask_human"].contains(&tool.name.as_str())
+    tool.body.is_some()
+        || tools::built_in(&tool.name).is_none_or(|built_in| built_in.fits_a_condition())
 }
 
 fn what_a_condition_can_call() -> String {
-    let readers = ["read_file", "list_dir", "search"].join(", ");
+    let mut readers = Vec::new();
+    for built_in in tools::built_ins() {
+        if built_in.effect() == Effect::Reads {
+            readers.push(built_in.name);
+        }
+    }
+    let readers = readers.join(", ");
     format!("a condition can call {readers}, commands and your own tools")
 }

@@ -167,8 +167,7 @@ fn usable_item(group: &'static str, offer: &Offer) -> Item<Choice> {
 }
 
 fn other_item(offer: &Offer) -> Item<Choice> {
-    let can_start =
-        offer.note.contains("ollama serve") && host::find_program("ollama", None).is_some();
+    let can_start = offer.note.contains("ollama serve") && host::find_program("ollama").is_some();
     match offer.spec.as_str() {
         "ollama" if can_start => Item::new(
             "Set up",
@@ -194,7 +193,7 @@ fn other_item(offer: &Offer) -> Item<Choice> {
 
 fn start_ollama() -> Result<()> {
     let mut server =
-        host::terminal::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
+        host::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
     let started = Instant::now();
     while host::block_on(catalog::models(Provider::Ollama)).is_err() {
         if started.elapsed() > Duration::from_secs(30)

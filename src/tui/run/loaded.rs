@@ -8,7 +8,7 @@ use crate::engine::net_changes;
 use crate::host::Dirs;
 use crate::improve::Role;
 use crate::state::{Detail, RunState};
-use crate::tools::{self, Access, Invocation};
+use crate::tools;
 use crate::tui::diff::Diff;
 use crate::workspace::{Confined, Objects};
 
@@ -203,16 +203,8 @@ pub fn grade_step(state: &RunState, step: usize) -> Option<usize> {
 /// What the pending call would do to its file.
 fn proposed(dirs: &Dirs, state: &RunState) -> Option<Change> {
     let call = state.pending_call()?;
-    let Ok(Invocation::Edit(edit)) = tools::resolve(
-        &state.spec,
-        &tools::offered(&state.spec, Access::Full),
-        call,
-    ) else {
-        return None;
-    };
-    let proposal = edit
-        .propose(&Confined::open(&state.spec.workdir, dirs).ok()?)
-        .ok()?;
+    let files = Confined::open(&state.spec.workdir, dirs).ok()?;
+    let proposal = tools::preview_edit(&state.spec, call, &files)?;
     Some(Change::between(
         &proposal.path,
         &String::from_utf8_lossy(&proposal.before.unwrap_or_default()),

@@ -1,0 +1,37 @@
+//! Jest. It names the tests that pass with `--verbose`, or when there is one file.
+
+use super::counts;
+use super::pattern::Pattern;
+use crate::domain::Tally;
+
+/// `Tests:       2 failed, 1 skipped, 2 passed, 5 total`
+static SUMMARY: Pattern = Pattern::new(r"^Tests: +(.*total)$");
+
+/// The heading of a failure, and its message with what was expected and received.
+static FAILED: Pattern = Pattern::new(r"^  ● (.+)\n\n +(.*(?:\n\n +Expected.*\n +Received.*)?)");
+
+static PASSED: Pattern = Pattern::new(r"^ +✓ (.+?)(?: \(\d+ m?s\))?$");
+
+pub fn read(output: &str) -> Option<Tally> {
+    if !output.contains("Test Suites:") {
+        return None;
+    }
+    let counts = counts::of_summaries(&SUMMARY, output)?;
+    Some(Tally {
+        broken: output.contains("● Test suite failed to run"),
+        failing: FAILED.failures(output),
+        passing: PASSED.names(output),
+        ..counts
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::gate::readers::samples::{Passes, check_test_runner};
+
+    #[test]
+    fn real_output_is_read() {
+        check_test_runner("jest", Passes::Counted);
+        check_test_runner("jest-verbose", Passes::Counted);
+    }
+}

@@ -1,0 +1,123 @@
+//! Reads counts and test names from the output of test runners, linters and type checkers.
+//!
+//! Each tool has a file here, and a row in one of the two tables. A reader answers only when it
+//! finds its tool's own summary, so other output stays uncounted. Most first look for a word that
+//! their tool always prints, which spares compiling their patterns.
+
+mod cargo;
+mod counts;
+mod diagnostics;
+mod go;
+mod jest;
+mod mypy;
+mod nextest;
+mod node;
+mod pattern;
+mod pytest;
+mod ruff;
+#[cfg(test)]
+mod samples;
+mod tap;
+mod tsc;
+mod unittest;
+mod vitest;
+
+use std::collections::HashSet;
+
+pub use cargo::broke_off;
+
+use self::pattern::Pattern;
+use crate::domain::Tally;
+
+/// One script may run several of these, and then their counts add up.
+const TEST_RUNNERS: &[OutputReader] = &[
+    nextest::read,
+    cargo::read,
+    pytest::read,
+    unittest::read,
+    jest::read,
+    vitest::read,
+    node::read,
+    tap::read,
+    go::read,
+];
+
+/// These count only where no tests ran, and the first that answers is believed.
+const LINTERS: &[OutputReader] = &[tsc::read, mypy::read, ruff::read];
+
+type OutputReader = fn(output: &str) -> Option<Tally>;
+
+/// Every verdict is stored, and a broken import can fail many thousands of tests.
+const MAX_NAMED_FAILURES: usize = 500;
+
+/// How any command can give its own count.
+static STATED_FAILURES: Pattern = Pattern::new(r"\b(?:SPINLOOP|TYPED_LOOP)_FAILS=(\d+)");
+
+/// Reads output from which colours have been removed.
+pub fn read(output: &str) -> Option<Tally> {
+    // Every summary holds a number.
+    if !output.contains(|letter: char| letter.is_ascii_digit()) {
+        return None;
+    }
+    if let Some(tally) = read_stated_count(output) {
+        return Some(tally);
+    }
+    // Whatever ran before the build failed says nothing about the code as a whole.
+    if let Some(tally) = cargo::read_build_failure(output) {
+        return Some(tally);
+    }
+    let tests = counts::sum(TEST_RUNNERS.iter().filter_map(|read| read(output)));
+    let mut tally = tests.or_else(|| LINTERS.iter().find_map(|read| read(output)))?;
+    tidy_names(&mut tally);
+    Some(tally)
+}
+
+fn read_stated_count(output: &str) -> Option<Tally> {
+    if !output.contains("_FAILS=") {
+        return None;
+    }
+    let last = STATED_FAILURES.matches(output).last()?;
+    Some(Tally {
+        failed: counts::parse(&last[1]),
+        ..Tally::default()
+    })
+}
+
+fn tidy_names(tally: &mut Tally) {
+    // Many runners name a failure twice: as it happens, and in their summary.
+    let mut named = HashSet::new();
+    tally.failing.retain(|test| named.insert(test.name.clone()));
+    tally.failing.truncate(MAX_NAMED_FAILURES);
+
+    // A list that lacks some passing tests would make those look lost.
+    if tally.passed != Some(tally.passing.len() as u32) {
+        tally.passing.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_stated_count_wins_over_any_summary() {
+        let tally = read("1 failed in 0.1s\nTYPED_LOOP_FAILS=9\nSPINLOOP_FAILS=4").unwrap();
+
+        assert_eq!(tally.failed, 4);
+    }
+
+    #[test]
+    fn output_that_only_resembles_a_summary_is_not_counted() {
+        assert_eq!(read("3 files copied in 2s\nerror: 1 thing"), None);
+    }
+
+    #[test]
+    fn the_counts_of_two_runners_add_up() {
+        let output = samples::output("pytest", "red") + &samples::output("jest", "green");
+
+        let tally = read(&output).unwrap();
+
+        assert_eq!(tally.failed, 2);
+        assert_eq!(tally.passed, Some(6));
+    }
+}

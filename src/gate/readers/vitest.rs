@@ -1,0 +1,33 @@
+//! Vitest. It names passing tests only in the files that fail, which says nothing about the
+//! others, so those names are not read.
+
+use super::counts;
+use super::pattern::Pattern;
+use crate::domain::Tally;
+
+/// `Tests  2 failed | 2 passed | 1 skipped (5)`
+static SUMMARY: Pattern = Pattern::new(r"^ +Tests  (.*)");
+
+static FAILED: Pattern = Pattern::new(r"^ FAIL +(.+)\n(?:(\w.*))?");
+
+pub fn read(output: &str) -> Option<Tally> {
+    if !output.contains("Test Files") {
+        return None;
+    }
+    let counts = counts::of_summaries(&SUMMARY, output)?;
+    Some(Tally {
+        broken: output.contains("⎯ Failed Suites "),
+        failing: FAILED.failures(output),
+        ..counts
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::gate::readers::samples::{Passes, check_test_runner};
+
+    #[test]
+    fn real_output_is_read() {
+        check_test_runner("vitest", Passes::Counted);
+    }
+}

@@ -1,0 +1,11 @@
+//! The wall clock.
+
+use std::time::UNIX_EPOCH;
+
+/// Milliseconds since 1970, or 0 on a clock that is set before that.
+pub fn now_ms() -> u64 {
+    match UNIX_EPOCH.elapsed() {
+        Ok(since_1970) => since_1970.as_millis() as u64,
+        Err(_) => 0,
+    }
+}

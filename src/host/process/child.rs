@@ -1,0 +1,334 @@
+//! A child process while it lives.
+//!
+//! It leads a session of its own, so it has no terminal to open. When it exits, its process group
+//! ends with it, and dropping a [`Process`] before that ends everything that it has started.
+
+use std::io::{self, PipeReader};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::unix::pipe::Receiver;
+use tokio::process::{ChildStdin, Command};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::capture::Capture;
+use super::session::Session;
+use super::{Completion, Job, Output};
+use crate::domain::LogFailure;
+use crate::host::secrets::PROVIDER_KEYS;
+
+/// How long output is still read after the child has exited. Something that has left its group
+/// may hold the pipe open for ever.
+const DRAIN: Duration = Duration::from_millis(250);
+
+/// After Ctrl-Z a deadline can be past although the child finished long ago, so it gets this long
+/// to show that it has.
+const LAST_LOOK: Duration = Duration::from_millis(50);
+
+/// What a pipe holds on Linux, so that one read can empty it.
+const READ_SIZE: usize = 64 << 10;
+
+/// Git sets these for its hooks. Inherited, they would point a child's git at another repository.
+const GIT_LOCATION: &[&str] = &[
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_COMMON_DIR",
+];
+
+/// A shell reports a death by signal as this plus the signal's number.
+const SIGNALLED: i32 = 128;
+
+/// Stands for a status that the system would not tell us.
+const UNKNOWN_STATUS: i32 = -1;
+
+pub struct Process {
+    child: Box<dyn ChildWrapper>,
+    session: Option<Session>,
+    stdout: OutputPipe,
+    stderr: OutputPipe,
+    captured_stderr: Capture,
+    exit_code: Option<i32>,
+    /// When to stop reading. It counts only once there is an exit code.
+    drain_until: Instant,
+}
+
+impl Process {
+    /// Starts a job on this machine, with the rights of the calling thread.
+    pub(in crate::host) fn spawn(job: &Job) -> io::Result<Self> {
+        let mut command = command_for(job);
+        let (stdout, stdout_writer) = io::pipe()?;
+        let mut stderr = OutputPipe::default();
+        if job.has_separate_stderr {
+            let (reader, writer) = io::pipe()?;
+            stderr = OutputPipe::open(reader)?;
+            command.stderr(writer);
+        } else {
+            command.stderr(stdout_writer.try_clone()?);
+        }
+        command.stdout(stdout_writer);
+        let stdout = OutputPipe::open(stdout)?;
+
+        let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+        Ok(Self {
+            session: child.id().and_then(Session::led_by),
+            // The wrapper would wait for the whole group, which we end as soon as its leader exits.
+            child: child.into_inner(),
+            stdout,
+            stderr,
+            captured_stderr: Capture::default(),
+            exit_code: None,
+            drain_until: Instant::now(),
+        })
+    }
+
+    /// The pipe to the standard input of a job that [asked for one](Job::piped_stdin).
+    pub fn take_stdin(&mut self) -> Option<ChildStdin> {
+        self.child.stdin().take()
+    }
+
+    /// Gives the child all of its input. This goes on in the background, because a child may not
+    /// read on until we have read what it wrote.
+    pub fn send(&mut self, input: String) {
+        let Some(mut stdin) = self.take_stdin() else {
+            return;
+        };
+        tokio::spawn(async move {
+            let written = stdin.write_all(input.as_bytes()).await;
+            written.or_log("write to a child's standard input");
+        });
+    }
+
+    /// The next piece of output, or `None` once the child has exited and its output is read.
+    pub async fn read(&mut self) -> Option<&[u8]> {
+        while self.is_running() || self.stdout.is_open() || self.stderr.is_open() {
+            let is_running = self.is_running();
+            tokio::select! {
+                length = self.stdout.read() => {
+                    if length > 0 {
+                        return Some(&self.stdout.buffer[..length]);
+                    }
+                }
+                length = self.stderr.read() => {
+                    self.captured_stderr.push(&self.stderr.buffer[..length]);
+                }
+                status = self.child.wait(), if is_running => self.record_exit(status),
+                () = sleep_until(self.drain_until), if !is_running => break,
+            }
+        }
+        None
+    }
+
+    /// Reads until the child exits or its time is up. `watch` sees the output as it comes.
+    pub async fn finish(mut self, time_limit: Duration, mut watch: impl FnMut(&[u8])) -> Output {
+        let mut capture = Capture::default();
+        let finished_in_time = {
+            let mut read_all = std::pin::pin!(async {
+                while let Some(piece) = self.read().await {
+                    watch(piece);
+                    capture.push(piece);
+                }
+            });
+            timeout(time_limit, &mut read_all).await.is_ok()
+                || timeout(LAST_LOOK, read_all).await.is_ok()
+        };
+        let completion = match self.exit_code {
+            Some(code) if finished_in_time => Completion::Exited(code),
+            _ => Completion::TimedOut,
+        };
+        Output {
+            completion,
+            text: capture.text(),
+            stderr: self.stderr(),
+        }
+    }
+
+    /// The status as a shell reports it, once [`Self::read`] has seen the child exit.
+    pub fn exit_code(&self) -> Option<i32> {
+        self.exit_code
+    }
+
+    /// The standard error so far, of a job that [keeps it apart](Job::separate_stderr).
+    pub fn stderr(&self) -> String {
+        self.captured_stderr.text()
+    }
+
+    fn is_running(&self) -> bool {
+        self.exit_code.is_none()
+    }
+
+    fn record_exit(&mut self, status: io::Result<ExitStatus>) {
+        let code = status.or_log("wait for a child").and_then(shell_status);
+        self.exit_code = Some(code.unwrap_or(UNKNOWN_STATUS));
+        self.drain_until = Instant::now() + DRAIN;
+        if let Some(session) = &self.session {
+            session.kill_group();
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Output that is still open after the exit is held by something that has left the group.
+        let may_have_survivors = self.is_running() || self.stdout.is_open();
+        if may_have_survivors && let Some(session) = &self.session {
+            session.kill_all();
+        }
+    }
+}
+
+fn command_for(job: &Job) -> Command {
+    let mut command = Command::new(&job.program);
+    command.args(&job.arguments);
+    command.current_dir(&job.dir);
+    // Some programs believe this variable rather than ask the system.
+    command.env("PWD", &job.dir);
+    for name in PROVIDER_KEYS.iter().chain(GIT_LOCATION) {
+        if !job.passed_variables.iter().any(|passed| passed == name) {
+            command.env_remove(name);
+        }
+    }
+    command.envs(job.variables.iter().cloned());
+    if job.has_piped_stdin {
+        command.stdin(Stdio::piped());
+    } else {
+        command.stdin(Stdio::null());
+    }
+    command
+}
+
+fn shell_status(status: ExitStatus) -> Option<i32> {
+    match status.code() {
+        Some(code) => Some(code),
+        None => Some(SIGNALLED + status.signal()?),
+    }
+}
+
+/// Our end of a child's output. By default it is closed.
+#[derive(Default)]
+struct OutputPipe {
+    receiver: Option<Receiver>,
+    buffer: Vec<u8>,
+}
+
+impl OutputPipe {
+    fn open(reader: PipeReader) -> io::Result<Self> {
+        Ok(Self {
+            receiver: Some(Receiver::from_owned_fd(reader.into())?),
+            buffer: vec![0; READ_SIZE],
+        })
+    }
+
+    fn is_open(&self) -> bool {
+        self.receiver.is_some()
+    }
+
+    /// Reads into the buffer and returns the length. That is 0 once, at the end of the output;
+    /// after that it waits for ever, so that a `select!` passes it over.
+    async fn read(&mut self) -> usize {
+        let Some(receiver) = &mut self.receiver else {
+            return std::future::pending().await;
+        };
+        let read = receiver.read(&mut self.buffer).await;
+        let length = read.or_log("read a child's output").unwrap_or(0);
+        if length == 0 {
+            self.receiver = None;
+        }
+        length
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::host::JobKind;
+
+    const AMPLE: Duration = Duration::from_secs(60);
+
+    fn shell(command: &str) -> Job {
+        Job::shell(JobKind::Setup, command, Path::new("/"))
+    }
+
+    async fn run(job: Job, time_limit: Duration) -> Output {
+        let process = Process::spawn(&job).unwrap();
+        process.finish(time_limit, |_| {}).await
+    }
+
+    #[tokio::test]
+    async fn standard_error_is_part_of_the_output() {
+        let output = run(shell("echo out; echo err >&2; exit 3"), AMPLE).await;
+
+        assert_eq!(output.completion, Completion::Exited(3));
+        assert_eq!(output.text, "out\nerr\n");
+    }
+
+    #[tokio::test]
+    async fn standard_error_can_be_kept_apart() {
+        let job = shell("echo out; echo err >&2").separate_stderr();
+
+        let output = run(job, AMPLE).await;
+
+        assert_eq!(output.text, "out\n");
+        assert_eq!(output.stderr, "err\n");
+    }
+
+    #[tokio::test]
+    async fn a_signal_is_reported_as_a_shell_would() {
+        let output = run(shell("kill -9 $$"), AMPLE).await;
+
+        assert_eq!(output.completion, Completion::Exited(137));
+    }
+
+    #[tokio::test]
+    async fn a_child_that_outstays_its_time_has_timed_out() {
+        let output = run(shell("sleep 600"), Duration::from_millis(1)).await;
+
+        assert_eq!(output.completion, Completion::TimedOut);
+    }
+
+    #[tokio::test]
+    async fn a_child_answers_while_its_input_is_still_open() {
+        let mut process = Process::spawn(&shell("cat").piped_stdin()).unwrap();
+        let mut stdin = process.take_stdin().unwrap();
+
+        for message in [b"ping", b"pong"] {
+            stdin.write_all(message).await.unwrap();
+            assert_eq!(process.read().await.unwrap(), message);
+        }
+    }
+
+    #[tokio::test]
+    async fn what_a_child_leaves_in_the_background_ends_with_it() {
+        let mut process = Process::spawn(&shell("sleep 600 &")).unwrap();
+
+        while process.read().await.is_some() {}
+
+        // The pipe closes only when the last process that holds it has ended.
+        timeout(AMPLE, wait_for_close(&mut process.stdout))
+            .await
+            .unwrap();
+    }
+
+    #[tokio::test]
+    async fn dropping_a_process_ends_what_it_has_started() {
+        let mut process = Process::spawn(&shell("sleep 600 & echo started; wait")).unwrap();
+        process.read().await.unwrap();
+        let mut stdout = std::mem::take(&mut process.stdout);
+
+        drop(process);
+
+        timeout(AMPLE, wait_for_close(&mut stdout)).await.unwrap();
+    }
+
+    async fn wait_for_close(pipe: &mut OutputPipe) {
+        while pipe.is_open() {
+            pipe.read().await;
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Child processes that cannot hang a run, flood its memory or outlive it.
+//!
+//! A [`Job`] says what to run, a [`Runner`](super::Runner) starts it, and a [`Process`] is the
+//! result while it lives.
+
+mod capture;
+mod child;
+mod detached;
+mod job;
+mod output;
+mod pipeline;
+mod session;
+
+pub use child::Process;
+pub use detached::start_detached;
+pub use job::{Job, JobKind};
+pub use output::{Completion, Output};
+pub use pipeline::{BROKEN_PIPE, has_pipeline};

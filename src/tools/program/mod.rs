@@ -1,0 +1,155 @@
+//! The source of a `.loop` program's tools.
+//!
+//! A program is offered just what it declares, and the means to set its state and to ask. A
+//! declaration either has a body of its own, or gives its parameters to a tool of another source.
+
+mod body;
+mod condition;
+mod last_output;
+mod set_state;
+
+pub use condition::condition_value;
+pub use last_output::state_with_last_output;
+pub use set_state::{SET_STATE, StateUpdate};
+
+use super::arguments::Binding;
+use super::source::Supplies;
+use super::tool::Tool;
+use super::{BuiltIn, built_in, built_ins};
+use crate::domain::{Error, Program, ProgramTool, Result, ToolDef, Type};
+
+/// Replaces the other sources' tools with the program's, if the run has a program.
+pub fn declare_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
+    let Some(program) = &supplies.spec.program else {
+        return Ok(());
+    };
+    let supplied = std::mem::take(tools);
+    for declaration in &program.tools {
+        tools.push(match &declaration.body {
+            Some(command) => body::tool(declaration, command),
+            None => redeclared(declaration, &supplied)?,
+        });
+    }
+    tools.push(set_state::tool(program));
+    for tool in built_ins() {
+        if tool.is_always_offered() {
+            tools.push(undeclared(tool.into_tool(), &supplied));
+        }
+    }
+    Ok(())
+}
+
+/// Another source's tool, with the parameters that the program gives it.
+fn redeclared(declaration: &ProgramTool, supplied: &[Tool]) -> Result<Tool> {
+    let name = &declaration.name;
+    // A program may declare a built-in tool that is not on offer otherwise, or by its alias.
+    let Some(mut tool) = named(name, supplied).or_else(|| built_in(name).map(BuiltIn::into_tool))
+    else {
+        let problem = format!("the tool `{name}` is not built in and has no body");
+        let fix = "give it a body, like { shell \"...\" }, or supply it through the library";
+        return Err(Error::input(problem).help(fix));
+    };
+    let required_count = match tool.binding {
+        Binding::ByPosition { required_count, .. } => required_count,
+        _ => declaration.parameters.len(),
+    };
+    let mut definition = definition_of(declaration, required_count);
+    if definition.description.is_empty() {
+        definition.description = tool.definition.description;
+    }
+    tool.definition = definition;
+    Ok(tool)
+}
+
+/// A built-in tool that every program has. A closure of the same name does its work, if one is
+/// supplied.
+fn undeclared(built_in: Tool, supplied: &[Tool]) -> Tool {
+    match named(&built_in.definition.name, supplied) {
+        Some(tool) => Tool {
+            definition: built_in.definition,
+            ..tool
+        },
+        None => built_in,
+    }
+}
+
+fn named(name: &str, tools: &[Tool]) -> Option<Tool> {
+    tools
+        .iter()
+        .find(|tool| tool.definition.name == name)
+        .cloned()
+}
+
+/// A declaration as the model sees it. Its first `required_count` parameters are required.
+fn definition_of(declaration: &ProgramTool, required_count: usize) -> ToolDef {
+    let required = declaration.parameters.iter().take(required_count);
+    let mut parameters = Type::Object(declaration.parameters.clone()).schema();
+    parameters["required"] = required.map(|(name, _)| name.as_str()).collect();
+    ToolDef {
+        name: declaration.name.clone(),
+        description: declaration.description.clone(),
+        parameters,
+    }
+}
+
+/// The type that a program says a tool returns.
+fn return_type<'program>(program: &'program Program, tool: &str) -> Option<&'program Type> {
+    let mut declarations = program.tools.iter();
+    let declaration = declarations.find(|declaration| declaration.name == tool)?;
+    declaration.returns.as_ref()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::domain::{Call, Spec};
+    use crate::tools::{Invocation, Offering, Toolbox};
+
+    /// A program that declares one tool without a body, whose parameters are strings.
+    fn declaring(name: &str, parameters: &[&str]) -> Result<Toolbox> {
+        let parameters: Vec<Value> = parameters.iter().map(|name| json!([name, ""])).collect();
+        let program = json!({
+            "state": {},
+            "tools": [{"name": name, "description": "", "parameters": parameters}],
+            "invariants": [],
+            "limits": [],
+        });
+        let spec = Spec {
+            program: serde_json::from_value(program).unwrap(),
+            ..Spec::default()
+        };
+        Toolbox::open(&spec, HashMap::new())
+    }
+
+    #[test]
+    fn a_program_is_offered_what_it_declares_and_two_tools_more() {
+        let toolbox = declaring("execute", &["line"]).unwrap();
+
+        let definitions = toolbox.definitions(Offering::All);
+
+        let names: Vec<_> = definitions.iter().map(|tool| &tool.name).collect();
+        assert_eq!(names, ["execute", "set_state", "ask_human"]);
+    }
+
+    #[test]
+    fn a_renamed_parameter_of_a_built_in_tool_goes_by_either_name() {
+        let toolbox = declaring("write_file", &["file", "text"]).unwrap();
+
+        for name in ["file", "path"] {
+            let call = Call::new("", "write_file", json!({name: "a.txt", "text": "b"}));
+
+            let invocation = toolbox.resolve(&call, Offering::All);
+
+            assert!(matches!(invocation, Ok(Invocation::EditsFile(edit)) if edit.path == "a.txt"));
+        }
+    }
+
+    #[test]
+    fn a_declaration_that_nothing_supplies_is_refused() {
+        assert!(declaring("deploy", &[]).is_err_and(|error| error.is_bad_input()));
+    }
+}

@@ -1,0 +1,37 @@
+//! Where a run's tools come from.
+//!
+//! Opening a source does no I/O. It reads its definitions from the run's [`Spec`], so a resumed
+//! run, a fork and a screen that only watches all see the tools that the model saw. A source that
+//! needs a process or a connection makes it when a tool is first called.
+
+use std::collections::HashMap;
+
+use super::tool::Tool;
+use super::{ToolFn, built_in, closure, program};
+use crate::domain::{Result, Spec};
+
+/// Every source. The model sees their tools in this order, and of two with one name the first.
+/// The program comes last, because it chooses among the tools of all the others.
+const SOURCES: &[ToolSource] = &[
+    closure::add_tools,
+    built_in::add_tools,
+    program::declare_tools,
+];
+
+/// Adds its tools to those of the sources before it.
+type ToolSource = fn(&mut Supplies, &mut Vec<Tool>) -> Result<()>;
+
+/// What sources are opened from.
+pub struct Supplies<'spec> {
+    pub spec: &'spec Spec,
+    /// The code of the spec's `functions`, by name, which no journal can hold.
+    pub closures: HashMap<String, ToolFn>,
+}
+
+pub fn open_all(mut supplies: Supplies) -> Result<Vec<Tool>> {
+    let mut tools = Vec::new();
+    for source in SOURCES {
+        source(&mut supplies, &mut tools)?;
+    }
+    Ok(tools)
+}
