@@ -237,7 +237,7 @@ impl<S> Loop<S> {
             },
             closures,
             observers: observer.into_iter().collect(),
-            ..Setup::new(dirs.clone())
+            ..Setup::new(dirs.clone(), crate::model::Settings::from_env())
         };
         let running = LiveRun::spawn(
             async move || Driver::create(spec, None, setup).await,

@@ -75,7 +75,7 @@ pub fn prepare(
     let put = |file: &str, text: &str| host::fs::write_whole(&workdir.join(file), text.as_bytes());
     let script = |file: &str, text: &str| {
         host::fs::write_whole(&scratch.join(file), text.as_bytes())
-            .map(|()| format!("script:{}", scratch.join(file).display()))
+            .map(|()| crate::domain::ModelSpec::of_script(&scratch.join(file)).to_string())
     };
     let commands = |commands: &[&str]| {
         commands

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::{Config, worktree};
 use crate::domain::{Cycles, Error, Program, Reason, Result, Spec, Type};
-use crate::engine::{Amendments, Closures, Driver, LiveRun, Observer, Setup, located};
+use crate::engine::{Amendments, Closures, Driver, LiveRun, Observer, Setup};
 use crate::host::{self, Dirs};
+use crate::improve;
+use crate::model::{self, located};
 use crate::state::RunState;
 use crate::store::{self, Reader, Summary};
-use crate::{improve, model};
 
 /// The pause between a demo's scripted words, on a screen.
 const DEMO_PACE: Duration = Duration::from_millis(55);
@@ -138,12 +139,9 @@ impl App {
         let models = model::Settings {
             prices: self.config.prices.clone(),
             ollama_options: self.config.ollama.clone(),
-            pace: Duration::ZERO,
+            ..model::Settings::from_env()
         };
-        Setup {
-            models,
-            ..Setup::new(self.dirs.clone())
-        }
+        Setup::new(self.dirs.clone(), models)
     }
 
     /// Starts a run for a person at a screen.

@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::App;
-use crate::agent_cli;
-use crate::domain::{AgentCli, Billing, Error, Provider, Result, Usd, units};
+use crate::agent_cli::AgentCli;
+use crate::domain::{Billing, Error, Result, Usd, units};
 use crate::host;
-use crate::model::catalog::{self, Facts};
+use crate::model::{ModelChoice, ModelFacts, Obstacle, Provider, ollama};
 
 /// What the picker offers to pull when Ollama has nothing: small, and able to call tools.
-pub const FIRST_PULL: &str = "qwen3:4b";
+pub const FIRST_PULL: &str = ollama::FIRST_MODEL;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Offer {
@@ -24,6 +24,8 @@ pub struct Offer {
     pub price: Option<(Usd, Usd)>,
     /// Its size, window and price in words, or how to make it available.
     pub note: String,
+    #[serde(skip)]
+    pub obstacle: Option<Obstacle>,
 }
 
 fn unavailable(spec: &str, fix: &str) -> Offer {
@@ -34,49 +36,30 @@ fn unavailable(spec: &str, fix: &str) -> Offer {
     }
 }
 
-pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
-    let name = provider.name();
-    let listed = match catalog::models(provider).await {
-        Ok(listed) if listed.is_empty() && provider == Provider::Ollama => {
-            return vec![unavailable(
-                name,
-                &format!("run `ollama pull {FIRST_PULL}`"),
-            )];
-        }
+pub async fn of_provider(app: &App, provider: &Provider) -> Vec<Offer> {
+    let settings = app.setup().models;
+    let listed = match provider.models(&settings.endpoints).await {
         Ok(listed) => listed,
-        Err(_)
-            if provider == Provider::Ollama
-                && host::var("OLLAMA_HOST").is_none()
-                && host::find_program(name).is_none() =>
-        {
-            return vec![unavailable(name, "install it from ollama.com")];
-        }
-        Err(error) => {
-            return vec![unavailable(
-                name,
-                error
-                    .to_string()
-                    .rsplit("\nhelp: ")
-                    .find(|part| !part.contains("spinloop-tui models"))
-                    .unwrap_or_default(),
-            )];
+        Err(why) => {
+            return vec![Offer {
+                obstacle: Some(why.obstacle),
+                ..unavailable(provider.name, &why.fix)
+            }];
         }
     };
     // Calling tools matters most, then being made for code, then size.
-    let fitness = |facts: &&Facts| (facts.tools, facts.name.contains("code"), facts.size);
+    let fitness =
+        |facts: &&ModelFacts| (facts.calls_tools, facts.name.contains("code"), facts.size);
     let best = listed
         .iter()
         .max_by_key(fitness)
-        .filter(|_| provider == Provider::Ollama)
+        .filter(|_| provider.is_local())
         .map(|facts| facts.name.clone());
-    let offer = |facts: Facts| {
-        let spec = format!("{name}:{}", facts.name);
-        let billing = app
-            .config
-            .prices
-            .get(&spec)
-            .or(app.config.prices.get(&facts.name))
-            .map_or(facts.billing, |price| Billing::Priced(*price));
+    let offer = |facts: ModelFacts| {
+        let spec = provider.spec_of(&facts.name);
+        let billing = settings
+            .configured_price(provider, &facts.name)
+            .map_or(facts.billing, Billing::Priced);
         let price = if let Billing::Priced(price) = billing {
             Some((price.input, price.output))
         } else {
@@ -92,8 +75,8 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
             price
                 .map(|(input, output)| format!("{input} in, {output} out"))
                 .or((billing == Billing::Unknown).then(|| "price unknown".into())),
-            (provider == Provider::Ollama || !facts.tools).then(|| {
-                if facts.tools {
+            (provider.is_local() || !facts.calls_tools).then(|| {
+                if facts.calls_tools {
                     "tools"
                 } else {
                     "no native tools"
@@ -109,11 +92,12 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
             spec,
             available: true,
             recommended,
-            tools: facts.tools,
+            tools: facts.calls_tools,
             context: facts.window,
             size: facts.size,
             price,
             note,
+            obstacle: None,
         }
     };
     let mut offers: Vec<_> = listed.into_iter().map(offer).collect();
@@ -122,24 +106,24 @@ pub async fn of_provider(app: &App, provider: Provider) -> Vec<Offer> {
 }
 
 pub fn agent_clis() -> Vec<Offer> {
-    let offer = |cli: AgentCli| match (
-        format!("cli:{}", cli.name()),
-        host::find_program(cli.name()),
-    ) {
-        (spec, Some(_)) => Offer {
+    let offer = |cli: &&AgentCli| match (cli.spec_of(None), cli.is_installed()) {
+        (spec, true) => Offer {
             available: true,
             tools: true,
             ..unavailable(&spec, "its own login; one step is one invocation")
         },
-        (spec, None) => unavailable(&spec, &format!("run `{}`", agent_cli::install_command(cli))),
+        (spec, false) => unavailable(&spec, &cli.install_help()),
     };
-    AgentCli::ALL.map(offer).into()
+    AgentCli::ALL.iter().map(offer).collect()
 }
 
 pub async fn all(app: &App) -> Vec<Offer> {
-    let served =
-        futures_util::future::join_all(Provider::ALL.map(|provider| of_provider(app, provider)))
-            .await;
+    let served = futures_util::future::join_all(
+        Provider::ALL
+            .iter()
+            .map(|provider| of_provider(app, provider)),
+    )
+    .await;
     served.into_iter().flatten().chain(agent_clis()).collect()
 }
 
@@ -163,14 +147,14 @@ pub fn default_of(app: &App, provider: &str) -> Result<String> {
     {
         "" => {
             let first =
-                host::block_on(async { Ok(of_provider(app, Provider::Ollama).await.remove(0)) })?;
+                host::block_on(async { Ok(of_provider(app, &ollama::PROVIDER).await.remove(0)) })?;
             if first.available {
                 Ok(first.spec)
             } else {
                 Err(Error::input("Ollama has no model to offer").help(first.note))
             }
         }
-        spec if crate::domain::ModelChoice::parse(spec).is_ok() => Ok(spec.to_owned()),
+        spec if ModelChoice::parse(spec).is_ok() => Ok(spec.to_owned()),
         name => Ok(format!("{prefix}:{name}")),
     }
 }

@@ -194,7 +194,7 @@ pub enum Command {
     /// Give an agent our skills, and Claude Code our plugin with its Stop hook
     #[command(after_help = "Example:\n  spinloop-tui install claude --user")]
     Install {
-        agent: crate::domain::AgentCli,
+        agent: &'static crate::agent_cli::AgentCli,
         /// Install into your home folder
         #[arg(long, conflicts_with = "project")]
         user: bool,

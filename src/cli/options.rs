@@ -12,9 +12,10 @@ use crate::domain::{
 #[derive(Args)]
 #[command(next_help_heading = "Model")]
 pub struct ModelOptions {
-    /// ollama:, openai:, anthropic:, gemini:, openrouter: or litellm: and a name; cli:claude, cli:codex,
-    /// cli:opencode or cli:copilot; or script:FILE [default: $SPINLOOP_MODEL, then the config, then the picker]
-    #[arg(short, long, value_name = "SPEC")]
+    #[arg(short, long, value_name = "SPEC", help = format!(
+        "{} [default: $SPINLOOP_MODEL, then the config, then the picker]",
+        crate::model::ModelChoice::forms()
+    ))]
     pub model: Option<String>,
     /// Dollars per million tokens, for a model that the price table lacks
     #[arg(long, value_name = "IN,OUT", allow_hyphen_values = true)]

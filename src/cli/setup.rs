@@ -8,8 +8,9 @@ use clap::CommandFactory;
 
 use super::args::{Arm, Cli};
 use super::{BAD_INPUT, exit_status, print, print_json, write_out};
+use crate::agent_cli::AgentCli;
 use crate::app::{App, models, report};
-use crate::domain::{AgentCli, Context, Error, Result, text};
+use crate::domain::{Context, Error, Result, text};
 use crate::engine::Setup;
 use crate::headless::{self, eprint};
 use crate::lang::Checked;
@@ -139,7 +140,7 @@ pub fn init(folder: &Path, for_improve: bool) -> Result<u8> {
     )
 }
 
-pub fn install(agent: AgentCli, user: bool, uninstall: bool, project: PathBuf) -> Result<u8> {
+pub fn install(agent: &AgentCli, user: bool, uninstall: bool, project: PathBuf) -> Result<u8> {
     let base = if user {
         host::home().ok_or_else(|| Error::input("there is no home folder"))?
     } else {

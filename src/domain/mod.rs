@@ -34,7 +34,7 @@ pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};
 pub use measure::{Trend, trend};
 pub use message::{Call, Native, Reply, ToolDef};
-pub use model_spec::{AgentCli, ModelChoice, ModelInfo, ModelKind, ModelSpec, Provider};
+pub use model_spec::{ModelInfo, ModelKind, ModelSpec};
 pub use money::{Billing, LongRates, Price, Usage, Usd};
 pub use pause::{Activity, PauseCause};
 pub use program::{LAST_OUTPUT, Program, ProgramTool, Type};

@@ -1,126 +1,20 @@
-//! Model names such as `ollama:qwen3` and `cli:codex:gpt-5.5`.
+//! How a model is named, as in `ollama:qwen3` and `cli:codex:gpt-5.5`, and what is known about it.
+//!
+//! Any text is a spec here, because a journal or a foreign trace may name a model that we cannot
+//! run. `model::ModelChoice` is the checked form.
 
-use std::path::PathBuf;
+use std::fmt;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Billing, Error, Result, text};
+use super::{Billing, text};
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum ModelChoice {
-    Served(Provider, String),
-    Cli(AgentCli, Option<String>),
-    Script(PathBuf),
-    /// An agent in another process, whose turns arrive through its Stop hook.
-    Hooked,
-}
+/// A label shares a line with much else, and a spec from a foreign trace can have any length.
+const MAX_LABEL_CHARACTERS: usize = 60;
+const MAX_SCRIPT_NAME_CHARACTERS: usize = 40;
 
-impl ModelChoice {
-    pub fn parse(spec: &str) -> Result<Self> {
-        let (prefix, name) = spec.split_once(':').unwrap_or((spec, ""));
-        let provider = Provider::ALL
-            .into_iter()
-            .find(|provider| provider.name() == prefix);
-        match (prefix, provider) {
-            _ if spec == ModelSpec::HOOKED => Ok(Self::Hooked),
-            ("cli", _) => {
-                let (cli, model) = name.split_once(':').unwrap_or((name, ""));
-                let cli = AgentCli::ALL
-                    .into_iter()
-                    .find(|known| known.name() == cli)
-                    .ok_or_else(|| {
-                        Error::input(format!("`{spec}` names no agent CLI"))
-                            .help("use cli:claude, cli:codex, cli:opencode or cli:copilot")
-                    })?;
-                Ok(Self::Cli(
-                    cli,
-                    Some(model.to_owned()).filter(|model| !model.is_empty()),
-                ))
-            }
-            ("script", _) | (_, Some(_)) if name.trim().is_empty() => Err(Error::input(format!(
-                "`{spec}` names no model"
-            ))
-            .help(format!(
-                "write {prefix}:NAME; `spinloop-tui models` lists the names"
-            ))),
-            ("script", _) => Ok(Self::Script(name.into())),
-            (_, Some(provider)) => Ok(Self::Served(provider, name.to_owned())),
-            (_, None) => {
-                let known: Vec<_> = Provider::ALL
-                    .map(Provider::name)
-                    .into_iter()
-                    .chain(["cli", "script"])
-                    .collect();
-                let guess = match text::nearest(prefix, known.iter().copied()) {
-                    Some(near) => format!("{near}:{name}"),
-                    None => format!("ollama:{spec}"),
-                };
-                Err(
-                    Error::input(format!("`{spec}` has no known provider")).help(format!(
-                        "start it with one of {}, as in `{guess}`",
-                        known.join(", ")
-                    )),
-                )
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Provider {
-    Ollama,
-    OpenAi,
-    Anthropic,
-    Gemini,
-    OpenRouter,
-    LiteLlm,
-}
-
-impl Provider {
-    pub const ALL: [Self; 6] = [
-        Self::Ollama,
-        Self::OpenAi,
-        Self::Anthropic,
-        Self::Gemini,
-        Self::OpenRouter,
-        Self::LiteLlm,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ollama => "ollama",
-            Self::OpenAi => "openai",
-            Self::Anthropic => "anthropic",
-            Self::Gemini => "gemini",
-            Self::OpenRouter => "openrouter",
-            Self::LiteLlm => "litellm",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
-pub enum AgentCli {
-    Claude,
-    Codex,
-    Opencode,
-    Copilot,
-}
-
-impl AgentCli {
-    pub const ALL: [Self; 4] = [Self::Claude, Self::Codex, Self::Opencode, Self::Copilot];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Opencode => "opencode",
-            Self::Copilot => "copilot",
-        }
-    }
-}
-
-/// A model's name. It is kept as it was written, since a foreign trace can name any model.
+/// A model's name, kept as it was written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct ModelSpec(String);
@@ -139,14 +33,27 @@ pub enum ModelKind {
 
 impl ModelSpec {
     pub const HOOKED: &str = "hook:claude";
+    /// What stands before the first colon, in place of a provider's name.
+    pub const CLI_PREFIX: &str = "cli";
+    pub const SCRIPT_PREFIX: &str = "script";
+
+    pub fn of_script(path: &Path) -> Self {
+        Self(format!("{}:{}", Self::SCRIPT_PREFIX, path.display()))
+    }
 
     pub fn kind(&self) -> ModelKind {
+        if self.0 == Self::HOOKED {
+            return ModelKind::Hooked;
+        }
         match self.0.split_once(':') {
-            _ if self.0 == Self::HOOKED => ModelKind::Hooked,
-            Some(("cli", _)) => ModelKind::AgentCli,
-            Some(("script", _)) => ModelKind::Script,
+            Some((Self::CLI_PREFIX, _)) => ModelKind::AgentCli,
+            Some((Self::SCRIPT_PREFIX, _)) => ModelKind::Script,
             _ => ModelKind::Served,
         }
+    }
+
+    pub fn script_path(&self) -> Option<&str> {
+        self.0.strip_prefix(Self::SCRIPT_PREFIX)?.strip_prefix(':')
     }
 
     pub fn as_str(&self) -> &str {
@@ -166,8 +73,8 @@ impl From<String> for ModelSpec {
     }
 }
 
-impl std::fmt::Display for ModelSpec {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for ModelSpec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(&self.0)
     }
 }
@@ -177,24 +84,25 @@ impl std::fmt::Display for ModelSpec {
 #[serde(default)]
 pub struct ModelInfo {
     pub spec: ModelSpec,
+    /// Its context window in tokens. An agent's is its own affair.
     pub window: Option<u64>,
     pub billing: Billing,
     pub scripted: bool,
 }
 
 impl ModelInfo {
-    /// An agent does a whole step by itself: there is no exact request, reservation or pause inside it.
+    /// An agent takes a whole step by itself, with no exact request, reservation or pause in it.
     pub fn is_agent(&self) -> bool {
         matches!(self.spec.kind(), ModelKind::AgentCli | ModelKind::Hooked)
     }
 
+    /// Its name for a screen, on one line.
     pub fn label(&self) -> String {
-        match self.spec.as_str().strip_prefix("script:") {
-            Some(path) => format!(
-                "scripted ({})",
-                text::headline(path.rsplit('/').next().unwrap_or(path), 40)
-            ),
-            None => text::headline(self.spec.as_str(), 60),
-        }
+        let Some(path) = self.spec.script_path() else {
+            return text::headline(self.spec.as_str(), MAX_LABEL_CHARACTERS);
+        };
+        let file_name = path.rsplit('/').next().unwrap_or(path);
+        let file_name = text::headline(file_name, MAX_SCRIPT_NAME_CHARACTERS);
+        format!("scripted ({file_name})")
     }
 }

@@ -5,25 +5,14 @@ use std::time::{Duration, Instant};
 use super::control::Halt;
 use super::think::{Asked, Request};
 use super::{Driver, meter};
-use crate::agent_cli::{Agent, Permission, Transcript, Trouble};
-use crate::domain::{
-    Author, Context, Error, Event, Purpose, Reply, Result, Speaker, Usd, text, units,
-};
-use crate::host::Secrets;
+use crate::agent_cli::{Agent, AgentInvocation, AgentReport, Permission, StepOrder, Trouble};
+use crate::domain::{Author, Event, Purpose, Reply, Result, Speaker, Usd, text, units};
 
-/// How long a CLI may take to exit after it has printed its result.
-const LINGER: Duration = Duration::from_secs(3);
 const MAX_WAITS: u32 = 12;
-
-enum Exit {
-    Finished,
-    Overdue,
-    Halted(Halt),
-}
 
 impl Driver {
     pub(super) async fn delegate(&mut self, agent: &Agent, request: &Request) -> Result<Asked> {
-        let (purpose, name) = (request.purpose, agent.cli.name());
+        let (purpose, name) = (request.purpose, agent.name());
         let free = meter::settle(agent.info.billing, None, None, None);
         for waits in 0.. {
             self.notice_person()?;
@@ -38,12 +27,12 @@ impl Driver {
                 body,
             })?;
             let mark = self.state().files.len();
-            let (exit, transcript) = self.invoke(agent, prompt, purpose).await?;
+            let (halt, report) = self.invoke(agent, prompt, purpose).await?;
             self.notice(Author::Model)?;
 
-            let cost = meter::settle(agent.info.billing, None, transcript.cost, None);
-            match (exit, transcript.trouble) {
-                (Exit::Halted(halt), _) => {
+            let cost = meter::settle(agent.info.billing, None, report.cost, None);
+            match (halt, report.trouble) {
+                (Some(halt), _) => {
                     return self
                         .write_off(halt.words(), cost, false)
                         .map(|()| Asked::Interrupted);
@@ -66,26 +55,16 @@ impl Driver {
                     }
                 }
                 (_, Some(trouble)) => {
-                    let error = match trouble {
-                        Trouble::LoggedOut => Error::failed(format!("{name} is not logged in"))
-                            .help(agent.login_help()),
-                        Trouble::RateLimited => {
-                            Error::failed(format!("{name} is still rate limited"))
-                                .help("resume the run later")
-                        }
-                        Trouble::Other(message) => {
-                            Error::failed(format!("{name} failed: {message}"))
-                        }
-                    };
+                    let error = agent.error_for(&trouble);
                     self.write_off(&text::headline(&error.to_string(), 400), cost, false)?;
                     return Err(error);
                 }
-                (exit, None) => {
-                    let overdue = matches!(exit, Exit::Overdue);
+                (None, None) => {
+                    let overdue = report.is_overdue;
                     let mut reply = Reply {
-                        usage: transcript.usage,
+                        usage: report.usage,
                         cut_off: overdue,
-                        ..Reply::saying(transcript.answer)
+                        ..Reply::saying(report.answer)
                     };
                     if reply.text.trim().is_empty()
                         && !overdue
@@ -103,7 +82,7 @@ impl Driver {
                     self.remark_on_step(
                         name,
                         overdue,
-                        transcript.denied && self.state().files.len() == mark,
+                        report.was_denied && self.state().files.len() == mark,
                     )?;
                     return Ok(Asked::Answered);
                 }
@@ -157,88 +136,35 @@ impl Driver {
         agent: &Agent,
         prompt: String,
         purpose: Purpose,
-    ) -> Result<(Exit, Transcript)> {
-        let (spec, name) = (&self.state().spec, agent.cli.name());
+    ) -> Result<(Option<Halt>, AgentReport)> {
+        let spec = &self.state().spec;
         let permission = match spec.autonomous {
             _ if purpose != Purpose::Act || self.state().read_only() => Permission::ReadOnly,
             true => Permission::Bypass,
             false => Permission::Edit,
         };
-        let mut deadline =
-            tokio::time::Instant::now() + Duration::from_millis(spec.step_timeout_ms);
-        let usage_file = self
-            .launcher
-            .temp_dir()?
-            .join(format!("usage-{}.json", self.state().next_seq));
-        let job = agent.job(&self.launcher, &spec.workdir, permission, &usage_file);
-        let mut child = self
-            .launcher
-            .spawn(job)
-            .or_failed(format_args!("cannot start {name}"))?;
-        child.send(prompt);
-
-        let (handle, working) = (self.handle(), format!("{name} is working"));
-        handle.announce(&working, None);
-        let mut transcript = Transcript::new(agent.cli);
-        let exit = loop {
-            let until = if transcript.finished {
-                deadline.min(tokio::time::Instant::now() + LINGER)
-            } else {
-                deadline
-            };
-            deadline = if transcript.finished && agent.cli != crate::domain::AgentCli::Opencode {
-                until
-            } else {
-                deadline
-            };
-            let exit = match self
-                .control
-                .guard(
-                    self.journal.state(),
-                    tokio::time::timeout_at(until, child.read()),
-                )
-                .await
-            {
-                Ok(Ok(Some(bytes))) => {
-                    transcript.push(bytes);
-                    (transcript.trouble == Some(Trouble::LoggedOut)).then_some(Exit::Finished)
-                }
-                Ok(Ok(None)) => {
-                    transcript.push(b"\n");
-                    Some(Exit::Finished)
-                }
-                Ok(Err(_)) => Some(if transcript.finished {
-                    Exit::Finished
-                } else {
-                    Exit::Overdue
-                }),
-                Err(halt) => Some(Exit::Halted(halt)),
-            };
-            for mut inner in std::mem::take(&mut transcript.fresh)
-                .into_iter()
-                .filter(|_| purpose == Purpose::Act)
-            {
-                inner.text = Secrets::scrub_shapes(&inner.text).into_owned();
-                self.record(Event::Inner(inner))?;
-            }
-            handle.live().until = transcript.waiting.map(|wait| Instant::now() + wait);
-            if let Some(exit) = exit {
-                break exit;
-            }
+        let order = StepOrder {
+            prompt,
+            permission,
+            workdir: &spec.workdir,
+            timeout: Duration::from_millis(spec.step_timeout_ms),
         };
-        if let Some(code) = child
-            .exit_code()
-            .filter(|code| *code != 0 && !transcript.finished && transcript.trouble.is_none())
-        {
-            let stderr = text::plain(&child.stderr());
-            let last_words: Vec<_> = text::tail(&stderr, 350).split_whitespace().collect();
-            transcript.fail(
-                &serde_json::Value::Null,
-                &format!("exit {code}. {}", last_words.join(" ")),
-            );
+        let mut invocation = AgentInvocation::start(agent, order, &self.launcher)?;
+        let handle = self.handle();
+        handle.announce(&format!("{} is working", agent.name()), None);
+        loop {
+            let next = self.control.guard(self.journal.state(), invocation.next());
+            let progress = match next.await {
+                Ok(Some(progress)) => progress,
+                Ok(None) => return Ok((None, invocation.finish())),
+                Err(halt) => return Ok((Some(halt), invocation.finish())),
+            };
+            if purpose == Purpose::Act {
+                for inner in progress.activity {
+                    self.record(Event::Inner(inner))?;
+                }
+            }
+            handle.live().until = progress.retries_in.map(|wait| Instant::now() + wait);
         }
-        drop(child);
-        transcript.usage_file(&std::fs::read(usage_file).unwrap_or_default());
-        Ok((exit, transcript))
     }
 }

@@ -47,8 +47,8 @@ impl Attendance {
 }
 
 impl Setup {
-    pub fn new(dirs: Dirs) -> Self {
-        let (models, breakpoints, closures) = Default::default();
+    pub fn new(dirs: Dirs, models: model::Settings) -> Self {
+        let (breakpoints, closures) = Default::default();
         Self {
             dirs,
             models,

@@ -26,4 +26,4 @@ pub use driver::{Attendance, Closures, Driver, GateFn, Observer, Setup};
 pub use files::net_changes;
 
 pub use running::LiveRun;
-pub use start::{Amendments, located};
+pub use start::Amendments;

@@ -11,12 +11,12 @@ use super::meter::{self, Meter};
 use super::{Breakpoint, Driver, Setup, restore};
 use crate::agent_cli::Agent;
 use crate::domain::{
-    Answer, Author, Billing, Context, Error, Event, Limits, ModelChoice, ModelInfo, ModelSpec,
-    Parent, Price, Purpose, Question, Result, Speaker, Spec, Usd,
+    Answer, Author, Billing, Context, Error, Event, Limits, ModelInfo, ModelSpec, Parent, Price,
+    Purpose, Question, Result, Speaker, Spec, Usd,
 };
 use crate::gate::{self, Protection};
 use crate::host::{JobKind, Launcher};
-use crate::model::Model;
+use crate::model::{Model, ModelChoice, located};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, Reader, WorkdirLock};
 use crate::tools::Toolbox;
@@ -289,14 +289,6 @@ fn key(name: &str, purpose: Purpose) -> String {
     }
 }
 
-/// A script is named by its whole path, so that a run can be resumed from any folder.
-pub fn located(name: &str) -> String {
-    let script = name.strip_prefix("script:").filter(|path| !path.is_empty());
-    script
-        .and_then(|path| std::path::absolute(path).ok())
-        .map_or(name.to_owned(), |path| format!("script:{}", path.display()))
-}
-
 fn info(actor: &Actor) -> ModelInfo {
     match actor {
         Actor::Model(pair) => pair.0.info.clone(),
@@ -312,8 +304,9 @@ fn info(actor: &Actor) -> ModelInfo {
 async fn open(name: &str, spec: &Spec, setup: &Setup) -> Result<Actor> {
     let actor = match ModelChoice::parse(name)? {
         ModelChoice::Hooked => Actor::Hooked,
-        ModelChoice::Cli(cli, model) => {
-            Actor::Agent(Box::new(Agent::open(name, cli, model, spec)?))
+        ModelChoice::Agent { cli, model } => {
+            let launcher = Launcher::new(spec, &setup.dirs);
+            Actor::Agent(Box::new(Agent::open(name, cli, model, spec, &launcher)?))
         }
         _ => Actor::Model(Box::new((
             Model::open(name, spec, &setup.models).await?,
@@ -334,7 +327,7 @@ async fn admit(spec: &Spec, name: &str, setup: &Setup) -> Result<(Actors, ModelI
     Breakpoint::check_all(&setup.breakpoints, spec)?;
     Toolbox::open(spec, HashMap::new())?;
     let unread_jobs = match ModelChoice::parse(name) {
-        Ok(ModelChoice::Cli(..)) => JobKind::AutonomousAgent,
+        Ok(ModelChoice::Agent { .. }) => JobKind::AutonomousAgent,
         _ => JobKind::Tool,
     };
     let notes = Vec::from_iter(Launcher::new(spec, &setup.dirs).opening_note(unread_jobs)?);

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::driver::Actor;
 use super::meter::{self, Meter};
 use super::{Driver, context, words};
-use crate::domain::{Author, Error, Event, Purpose, Reason, Reply, Result, Speaker, ToolDef, Usd};
-use crate::model::{Failure, Model, Prompt, Remedy};
+use crate::domain::{Author, Event, Purpose, Reason, Reply, Result, Speaker, ToolDef, Usd};
+use crate::model::{Model, Prompt, Remedy, RequestFailure};
 use crate::state::Conversation;
 use crate::tools::Offering;
 
@@ -230,20 +230,15 @@ impl Driver {
                         .map(|()| Asked::Interrupted);
                 }
             };
-            let cost = if failure.may_be_billed {
-                meter::settle(billing, failure.usage, failure.billed, reserved)
-            } else {
-                Some(Usd::ZERO)
+            let cost = match &failure.charge {
+                Some(charge) => meter::settle(billing, charge.usage, charge.billed, reserved),
+                None => Some(Usd::ZERO),
             };
             let shorter = (failure.remedy == Remedy::Shorten && request.aside.is_none())
                 .then(|| context::shorten(self.conversation(), bytes, bytes / 2, true))
                 .flatten();
             let retry = matches!(failure.remedy, Remedy::Retry(_)) && retries < MAX_RETRIES;
-            self.write_off(
-                failure.message.lines().next().unwrap_or_default(),
-                cost,
-                retry || shorter.is_some(),
-            )?;
+            self.write_off(&failure.message, cost, retry || shorter.is_some())?;
             match (shorter, failure.remedy) {
                 (Some(masking), _) => self.record(masking)?,
                 (None, Remedy::Retry(asked)) if retry => {
@@ -260,10 +255,11 @@ impl Driver {
                     }
                 }
                 (None, Remedy::Shorten) => {
-                    return Err(Error::failed(failure.message)
+                    return Err(failure
+                        .into_error()
                         .help("nothing more can be masked; raise --context, or shorten the goal"));
                 }
-                (None, _) => return Err(Error::failed(failure.message)),
+                (None, _) => return Err(failure.into_error()),
             }
         }
     }
@@ -289,11 +285,11 @@ impl Driver {
         model: &mut Model,
         request: &Request,
         body: Bytes,
-    ) -> Result<Result<Reply, Failure>, super::control::Halt> {
+    ) -> Result<Result<Reply, RequestFailure>, super::control::Halt> {
         let (handle, state) = (self.handle(), self.journal.state());
         let waiting = match request.purpose {
             Purpose::Judge => "asking the judge",
-            _ if !model.info.spec.as_str().starts_with("ollama:") => "waiting for the model",
+            _ if !model.is_local() => "waiting for the model",
             _ if state.totals.usage.input_tokens == 0 => "loading the model and reading the prompt",
             _ => "reading the prompt",
         };

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
-use crate::domain::{AgentCli, Context, Error, Result};
+use crate::agent_cli::AgentCli;
+use crate::domain::{Context, Error, Result};
 use crate::host;
 
 macro_rules! assets {
@@ -22,18 +23,14 @@ const SIGNATURE: &str =
     "\n<!-- Written by `spinloop-tui install`. Delete this line to keep your own changes. -->\n";
 
 /// Returns a line for each file. `base` is the project's folder or the home folder.
-pub fn install(cli: AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String>> {
-    let root = base.join(if cli == AgentCli::Claude {
-        ".claude"
-    } else {
-        ".agents"
-    });
+pub fn install(cli: &AgentCli, base: &Path, uninstall: bool) -> Result<Vec<String>> {
+    let root = base.join(cli.skills_folder);
     let marketplace = root.join("spinloop-marketplace");
     let mut files: Vec<(PathBuf, String)> = SKILLS
         .map(|(path, text)| (root.join(path), format!("{text}{SIGNATURE}")))
         .into();
     let mut report = Vec::new();
-    if cli == AgentCli::Claude {
+    if cli.takes_plugin {
         files.extend(PLUGIN.map(|(path, text)| (marketplace.join(path), text.to_owned())));
         report.extend(register(
             &root.join("settings.json"),

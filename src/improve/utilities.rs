@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::agent_cli;
 use crate::domain::{Error, Result, text};
 use crate::improve::Role;
+use crate::model::ModelChoice;
 
 const BUILT_IN: [(&[&str], Role, &str); 4] = [
     (
@@ -98,27 +99,19 @@ pub fn model_spec(name: &str) -> String {
     if name.contains(':') {
         name.to_owned()
     } else {
-        format!("cli:codex:{name}")
+        agent_cli::CODEX.spec_of(Some(name))
     }
 }
 
 /// Refuses a routed model when Codex has no router. `flag` is how to name another.
 pub fn check_reachable(spec: &str, flag: &str) -> Result<()> {
-    let routed = || {
-        let config = agent_cli::codex_config().unwrap_or_default();
-        config.contains_key("openai_base_url")
-            || config
-                .get("model_provider")
-                .is_some_and(|provider| provider.as_str() != Some("openai"))
+    let Ok(ModelChoice::Agent {
+        cli,
+        model: Some(model),
+    }) = ModelChoice::parse(spec)
+    else {
+        return Ok(());
     };
-    match spec
-        .strip_prefix("cli:codex:")
-        .filter(|name| name.starts_with("opencode-go/") && !routed())
-    {
-        Some(name) => Err(Error::input(format!(
-            "`{name}` needs a router in Codex's config, and there is none"
-        ))
-        .help(format!("name another model with {flag}"))),
-        None => Ok(()),
-    }
+    cli.check_reachable(&model)
+        .map_err(|error| error.help(format!("name another model with {flag}")))
 }

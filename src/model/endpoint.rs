@@ -1,274 +1,212 @@
-//! Where each provider is, and the rules that keep its key from going anywhere else.
+//! Each provider's address and key, and the rules that keep the key from going anywhere else.
+//!
+//! This is the only place that reads them from the environment. Nothing here prints a key, which
+//! is why no type implements `Debug`.
 
-use std::net::{IpAddr, Ipv6Addr};
-use std::time::Duration;
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::Arc;
 
+use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderValue};
-use reqwest::{Client, RequestBuilder, Response, Url, redirect};
-use serde_json::Value;
 
-use super::{Failure, Remedy};
-use crate::domain::{Context, Error, Provider, Result};
+use super::provider::{KeyHeader, Provider};
+use crate::domain::{Error, Result};
 use crate::host;
 
-pub struct Endpoint {
-    provider: Provider,
-    pub base: String,
-    pub is_custom: bool,
-    client: Client,
+/// The endpoint of every provider, or why it has none. A provider that is not set up is an error
+/// only for whoever asks for it.
+#[derive(Clone)]
+pub struct Endpoints(Arc<HashMap<&'static str, Result<Endpoint>>>);
+
+impl Endpoints {
+    pub fn from_env() -> Self {
+        let mut by_name = HashMap::new();
+        for provider in Provider::ALL {
+            by_name.insert(provider.name, Endpoint::resolve(provider, host::var));
+        }
+        Self(Arc::new(by_name))
+    }
+
+    pub(super) fn of(&self, provider: &Provider) -> Result<Endpoint> {
+        self.0[provider.name].clone()
+    }
 }
 
-/// The variables that hold the key, the variable that moves the server, its default, and the path below it.
-pub fn variables(
-    provider: Provider,
-) -> (
-    &'static [&'static str],
-    &'static str,
-    &'static str,
-    &'static str,
-) {
-    match provider {
-        Provider::Ollama => (&[], "OLLAMA_HOST", "127.0.0.1:11434", ""),
-        Provider::OpenAi => (
-            &["OPENAI_API_KEY"],
-            "OPENAI_BASE_URL",
-            "https://api.openai.com/v1",
-            "",
-        ),
-        Provider::Anthropic => (
-            &["ANTHROPIC_API_KEY"],
-            "ANTHROPIC_BASE_URL",
-            "https://api.anthropic.com",
-            "/v1",
-        ),
-        Provider::Gemini => (
-            &["GOOGLE_API_KEY", "GEMINI_API_KEY"],
-            "GOOGLE_GEMINI_BASE_URL",
-            "https://generativelanguage.googleapis.com",
-            "/v1beta",
-        ),
-        Provider::OpenRouter => (
-            &["OPENROUTER_API_KEY"],
-            "OPENROUTER_API_BASE",
-            "https://openrouter.ai/api/v1",
-            "",
-        ),
-        Provider::LiteLlm => (&["LITELLM_PROXY_API_KEY"], "LITELLM_PROXY_API_BASE", "", ""),
-    }
+/// Where one provider is, and how we identify ourselves to it.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub provider: &'static Provider,
+    /// The URL that a codec's path is appended to. It does not end in a slash.
+    pub base: String,
+    /// The provider's address variable is set, to whatever value.
+    pub address_is_set: bool,
+    /// The address is not the provider's own, so the server may only imitate its API.
+    pub is_custom: bool,
+    pub route: Route,
+    /// The key, and whatever else goes with every request.
+    pub headers: HeaderMap,
+}
+
+/// How requests travel to a server.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    PlainLoopback,
+    SecureLoopback,
+    Network,
 }
 
 impl Endpoint {
-    pub fn of(provider: Provider) -> Result<Self> {
-        let (keys, moved_by, default, below) = variables(provider);
-        let needs = |what: &str, name: &str| {
-            Error::input(format!("{} needs {what}", provider.name())).help(format!("set {name}"))
+    /// `variable` gives the value of an environment variable.
+    pub fn resolve(
+        provider: &'static Provider,
+        variable: impl Fn(&str) -> Option<String>,
+    ) -> Result<Self> {
+        let key = find_key(provider, &variable)?;
+        let setting = variable(provider.address_variable);
+        let Some(address) = setting.as_deref().or(provider.default_address) else {
+            let variable = provider.address_variable;
+            return Err(lacks(provider, "its server's address", variable));
         };
-        let key = keys.iter().find_map(|name| host::var(name));
-        if key.is_none() && !keys.is_empty() {
-            return Err(needs("a key", &keys.join(" or ")));
+        let url = parse_address(provider, address)?;
+        let route = route_to(&url);
+        if key.is_some() && route == Route::Network && url.scheme() == "http" {
+            let variable = provider.address_variable;
+            let message = format!("{variable}={address} would send the key over plain http");
+            return Err(Error::input(message).help("use https, or a loopback address"));
         }
-        let given = host::var(moved_by).or((!default.is_empty()).then(|| default.to_owned()));
-        let given = given.ok_or_else(|| needs("its server's address", moved_by))?;
-        let address = if provider == Provider::Ollama {
-            ollama_url(&given)
-        } else {
-            given.clone()
-        };
-        let url = Url::parse(&address)
-            .ok()
-            .filter(|url| matches!(url.scheme(), "http" | "https"))
-            .ok_or_else(|| {
-                Error::input(format!("{moved_by}={given} is not a server's address"))
-                    .help("write it like https://host:port")
-            })?;
-        let name = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-        let local = name == "localhost" || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
-        if url.scheme() == "http" && !local && provider != Provider::Ollama {
-            return Err(Error::input(format!(
-                "{moved_by}={given} would send the key over plain http"
-            ))
-            .help("use https, or a loopback address"));
-        }
-
-        let mut builder = Client::builder()
-            .redirect(redirect::Policy::none())
-            .connect_timeout(Duration::from_secs(20));
-        if local {
-            builder = builder.no_proxy();
-        }
-        if local && url.scheme() == "http" {
-            // Loading the system's certificates is most of our start-up time, and nothing here needs them.
-            builder = builder.tls_certs_only([]);
-        }
-        let headers = headers(provider, key.as_deref())
-            .ok_or_else(|| needs("a key without odd characters", keys[0]))?;
-        let client = builder
-            .default_headers(headers)
-            .build()
-            .or_failed("cannot set up HTTP")?;
-        let root = url.as_str().trim_end_matches('/');
-        let base = format!("{}{below}", root.strip_suffix(below).unwrap_or(root));
         Ok(Self {
             provider,
-            base,
-            is_custom: given != default,
-            client,
+            base: base_of(&url, provider.api_path),
+            address_is_set: setting.is_some(),
+            is_custom: Some(address) != provider.default_address,
+            route,
+            headers: headers(provider, key.as_deref())?,
         })
     }
+}
 
-    pub fn post(&self, path: &str) -> RequestBuilder {
-        self.client
-            .post(format!("{}{path}", self.base))
-            .header("content-type", "application/json")
+/// Gives `None` only for a provider that takes no key.
+fn find_key(
+    provider: &Provider,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<Option<String>> {
+    let names = provider.key_variables;
+    let key = names.iter().find_map(|name| variable(name));
+    if key.is_none() && !names.is_empty() {
+        return Err(lacks(provider, "a key", &names.join(" or ")));
     }
+    Ok(key)
+}
 
-    pub fn get(&self, path: &str) -> RequestBuilder {
-        // LiteLLM keeps its own routes beside `/v1`.
-        let beside = self
-            .base
-            .strip_suffix("/v1")
-            .filter(|_| path.starts_with("/model_group"));
-        self.client
-            .get(format!("{}{path}", beside.unwrap_or(&self.base)))
-    }
-
-    /// Makes a request that is answered at once, in JSON.
-    pub async fn ask(&self, request: RequestBuilder) -> Result<Value, Failure> {
-        let response = request
-            .timeout(Duration::from_secs(15))
-            .send()
-            .await
-            .map_err(|cause| self.unreachable(cause))?;
-        if !response.status().is_success() {
-            return Err(self.refusal(response).await);
+fn parse_address(provider: &Provider, address: &str) -> Result<Url> {
+    let whole_address = match &provider.local_server {
+        Some(server) => (server.complete_address)(address),
+        None => address.to_owned(),
+    };
+    match Url::parse(&whole_address) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => {
+            let variable = provider.address_variable;
+            let message = format!("{variable}={address} is not a server's address");
+            Err(Error::input(message).help("write it like https://host:port"))
         }
-        let body = response
-            .bytes()
-            .await
-            .map_err(|cause| self.unreachable(cause))?;
-        serde_json::from_slice(&body)
-            .map_err(|_| Failure::broken(format!("{} did not answer in JSON", self.base)))
-    }
-
-    pub fn unreachable(&self, error: reqwest::Error) -> Failure {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| {
-            error.source()
-        });
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        let help = match self.provider {
-            Provider::Ollama => "start it with `ollama serve`, or set OLLAMA_HOST".to_owned(),
-            provider => format!("check the network and {}", variables(provider).1),
-        };
-        let message = format!(
-            "cannot reach {} at {}: {cause}\nhelp: {help}",
-            self.provider.name(),
-            self.base
-        );
-        Failure {
-            may_be_billed: !error.is_connect(),
-            ..Failure::broken(message)
-        }
-    }
-
-    pub async fn refusal(&self, mut response: Response) -> Failure {
-        let mut body = Vec::new();
-        while let Ok(Ok(Some(chunk))) =
-            tokio::time::timeout(Duration::from_secs(10), response.chunk()).await
-        {
-            body.extend(chunk);
-            if body.len() > 64 << 10 {
-                break;
-            }
-        }
-        let status = response.status().as_u16();
-        let mut failure =
-            Failure::refused(status, response.headers(), &String::from_utf8_lossy(&body));
-        let (keys, moved_by, ..) = variables(self.provider);
-        let help = match status {
-            300..=399 => {
-                format!("\nhelp: redirects are not followed; set {moved_by} to the final address")
-            }
-            401 | 403 if !keys.is_empty() => format!("\nhelp: check {}", keys.join(" or ")),
-            404 if failure.remedy == Remedy::None => {
-                "\nhelp: `spinloop-tui models` lists the usable names".to_owned()
-            }
-            _ => String::new(),
-        };
-        failure.message = format!(
-            "{} answered {}{help}",
-            self.provider.name(),
-            failure.message
-        );
-        failure
     }
 }
 
-fn headers(provider: Provider, key: Option<&str>) -> Option<HeaderMap> {
+fn route_to(url: &Url) -> Route {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    let is_loopback_address = host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
+    if host != "localhost" && !is_loopback_address {
+        Route::Network
+    } else if url.scheme() == "http" {
+        Route::PlainLoopback
+    } else {
+        Route::SecureLoopback
+    }
+}
+
+/// People write an address both with and without the API's path.
+fn base_of(url: &Url, api_path: &str) -> String {
+    let address = url.as_str().trim_end_matches('/');
+    let root = address.strip_suffix(api_path).unwrap_or(address);
+    format!("{root}{api_path}")
+}
+
+fn headers(provider: &Provider, key: Option<&str>) -> Result<HeaderMap> {
     let mut headers = HeaderMap::new();
-    let Some(key) = key else { return Some(headers) };
-    let (name, value) = match provider {
-        Provider::Anthropic => ("x-api-key", key.to_owned()),
-        Provider::Gemini => ("x-goog-api-key", key.to_owned()),
-        _ => ("authorization", format!("Bearer {key}")),
-    };
-    let mut secret = HeaderValue::from_str(&value).ok()?;
-    secret.set_sensitive(true);
-    headers.insert(name, secret);
-    match provider {
-        Provider::Anthropic => {
-            headers.insert("anthropic-version", HeaderValue::from_static("2026-10-21"))
-        }
-        Provider::LiteLlm => headers.insert(
-            "x-litellm-include-cost-in-streaming-usage",
-            HeaderValue::from_static("true"),
-        ),
-        _ => None,
-    };
-    Some(headers)
+    if let Some(key) = key {
+        let (name, value) = match provider.key_header {
+            KeyHeader::Bearer => ("authorization", format!("Bearer {key}")),
+            KeyHeader::Named(name) => (name, key.to_owned()),
+        };
+        let Ok(mut secret) = HeaderValue::from_str(&value) else {
+            let variable = provider.key_variables[0];
+            return Err(lacks(provider, "a key without odd characters", variable));
+        };
+        secret.set_sensitive(true);
+        headers.insert(name, secret);
+    }
+    for (name, value) in provider.extra_headers {
+        headers.insert(*name, HeaderValue::from_static(value));
+    }
+    Ok(headers)
 }
 
-/// People set `OLLAMA_HOST` for the server, so it may name what that listens on and leave out the rest.
-fn ollama_url(setting: &str) -> String {
-    let setting = setting.trim_matches([' ', '\t', '"', '\'']);
-    let (scheme, rest, default_port) = match setting.split_once("://") {
-        Some((scheme, rest)) => (scheme, rest, if scheme == "https" { "443" } else { "80" }),
-        None => ("http", setting, "11434"),
-    };
-    let (address, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    let (name, port) = match address.rsplit_once(':') {
-        Some(parts) if address.parse::<Ipv6Addr>().is_err() && !address.ends_with(']') => parts,
-        _ => (address, ""),
-    };
-    let name = match name.trim_matches(['[', ']']) {
-        "" | "0.0.0.0" => "127.0.0.1".to_owned(),
-        "::" => "[::1]".to_owned(),
-        name if name.contains(':') => format!("[{name}]"),
-        name => name.to_owned(),
-    };
-    format!(
-        "{scheme}://{name}:{}{path}",
-        if port.is_empty() { default_port } else { port }
-    )
+fn lacks(provider: &Provider, what: &str, variable: &str) -> Error {
+    Error::input(format!("{} needs {what}", provider.name)).help(format!("set {variable}"))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
+    fn resolve(provider: &str, variables: &[(&str, &str)]) -> Result<Endpoint> {
+        let variables: HashMap<_, _> = variables.iter().copied().collect();
+        Endpoint::resolve(Provider::named(provider).unwrap(), |name| {
+            variables.get(name).map(ToString::to_string)
+        })
+    }
+
+    fn anthropic_at(address: &str) -> Result<Endpoint> {
+        let variables = [("ANTHROPIC_API_KEY", "k"), ("ANTHROPIC_BASE_URL", address)];
+        resolve("anthropic", &variables)
+    }
+
     #[test]
-    fn every_spelling_of_the_ollama_host_is_understood() {
-        for (setting, url) in [
-            ("0.0.0.0", "http://127.0.0.1:11434"),
-            (":1234", "http://127.0.0.1:1234"),
-            ("box", "http://box:11434"),
-            (" \"box:99\" ", "http://box:99"),
-            ("::1", "http://[::1]:11434"),
-            ("::", "http://[::1]:11434"),
-            ("[::]:5", "http://[::1]:5"),
-            ("[::1]", "http://[::1]:11434"),
-            ("[::1]:1337", "http://[::1]:1337"),
-            ("http://box", "http://box:80"),
-            ("https://box/llm", "https://box:443/llm"),
-        ] {
-            assert_eq!(super::ollama_url(setting), url);
+    fn a_missing_key_names_each_variable_that_would_do() {
+        let error = resolve("gemini", &[]).err().unwrap();
+
+        assert_eq!(error.fixes(), ["set GOOGLE_API_KEY or GEMINI_API_KEY"]);
+        assert!(resolve("gemini", &[("GEMINI_API_KEY", "k")]).is_ok());
+    }
+
+    #[test]
+    fn a_provider_without_a_default_address_needs_one() {
+        let error = resolve("litellm", &[("LITELLM_PROXY_API_KEY", "k")]).err();
+
+        assert_eq!(error.unwrap().fixes(), ["set LITELLM_PROXY_API_BASE"]);
+    }
+
+    #[test]
+    fn a_key_goes_over_plain_http_only_to_loopback() {
+        assert!(anthropic_at("http://models.invalid").is_err());
+        assert!(anthropic_at("https://models.invalid").is_ok());
+        assert!(anthropic_at("http://localhost:1").is_ok());
+        assert!(anthropic_at("http://[::1]:1").is_ok());
+    }
+
+    #[test]
+    fn a_server_without_a_key_may_use_plain_http_anywhere() {
+        assert!(resolve("ollama", &[("OLLAMA_HOST", "models.invalid")]).is_ok());
+    }
+
+    #[test]
+    fn an_address_may_have_the_api_s_path_or_leave_it_out() {
+        for address in ["https://models.invalid", "https://models.invalid/v1/"] {
+            let endpoint = anthropic_at(address).unwrap();
+
+            assert_eq!(endpoint.base, "https://models.invalid/v1");
         }
     }
 }

@@ -1,31 +1,60 @@
+//! The provider in `docs/adding-a-backend.md`. It is compiled and run here, and a test of the
+//! repository holds the two texts together.
+
 use serde_json::{Value, json};
 
-use super::Failure;
-use super::codec::{Codec, Decoder, Prompt, answered, arguments, number, text};
+use crate::domain::json::{number, text};
 use crate::domain::{Call, Reply, Usage};
+use crate::model::RequestFailure;
+use crate::model::catalog::NamesOnly;
+use crate::model::codec::{Codec, Decoder, Prompt, StreamState, answered_calls, argument_object};
+use crate::model::provider::{KeyHeader, Provider};
 use crate::state::Exchange;
 
 /// An invented service that streams one JSON object a line.
-struct Acme;
+pub const PROVIDER: Provider = Provider {
+    name: "acme",
+    title: "Acme",
+    address_variable: "ACME_BASE_URL",
+    default_address: Some("https://api.acme.example"),
+    api_path: "/v1",
+    key_variables: &["ACME_API_KEY"],
+    key_header: KeyHeader::Bearer,
+    extra_headers: &[],
+    codec: |model| Box::new(AcmeCodec(model.name.to_owned())),
+    falls_back_to_chat: false,
+    catalog: &NamesOnly,
+    local_server: None,
+};
 
-impl Codec for Acme {
+/// Holds the model's name.
+struct AcmeCodec(String);
+
+impl Codec for AcmeCodec {
     fn path(&self) -> String {
         "/generate".into()
     }
 
     fn frame(&self, prompt: &Prompt) -> Value {
-        json!({"rules": prompt.system, "tools": prompt.tools, "turns": []})
+        json!({"model": self.0, "rules": prompt.system, "tools": prompt.tools, "turns": []})
     }
 
     fn items(&self, exchange: &Exchange, _native: Option<&Value>) -> Vec<Value> {
-        let said = exchange
-            .reply
-            .iter()
-            .map(|reply| json!({"model": reply.text}));
-        let call = |(call, result): (&Call, _)| json!({"call": call.name, "with": arguments(call), "gave": result});
-        said.chain(answered(exchange).map(call))
-            .chain(exchange.message().map(|text| json!({"user": text})))
-            .collect()
+        let mut turns = Vec::new();
+        if let Some(reply) = &exchange.reply {
+            turns.push(json!({"said": reply.text}));
+        }
+        for answered in answered_calls(exchange) {
+            turns.push(json!({
+                "call": answered.call.name,
+                "with": argument_object(answered.call),
+                "gave": answered.result,
+            }));
+        }
+        if let Some(message) = exchange.message() {
+            turns.push(json!({"user": message}));
+        }
+        turns
     }
 
     fn cap(&self, max_output: u64) -> Value {
@@ -33,54 +62,66 @@ impl Codec for Acme {
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
-        Box::new(Acme)
+        Box::new(AcmeDecoder)
     }
 }
 
-impl Decoder for Acme {
-    fn event(&mut self, event: &Value, reply: &mut Reply) -> Result<bool, Failure> {
+struct AcmeDecoder;
+
+impl Decoder for AcmeDecoder {
+    fn read(&mut self, event: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure> {
         reply.text.push_str(text(&event["text"]));
-        reply.calls.extend(
-            event["call"]
-                .as_str()
-                .map(|name| Call::new("", name, event["with"].clone())),
-        );
+        if let Some(tool) = event["call"].as_str() {
+            reply.calls.push(Call::new("", tool, event["with"].clone()));
+        }
         let Some(end) = event.get("end") else {
-            return Ok(false);
+            return Ok(StreamState::Open);
         };
-        let (input_tokens, output_tokens) = (number(&end["in"]), number(&end["out"]));
         reply.usage = Some(Usage {
-            input_tokens,
-            output_tokens,
+            input_tokens: number(&end["in"]),
+            output_tokens: number(&end["out"]),
             ..Usage::default()
         });
-        Ok(true)
+        Ok(StreamState::Ended)
     }
 }
 
-#[test]
-fn a_request_goes_out_and_a_reply_comes_back() {
-    let conversation = &crate::state::Conversation::of("Hi");
-    let mut encoder = super::Encoder::default();
-    encoder.prepare(
-        &Acme,
-        "acme:one",
-        &Prompt {
-            system: "",
-            tools: &[],
-            conversation,
-            format: None,
-            continues: true,
-        },
-    );
-    assert_eq!(
-        encoder.body(&Acme, 99),
-        r#"{"rules":"","tools":[],"turns":[{"user":"Hi"}],"limit":99}"#
-    );
+mod tests {
+    use super::*;
+    use crate::model::encoder::Encoder;
+    use crate::model::endpoint::Endpoint;
+    use crate::model::testing::{decode, prompt_of};
+    use crate::state::Conversation;
 
-    let mut stream = super::stream::Stream::new(&Acme);
-    stream
-        .push(b"{\"text\":\"Hello\"}\n{\"end\":{\"in\":3,\"out\":1}}\n")
-        .unwrap();
-    assert_eq!(stream.finish().unwrap().text, "Hello");
+    #[test]
+    fn the_key_goes_to_the_default_address() {
+        let variable = |name: &str| match name {
+            "ACME_API_KEY" => Some("secret".to_owned()),
+            _ => None,
+        };
+        let endpoint = Endpoint::resolve(&PROVIDER, variable).unwrap();
+
+        assert_eq!(endpoint.base, "https://api.acme.example/v1");
+        assert_eq!(endpoint.headers["authorization"], "Bearer secret");
+    }
+
+    #[test]
+    fn a_request_is_the_frame_then_the_turns_then_the_cap() {
+        let codec = AcmeCodec("one".into());
+        let mut encoder = Encoder::default();
+        encoder.prepare(&codec, "acme:one", &prompt_of(&Conversation::of("Hi")));
+
+        assert_eq!(
+            encoder.body(&codec, 99),
+            r#"{"model":"one","rules":"","tools":[],"turns":[{"user":"Hi"}],"limit":99}"#
+        );
+    }
+
+    #[test]
+    fn a_stream_becomes_a_reply() {
+        let stream = b"{\"text\":\"Hello\"}\n{\"end\":{\"in\":3,\"out\":1}}\n";
+        let reply = decode(&AcmeCodec("one".into()), stream, 1).unwrap();
+
+        assert_eq!(reply.text, "Hello");
+    }
 }

@@ -1,34 +1,19 @@
-//! Why a request failed, and whether trying again can help.
+//! Why a request failed, whether trying again can help, and what it may have cost.
+//!
+//! Providers tell some causes apart only in words. Those words are read here and nowhere else.
 
 use std::time::Duration;
 
+use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::codec::{list, text};
-use crate::domain::{Usage, Usd, text::headline};
+use super::retry_after;
+use crate::domain::{Error, Usage, Usd, text};
+use crate::host::Secrets;
 
-#[derive(Clone, Debug)]
-pub struct Failure {
-    pub message: String,
-    pub remedy: Remedy,
-    pub status: Option<u16>,
-    /// The server may have started work, so it may bill for it.
-    pub may_be_billed: bool,
-    pub usage: Option<Usage>,
-    pub billed: Option<Usd>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Remedy {
-    /// Try again, after the time that the server asked for.
-    Retry(Option<Duration>),
-    /// The prompt is longer than the window.
-    Shorten,
-    None,
-}
-
-const NO_CREDIT: [&str; 7] = [
+/// Signs that the account cannot pay. Several come under status 429, like a passing rate limit.
+const NO_CREDIT_SIGNS: [&str; 7] = [
     "insufficient_quota",
     "_spend_limit_reached",
     "credit balance is too low",
@@ -37,7 +22,9 @@ const NO_CREDIT: [&str; 7] = [
     "budget_exceeded",
     "Budget has been exceeded",
 ];
-const OVERFLOW: [&str; 7] = [
+
+/// Signs that the prompt is longer than the model's window.
+const OVERFLOW_SIGNS: [&str; 7] = [
     "context_length_exceeded",
     "prompt is too long",
     "exceeds the maximum number of tokens allowed",
@@ -47,175 +34,290 @@ const OVERFLOW: [&str; 7] = [
     "ContextWindowExceeded",
 ];
 
-impl Failure {
+/// A server's words go on one line of the timeline, and may be a whole page of HTML.
+const MAX_EXPLANATION_CHARACTERS: usize = 400;
+const MAX_REASON_CHARACTERS: usize = 200;
+
+/// A request that brought no usable reply.
+#[derive(Clone, Debug)]
+pub struct RequestFailure {
+    pub kind: FailureKind,
+    /// What happened, on one line.
+    pub message: String,
+    /// What a person can do about it.
+    pub help: Vec<String>,
+    pub remedy: Remedy,
+    /// Present when the server may have started work, and so may bill for it.
+    pub charge: Option<Box<Charge>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FailureKind {
+    /// No HTTP answer came.
+    Unreachable,
+    /// The server answered with this status instead of a reply.
+    Refused(StatusCode),
+    /// The answer began, and did not end as a reply.
+    Incomplete,
+}
+
+/// What the loop itself can do about a failure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Remedy {
+    /// Try again, after the time that the server asked for if it did.
+    Retry(Option<Duration>),
+    /// Send less, because the prompt is longer than the window.
+    Shorten,
+    GiveUp,
+}
+
+/// What a server said about the cost of a failed request, which is often nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Charge {
+    pub usage: Option<Usage>,
+    pub billed: Option<Usd>,
+}
+
+impl RequestFailure {
     /// An exchange that began and did not end properly.
     pub fn broken(message: impl Into<String>) -> Self {
-        let remedy = Remedy::Retry(None);
         Self {
+            kind: FailureKind::Incomplete,
             message: message.into(),
-            remedy,
-            status: None,
-            may_be_billed: true,
-            usage: None,
-            billed: None,
+            help: Vec::new(),
+            remedy: Remedy::Retry(None),
+            charge: Some(Box::default()),
         }
     }
 
-    /// The model was stopped for what it wrote or was asked, which will happen again.
+    /// The model was stopped for what it wrote or was asked, which would happen again.
     pub fn blocked(reason: &str) -> Self {
+        let reason = text::headline(reason, MAX_REASON_CHARACTERS);
         Self {
-            remedy: Remedy::None,
-            ..Self::broken(format!(
-                "the provider stopped the reply: {}",
-                headline(reason, 200)
-            ))
+            remedy: Remedy::GiveUp,
+            ..Self::broken(format!("the provider stopped the reply: {reason}"))
         }
     }
 
     /// An error that arrived under status 200.
     pub fn in_stream(event: &Value) -> Self {
-        let code = event["error"]["code"]
-            .as_u64()
-            .and_then(|code| u16::try_from(code).ok());
-        let invalid = (event["error"]["type"] == "invalid_request_error").then_some(400);
-        let failure = Self::refused(
-            code.or(invalid).unwrap_or(500),
-            &HeaderMap::new(),
-            &event.to_string(),
-        );
+        let answer = ErrorAnswer {
+            status: implied_status(&event["error"]),
+            headers: &HeaderMap::new(),
+            body: &event.to_string(),
+            json: event,
+        };
         Self {
-            message: format!("error in the stream: {}", words(event)),
-            status: None,
-            may_be_billed: true,
-            ..failure
+            remedy: answer.remedy(),
+            ..Self::broken(format!("error in the stream: {}", answer.explanation()))
         }
     }
 
-    pub fn refused(status: u16, headers: &HeaderMap, body: &str) -> Self {
+    /// An answer with a status other than success.
+    pub fn refused(provider: &str, status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
         let json: Value = serde_json::from_str(body).unwrap_or_else(|_| body.into());
-        let json = json.get(0).unwrap_or(&json);
-        let header = |name: &str| {
-            headers
-                .get(name)
-                .and_then(|value| value.to_str().ok())
-                .map(str::trim)
+        let answer = ErrorAnswer {
+            status: status.as_u16(),
+            headers,
+            body,
+            // Gemini can wrap its error in a list.
+            json: json.get(0).unwrap_or(&json),
         };
-        let wait = asked_wait(header("retry-after-ms"), header("retry-after"), json);
-        let says = |signs: &[&str]| signs.iter().any(|sign| body.contains(sign));
-        let no_credit = says(&NO_CREDIT) || status == 402 && wait.is_none();
-        let remedy = match (status, header("x-should-retry")) {
-            _ if says(&OVERFLOW) => Remedy::Shorten,
-            _ if no_credit => Remedy::None,
-            (401, _) | (_, Some("false")) => Remedy::None,
-            (402 | 408 | 409 | 429 | 500.., _) | (_, Some("true")) => Remedy::Retry(wait),
-            _ => Remedy::None,
-        };
-        let help = if no_credit {
-            "\nhelp: the account is out of credit; add some, then resume the run"
-        } else {
-            ""
-        };
-        let message = format!("status {status}: {}{help}", words(json));
-        Self {
-            remedy,
-            status: Some(status),
-            may_be_billed: false,
-            ..Self::broken(message)
+        let mut help = Vec::new();
+        if answer.is_out_of_credit() {
+            help.push("the account is out of credit; add some, then resume the run".into());
         }
+        let explanation = answer.explanation();
+        Self {
+            kind: FailureKind::Refused(status),
+            message: format!(
+                "{provider} answered status {}: {explanation}",
+                answer.status
+            ),
+            help,
+            remedy: answer.remedy(),
+            charge: None,
+        }
+    }
+
+    pub fn with_charge(mut self, usage: Option<Usage>, billed: Option<Usd>) -> Self {
+        self.charge = Some(Box::new(Charge { usage, billed }));
+        self
+    }
+
+    /// The error that ends a run.
+    pub fn into_error(self) -> Error {
+        let error = Error::failed(self.message);
+        self.help.into_iter().fold(error, Error::help)
+    }
+
+    /// The error that keeps a run from starting. No journal scrubs it, so that is done here.
+    pub fn into_input_error(self) -> Error {
+        let error = Error::input(Secrets::from_env().scrub(&self.message));
+        self.help.into_iter().fold(error, Error::help)
     }
 }
 
-fn words(body: &Value) -> String {
-    let places = [
-        &body["error"]["message"],
-        &body["error"],
-        &body["message"],
-        &body["detail"],
-        body,
-    ];
-    let words = places
-        .into_iter()
-        .find_map(Value::as_str)
-        .map_or_else(|| body.to_string(), String::from);
-    // Scrubbed before it is cut, because half a key would no longer be recognised.
-    headline(&crate::host::Secrets::from_env().scrub(&words), 400)
+/// The HTTP status that an error inside a stream stands for.
+fn implied_status(error: &Value) -> u16 {
+    if let Some(code) = error["code"].as_u64()
+        && let Ok(status) = u16::try_from(code)
+    {
+        status
+    } else if error["type"] == "invalid_request_error" {
+        400
+    } else {
+        500
+    }
 }
 
-fn asked_wait(
-    milliseconds: Option<&str>,
-    retry_after: Option<&str>,
-    body: &Value,
-) -> Option<Duration> {
-    let until = |date: &str| {
-        let then = jiff::fmt::rfc2822::DateTimeParser::new()
-            .parse_timestamp(date)
-            .ok()?;
-        Some(
-            then.duration_since(jiff::Timestamp::now())
-                .as_secs_f64()
-                .max(0.0),
-        )
-    };
-    let delay = |detail: &Value| text(&detail["retryDelay"]).strip_suffix('s')?.parse().ok();
-    let seconds = milliseconds
-        .and_then(|ms| ms.parse::<f64>().ok().map(|ms| ms / 1000.0))
-        .or_else(|| retry_after.and_then(|after| after.parse().ok().or_else(|| until(after))))
-        .or_else(|| list(&body["error"]["details"]).iter().find_map(delay))?;
-    Duration::try_from_secs_f64(seconds.min(86_400.0)).ok()
+/// All that a server said about an error.
+struct ErrorAnswer<'a> {
+    status: u16,
+    headers: &'a HeaderMap,
+    body: &'a str,
+    json: &'a Value,
+}
+
+impl ErrorAnswer<'_> {
+    fn remedy(&self) -> Remedy {
+        if self.shows_any(&OVERFLOW_SIGNS) {
+            return Remedy::Shorten;
+        }
+        if self.is_out_of_credit() || self.status == 401 {
+            return Remedy::GiveUp;
+        }
+        let should_retry = match retry_after::header(self.headers, "x-should-retry") {
+            Some("true") => true,
+            Some("false") => false,
+            _ => matches!(self.status, 402 | 408 | 409 | 429 | 500..),
+        };
+        if should_retry {
+            Remedy::Retry(self.asked_wait())
+        } else {
+            Remedy::GiveUp
+        }
+    }
+
+    /// OpenRouter adds a wait to a 402 that will pass by itself.
+    fn is_out_of_credit(&self) -> bool {
+        self.shows_any(&NO_CREDIT_SIGNS) || (self.status == 402 && self.asked_wait().is_none())
+    }
+
+    fn asked_wait(&self) -> Option<Duration> {
+        retry_after::asked_wait(self.headers, self.json)
+    }
+
+    fn shows_any(&self, signs: &[&str]) -> bool {
+        signs.iter().any(|sign| self.body.contains(sign))
+    }
+
+    /// The server's own words, from wherever it put them.
+    fn explanation(&self) -> String {
+        let json = self.json;
+        let places = [
+            &json["error"]["message"],
+            &json["error"],
+            &json["message"],
+            &json["detail"],
+            json,
+        ];
+        let words = match places.into_iter().find_map(Value::as_str) {
+            Some(words) => words.to_owned(),
+            None => json.to_string(),
+        };
+        // It is scrubbed before it is cut, because half a key would not be recognised.
+        let scrubbed = Secrets::from_env().scrub(&words);
+        text::headline(&scrubbed, MAX_EXPLANATION_CHARACTERS)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn remedy(status: u16, header: &[(&'static str, &str)], body: &str) -> Remedy {
-        let headers = header
-            .iter()
-            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
-            .collect();
-        Failure::refused(status, &headers, body).remedy
-    }
-
-    #[test]
-    fn the_server_s_own_wait_is_used() {
-        let after = |ms| Remedy::Retry(Some(Duration::from_millis(ms)));
-        assert_eq!(remedy(429, &[("retry-after", "1.5")], ""), after(1500));
-        assert_eq!(
-            remedy(429, &[("retry-after", "9"), ("retry-after-ms", "20")], ""),
-            after(20)
-        );
-        assert_eq!(
-            remedy(503, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], ""),
-            after(0)
-        );
-        assert_eq!(
-            remedy(429, &[], r#"{"error":{"details":[{"retryDelay":"36s"}]}}"#),
-            after(36_000)
-        );
-        assert_eq!(remedy(402, &[("retry-after", "2")], ""), after(2000));
-    }
-
-    #[test]
-    fn a_bad_key_and_empty_credit_are_never_retried() {
-        for (status, body) in [
-            (401, ""),
-            (402, ""),
-            (429, r#"{"error":{"type":"insufficient_quota"}}"#),
-            (
-                429,
-                r#"{"error":{"details":{"error_code":"monthly_spend_limit_reached"}}}"#,
-            ),
-            (
-                429,
-                r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#,
-            ),
-            (429, r#"{"error":{"type":"budget_exceeded"}}"#),
-        ] {
-            assert_eq!(remedy(status, &[], body), Remedy::None, "{status} {body}");
+    fn refusal(status: u16, headers: &[(&'static str, &str)], body: &str) -> RequestFailure {
+        let mut map = HeaderMap::new();
+        for (name, value) in headers {
+            map.insert(*name, value.parse().unwrap());
         }
+        RequestFailure::refused("acme", status.try_into().unwrap(), &map, body)
+    }
+
+    fn retry_after_ms(milliseconds: u64) -> Remedy {
+        Remedy::Retry(Some(Duration::from_millis(milliseconds)))
+    }
+
+    #[test]
+    fn the_wait_in_the_header_is_used() {
+        let failure = refusal(429, &[("retry-after", "1.5")], "");
+
+        assert_eq!(failure.remedy, retry_after_ms(1500));
+    }
+
+    #[test]
+    fn the_wait_in_milliseconds_wins() {
+        let failure = refusal(429, &[("retry-after", "9"), ("retry-after-ms", "20")], "");
+
+        assert_eq!(failure.remedy, retry_after_ms(20));
+    }
+
+    #[test]
+    fn a_date_in_the_past_is_no_wait() {
+        let failure = refusal(503, &[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")], "");
+
+        assert_eq!(failure.remedy, retry_after_ms(0));
+    }
+
+    #[test]
+    fn the_wait_in_the_body_is_used() {
+        let failure = refusal(429, &[], r#"{"error":{"details":[{"retryDelay":"36s"}]}}"#);
+
+        assert_eq!(failure.remedy, retry_after_ms(36_000));
+    }
+
+    #[test]
+    fn a_demand_for_payment_is_retried_only_when_it_names_a_wait() {
+        let with_wait = refusal(402, &[("retry-after", "2")], "");
+
+        assert_eq!(with_wait.remedy, retry_after_ms(2000));
+        assert_eq!(refusal(402, &[], "").remedy, Remedy::GiveUp);
+    }
+
+    #[test]
+    fn a_bad_key_is_not_retried() {
+        assert_eq!(refusal(401, &[], "").remedy, Remedy::GiveUp);
+    }
+
+    #[test]
+    fn empty_credit_is_not_retried_although_a_rate_limit_is() {
+        for body in [
+            r#"{"error":{"type":"insufficient_quota"}}"#,
+            r#"{"error":{"details":{"error_code":"monthly_spend_limit_reached"}}}"#,
+            r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#,
+            r#"{"error":{"type":"budget_exceeded"}}"#,
+        ] {
+            assert_eq!(refusal(429, &[], body).remedy, Remedy::GiveUp, "{body}");
+        }
+        assert_eq!(refusal(429, &[], "{}").remedy, Remedy::Retry(None));
+    }
+
+    #[test]
+    fn a_server_error_is_retried_unless_the_server_advises_against_it() {
+        let advised_against = refusal(500, &[("x-should-retry", "false")], "");
+
+        assert_eq!(advised_against.remedy, Remedy::GiveUp);
+        assert_eq!(refusal(500, &[], "").remedy, Remedy::Retry(None));
+    }
+
+    #[test]
+    fn help_stays_out_of_the_message_and_reaches_the_error() {
+        let failure = refusal(402, &[], r#"{"error":"Pay up."}"#);
+
+        assert_eq!(failure.message, "acme answered status 402: Pay up.");
         assert_eq!(
-            remedy(500, &[("x-should-retry", "false")], ""),
-            Remedy::None
+            failure.into_error().fixes(),
+            ["the account is out of credit; add some, then resume the run"]
         );
     }
 }

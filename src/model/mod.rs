@@ -1,158 +1,114 @@
-//! Models that answer one request at a time: one transport, and a pure codec for each wire format.
+//! Models that answer one request at a time.
+//!
+//! A [`Provider`] says where a service is and which [codec](codec) it speaks. All providers share
+//! one transport. Nothing here retries, waits or spends on its own: each call of [`Model::send`]
+//! is one request, which the engine has reserved money for and recorded.
 
-mod anthropic;
-pub mod catalog;
-mod chat;
+mod call_ids;
+mod catalog;
+mod choice;
 mod codec;
+mod connection;
+mod encoder;
 mod endpoint;
 #[cfg(test)]
 mod example;
 mod failure;
-mod gemini;
-mod ollama;
+mod framing;
 pub mod prices;
+mod provider;
 #[cfg(test)]
 mod recordings;
-mod responses;
+mod retry_after;
 mod script;
+mod settings;
 mod stream;
+#[cfg(test)]
+mod testing;
 mod text_calls;
 
-use std::collections::HashMap;
+use std::path::Path;
 use std::time::Duration;
 
 use bytes::Bytes;
-pub use codec::Prompt;
-use codec::{Codec, Encoder};
-use endpoint::Endpoint;
-pub use failure::{Failure, Remedy};
-use script::Script;
-use serde_json::{Map, Value};
+use reqwest::StatusCode;
 
-use crate::domain::{Billing, Error, ModelChoice, ModelInfo, Price, Provider, Reply, Result, Spec};
+pub use self::catalog::{ModelFacts, Obstacle};
+pub use self::choice::{ModelChoice, located};
+pub use self::codec::Prompt;
+pub use self::endpoint::Endpoints;
+pub use self::failure::{Remedy, RequestFailure};
+pub use self::provider::{Provider, ollama};
+pub use self::settings::Settings;
 
-/// Assumed for a model that nothing describes.
+use self::codec::Codec;
+use self::codec::chat::ChatCodec;
+use self::connection::Connection;
+use self::encoder::Encoder;
+use self::failure::FailureKind;
+use self::provider::ServedModel;
+use self::script::Script;
+use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec};
+
+/// Assumed for a model that nothing describes. Few hosted models have less.
 const DEFAULT_WINDOW: u64 = 128_000;
-/// No reply may be longer, so that an endless one ends.
+/// No reply may have more tokens, so that an endless one ends.
 const OUTPUT_CAP: u64 = 16_384;
+/// A reply may take this fraction of the window at most, so that a small window holds a prompt.
+const WINDOW_PARTS_PER_REPLY: u64 = 4;
 
-/// What the config and the command say about models.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    /// By model spec or bare name.
-    pub prices: HashMap<String, Price>,
-    pub ollama_options: Map<String, Value>,
-    /// The pause between the words of a scripted reply.
-    pub pace: Duration,
-}
+/// How servers say that they have no such path.
+const NO_SUCH_PATH: [StatusCode; 3] = [
+    StatusCode::NOT_FOUND,
+    StatusCode::METHOD_NOT_ALLOWED,
+    StatusCode::NOT_IMPLEMENTED,
+];
 
+/// A model that is ready to be asked.
 pub struct Model {
     pub info: ModelInfo,
+    /// The most tokens that one reply may have.
     pub max_output: u64,
     codec: Box<dyn Codec>,
-    /// For a server that turns out to lack the first codec's path.
-    fallback: Option<Box<dyn Codec>>,
+    /// Takes over if the server turns out to lack the first codec's path.
+    chat_fallback: Option<ChatCodec>,
     encoder: Encoder,
-    source: Source,
+    responder: Responder,
 }
 
-enum Source {
+/// Where a model's replies come from.
+enum Responder {
     Script(Script),
-    Server(Endpoint),
+    Server(Connection),
 }
 
 impl Model {
     /// Checks that the model can be used, and learns its window and price. Spends nothing.
-    pub async fn open(name: &str, run: &Spec, settings: &Settings) -> Result<Self> {
-        let (provider, model) = match ModelChoice::parse(name)? {
-            ModelChoice::Served(provider, model) => (provider, model),
-            ModelChoice::Script(path) => {
-                let source = Source::Script(Script::load(&path, settings.pace)?);
-                let window = Some(run.context.unwrap_or(DEFAULT_WINDOW));
-                let info = ModelInfo {
-                    spec: name.into(),
-                    window,
-                    billing: Billing::Free,
-                    scripted: true,
-                };
-                return Ok(Self::new(
-                    info,
-                    OUTPUT_CAP,
-                    Box::new(chat::Chat::plain("scripted")),
-                    source,
-                ));
+    pub async fn open(spec: &str, run: &Spec, settings: &Settings) -> Result<Self> {
+        match ModelChoice::parse(spec)? {
+            ModelChoice::Served { provider, name } => {
+                Self::served(provider, &name, run, settings).await
             }
-            ModelChoice::Cli(..) | ModelChoice::Hooked => {
-                return Err(Error::input(format!(
-                    "`{name}` is an agent, and cannot answer a single request"
-                )));
-            }
-        };
-        let endpoint = Endpoint::of(provider)?;
-        let facts = catalog::facts(provider, &model, &endpoint).await?;
-        let configured = settings
-            .prices
-            .get(name)
-            .or(settings.prices.get(&model))
-            .copied();
-        // `--price` is for the run's own model, and for any other that nothing else prices.
-        let given = run.price.filter(|_| {
-            name == run.model || configured.is_none() && facts.billing == Billing::Unknown
-        });
-        let billing = given.or(configured).map_or(facts.billing, Billing::Priced);
-        let window = match (run.context, provider) {
-            (Some(window), _) => window,
-            (None, Provider::Ollama) => facts.window.unwrap_or(4096).min(32_768),
-            (None, _) => facts.window.unwrap_or(DEFAULT_WINDOW),
-        };
-        let has_fallback = provider == Provider::OpenAi && endpoint.is_custom;
-        let fallback = has_fallback.then(|| Box::new(chat::Chat::plain(&model)) as Box<dyn Codec>);
-        let codec: Box<dyn Codec> = match provider {
-            Provider::Ollama => {
-                let options = settings.ollama_options.clone();
-                Box::new(ollama::Ollama {
-                    model,
-                    window,
-                    tools: facts.tools,
-                    thinks: facts.thinks,
-                    options,
-                })
-            }
-            Provider::OpenAi => Box::new(responses::Responses { model }),
-            Provider::Anthropic => Box::new(anthropic::Anthropic { model }),
-            Provider::Gemini => Box::new(gemini::Gemini { model }),
-            Provider::OpenRouter => Box::new(chat::Chat::open_router(&model, billing)),
-            Provider::LiteLlm => Box::new(chat::Chat::plain(&model)),
-        };
-        let info = ModelInfo {
-            spec: name.into(),
-            window: Some(window),
-            billing,
-            scripted: false,
-        };
-        let max_output = facts.max_output.unwrap_or(OUTPUT_CAP).min(OUTPUT_CAP);
-        Ok(Self {
-            fallback,
-            ..Self::new(info, max_output, codec, Source::Server(endpoint))
-        })
-    }
-
-    fn new(info: ModelInfo, max_output: u64, codec: Box<dyn Codec>, source: Source) -> Self {
-        let max_output = max_output.min(info.window.unwrap_or(u64::MAX) / 4);
-        Self {
-            info,
-            max_output,
-            codec,
-            fallback: None,
-            encoder: Encoder::default(),
-            source,
+            ModelChoice::Script(path) => Self::scripted(spec, &path, run, settings),
+            ModelChoice::Agent { .. } | ModelChoice::Hooked => Err(Error::input(format!(
+                "`{spec}` is an agent, and cannot answer a single request"
+            ))),
         }
     }
 
-    /// Encodes the prompt up to its output cap, and returns the size so far.
+    /// True when the model runs on the person's own machine, where loading it and reading a
+    /// prompt take long enough to be worth showing.
+    pub fn is_local(&self) -> bool {
+        match &self.responder {
+            Responder::Script(_) => false,
+            Responder::Server(connection) => connection.endpoint().provider.is_local(),
+        }
+    }
+
+    /// Encodes all of the prompt but its output cap, and returns the size so far.
     pub fn prepare(&mut self, prompt: &Prompt) -> usize {
-        self.encoder
-            .prepare(&*self.codec, self.info.spec.as_str(), prompt)
+        let spec = self.info.spec.as_str();
+        self.encoder.prepare(&*self.codec, spec, prompt)
     }
 
     /// The whole body of the [prepared](Self::prepare) request.
@@ -160,43 +116,107 @@ impl Model {
         self.encoder.body(&*self.codec, max_output)
     }
 
-    /// Sends a body. `watch` sees the reply as it grows, and `turn` is where a script goes on.
+    /// Sends the [body](Self::body) of a prompt. `watch` sees the reply as it grows.
     pub async fn send(
         &mut self,
         body: Bytes,
         prompt: &Prompt<'_>,
-        turn: usize,
+        script_position: usize,
         watch: impl FnMut(&Reply),
-    ) -> Result<Reply, Failure> {
-        let mut reply = match &self.source {
-            Source::Script(script) => script.play(turn, watch).await,
-            Source::Server(endpoint) => {
-                match stream::exchange(endpoint, &*self.codec, body, watch).await {
-                    Ok(reply) => reply,
-                    Err(failure) => return Err(self.adapt(failure)),
-                }
+    ) -> Result<Reply, RequestFailure> {
+        let answer = match &self.responder {
+            Responder::Script(script) => Ok(script.play(script_position, watch).await),
+            Responder::Server(connection) => {
+                connection.request_reply(&*self.codec, body, watch).await
             }
         };
+        let mut reply = answer.map_err(|failure| self.fall_back_after(failure))?;
+        text_calls::extract(&mut reply, prompt.tools);
+        call_ids::make_portable(&mut reply);
+        // Reasoning that was cut short may be incomplete, and its provider would refuse it.
+        if reply.cut_off {
+            reply.native = None;
+        }
         if let Some(native) = &mut reply.native {
             native.model = self.info.spec.to_string();
         }
-        text_calls::settle(&mut reply, prompt.tools);
         Ok(reply)
     }
 
-    fn adapt(&mut self, failure: Failure) -> Failure {
-        let Some(codec) = self
-            .fallback
-            .take_if(|_| matches!(failure.status, Some(404 | 405 | 501)))
-        else {
-            return failure;
-        };
-        (self.codec, self.encoder) = (codec, Encoder::default());
-        let message = "the server has no /responses, so Chat Completions is used".to_owned();
-        Failure {
-            message,
-            remedy: Remedy::Retry(Some(Duration::ZERO)),
-            ..failure
+    async fn served(
+        provider: &'static Provider,
+        name: &str,
+        run: &Spec,
+        settings: &Settings,
+    ) -> Result<Self> {
+        let connection = Connection::open(settings.endpoints.of(provider)?)?;
+        let facts = provider.catalog.describe(&connection, name).await?;
+        let window = run.context.unwrap_or_else(|| provider.window_for(&facts));
+        let billing = settings.billing_in(run, provider, name, facts.billing);
+        let codec = (provider.codec)(&ServedModel {
+            name,
+            facts: &facts,
+            window,
+            billing,
+            settings,
+        });
+        let mut chat_fallback = None;
+        if provider.falls_back_to_chat && connection.endpoint().is_custom {
+            chat_fallback = Some(ChatCodec::new(name));
         }
+        Ok(Self {
+            info: ModelInfo {
+                spec: provider.spec_of(name).into(),
+                window: Some(window),
+                billing,
+                scripted: false,
+            },
+            max_output: output_cap(window).min(facts.max_output.unwrap_or(u64::MAX)),
+            codec,
+            chat_fallback,
+            encoder: Encoder::default(),
+            responder: Responder::Server(connection),
+        })
     }
+
+    fn scripted(spec: &str, path: &Path, run: &Spec, settings: &Settings) -> Result<Self> {
+        let window = run.context.unwrap_or(DEFAULT_WINDOW);
+        Ok(Self {
+            info: ModelInfo {
+                spec: spec.into(),
+                window: Some(window),
+                billing: Billing::Free,
+                scripted: true,
+            },
+            max_output: output_cap(window),
+            // Nobody receives these requests, but they are recorded and shown like any other.
+            codec: Box::new(ChatCodec::new("scripted")),
+            chat_fallback: None,
+            encoder: Encoder::default(),
+            responder: Responder::Script(Script::load(path, settings.pace)?),
+        })
+    }
+
+    /// Changes to Chat Completions if that can mend the failure, and then asks for a retry.
+    fn fall_back_after(&mut self, failure: RequestFailure) -> RequestFailure {
+        if let FailureKind::Refused(status) = failure.kind
+            && NO_SUCH_PATH.contains(&status)
+            && let Some(chat) = self.chat_fallback.take()
+        {
+            let missing = self.codec.path();
+            self.codec = Box::new(chat);
+            self.encoder = Encoder::default();
+            return RequestFailure {
+                message: format!("the server has no {missing}, so Chat Completions is used"),
+                help: Vec::new(),
+                remedy: Remedy::Retry(Some(Duration::ZERO)),
+                ..failure
+            };
+        }
+        failure
+    }
+}
+
+fn output_cap(window: u64) -> u64 {
+    OUTPUT_CAP.min(window / WINDOW_PARTS_PER_REPLY)
 }

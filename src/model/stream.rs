@@ -1,142 +1,141 @@
-//! Sends one request and turns the bytes that come back into a reply.
+//! Turns the bytes of a response into a reply.
+//!
+//! A reply counts only once its stream's end marker has arrived, so that a half-received call
+//! never runs.
 
-use std::time::Duration;
-
-use bytes::Bytes;
 use serde_json::Value;
 
-use super::codec::{Codec, Decoder};
-use super::{Endpoint, Failure};
+use super::RequestFailure;
+use super::codec::{Codec, Decoder, StreamState};
+use super::framing::Framer;
 use crate::domain::{Reply, text};
 
-/// How long a server may say nothing. Loading a model and reading a prompt can take minutes on a CPU.
-const SILENCE: Duration = Duration::from_secs(15 * 60);
-/// These hold when a server ignores the output cap.
-const MAX_STREAM: usize = 64 << 20;
-const MAX_TEXT: usize = 1 << 20;
+/// A server that ignores the output cap is cut off after this many bytes on the wire.
+const MAX_STREAM_BYTES: usize = 64 << 20;
+/// It is also cut off after this many bytes of text and thinking, far more than any cap allows.
+const MAX_WORD_BYTES: usize = 1 << 20;
+/// An endless reply repeats itself, so only this much of it is worth a place in the journal.
+const KEPT_BYTES: usize = 16 << 10;
 
-pub async fn exchange(
-    endpoint: &Endpoint,
-    codec: &dyn Codec,
-    body: Bytes,
-    mut watch: impl FnMut(&Reply),
-) -> Result<Reply, Failure> {
-    let silent = |_| Failure::broken("the server said nothing for 15 minutes");
-    let sent = tokio::time::timeout(SILENCE, endpoint.post(&codec.path()).body(body).send())
-        .await
-        .map_err(silent)?;
-    let mut response = sent.map_err(|cause| endpoint.unreachable(cause))?;
-    if !response.status().is_success() {
-        return Err(endpoint.refusal(response).await);
-    }
-    let mut stream = Stream::new(codec);
-    while !stream.ended {
-        match tokio::time::timeout(SILENCE, response.chunk())
-            .await
-            .map_err(silent)?
-        {
-            Ok(Some(chunk)) => stream.push(&chunk)?,
-            Ok(None) | Err(_) => break,
-        }
-        watch(&stream.reply);
-    }
-    // Reading to the end lets the connection be used again.
-    tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move {
-        response.chunk().await.map(drop)
-    }));
-    stream.finish()
-}
-
-/// Frames server-sent events and newline-delimited JSON alike, wherever the bytes are split.
-pub struct Stream {
+pub struct ReplyStream {
+    framer: Framer,
     decoder: Box<dyn Decoder>,
-    line: Vec<u8>,
-    event: String,
-    received: usize,
     reply: Reply,
-    ended: bool,
+    state: StreamState,
+    received_bytes: usize,
 }
 
-impl Stream {
+impl ReplyStream {
     pub fn new(codec: &dyn Codec) -> Self {
-        let (line, event, reply) = Default::default();
         Self {
+            framer: Framer::new(),
             decoder: codec.decoder(),
-            line,
-            event,
-            received: 0,
-            reply,
-            ended: false,
+            reply: Reply::default(),
+            state: StreamState::Open,
+            received_bytes: 0,
         }
     }
 
-    pub fn push(&mut self, bytes: &[u8]) -> Result<(), Failure> {
-        self.received += bytes.len();
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            self.line.extend(piece);
-            if piece.ends_with(b"\n") {
-                self.end_line()?;
-            }
-        }
-        if self.received > MAX_STREAM
-            || self.reply.text.len() + self.reply.thinking.len() > MAX_TEXT
-        {
-            self.reply.text = text::clip(&self.reply.text, 16 << 10);
-            self.reply.thinking = text::clip(&self.reply.thinking, 16 << 10);
-            (self.reply.cut_off, self.reply.usage, self.ended) = (true, None, true);
+    pub fn push(&mut self, bytes: &[u8]) -> Result<(), RequestFailure> {
+        self.received_bytes += bytes.len();
+        self.framer.push(bytes);
+        self.decode_events()?;
+        if self.is_endless() {
+            self.cut_off();
         }
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Reply, Failure> {
-        self.end_line()?;
-        if self.ended {
-            Ok(self.reply)
-        } else {
-            Err(Failure::broken("the stream broke off before its end"))
-        }
+    pub fn is_open(&self) -> bool {
+        self.state == StreamState::Open
     }
 
-    fn end_line(&mut self) -> Result<(), Failure> {
-        let bytes = std::mem::take(&mut self.line);
-        let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim().trim_start_matches('\u{feff}');
-        if self.ended
-            || [":", "event:", "id:", "retry:"]
-                .iter()
-                .any(|field| line.starts_with(field))
+    pub fn reply_so_far(&self) -> &Reply {
+        &self.reply
+    }
+
+    pub fn finish(mut self) -> Result<Reply, RequestFailure> {
+        self.framer.close();
+        self.decode_events()?;
+        if self.is_open() {
+            let message = "the stream broke off before its end";
+            return Err(RequestFailure::broken(message));
+        }
+        Ok(self.reply)
+    }
+
+    fn decode_events(&mut self) -> Result<(), RequestFailure> {
+        while self.is_open()
+            && let Some(event) = self.framer.next_event()
         {
-            return Ok(());
+            self.decode(&event?)?;
         }
-        if line.is_empty() && !self.event.is_empty() {
-            return Err(Failure::broken(format!(
-                "the stream is not JSON: {}",
-                text::headline(&self.event, 80)
-            )));
+        Ok(())
+    }
+
+    fn decode(&mut self, event: &Value) -> Result<(), RequestFailure> {
+        // The decoder sees an error too, because the error may come with the usage.
+        let decoded = self.decoder.read(event, &mut self.reply);
+        if !event["error"].is_null() {
+            return Err(self.failure_from(event));
         }
-        self.event
-            .push_str(line.strip_prefix("data:").unwrap_or(line).trim());
-        let event = match self.event.as_str() {
-            "[DONE]" => Some(Value::from("[DONE]")),
-            json if json.ends_with('}') => serde_json::from_str(json).ok(),
+        self.state = decoded?;
+        Ok(())
+    }
+
+    fn failure_from(&self, error_event: &Value) -> RequestFailure {
+        // Usage from earlier in the stream may be short of what will be billed.
+        let final_usage = match error_event["usage"] {
+            Value::Object(_) => self.reply.usage,
             _ => None,
         };
-        let Some(event) = event else { return Ok(()) };
-        self.event.clear();
-        let decoded = self.decoder.event(&event, &mut self.reply);
-        if !event["error"].is_null() {
-            // Only usage that comes with the error is final.
-            let (usage, billed) = (
-                self.reply.usage.filter(|_| event["usage"].is_object()),
-                self.reply.billed,
-            );
-            return Err(Failure {
-                usage,
-                billed,
-                ..Failure::in_stream(&event)
-            });
-        }
-        self.ended = decoded?;
-        Ok(())
+        RequestFailure::in_stream(error_event).with_charge(final_usage, self.reply.billed)
+    }
+
+    fn is_endless(&self) -> bool {
+        let word_bytes = self.reply.text.len() + self.reply.thinking.len();
+        self.received_bytes > MAX_STREAM_BYTES || word_bytes > MAX_WORD_BYTES
+    }
+
+    fn cut_off(&mut self) {
+        self.reply.text = text::clip(&self.reply.text, KEPT_BYTES);
+        self.reply.thinking = text::clip(&self.reply.thinking, KEPT_BYTES);
+        self.reply.cut_off = true;
+        // Without a usage, the request costs all that was reserved for it.
+        self.reply.usage = None;
+        self.state = StreamState::Ended;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Remedy;
+    use crate::model::codec::chat::ChatCodec;
+    use crate::model::testing::decode;
+
+    const HELLO: &str = "data: {\"choices\":[{\"delta\":{\"content\":\"Hello\"}}]}\n\n";
+
+    fn decode_chat(body: &str) -> Result<Reply, RequestFailure> {
+        decode(&ChatCodec::new("m"), body.as_bytes(), body.len())
+    }
+
+    #[test]
+    fn a_stream_without_its_end_marker_is_tried_again() {
+        assert_eq!(decode_chat(HELLO).unwrap_err().remedy, Remedy::Retry(None));
+    }
+
+    #[test]
+    fn whatever_follows_the_end_marker_is_ignored() {
+        let reply = decode_chat(&format!("{HELLO}data: [DONE]\n\nrubbish\n\n{HELLO}"));
+
+        assert_eq!(reply.unwrap(), Reply::saying("Hello"));
+    }
+
+    #[test]
+    fn an_error_in_place_of_the_stream_is_understood() {
+        let failure = decode_chat(r#"{"error": {"code": "context_length_exceeded"}}"#);
+
+        assert_eq!(failure.unwrap_err().remedy, Remedy::Shorten);
     }
 }

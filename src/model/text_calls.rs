@@ -1,89 +1,92 @@
-//! Small models answer in their own way. This finds the thoughts and calls that they leave in their text.
+//! Finds the thoughts and calls that a model leaves in its text, as small models often do.
+//!
+//! Only a tool that was offered can be called, so that JSON which a model merely talks about
+//! stays text. Whenever the text is changed, the original is kept in [`Reply::raw`].
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
-use super::ollama::FINISH;
-use crate::domain::{Call, Reply, ToolDef};
+use super::codec::ollama::FINISH_TOOL;
+use crate::domain::{Call, Reply, ToolDef, text};
 
-/// Starts the ids that we give to calls which came without a usable one.
-pub const OWN_ID: &str = "spin_";
 /// Places tried as the start of a JSON call, so that a text full of braces costs little.
-const MAX_TRIES: usize = 200;
+const MAX_JSON_STARTS: usize = 200;
+/// How far into a broken call its tool's name is looked for.
+const NAME_SEARCH_BYTES: usize = 120;
 
-pub fn settle(reply: &mut Reply, tools: &[ToolDef]) {
-    let raw = reply.text.clone();
-    take_thoughts(reply);
+/// What the chat templates of various models put around a call.
+const WRAPPERS: [&str; 7] = [
+    "<tool_call>",
+    "</tool_call>",
+    "[TOOL_CALLS]",
+    "<|python_tag|>",
+    "```json",
+    "```tool_call",
+    "```",
+];
+
+static FUNCTION_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)<function=([^>\s]+)>(.*?)</function>").expect("the pattern is valid")
+});
+static PARAMETER_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)<parameter=([^>\s]+)>\n?(.*?)\n?</parameter>").expect("the pattern is valid")
+});
+
+/// Moves the thoughts and calls in a reply's text to their own fields.
+pub fn extract(reply: &mut Reply, tools: &[ToolDef]) {
+    let original = reply.text.clone();
+    // Thoughts go first, because a call that a model only thought about must not run.
+    extract_thought(reply);
     if reply.calls.is_empty() && !tools.is_empty() {
-        take_xml_calls(reply, tools);
-        take_json_calls(reply, tools);
-        take_broken_call(reply, tools);
-    }
-    if reply.text != raw {
-        (reply.raw, reply.native) = (Some(raw), None);
-    }
-    if reply.cut_off {
-        reply.native = None;
-    }
-    for at in 0..reply.calls.len() {
-        let id = &reply.calls[at].id;
-        let plain = (1..=64).contains(&id.len())
-            && id
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        if !plain || reply.calls[..at].iter().any(|earlier| earlier.id == *id) {
-            reply.native.take_if(|_| !id.is_empty());
-            reply.calls[at].id = format!("{OWN_ID}{:08x}", fastrand::u32(..));
+        extract_xml_calls(reply, tools);
+        extract_json_calls(reply, tools);
+        if reply.calls.is_empty() {
+            extract_broken_call(reply, tools);
         }
+    }
+    if reply.text != original {
+        reply.raw = Some(original);
+        // The signed form of the reply does not have the calls that the results will answer.
+        reply.native = None;
     }
 }
 
-fn take_thoughts(reply: &mut Reply) {
-    let text = reply.text.trim_start();
-    let (thought, rest) = match (text.strip_prefix("<think>"), text.split_once("</think>")) {
-        (Some(open), _) => open.split_once("</think>").unwrap_or((open, "")),
-        // Some templates open the tag themselves. Inside a sentence or a call it is only text.
-        (None, Some(parts))
-            if !text.contains("<think>")
-                && !parts.1.starts_with(' ')
-                && parts.0.matches('{').count() == parts.0.matches('}').count() =>
-        {
-            parts
-        }
-        _ => return,
+fn extract_thought(reply: &mut Reply) {
+    let Some((thought, rest)) = split_after_thought(reply.text.trim_start()) else {
+        return;
     };
     reply.thinking.push_str(thought.trim());
     reply.text = rest.trim().to_owned();
 }
 
-fn take_xml_calls(reply: &mut Reply, tools: &[ToolDef]) {
-    static TAGS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [
-            r"(?s)<function=([^>\s]+)>(.*?)</function>",
-            r"(?s)<parameter=([^>\s]+)>\n?(.*?)\n?</parameter>",
-        ]
-        .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-    });
+fn split_after_thought(text: &str) -> Option<(&str, &str)> {
+    if let Some(opened) = text.strip_prefix("<think>") {
+        return Some(opened.split_once("</think>").unwrap_or((opened, "")));
+    }
+    // Some templates open the tag themselves, so that only its end is in the text.
+    let (thought, rest) = text.split_once("</think>")?;
+    let is_in_a_sentence = text.contains("<think>") || rest.starts_with(' ');
+    let is_in_a_call = thought.matches('{').count() != thought.matches('}').count();
+    if is_in_a_sentence || is_in_a_call {
+        return None;
+    }
+    Some((thought, rest))
+}
+
+/// Reads `<function=NAME>...</function>`.
+fn extract_xml_calls(reply: &mut Reply, tools: &[ToolDef]) {
+    // Most replies have none, and are spared the compiling of the patterns.
     if !reply.text.contains("<function=") {
         return;
     }
-    let [function, parameter] = &*TAGS;
-    let rest = function.replace_all(&reply.text, |call: &regex::Captures| {
-        if !tools.iter().any(|tool| tool.name == call[1]) {
-            return call[0].to_owned();
+    let rest = FUNCTION_TAG.replace_all(&reply.text, |tag: &Captures| {
+        let (whole, [name, body]) = tag.extract();
+        if !is_offered(name, tools) {
+            return whole.to_owned();
         }
-        let fields: Map<_, _> = parameter
-            .captures_iter(&call[2])
-            .map(|p| (p[1].to_owned(), p[2].into()))
-            .collect();
-        let arguments = if fields.is_empty() {
-            call[2].into()
-        } else {
-            Value::Object(fields)
-        };
-        reply.calls.push(Call::new("", &call[1], arguments));
+        reply.calls.push(Call::new("", name, xml_arguments(body)));
         String::new()
     });
     if !reply.calls.is_empty() {
@@ -91,110 +94,155 @@ fn take_xml_calls(reply: &mut Reply, tools: &[ToolDef]) {
     }
 }
 
-fn take_json_calls(reply: &mut Reply, tools: &[ToolDef]) {
-    let (mut rest, mut said, mut found) = (reply.text.as_str(), String::new(), false);
-    for _ in 0..MAX_TRIES {
-        let Some((before, from)) = rest.find('{').map(|start| rest.split_at(start)) else {
+/// The body of a function tag is either parameter tags or JSON.
+fn xml_arguments(body: &str) -> Value {
+    let mut parameters = Map::new();
+    for tag in PARAMETER_TAG.captures_iter(body) {
+        let (_, [name, value]) = tag.extract();
+        parameters.insert(name.to_owned(), value.into());
+    }
+    if parameters.is_empty() {
+        body.into()
+    } else {
+        parameters.into()
+    }
+}
+
+fn extract_json_calls(reply: &mut Reply, tools: &[ToolDef]) {
+    let mut unread = reply.text.as_str();
+    let mut words = String::new();
+    let mut found_any = false;
+    for _ in 0..MAX_JSON_STARTS {
+        let Some(brace) = unread.find('{') else {
             break;
         };
-        said.push_str(before);
-        let mut values = serde_json::Deserializer::from_str(from).into_iter::<Value>();
-        let value = values.next().and_then(Result::ok);
-        let (json, after) = from.split_at(if value.is_some() {
-            values.byte_offset()
-        } else {
-            1
-        });
-        rest = after;
-        let value = value.unwrap_or_default();
-        let listed = value["tool_calls"]
-            .as_array()
-            .map_or(std::slice::from_ref(&value), Vec::as_slice);
-        let offered = |call: &Call| tools.iter().any(|tool| tool.name == call.name);
-        let (calls, others): (Vec<_>, Vec<_>) =
-            listed.iter().filter_map(as_call).partition(offered);
-        let finish = others
-            .iter()
-            .find(|call| call.name == FINISH && value["tool"] == FINISH);
-        if calls.is_empty() && finish.is_none() {
-            said.push_str(json);
-            continue;
+        words.push_str(&unread[..brace]);
+        let (object, length) = leading_object(&unread[brace..]);
+        let end = brace + length;
+        match CallObject::read(&object, tools) {
+            Some(found) => {
+                words.push_str(&found.words);
+                reply.calls.extend(found.calls);
+                found_any = true;
+            }
+            None => words.push_str(&unread[brace..end]),
         }
-        let answer = finish
-            .and_then(|finish| finish.arguments["answer"].as_str())
-            .filter(|answer| !answer.is_empty());
-        said.push_str(answer.or(value["thought"].as_str()).unwrap_or_default());
-        reply.calls.extend(calls);
-        found = true;
+        unread = &unread[end..];
     }
-    if found {
-        reply.text = without_wrappers(&(said + rest));
+    if found_any {
+        words.push_str(unread);
+        reply.text = without_wrappers(&words);
+    }
+}
+
+/// The JSON object that a text starts with, and its length. A brace that starts none gives null.
+fn leading_object(text: &str) -> (Value, usize) {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    match values.next() {
+        Some(Ok(object)) => (object, values.byte_offset()),
+        _ => (Value::Null, "{".len()),
+    }
+}
+
+/// A JSON object in the text that calls tools, or that finishes.
+struct CallObject {
+    calls: Vec<Call>,
+    /// What the model said inside it, which takes its place in the text.
+    words: String,
+}
+
+impl CallObject {
+    fn read(object: &Value, tools: &[ToolDef]) -> Option<Self> {
+        let candidates = match object["tool_calls"].as_array() {
+            Some(listed) => listed.as_slice(),
+            None => std::slice::from_ref(object),
+        };
+        let (calls, unoffered): (Vec<_>, Vec<_>) = candidates
+            .iter()
+            .filter_map(as_call)
+            .partition(|call| is_offered(&call.name, tools));
+        let finish = unoffered
+            .iter()
+            .find(|call| call.name == FINISH_TOOL && object["tool"] == FINISH_TOOL);
+        if calls.is_empty() && finish.is_none() {
+            return None;
+        }
+        let words = match finish.and_then(|finish| finish.arguments["answer"].as_str()) {
+            Some(answer) if !answer.is_empty() => answer,
+            _ => object["thought"].as_str().unwrap_or_default(),
+        };
+        Some(Self {
+            calls,
+            words: words.to_owned(),
+        })
     }
 }
 
 /// A call that is not valid JSON is still a call, and the model has to hear that it failed.
-fn take_broken_call(reply: &mut Reply, tools: &[ToolDef]) {
-    let Some(start) = reply.text.find('{').filter(|_| reply.calls.is_empty()) else {
+fn extract_broken_call(reply: &mut Reply, tools: &[ToolDef]) {
+    let Some(brace) = reply.text.find('{') else {
         return;
     };
-    let json = without_wrappers(&reply.text[start..]);
-    let opening = crate::domain::text::head(&json, 120).replace(char::is_whitespace, "");
-    let Some(tool) = tools
-        .iter()
-        .find(|tool| opening.starts_with(&format!(r#"{{"name":"{}",""#, tool.name)))
-    else {
+    let json = without_wrappers(&reply.text[brace..]);
+    let opening = text::head(&json, NAME_SEARCH_BYTES).replace(char::is_whitespace, "");
+    let is_named = |tool: &&ToolDef| opening.starts_with(&format!(r#"{{"name":"{}",""#, tool.name));
+    let Some(tool) = tools.iter().find(is_named) else {
         return;
     };
-    // The commonest slip is a real line break inside a string.
-    let mended = serde_json::from_str(&json.replace('\n', "\\n"))
-        .ok()
-        .as_ref()
-        .and_then(as_call);
-    reply.calls.push(mended.unwrap_or_else(|| Call {
+    let call = with_line_breaks_escaped(&json).unwrap_or_else(|| Call {
         id: String::new(),
         name: tool.name.clone(),
         arguments: json.into(),
-    }));
-    reply.text = without_wrappers(&reply.text[..start]);
+    });
+    reply.calls.push(call);
+    reply.text = without_wrappers(&reply.text[..brace]);
 }
 
-fn as_call(value: &Value) -> Option<Call> {
-    let value = value
-        .get("function")
-        .filter(|function| function.is_object())
-        .unwrap_or(value);
+/// Mends the commonest slip, which is a real line break inside a string.
+fn with_line_breaks_escaped(json: &str) -> Option<Call> {
+    match serde_json::from_str(&json.replace('\n', "\\n")) {
+        Ok(object) => as_call(&object),
+        Err(_) => None,
+    }
+}
+
+/// Reads a call under any of the field names that models use.
+fn as_call(object: &Value) -> Option<Call> {
+    let fields = match &object["function"] {
+        Value::Object(function) => function,
+        _ => object.as_object()?,
+    };
     let name = ["name", "tool", "function"]
-        .iter()
-        .find_map(|key| value[key].as_str())?;
+        .into_iter()
+        .find_map(|key| fields.get(key)?.as_str())?;
     let arguments = ["arguments", "parameters", "args", "input"]
-        .iter()
-        .find_map(|key| value.get(key));
-    // A bare name is a call only when it is all there is.
-    let bare = (value.as_object()?.len() == 1).then_some(&Value::Null);
-    Some(Call::new("", name, arguments.or(bare)?.clone()))
+        .into_iter()
+        .find_map(|key| fields.get(key));
+    match arguments {
+        Some(arguments) => Some(Call::new("", name, arguments.clone())),
+        // A bare name is a call only when it is all there is.
+        None if fields.len() == 1 => Some(Call::new("", name, Value::Null)),
+        None => None,
+    }
+}
+
+fn is_offered(name: &str, tools: &[ToolDef]) -> bool {
+    tools.iter().any(|tool| tool.name == name)
 }
 
 /// Drops the tags, fences and brackets that stood around the calls.
 fn without_wrappers(text: &str) -> String {
-    let wrappers = [
-        "<tool_call>",
-        "</tool_call>",
-        "[TOOL_CALLS]",
-        "<|python_tag|>",
-        "```json",
-        "```tool_call",
-        "```",
-    ];
-    let text = wrappers
-        .iter()
-        .fold(text.to_owned(), |text, wrapper| text.replace(wrapper, ""));
-    let has_words = |line: &&str| line.is_empty() || !line.chars().all(|c| "[], ".contains(c));
-    text.lines()
-        .filter(has_words)
-        .collect::<Vec<_>>()
-        .join("\n")
-        .trim()
-        .to_owned()
+    let mut text = text.to_owned();
+    for wrapper in WRAPPERS {
+        text = text.replace(wrapper, "");
+    }
+    let lines: Vec<_> = text.lines().filter(|line| !is_emptied_list(line)).collect();
+    lines.join("\n").trim().to_owned()
+}
+
+/// True for what remains of a JSON list of calls once the calls are out.
+fn is_emptied_list(line: &str) -> bool {
+    !line.is_empty() && line.trim_matches(['[', ']', ',', ' ']).is_empty()
 }
 
 #[cfg(test)]
@@ -202,81 +250,84 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::model::testing::tool_named;
 
-    fn settled(text: &str) -> Reply {
+    const CALL: &str = r#"{"name": "read_file", "arguments": {"path": "a"}}"#;
+
+    fn extracted(text: &str) -> Reply {
         let mut reply = Reply::saying(text);
-        settle(
-            &mut reply,
-            &[ToolDef {
-                name: "read_file".into(),
-                description: String::new(),
-                parameters: json!({}),
-            }],
-        );
+        extract(&mut reply, &[tool_named("read_file")]);
         reply
     }
 
     #[test]
     fn a_call_left_in_the_text_is_understood() {
+        let expected = Call::new("", "read_file", json!({"path": "a"}));
+        let arguments_in_a_string = r#"{"name": "read_file", "arguments": "{\"path\": \"a\"}"}"#;
         for text in [
-            r#"Look. {"name": "read_file", "arguments": {"path": "a"}}"#,
+            &format!("Look. {CALL}"),
             "Look.\n```json\n[{\"name\": \"read_file\", \"parameters\": {\"path\": \"a\"}}]\n```",
-            r#"Look. <tool_call>{"name": "read_file", "arguments": "{\"path\": \"a\"}"}</tool_call>"#,
-            "Look.<tool_call><function=read_file>\n<parameter=path>\na\n</parameter>\n</function></tool_call>",
+            &format!("Look. <tool_call>{arguments_in_a_string}</tool_call>"),
+            "Look.<tool_call><function=read_file>\n\
+             <parameter=path>\na\n</parameter>\n</function></tool_call>",
             r#"Look. <function=read_file>{"path": "a"}</function>"#,
             r#"{"thought": "Look.", "tool": "read_file", "arguments": {"path": "a"}}"#,
-            r#"<think>hm {</think>Look. {"type": "function", "function": {"name": "read_file", "arguments": {"path": "a"}}}"#,
+            &format!(r#"<think>hm {{</think>Look. {{"type": "function", "function": {CALL}}}"#),
         ] {
-            let reply = settled(text);
-            let calls: Vec<_> = reply
-                .calls
-                .iter()
-                .map(|call| (&*call.name, call.arguments.clone()))
-                .collect();
-            assert_eq!(
-                (&*reply.text, calls),
-                ("Look.", vec![("read_file", json!({"path": "a"}))]),
-                "{text}"
-            );
+            let reply = extracted(text);
+
+            assert_eq!(reply.text, "Look.", "{text}");
+            assert_eq!(reply.calls, std::slice::from_ref(&expected), "{text}");
         }
     }
 
     #[test]
     fn json_that_names_no_offered_tool_stays_text() {
         let text = r#"Use {"name": "launch", "arguments": {}} or { this }."#;
-        assert_eq!(settled(text), Reply::saying(text));
+
+        assert_eq!(extracted(text), Reply::saying(text));
     }
 
     #[test]
-    fn a_broken_call_is_a_call_and_one_in_the_thinking_is_not() {
-        assert!(
-            settled(r#"<tool_call>{"name": "read_file", "arguments": {"path": "a"}</tool_call>"#)
-                .calls[0]
-                .arguments
-                .is_string()
-        );
-        assert_eq!(
-            settled("{\"name\": \"read_file\", \"arguments\": {\"path\": \"a\nb\"}}").calls[0]
-                .arguments["path"],
-            "a\nb"
-        );
-        assert!(settled(r#"Maybe {"name": "read_file", "arguments": {}}</think>No."#).is_final());
-        assert_eq!(
-            settled("It strips </think> tags.").text,
-            "It strips </think> tags."
-        );
+    fn a_call_with_a_brace_missing_is_a_call_with_unreadable_arguments() {
+        let text = r#"<tool_call>{"name": "read_file", "arguments": {"path": "a"}</tool_call>"#;
+
+        assert!(extracted(text).calls[0].arguments.is_string());
+    }
+
+    #[test]
+    fn a_line_break_inside_a_string_is_mended() {
+        let reply = extracted("{\"name\": \"read_file\", \"arguments\": {\"path\": \"a\nb\"}}");
+
+        assert_eq!(reply.calls[0].arguments["path"], "a\nb");
+    }
+
+    #[test]
+    fn a_call_inside_a_thought_is_not_made() {
+        assert!(extracted(&format!("Maybe {CALL}</think>No.")).is_final());
+    }
+
+    #[test]
+    fn a_closing_tag_inside_a_sentence_stays_text() {
+        let text = "It strips </think> tags.";
+
+        assert_eq!(extracted(text).text, text);
     }
 
     #[test]
     fn thinking_alone_is_not_an_answer() {
-        let reply = settled("<think>Perhaps done?");
-        assert_eq!(
-            (&*reply.thinking, reply.is_final()),
-            ("Perhaps done?", false)
-        );
-        assert!(
-            settled(r#"{"thought": "", "tool": "finish", "arguments": {"answer": "Done."}}"#)
-                .is_final()
-        );
+        let reply = extracted("<think>Perhaps done?");
+
+        assert_eq!(reply.thinking, "Perhaps done?");
+        assert!(!reply.is_final());
+    }
+
+    #[test]
+    fn a_call_of_the_finish_tool_is_an_answer() {
+        let text = r#"{"thought": "", "tool": "finish", "arguments": {"answer": "Done."}}"#;
+        let reply = extracted(text);
+
+        assert_eq!(reply.text, "Done.");
+        assert!(reply.is_final());
     }
 }

@@ -13,7 +13,8 @@ use serde_json::Value;
 
 use super::ast::{BlockName, ProgramSyntax};
 use super::diagnostic::Diagnostics;
-use crate::domain::{Check, LAST_OUTPUT, ModelChoice, Program, Spec};
+use crate::domain::{Check, LAST_OUTPUT, Program, Spec};
+use crate::model::ModelChoice;
 
 /// `None` when there are errors.
 pub fn spec(source: &str, syntax: &ProgramSyntax, diagnostics: &mut Diagnostics) -> Option<Spec> {

@@ -18,7 +18,8 @@ use super::layout::{self, span};
 use super::{Go, Message, Theme, keys};
 use crate::app::models::Offer;
 use crate::app::{App, Launch};
-use crate::domain::{Provider, Result};
+use crate::domain::Result;
+use crate::model::Provider;
 
 pub enum Purpose {
     Start,
@@ -98,7 +99,7 @@ impl Picker {
                 sender.send(Message::Found(Found::Tasks(tasks::all(&app, only_runs))))
             });
         }
-        for (at, provider) in Provider::ALL.into_iter().enumerate().filter(|_| !only_runs) {
+        for (at, provider) in Provider::ALL.iter().enumerate().filter(|_| !only_runs) {
             let (app, sender) = (self.app.clone(), self.sender.clone());
             std::thread::spawn(move || {
                 let offers = crate::host::block_on(async {

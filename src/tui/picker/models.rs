@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::list::Item;
 use super::{Page, Picker, Purpose};
 use crate::app::models::{self, FIRST_PULL, Offer};
-use crate::domain::{Context, Error, ModelChoice, Provider, Result};
+use crate::domain::{Context, Error, Result};
 use crate::host;
-use crate::model::catalog;
+use crate::model::{Endpoints, ModelChoice, Obstacle, Provider, ollama};
 use crate::tui::Go;
 
 #[derive(Clone)]
@@ -21,14 +21,7 @@ pub enum Choice {
 
 impl Picker {
     pub(super) fn list_models(&mut self) {
-        let groups = [
-            "Ollama, on this machine",
-            "OpenAI",
-            "Anthropic",
-            "Gemini",
-            "OpenRouter",
-            "LiteLLM",
-        ];
+        let groups = Provider::ALL.iter().map(|provider| provider.title);
         let clis = models::agent_clis();
         let served =
             self.offers.iter().zip(groups).flat_map(|(offers, group)| {
@@ -59,12 +52,7 @@ impl Picker {
             .filter(|(_, offers)| offers.is_none());
         let waiting = waiting.map(|(provider, _)| Item {
             usable: false,
-            ..Item::new(
-                "Not available",
-                provider.name(),
-                "looking…",
-                Choice::Nothing,
-            )
+            ..Item::new("Not available", provider.name, "looking…", Choice::Nothing)
         });
         let (set_up, others): (Vec<_>, Vec<_>) = others
             .into_iter()
@@ -113,10 +101,8 @@ impl Picker {
             }
             Choice::Pull => {
                 let pull = |_: &_, progress: &mut dyn FnMut(&str, Option<f64>)| {
-                    let report = |status: &str, done: u64, total: u64| {
-                        progress(status, (total > 0).then(|| done as f64 / total as f64))
-                    };
-                    host::block_on(catalog::pull(FIRST_PULL, report)).map(|()| None)
+                    host::block_on(ollama::pull(&Endpoints::from_env(), FIRST_PULL, progress))
+                        .map(|()| None)
                 };
                 return Go::Work(format!("Pulling {FIRST_PULL}"), Box::new(pull));
             }
@@ -167,16 +153,15 @@ fn usable_item(group: &'static str, offer: &Offer) -> Item<Choice> {
 }
 
 fn other_item(offer: &Offer) -> Item<Choice> {
-    let can_start = offer.note.contains("ollama serve") && host::find_program("ollama").is_some();
-    match offer.spec.as_str() {
-        "ollama" if can_start => Item::new(
+    match offer.obstacle {
+        Some(Obstacle::NotRunning) => Item::new(
             "Set up",
             "start Ollama",
             "it is installed, but not running",
             Choice::StartOllama,
         )
         .about("Runs `ollama serve`, which stays after you quit."),
-        "ollama" if offer.note.contains("ollama pull") => Item::new(
+        Some(Obstacle::NoModels) => Item::new(
             "Set up",
             format!("pull {FIRST_PULL}"),
             "Ollama is running, but has no model",
@@ -195,7 +180,9 @@ fn start_ollama() -> Result<()> {
     let mut server =
         host::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
     let started = Instant::now();
-    while host::block_on(catalog::models(Provider::Ollama)).is_err() {
+    let endpoints = Endpoints::from_env();
+    let list = || host::block_on(async { Ok(ollama::PROVIDER.models(&endpoints).await) });
+    while list()?.is_err_and(|why| why.obstacle != Obstacle::NoModels) {
         if started.elapsed() > Duration::from_secs(30)
             || server.try_wait().is_ok_and(|ended| ended.is_some())
         {
