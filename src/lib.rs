@@ -21,7 +21,6 @@
 
 mod agent_cli;
 mod api;
-#[cfg(feature = "tui")]
 mod app;
 #[cfg(feature = "tui")]
 mod cli;
@@ -29,16 +28,15 @@ mod domain;
 mod engine;
 mod gate;
 mod headless;
-#[cfg(feature = "tui")]
 mod hook;
 mod host;
 mod improve;
 mod lang;
 mod model;
+mod options;
 mod state;
 mod store;
 mod tools;
-#[cfg(feature = "tui")]
 mod trace;
 #[cfg(feature = "tui")]
 mod tui;

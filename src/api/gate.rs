@@ -1,52 +1,59 @@
-//! What can be a stage of a library loop's gate.
+//! What can be a stage of a library loop's gate. Stages run in the order in which they were added,
+//! except that the judge always comes last.
+
+use std::fmt::Display;
 
 use super::Parts;
 use crate::domain::{Check, Judge};
 use crate::engine::GateFn;
 
 /// A stage of the gate, made by [`shell`] or [`judge`].
-pub struct Stage(Kind);
+pub struct Stage(Verifier);
 
-enum Kind {
+enum Verifier {
     Command(String),
-    Judge(String),
+    Judge { rubric: String },
     Closure(GateFn),
 }
 
-/// A stage that passes when the command exits with 0 and its output shows no failed or missing tests.
+/// A stage that passes when the command exits with 0 and its output shows no failed or missing
+/// tests.
 pub fn shell(command: impl Into<String>) -> Stage {
-    Stage(Kind::Command(command.into()))
+    Stage(Verifier::Command(command.into()))
 }
 
-/// A stage that passes when the model, in a separate conversation, accepts the work by this rubric. It runs last.
+/// A stage that passes when the model, in a separate conversation, accepts the work by this rubric.
+/// It runs last.
 pub fn judge(rubric: impl Into<String>) -> Stage {
-    Stage(Kind::Judge(rubric.into()))
+    let rubric = rubric.into();
+    Stage(Verifier::Judge { rubric })
 }
 
 impl Stage {
-    pub(super) fn add_to(self, Parts { spec, closures, .. }: &mut Parts) {
+    pub(super) fn add_to(self, parts: &mut Parts) {
+        let spec = &mut parts.spec;
         match self.0 {
-            Kind::Command(command) => spec.gate.push(Check::Command(command)),
-            Kind::Judge(rubric) => {
-                let earlier = spec
-                    .judge
-                    .take()
-                    .map(|judge| judge.rubric + "\n")
-                    .unwrap_or_default();
+            Verifier::Command(command) => spec.gate.push(Check::Command(command)),
+            Verifier::Judge { mut rubric } => {
+                // A run has one judge, so a second rubric is added to the first.
+                if let Some(earlier) = &spec.judge {
+                    rubric = format!("{}\n{rubric}", earlier.rubric);
+                }
                 spec.judge = Some(Judge {
-                    rubric: earlier + &rubric,
+                    rubric,
                     model: None,
                 });
             }
-            Kind::Closure(closure) => {
+            Verifier::Closure(closure) => {
                 spec.gate.push(Check::Function);
-                closures.gates.push(closure);
+                parts.closures.gates.push(closure);
             }
         }
     }
 }
 
-/// A [`Stage`], or a closure that returns `bool` or `Result<(), E>`. The error is what the model is told.
+/// A [`Stage`], or a closure that returns `bool` or `Result<(), E>`. The error is what the model is
+/// told.
 #[diagnostic::on_unimplemented(
     note = "a gate is `shell(..)`, `judge(..)`, or a closure returning `bool` or `Result<(), E>`"
 )]
@@ -63,12 +70,13 @@ impl Gate for Stage {
 
 impl<F: FnMut() -> V + Send + 'static, V: Passes> Gate for F {
     fn into_stage(mut self) -> Stage {
-        Stage(Kind::Closure(Box::new(move || self().passes())))
+        Stage(Verifier::Closure(Box::new(move || self().passes())))
     }
 }
 
 /// What a closure stage may return. It cannot be named outside this crate.
 pub trait Passes {
+    /// The error is the objection, which may be empty.
     fn passes(self) -> Result<(), String>;
 }
 
@@ -78,7 +86,7 @@ impl Passes for bool {
     }
 }
 
-impl<E: std::fmt::Display> Passes for Result<(), E> {
+impl<E: Display> Passes for Result<(), E> {
     fn passes(self) -> Result<(), String> {
         self.map_err(|why| why.to_string())
     }

@@ -1,6 +1,10 @@
-//! The public builder. Everything here is supported in every later release, so there is little of it.
+//! The public builder. All of it stays supported in every later release, so there is little of it.
+//!
+//! No method fails, so that the calls can be chained: a bad value is kept until `run` reports it.
 
 mod gate;
+mod parts;
+mod tool;
 
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -8,17 +12,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub use gate::{Gate, Stage, judge, shell};
+use parts::Parts;
 use schemars::JsonSchema;
-use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use crate::domain::{Error, Result, Spec, ToolDef};
-use crate::engine::{Closures, Driver, LiveRun, Observer, Setup};
-use crate::host::{self, Dirs};
+use crate::domain::{Error, Result, Spec};
 use crate::lang::Checked;
+use crate::options::Millis;
 use crate::state::Outcome;
-use crate::store::Reader;
+
+/// Over 500 years. A longer timeout is cut to this, so that adding to it cannot overflow.
+const MAX_TIMEOUT: Duration = Duration::from_millis(1 << 44);
 
 /// Marks a [`Loop`] that has neither a gate nor a bound yet, and so cannot be run.
 pub enum Endless {}
@@ -35,9 +39,6 @@ pub enum Stoppable {}
 pub trait CanStop {}
 impl CanStop for Stoppable {}
 
-/// Shows a run that has started, and returns the id of the run that was on show at the end.
-pub(crate) type Screen = fn(LiveRun, Dirs) -> Result<String>;
-
 /// A goal, a model, tools and a gate, ready to [run](Self::run).
 ///
 /// The model has the file tools, confined to the workdir, and whatever [`tool`](Self::tool) adds.
@@ -52,209 +53,131 @@ pub struct Loop<S = Endless> {
     stop: PhantomData<S>,
 }
 
-#[derive(Default)]
-pub(crate) struct Parts {
-    pub spec: Spec,
-    pub closures: Closures,
-    pub observer: Option<Observer>,
-    pub screen: Option<Screen>,
-    home: Option<PathBuf>,
-    /// The first bad value, reported by `run` so that the calls can be chained.
-    mistake: Option<Error>,
-}
-
 impl Loop {
     /// Starts a loop towards a goal, in the current folder, with at most 50 steps.
     pub fn new(goal: impl Into<String>) -> Self {
-        Self {
-            parts: Parts {
-                spec: Spec {
-                    goal: goal.into(),
-                    ..Spec::default()
-                },
-                ..Parts::default()
-            },
-            stop: PhantomData,
-        }
+        Self::of(Parts::new(Spec {
+            goal: goal.into(),
+            ..Spec::default()
+        }))
     }
 }
 
 impl Loop<Stoppable> {
-    /// Reads and checks a `.loop` program. Use [`tool`](Self::tool) to supply the tools that it declares without a body.
+    /// Reads and checks a `.loop` program. Use [`tool`](Self::tool) to supply the tools that it
+    /// declares without a body.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self {
-            parts: Parts {
-                spec: Checked::file(path.as_ref())?.into_spec()?,
-                ..Parts::default()
-            },
-            stop: PhantomData,
-        })
+        let spec = Checked::file(path.as_ref())?.into_spec()?;
+        Ok(Self::of(Parts::new(spec)))
     }
 }
 
 impl<S> Loop<S> {
-    fn with<T>(mut self, change: impl FnOnce(&mut Parts)) -> Loop<T> {
-        change(&mut self.parts);
-        Loop {
-            parts: self.parts,
+    fn of(parts: Parts) -> Self {
+        Self {
+            parts,
             stop: PhantomData,
         }
     }
 
     /// Names the model as `--model` does, such as `ollama:qwen3`. The default is `$SPINLOOP_MODEL`.
-    pub fn model(self, model: impl Into<String>) -> Self {
-        self.with(|parts| parts.spec.model = model.into())
+    pub fn model(mut self, model: impl Into<String>) -> Self {
+        self.parts.options.model.model = Some(model.into());
+        self
     }
 
-    /// Makes a function a tool. Its argument's type gives the schema, and its error goes to the model.
+    /// Makes a function a tool. Its argument's type gives the schema, and its error goes to the
+    /// model.
     pub fn tool<A, T, E>(
-        self,
+        mut self,
         name: &str,
         description: &str,
-        mut function: impl FnMut(A) -> Result<T, E> + Send + 'static,
+        function: impl FnMut(A) -> Result<T, E> + Send + 'static,
     ) -> Self
     where
         A: DeserializeOwned + JsonSchema,
         T: Display,
         E: Display,
     {
-        let settings = SchemaSettings::draft07()
-            .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-        let mut parameters = settings
-            .into_generator()
-            .into_root_schema_for::<A>()
-            .to_value();
-        parameters
-            .as_object_mut()
-            .and_then(|schema| schema.shift_remove("title"));
-        let call = move |arguments: Value| {
-            let arguments = serde_path_to_error::deserialize(arguments)
-                .map_err(|wrong| format!("a wrong argument at {wrong}"))?;
-            function(arguments)
-                .map(|output| output.to_string())
-                .map_err(|error| error.to_string())
-        };
-        let plain_name = (1..=64).contains(&name.len())
-            && name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        self.with(|parts| {
-            if !plain_name || parameters["type"] != "object" {
-                let help = "name it with ASCII letters, digits and `_`, and have it take a struct with named fields";
-                parts.mistake.get_or_insert(Error::input(format!("`{name}` cannot be a tool")).help(help));
-            }
-            parts.spec.functions.retain(|earlier| earlier.name != name);
-            parts.spec.functions.push(ToolDef {
-                name: name.to_owned(),
-                description: description.to_owned(),
-                parameters,
-            });
-            parts.closures.tools.insert(name.to_owned(), Box::new(call));
-        })
+        match tool::definition::<A>(name, description) {
+            Ok(definition) => self.parts.add_tool(definition, tool::on_json(function)),
+            Err(mistake) => self.parts.refuse(mistake),
+        }
+        self
     }
 
     /// Withholds the file tools, for a loop that works only through its own.
-    pub fn without_file_tools(self) -> Self {
-        self.with(|parts| parts.spec.file_tools = false)
+    pub fn without_file_tools(mut self) -> Self {
+        self.parts.spec.file_tools = false;
+        self
     }
 
     /// Offers the `shell` tool, whose commands then run unasked in the sandbox.
-    pub fn autonomous(self) -> Self {
-        self.with(|parts| parts.spec.autonomous = true)
+    pub fn autonomous(mut self) -> Self {
+        self.parts.options.place.autonomous = true;
+        self
     }
 
-    /// Adds a stage to the gate: [`shell`], [`judge`], or a closure that returns `bool` or `Result<(), E>`.
-    pub fn verify(self, gate: impl Gate) -> Loop<Stoppable> {
-        self.with(|parts| gate.into_stage().add_to(parts))
+    /// Adds a stage to the gate: [`shell`], [`judge`], or a closure that returns `bool` or
+    /// `Result<(), E>`.
+    pub fn verify(mut self, gate: impl Gate) -> Loop<Stoppable> {
+        gate.into_stage().add_to(&mut self.parts);
+        Loop::of(self.parts)
     }
 
     /// Ends the loop after this many steps. 0 is unbounded, and needs a gate or a timeout.
-    pub fn max_steps(self, steps: usize) -> Loop<Stoppable> {
-        self.with(|parts| parts.spec.limits.max_steps = steps)
+    pub fn max_steps(mut self, steps: usize) -> Loop<Stoppable> {
+        self.parts.options.limits.max_steps = Some(steps);
+        Loop::of(self.parts)
     }
 
     /// Ends the loop after this much time.
-    pub fn timeout(self, time: Duration) -> Loop<Stoppable> {
-        self.with(|parts| parts.spec.limits.timeout_ms = Some(time.as_millis().min(1 << 44) as u64))
+    pub fn timeout(mut self, time: Duration) -> Loop<Stoppable> {
+        let timeout_ms = time.min(MAX_TIMEOUT).as_millis() as u64;
+        self.parts.options.limits.timeout = Some(Millis(timeout_ms));
+        Loop::of(self.parts)
     }
 
-    /// Never spends more than this many dollars. It is no bound, because a free model never reaches it.
-    pub fn budget(self, dollars: f64) -> Self {
-        self.with(|parts| match dollars.try_into() {
-            Ok(budget) => parts.spec.limits.budget = Some(budget),
-            Err(why) => drop(parts.mistake.get_or_insert(Error::input(why))),
-        })
+    /// Never spends more than this many dollars. It is no bound, because a free model never
+    /// reaches it.
+    pub fn budget(mut self, dollars: f64) -> Self {
+        match dollars.try_into() {
+            Ok(budget) => self.parts.options.limits.budget = Some(budget),
+            Err(why) => self.parts.refuse(Error::input(why)),
+        }
+        self
     }
 
     /// Gives dollars per million tokens, for a model that the price table lacks.
-    pub fn price(self, input: f64, output: f64) -> Self {
-        self.with(|parts| match format!("{input},{output}").parse() {
-            Ok(price) => parts.spec.price = Some(price),
-            Err(why) => drop(parts.mistake.get_or_insert(Error::input(why))),
-        })
+    pub fn price(mut self, input: f64, output: f64) -> Self {
+        // This is how `--price` is written, so the two are checked and refused alike.
+        match format!("{input},{output}").parse() {
+            Ok(price) => self.parts.options.model.price = Some(price),
+            Err(why) => self.parts.refuse(Error::input(why)),
+        }
+        self
     }
 
     /// Sets the folder that the loop works in and takes checkpoints of.
-    pub fn workdir(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|parts| parts.spec.workdir = folder.into())
+    pub fn workdir(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.parts.options.place.workdir = Some(folder.into());
+        self
     }
 
     /// Keeps the journal and the checkpoints here, as `$SPINLOOP_HOME` does.
-    pub fn home(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|parts| parts.home = Some(folder.into()))
+    pub fn home(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.parts.home = Some(folder.into());
+        self
     }
 
-    /// Runs the loop on a thread of its own, so any executor can await it. Dropping the future cancels the loop.
+    /// Runs the loop on a thread of its own, so any executor can await it. Dropping the future
+    /// cancels the loop.
     ///
     /// A loop that ran and was not done is still `Ok`: ask the [`Outcome`].
     pub async fn run(self) -> Result<Outcome>
     where
         S: CanStop,
     {
-        host::log::init();
-        let Parts {
-            mut spec,
-            closures,
-            observer,
-            screen,
-            home,
-            mistake,
-        } = self.parts;
-        mistake.map_or(Ok(()), Err)?;
-        if spec.model.is_empty() {
-            let none = || {
-                Error::input("the loop has no model")
-                    .help("call .model(\"ollama:NAME\"), or set SPINLOOP_MODEL")
-            };
-            spec.model = host::var("SPINLOOP_MODEL").ok_or_else(none)?;
-        }
-        let dirs = home.map_or_else(Dirs::find, Dirs::at)?;
-        let setup = Setup {
-            attendance: if screen.is_some() {
-                crate::engine::Attendance::Attended
-            } else {
-                crate::engine::Attendance::Unattended
-            },
-            closures,
-            observers: observer.into_iter().collect(),
-            ..Setup::new(dirs.clone(), crate::model::Settings::from_env())
-        };
-        let running = LiveRun::spawn(
-            async move || Driver::create(spec, None, setup).await,
-            async |driver| driver.drive().await,
-        )
-        .await?;
-        let Some(screen) = screen else {
-            let state = running.finish().await?;
-            return Reader::load(&dirs.journal(&state.id))?.outcome_as(&state);
-        };
-        let (closed, on_close) = tokio::sync::oneshot::channel();
-        std::thread::spawn(move || {
-            let shown = screen(running, dirs.clone());
-            let _ = closed.send(shown.and_then(|id| Reader::load(&dirs.journal(&id))?.outcome()));
-        });
-        on_close
-            .await
-            .map_err(|_| Error::failed("the screen stopped on a fault"))?
+        self.parts.run().await
     }
 }

@@ -1,112 +1,158 @@
-//! `config.toml`. Flags come before the environment, and the environment before this.
+//! `config.toml`: the lowest layer of a run's options, and the settings that are not a run's.
+//!
+//! An unknown key is an error, so that a misspelt limit cannot pass for one that holds.
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::{Deserialize, Deserializer};
+use serde::de::{self, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use crate::domain::{Error, Price, Ratchet, Result, Scope, Spec, Usd, units};
+use crate::domain::{Error, Price, Result};
 use crate::host::{self, Dirs};
 use crate::improve::{Menu, Utility};
+use crate::options::{Options, keys_of};
 
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+/// Far more than anyone writes by hand.
+const MAX_FILE_MIB: u64 = 1;
+
+/// The order in which an error offers the keys, with the most used first. Any other key follows.
+const KEY_ORDER: &str = "model theme max_steps budget timeout tool_timeout verify_timeout \
+    step_timeout context ratchet stall_patience sandbox notify resources prices providers \
+    utilities ollama";
+
+/// The person's settings. Every key is optional.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
 pub struct Config {
-    pub model: Option<String>,
+    /// The options of a run, without the model.
+    #[serde(skip)]
+    pub(super) options: Options,
+    #[serde(skip)]
+    pub(super) default_model: Option<String>,
     pub theme: Option<String>,
-    max_steps: Option<usize>,
-    budget: Option<Usd>,
-    timeout: Option<Time>,
-    tool_timeout: Option<Time>,
-    verify_timeout: Option<Time>,
-    step_timeout: Option<Time>,
-    context: Option<u64>,
-    ratchet: Option<Ratchet>,
-    stall_patience: Option<u32>,
-    sandbox: Option<Scope>,
-    notify: Option<String>,
-    resources: Resources,
-    pub prices: HashMap<String, Price>,
+    /// By model spec or bare name.
+    pub(super) prices: HashMap<String, Price>,
     /// The model that each `--provider` stands for.
-    pub providers: HashMap<String, String>,
+    pub(super) providers: HashMap<String, String>,
     utilities: BTreeMap<String, Utility>,
     /// Sent as the `options` of every Ollama request.
-    pub ollama: Map<String, Value>,
-}
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Resources {
-    memory_mib: Option<u64>,
-    cpu_seconds: Option<u64>,
-    open_files: Option<u64>,
-}
-
-/// Milliseconds, written like `"30m"`.
-#[derive(Clone, Copy, Debug)]
-struct Time(u64);
-
-impl<'de> Deserialize<'de> for Time {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let written = Value::deserialize(deserializer)?;
-        units::parse_duration(&crate::domain::json::content(&written))
-            .map(Self)
-            .map_err(serde::de::Error::custom)
-    }
+    pub(super) ollama: Map<String, Value>,
 }
 
 impl Config {
-    pub fn load(dirs: &Dirs) -> Result<Self> {
+    pub(super) fn load(dirs: &Dirs) -> Result<Self> {
         let path = dirs.config.join("config.toml");
         if !path.exists() {
             return Ok(Self::default());
         }
-        toml::from_str(&host::fs::read_text(&path, "the config", 1)?).map_err(|cause| {
+        let text = host::fs::read_text(&path, "the config", MAX_FILE_MIB)?;
+        Self::parse(&text).map_err(|cause| {
+            let cause = cause.to_string();
             Error::input(format!(
                 "{} is broken: {}",
                 path.display(),
-                cause.to_string().trim_end()
+                cause.trim_end()
             ))
             .help("correct that line, or remove it")
         })
     }
 
+    fn parse(text: &str) -> Result<Self, toml::de::Error> {
+        toml::from_str::<HashMap<KnownKey, IgnoredAny>>(text)?;
+        let mut options = Options::from_toml(text)?;
+        // The model is a last resort and not a layer. A spec without one means something: the
+        // picker asks, the tour is scripted, and the roles of `improve` have models of their own.
+        let default_model = options.model.model.take();
+        Ok(Self {
+            options,
+            default_model,
+            ..toml::from_str(text)?
+        })
+    }
+
+    /// The named models for `improve` and the slash commands.
     pub fn menu(&self) -> Menu {
         Menu::new(self.utilities.clone())
     }
+}
 
-    /// Fills in what a program does not state itself.
-    pub fn apply(&self, spec: &mut Spec) {
-        let ms = |time: Option<Time>| time.map(|time| time.0);
-        if !spec
-            .program
-            .iter()
-            .flat_map(|program| &program.limits)
-            .any(|limit| limit.starts_with("max_steps"))
-        {
-            spec.limits.max_steps = self.max_steps.unwrap_or(spec.limits.max_steps);
+/// A top-level key that the config has. Refusing the others as they are read names their line.
+#[derive(PartialEq, Eq, Hash)]
+struct KnownKey;
+
+impl<'de> Deserialize<'de> for KnownKey {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let key = String::deserialize(deserializer)?;
+        let known = known_keys();
+        if known.contains(&key) {
+            return Ok(Self);
         }
-        spec.limits.budget = spec.limits.budget.or(self.budget);
-        spec.limits.timeout_ms = spec.limits.timeout_ms.or(ms(self.timeout));
-        spec.tool_timeout_ms = ms(self.tool_timeout).unwrap_or(spec.tool_timeout_ms);
-        spec.verify_timeout_ms = ms(self.verify_timeout).unwrap_or(spec.verify_timeout_ms);
-        spec.step_timeout_ms = ms(self.step_timeout).unwrap_or(spec.step_timeout_ms);
-        spec.stall_patience = self.stall_patience.unwrap_or(spec.stall_patience);
-        (spec.context, spec.ratchet, spec.notify) = (
-            self.context,
-            spec.ratchet.or(self.ratchet),
-            self.notify.clone(),
-        );
-        let (
-            Resources {
-                memory_mib,
-                cpu_seconds,
-                open_files,
-            },
-            sandbox,
-        ) = (&self.resources, &mut spec.sandbox);
-        (sandbox.memory_mib, sandbox.cpu_seconds, sandbox.open_files) =
-            (*memory_mib, *cpu_seconds, *open_files);
-        sandbox.scope = self.sandbox.unwrap_or_default();
+        Err(de::Error::custom(format!(
+            "unknown field `{key}`, expected one of `{}`",
+            known.join("`, `")
+        )))
+    }
+}
+
+fn known_keys() -> Vec<String> {
+    let mut keys = [Options::keys(), keys_of::<Config>()].concat();
+    keys.sort_by_key(|key| {
+        let place = KEY_ORDER.split(' ').position(|listed| listed == key);
+        place.unwrap_or(usize::MAX)
+    });
+    keys
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::options::Millis;
+
+    /// The text that a config's error points to.
+    fn blamed(text: &str) -> &str {
+        let error = Config::parse(text).unwrap_err();
+        &text[error.span().unwrap()]
+    }
+
+    #[test]
+    fn every_released_key_is_known() {
+        let known = known_keys();
+
+        for key in KEY_ORDER.split(' ') {
+            assert!(known.iter().any(|known| known == key), "{key}");
+        }
+    }
+
+    #[test]
+    fn a_misspelt_key_is_blamed() {
+        assert_eq!(blamed("theme = 'dark'\nmax_stepz = 3"), "max_stepz");
+    }
+
+    #[test]
+    fn a_flag_that_grants_rights_or_runs_a_stage_is_no_key() {
+        for key in ["autonomous", "allow_net", "trust_exit", "verify", "gate"] {
+            assert_eq!(blamed(&format!("{key} = true")), key);
+        }
+    }
+
+    #[test]
+    fn a_wrong_value_in_a_group_of_options_is_blamed() {
+        assert_eq!(blamed("theme = 'dark'\ntimeout = 'soon'"), "'soon'");
+    }
+
+    #[test]
+    fn a_time_may_be_a_number_of_seconds() {
+        let config = Config::parse("timeout = 90").unwrap();
+
+        assert_eq!(config.options.limits.timeout, Some(Millis(90_000)));
+    }
+
+    #[test]
+    fn the_model_is_kept_out_of_the_layer() {
+        let config = Config::parse("model = 'ollama:qwen3'").unwrap();
+
+        assert_eq!(config.default_model.as_deref(), Some("ollama:qwen3"));
+        assert_eq!(config.options.model.model, None);
     }
 }

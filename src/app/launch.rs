@@ -1,386 +1,224 @@
-//! Turns what a person asked for into a running loop.
+//! What a person has asked to run. Describing a launch touches nothing; `start` carries it out.
 
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
-use super::{Config, worktree};
-use crate::domain::{Cycles, Error, Program, Reason, Result, Spec, Type};
-use crate::engine::{Amendments, Closures, Driver, LiveRun, Observer, Setup};
-use crate::host::{self, Dirs};
-use crate::improve;
-use crate::model::{self, located};
+use crate::domain::{Answer, Record, Spec};
+use crate::engine::{Amendments, Closures, Observer};
+use crate::options::{LimitOptions, ModelOptions};
 use crate::state::RunState;
-use crate::store::{self, Reader, Summary};
 
-/// The pause between a demo's scripted words, on a screen.
-const DEMO_PACE: Duration = Duration::from_millis(55);
-
-#[derive(Clone)]
-pub struct App {
-    pub dirs: Dirs,
-    pub config: Config,
-}
-
-pub enum Plan {
-    /// A spec that names a known session continues it; `afresh` then starts a new conversation.
-    New {
-        spec: Box<Spec>,
-        worktree: bool,
-        afresh: bool,
-    },
-    Resume {
-        id: String,
-        amendments: Amendments,
-    },
-    Fork {
-        id: String,
-        step: usize,
-        workdir: Option<PathBuf>,
-        rewind: bool,
-        amendments: Amendments,
-    },
-}
-
+/// A run that is about to start, go on or branch, and how this process follows it.
 pub struct Launch {
-    pub plan: Plan,
-    pub paused: bool,
-    pub breakpoints: Vec<String>,
-    pub closures: Closures,
-    pub demo: bool,
+    pub(super) plan: Plan,
+    /// What changes for a stored run. A new run has it all in its spec.
+    pub(super) amendments: Amendments,
+    pub(super) paused: bool,
+    pub(super) breakpoints: Vec<String>,
+    pub(super) observers: Vec<Observer>,
+    pub(super) closures: Closures,
+    pub(super) is_demo: bool,
 }
 
-impl From<Plan> for Launch {
-    fn from(plan: Plan) -> Self {
-        Self {
-            plan,
-            paused: false,
-            breakpoints: Vec::new(),
-            closures: Closures::default(),
-            demo: false,
-        }
-    }
+pub(super) enum Plan {
+    New(Box<NewRun>),
+    Resume { id: String },
+    Branch { id: String, branch: Branch },
 }
 
-impl From<Spec> for Launch {
-    fn from(spec: Spec) -> Self {
-        Plan::New {
-            spec: Box::new(spec),
-            worktree: false,
-            afresh: false,
-        }
-        .into()
-    }
+/// A run from a spec. It may still turn out to carry on a session or a prompt cycle.
+pub struct NewRun {
+    pub spec: Spec,
+    /// It gets a git worktree of its own.
+    pub in_worktree: bool,
+    pub session_use: SessionUse,
+}
+
+/// What becomes of the session that a spec names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SessionUse {
+    /// It goes on where it was, or starts if it is unknown.
+    Continue,
+    /// It must be known. Its state and spend go to a fresh conversation.
+    Switch,
+}
+
+/// Where a new run parts from a stored one.
+pub struct Branch {
+    /// The last step that the branch keeps.
+    pub step: usize,
+    pub kind: BranchKind,
+    /// An empty folder for the branch. Without one, the original's files are put back.
+    pub workdir: Option<PathBuf>,
+}
+
+/// How much of the original's spend a branch starts with.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BranchKind {
+    /// All of it, so that going back cannot get round a budget.
+    Rewind,
+    /// What had been spent by that step.
+    Fork,
 }
 
 impl Launch {
-    fn model_names(&mut self) -> impl Iterator<Item = &mut String> {
-        let spec = if let Plan::New { spec, .. } = &mut self.plan {
-            Some(&mut **spec)
-        } else {
-            None
+    fn of(plan: Plan) -> Self {
+        Self {
+            plan,
+            amendments: Amendments::default(),
+            paused: false,
+            breakpoints: Vec::new(),
+            observers: Vec::new(),
+            closures: Closures::default(),
+            is_demo: false,
+        }
+    }
+
+    /// Goes on with a stored run from its end.
+    pub fn resume(id: impl Into<String>) -> Self {
+        Self::of(Plan::Resume { id: id.into() })
+    }
+
+    /// Branches from a step of a stored run.
+    pub fn branch(id: impl Into<String>, branch: Branch) -> Self {
+        let id = id.into();
+        Self::of(Plan::Branch { id, branch })
+    }
+
+    /// Pauses before the first phase.
+    pub fn paused(mut self) -> Self {
+        self.paused = true;
+        self
+    }
+
+    /// Pauses wherever one of these conditions holds.
+    pub fn with_breakpoints(mut self, breakpoints: Vec<String>) -> Self {
+        self.breakpoints = breakpoints;
+        self
+    }
+
+    /// Adds an observer, which is shown each record with the state after it.
+    pub fn observed_by(
+        mut self,
+        observer: impl FnMut(&Record, &RunState) + Send + 'static,
+    ) -> Self {
+        self.observers.push(Box::new(observer));
+        self
+    }
+
+    /// Lays options over those that a stored run has.
+    pub fn amended_by(mut self, model: &ModelOptions, limits: &LimitOptions) -> Self {
+        self.amendments.model = model.model.clone();
+        self.amendments.price = model.price;
+        self.amendments.limits = limits.conditions();
+        self
+    }
+
+    /// Tells a stored run's model this, or answers its question. An empty message is none.
+    pub fn with_message(self, message: impl Into<String>) -> Self {
+        let message = message.into();
+        if message.is_empty() {
+            return self;
+        }
+        self.with_verbatim_message(message)
+    }
+
+    /// Like [`Self::with_message`], but an empty message is still an answer.
+    pub fn with_verbatim_message(mut self, message: String) -> Self {
+        self.amendments.message = Some(message);
+        self
+    }
+
+    /// Brings the person's verdict to a stored run that waits at the human gate.
+    pub fn with_review(mut self, review: Answer) -> Self {
+        self.amendments.review = Some(review);
+        self
+    }
+
+    /// A model still has to be chosen, for the run or for one of its roles.
+    pub fn lacks_model(&self) -> bool {
+        let Plan::New(new) = &self.plan else {
+            return false;
         };
-        spec.into_iter().flat_map(|spec| {
-            spec.cycles
-                .iter_mut()
-                .flat_map(|cycles| &mut cycles.models)
-                .chain([&mut spec.model])
-        })
+        let mut role_models = new.spec.cycles.iter().flat_map(|cycles| &cycles.models);
+        new.spec.model.is_empty() || role_models.any(String::is_empty)
     }
 
-    pub fn lacks_model(&mut self) -> bool {
-        self.model_names().any(|name| name.is_empty())
-    }
-
-    /// Fills in the picker's choice wherever a model is missing.
+    /// Gives a stored run another model, and a new run a model wherever it lacks one.
     pub fn with_model(mut self, model: &str) -> Self {
-        self.model_names()
-            .filter(|name| name.is_empty())
-            .for_each(|name| model.clone_into(name));
         match &mut self.plan {
-            Plan::New { spec, .. } => {
-                spec.model = spec
-                    .cycles
-                    .as_ref()
-                    .map_or(&spec.model, |cycles| &cycles.models[0])
-                    .clone()
-            }
-            Plan::Resume { amendments, .. } | Plan::Fork { amendments, .. } => {
-                amendments.model = Some(model.to_owned())
+            Plan::New(new) => fill_in_model(&mut new.spec, model),
+            Plan::Resume { .. } | Plan::Branch { .. } => {
+                self.amendments.model = Some(model.to_owned());
             }
         }
         self
     }
 }
 
-impl App {
-    pub fn load() -> Result<Self> {
-        let dirs = Dirs::find()?;
-        Ok(Self {
-            config: Config::load(&dirs)?,
-            dirs,
+fn fill_in_model(spec: &mut Spec, model: &str) {
+    if let Some(cycles) = &mut spec.cycles {
+        for role_model in &mut cycles.models {
+            if role_model.is_empty() {
+                *role_model = model.to_owned();
+            }
+        }
+        // A prompt cycle opens with its first role.
+        spec.model = cycles.models[0].clone();
+    } else if spec.model.is_empty() {
+        spec.model = model.to_owned();
+    }
+}
+
+impl From<NewRun> for Launch {
+    fn from(new: NewRun) -> Self {
+        Self::of(Plan::New(Box::new(new)))
+    }
+}
+
+impl From<Spec> for Launch {
+    fn from(spec: Spec) -> Self {
+        Self::from(NewRun {
+            spec,
+            in_worktree: false,
+            session_use: SessionUse::Continue,
         })
     }
+}
 
-    /// A goal with the configured defaults.
-    pub fn spec(&self, goal: &str) -> Spec {
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::Cycles;
+
+    #[test]
+    fn a_chosen_model_goes_only_to_the_roles_that_lack_one() {
         let mut spec = Spec {
-            goal: goal.to_owned(),
+            cycles: Some(Cycles {
+                max_cycles: 1,
+                no_progress_stop: 0,
+                every_ms: 0,
+                models: ["", "ollama:own", ""].map(String::from),
+            }),
             ..Spec::default()
         };
-        self.config.apply(&mut spec);
-        spec
+
+        fill_in_model(&mut spec, "ollama:chosen");
+
+        assert_eq!(spec.model, "ollama:chosen");
+        let expected = ["ollama:chosen", "ollama:own", "ollama:chosen"];
+        assert_eq!(spec.cycles.unwrap().models, expected);
     }
 
-    pub fn default_model(&self) -> Option<String> {
-        host::var("SPINLOOP_MODEL").or_else(|| self.config.model.clone())
+    #[test]
+    fn a_new_run_lacks_a_model_until_one_is_chosen() {
+        let launch = Launch::from(Spec::default());
+        assert!(launch.lacks_model());
+
+        assert!(!launch.with_model("ollama:qwen3").lacks_model());
     }
 
-    pub fn setup(&self) -> Setup {
-        let models = model::Settings {
-            prices: self.config.prices.clone(),
-            ollama_options: self.config.ollama.clone(),
-            ..model::Settings::from_env()
-        };
-        Setup::new(self.dirs.clone(), models)
+    #[test]
+    fn a_stored_run_has_its_model() {
+        assert!(!Launch::resume("3f2a").lacks_model());
     }
-
-    /// Starts a run for a person at a screen.
-    pub fn attend(&self, launch: Launch) -> Result<super::Feed> {
-        let demo = launch.demo;
-        super::Feed::own(&self.dirs, self.start(launch, None)?).map(|feed| feed.into_demo(demo))
-    }
-
-    /// Returns once the run has been admitted. Without an observer, a person at a screen attends it.
-    pub fn start(&self, launch: Launch, observer: Option<Observer>) -> Result<LiveRun> {
-        let Launch {
-            plan,
-            paused,
-            breakpoints,
-            closures,
-            demo,
-        } = launch;
-        let mut setup = Setup {
-            attendance: match (&observer, demo) {
-                (Some(_), _) => crate::engine::Attendance::Unattended,
-                (None, true) => crate::engine::Attendance::Watching,
-                (None, false) => crate::engine::Attendance::Attended,
-            },
-            paused,
-            breakpoints,
-            closures,
-            observers: observer.into_iter().collect(),
-            ..self.setup()
-        };
-        if demo && setup.attendance.is_attended() {
-            setup.models.pace = DEMO_PACE;
-        }
-        let cycles = if let Plan::New { spec, .. } = &plan {
-            spec.cycles.clone()
-        } else {
-            None
-        };
-        let conduct = async move |driver: &mut Driver| match cycles
-            .or_else(|| driver.state().spec.cycles.clone())
-        {
-            Some(Cycles {
-                models,
-                max_cycles,
-                no_progress_stop,
-                every_ms,
-            }) => {
-                let cycles = Cycles {
-                    models: models.map(|name| located(&name)),
-                    max_cycles,
-                    no_progress_stop,
-                    every_ms,
-                };
-                improve::conduct(driver, &cycles).await;
-            }
-            None => driver.drive().await,
-        };
-        host::block_on(LiveRun::spawn(
-            async move || open(plan, setup).await,
-            conduct,
-        ))
-    }
-}
-
-async fn open(plan: Plan, setup: Setup) -> Result<Driver> {
-    let (mut spec, in_worktree, afresh) = match plan {
-        Plan::Resume { id, amendments } => return Driver::resume(&id, amendments, setup).await,
-        Plan::Fork {
-            id,
-            step,
-            workdir,
-            rewind,
-            amendments,
-        } => {
-            return Driver::fork(&id, step, workdir.as_deref(), rewind, amendments, setup).await;
-        }
-        Plan::New {
-            spec,
-            worktree,
-            afresh,
-        } => (*spec, worktree, afresh),
-    };
-    spec.workdir = crate::workspace::Workspace::check_workdir(&spec.workdir)?;
-    if let Some(run) = interrupted_cycle(&setup.dirs, &spec).filter(|_| !in_worktree) {
-        let limits = spec.limits.as_conditions();
-        return Driver::resume(
-            &run.run,
-            Amendments {
-                limits,
-                ..Amendments::default()
-            },
-            setup,
-        )
-        .await;
-    }
-    let earlier = session(&setup.dirs, &spec, afresh)?;
-    if let Some(earlier) = earlier
-        .as_ref()
-        .filter(|earlier| !afresh && !in_worktree && can_go_on(earlier, &spec))
-    {
-        // Each sitting of a session gets the program's whole allowance of steps and time.
-        let mut limits = spec.limits;
-        limits.max_steps += if limits.max_steps == 0 {
-            0
-        } else {
-            earlier.step()
-        };
-        limits.timeout_ms = limits
-            .timeout_ms
-            .map(|limit| limit + earlier.totals.elapsed_ms);
-        let model = Some(spec.model).filter(|model| located(model) != earlier.model.spec.as_str());
-        let limits = limits.as_conditions();
-        return Driver::resume(
-            &earlier.id,
-            Amendments {
-                model,
-                price: spec.price,
-                limits,
-                ..Amendments::default()
-            },
-            setup,
-        )
-        .await;
-    }
-    let made = in_worktree
-        .then(|| worktree::create(&setup.dirs, &mut spec))
-        .transpose()?;
-    let created = Driver::create(spec, earlier.as_ref(), setup).await;
-    created.inspect_err(|_| made.iter().for_each(worktree::discard))
-}
-
-fn interrupted_cycle(dirs: &Dirs, spec: &Spec) -> Option<Summary> {
-    spec.cycles.as_ref()?;
-    let last = store::list(dirs)
-        .into_iter()
-        .find(|run| run.workdir == spec.workdir && run.cycles)?;
-    let interrupted = matches!(
-        last.reason,
-        None | Some(Reason::Cancelled | Reason::Error | Reason::NeedsHuman)
-    );
-    // Other models and limits can take over a cycle. Another gate or sandbox makes it a new one.
-    let was = Reader::load(&dirs.journal(&last.run))
-        .ok()?
-        .into_state()
-        .spec;
-    let Spec {
-        goal,
-        model,
-        limits,
-        cycles,
-        ..
-    } = was.clone();
-    (interrupted
-        && Spec {
-            goal,
-            model,
-            limits,
-            cycles,
-            ..spec.clone()
-        } == was)
-        .then_some(last)
-}
-
-/// The latest run of the spec's session in its workdir, if its state still fits the program.
-fn session(dirs: &Dirs, spec: &Spec, must_exist: bool) -> Result<Option<RunState>> {
-    let Some((name, program)) = spec.session.as_ref().zip(spec.program.as_ref()) else {
-        return Ok(None);
-    };
-    let is_it = |run: &Summary| {
-        run.session.as_ref() == Some(name) && run.belongs_to(Path::new(&spec.workdir))
-    };
-    let Some(run) = store::list(dirs).into_iter().find(is_it) else {
-        let unknown = Error::input(format!(
-            "there is no session `{name}` in {}",
-            spec.workdir.display()
-        ));
-        return if must_exist {
-            Err(unknown.help(format!(
-                "start it with `spinloop-tui run FILE.loop --session-id {name}`"
-            )))
-        } else {
-            Ok(None)
-        };
-    };
-    let mut earlier = Reader::load(&dirs.journal(&run.run))?.into_state();
-    // A call that a crash left unanswered may have been billed.
-    earlier.totals.cost += earlier
-        .in_flight
-        .take()
-        .and_then(|request| request.reserved)
-        .unwrap_or_default();
-    let declared = |program: &Program| Type::of(&program.state);
-    match earlier
-        .spec
-        .program
-        .as_ref()
-        .and_then(|stored| difference(&declared(stored), &declared(program), "state"))
-    {
-        Some(difference) => Err(Error::input(format!(
-            "the program no longer fits session `{name}`: {difference}"
-        ))
-        .help("change the state block back, or start a new session with another --session-id")),
-        None => Ok(Some(earlier)),
-    }
-}
-
-fn difference(stored: &Type, now: &Type, path: &str) -> Option<String> {
-    let (Type::Object(stored), Type::Object(now)) = (stored, now) else {
-        return (stored != now).then(|| format!("`{path}` was {stored} and is now {now}"));
-    };
-    let changed =
-        stored.iter().find_map(
-            |(name, was)| match now.iter().find(|(other, _)| other == name) {
-                Some((_, is)) => difference(was, is, &format!("{path}.{name}")),
-                None => Some(format!("`{path}.{name}` is gone")),
-            },
-        );
-    let added = now
-        .iter()
-        .find(|(name, _)| stored.iter().all(|(other, _)| other != name));
-    changed.or(added.map(|(name, _)| format!("`{path}.{name}` is new")))
-}
-
-/// The same conversation goes on unless it has finished, or the loop is no longer the same one.
-fn can_go_on(earlier: &RunState, spec: &Spec) -> bool {
-    let Spec {
-        model,
-        limits,
-        price,
-        ..
-    } = earlier.spec.clone();
-    let finished = earlier
-        .ending
-        .as_ref()
-        .is_some_and(|ending| ending.reason == Reason::GoalMet);
-    !finished
-        && Spec {
-            model,
-            limits,
-            price,
-            ..spec.clone()
-        } == earlier.spec
 }

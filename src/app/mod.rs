@@ -1,15 +1,86 @@
-//! What the screen and the command line share: settings, ways to start a run, and ways to follow one.
+//! The one door for front ends: settings, ways to start a run, and ways to follow one.
+//!
+//! A front end describes a run as a [`Launch`], has the [`App`] start it, and follows it through a
+//! [`Feed`]. It never reaches past this module to the engine, the tools, the workspace or a model,
+//! so whatever one front end can do, another can do without writing it again.
 
+pub mod breakpoints;
 pub mod compare;
 mod config;
+pub mod cycles;
 pub mod demos;
 mod feed;
+pub mod hooked;
 mod launch;
 pub mod models;
+mod recorded;
 pub mod report;
+pub mod restore;
+mod start;
 pub mod stored;
-mod worktree;
 
 pub use config::Config;
-pub use feed::Feed;
-pub use launch::{App, Launch, Plan};
+pub use feed::{Activity, Feed};
+pub use launch::{Branch, BranchKind, Launch, NewRun, SessionUse};
+pub use recorded::recorded_changes;
+pub use start::Canceller;
+
+use crate::domain::{Result, Spec};
+use crate::engine::Setup;
+use crate::host::{self, Dirs};
+use crate::model;
+
+/// What holds for every run of this process: where runs are kept, and the person's settings.
+#[derive(Clone)]
+pub struct App {
+    pub dirs: Dirs,
+    pub config: Config,
+    /// Addresses, keys and prices. They are resolved once, so listings and runs agree on them.
+    models: model::Settings,
+}
+
+impl App {
+    /// Finds the person's folders, and reads their config.
+    pub fn load() -> Result<Self> {
+        Self::at(Dirs::find()?)
+    }
+
+    /// Reads the config that these folders hold.
+    pub fn at(dirs: Dirs) -> Result<Self> {
+        let config = Config::load(&dirs)?;
+        let models = model::Settings {
+            prices: config.prices.clone(),
+            ollama_options: config.ollama.clone(),
+            ..model::Settings::from_env()
+        };
+        Ok(Self {
+            dirs,
+            config,
+            models,
+        })
+    }
+
+    /// A goal with the configured options. It names no model yet.
+    pub fn spec(&self, goal: &str) -> Spec {
+        self.configured(Spec {
+            goal: goal.to_owned(),
+            ..Spec::default()
+        })
+    }
+
+    /// A program with the configured options, wherever it states none of its own.
+    pub fn configured(&self, mut spec: Spec) -> Spec {
+        self.config.options.apply_beneath(&mut spec);
+        spec
+    }
+
+    /// The model for a run that names none. The environment comes before the config.
+    pub fn default_model(&self) -> Option<String> {
+        host::var("SPINLOOP_MODEL").or_else(|| self.config.default_model.clone())
+    }
+
+    /// What the engine needs for a run that nobody attends or observes.
+    fn setup(&self) -> Setup {
+        Setup::new(self.dirs.clone(), self.models.clone())
+    }
+}

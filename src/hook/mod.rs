@@ -4,7 +4,7 @@ mod install;
 
 use std::path::{Path, PathBuf};
 
-pub use install::install;
+pub use install::{install, uninstall};
 use serde_json::{Value, json};
 
 use crate::agent_cli::INSIDE;

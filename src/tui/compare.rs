@@ -9,7 +9,7 @@ use super::diff::Diff;
 use super::highlight::Highlighter;
 use super::layout::{self, span};
 use super::{Go, Theme, keys};
-use crate::app::compare::Comparison;
+use crate::app::compare::{ComparedRow, ComparedValue, Comparison};
 
 pub struct CompareScreen {
     comparison: Comparison,
@@ -90,16 +90,12 @@ impl CompareScreen {
 
         let inner = pane("Steps", !self.on_files, table, buffer);
         let half = (inner.width as usize).saturating_sub(11) / 2;
-        let row = |[label, left, right]: &[String; 3]| {
-            let cell = |words: &str| {
+        let row = |ComparedRow { label, left, right }: &ComparedRow| {
+            let cell = |value: &ComparedValue| {
+                let words = &value.text;
                 let style = match words {
-                    _ if words.starts_with("goal_met")
-                        || words.starts_with("passed")
-                        || words.starts_with("[passed") =>
-                    {
-                        theme.pass
-                    }
-                    _ if left == right => theme.dim,
+                    _ if value.passed => theme.pass,
+                    _ if left.text == right.text => theme.dim,
                     _ => theme.text,
                 };
                 layout::spread(vec![span(words, style)], vec![" ".into()], half).spans

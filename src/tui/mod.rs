@@ -27,7 +27,7 @@ use theme::Theme;
 use ui::Ui;
 
 use crate::app::compare::Comparison;
-use crate::app::{App, Config, Feed, Launch};
+use crate::app::{App, Feed, Launch};
 use crate::domain::{Context, Error, Result};
 use crate::state::RunState;
 use crate::{Loop, host};
@@ -77,10 +77,7 @@ impl<S> Loop<S> {
     pub fn screen(mut self) -> Self {
         self.parts.screen = Some(|running, dirs| {
             let (id, feed) = (running.id.clone(), Feed::own(&dirs, running)?);
-            let app = App {
-                config: Config::load(&dirs)?,
-                dirs,
-            };
+            let app = App::at(dirs)?;
             Ok(show(&app, Opening::Run(Box::new(feed)), false)?.map_or(id, |state| state.id))
         });
         self

@@ -1,10 +1,8 @@
 //! The commands that the goal editor and the message input understand.
 
 use super::editor::Editor;
-use crate::app::{App, Launch};
-use crate::domain::{Cycles, Error, Result, Spec};
-use crate::improve;
-use crate::improve::Role;
+use crate::app::{App, Launch, cycles};
+use crate::domain::{Error, Result, Spec};
 
 const COMMANDS: [(&str, &str); 7] = [
     ("/loop", "TASK  improve a prompt for it, in cycles"),
@@ -41,16 +39,10 @@ pub fn parse(app: &App, typed: &str) -> Option<Result<Slash>> {
         }
         "loop" => Ok(Slash::Cycle(task)),
         _ => menu.get(name).map(|utility| Slash::Utility {
-            model: reachable(&utility.model),
+            model: cycles::reachable_model(&utility.model).unwrap_or_default(),
             task,
         }),
     })
-}
-
-fn reachable(name: &str) -> String {
-    Some(improve::model_spec(name))
-        .filter(|spec| improve::check_reachable(spec, "").is_ok())
-        .unwrap_or_default()
 }
 
 /// Lines to show under the input: the commands that it could become, or the menu.
@@ -82,26 +74,7 @@ pub fn launch(app: &App, command: Slash, mut spec: Spec) -> Result<Option<Launch
     match command {
         Slash::Menu => return Ok(None),
         Slash::Utility { model, task } => (spec.model, spec.goal) = (model, task),
-        Slash::Cycle(task) => {
-            improve::replace_prompt(&spec.workdir, &improve::prompt_for(&task))?;
-            let menu = app.config.menu();
-            let models = Role::ALL.map(|role| {
-                if spec.model.is_empty() {
-                    reachable(menu.first(role))
-                } else {
-                    spec.model.clone()
-                }
-            });
-            improve::prepare(
-                &mut spec,
-                Cycles {
-                    max_cycles: 6,
-                    no_progress_stop: 2,
-                    every_ms: 0,
-                    models,
-                },
-            )?;
-        }
+        Slash::Cycle(task) => spec = cycles::on_task(app, &task, spec)?,
     }
     Ok(Some(spec.into()))
 }

@@ -93,7 +93,7 @@ impl Ui {
             .pop()
             .filter(|screen| matches!(screen, Screen::Run(run) if run.drove))
         {
-            self.last_own_run = Some(run.feed.close().map(|()| run.feed.reader.into_state()));
+            self.last_own_run = Some(run.feed.close().map(|()| run.feed.into_state()));
         }
     }
 
@@ -237,7 +237,7 @@ impl Ui {
         Ok(())
     }
 
-    fn launch(&mut self, mut launch: Box<Launch>) -> Result<()> {
+    fn launch(&mut self, launch: Box<Launch>) -> Result<()> {
         if launch.lacks_model() {
             return self.follow(Go::ChooseModel(Purpose::Launch(launch)));
         }

@@ -16,10 +16,9 @@ use ratatui::text::Line;
 
 use super::layout::{self, span};
 use super::{Go, Message, Theme, keys};
-use crate::app::models::Offer;
+use crate::app::models::{Offer, OfferSource};
 use crate::app::{App, Launch};
 use crate::domain::Result;
-use crate::model::Provider;
 
 pub enum Purpose {
     Start,
@@ -47,7 +46,7 @@ pub struct Picker {
     purpose: Purpose,
     page: Page,
     /// By provider; `None` until it has answered.
-    offers: [Option<Vec<Offer>>; Provider::ALL.len()],
+    offers: Vec<Option<Vec<Offer>>>,
     models: List<models::Choice>,
     tasks: List<tasks::Task>,
     form: Option<GoalForm>,
@@ -64,7 +63,8 @@ impl Picker {
         } else {
             Page::Model
         };
-        let (offers, models, tasks, form, model, marked) = Default::default();
+        let offers = vec![None; OfferSource::providers().len()];
+        let (models, tasks, form, model, marked) = Default::default();
         let mut picker = Self {
             app: app.clone(),
             sender,
@@ -99,16 +99,14 @@ impl Picker {
                 sender.send(Message::Found(Found::Tasks(tasks::all(&app, only_runs))))
             });
         }
-        for (at, provider) in Provider::ALL.iter().enumerate().filter(|_| !only_runs) {
+        for (at, provider) in OfferSource::providers()
+            .into_iter()
+            .enumerate()
+            .filter(|_| !only_runs)
+        {
             let (app, sender) = (self.app.clone(), self.sender.clone());
             std::thread::spawn(move || {
-                let offers = crate::host::block_on(async {
-                    Ok(crate::app::models::of_provider(&app, provider).await)
-                });
-                sender.send(Message::Found(Found::Models(
-                    at,
-                    offers.unwrap_or_default(),
-                )))
+                sender.send(Message::Found(Found::Models(at, provider.offers(&app))))
             });
         }
         (self.models.filter, self.models.moved) = Default::default();

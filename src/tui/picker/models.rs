@@ -1,13 +1,8 @@
 //! The picker's first page.
 
-use std::time::{Duration, Instant};
-
 use super::list::Item;
 use super::{Page, Picker, Purpose};
-use crate::app::models::{self, FIRST_PULL, Offer};
-use crate::domain::{Context, Error, Result};
-use crate::host;
-use crate::model::{Endpoints, ModelChoice, Obstacle, Provider, ollama};
+use crate::app::models::{self, Availability, FIRST_PULL, Offer, OfferSource};
 use crate::tui::Go;
 
 #[derive(Clone)]
@@ -21,15 +16,15 @@ pub enum Choice {
 
 impl Picker {
     pub(super) fn list_models(&mut self) {
-        let groups = Provider::ALL.iter().map(|provider| provider.title);
-        let clis = models::agent_clis();
+        let groups = OfferSource::providers().into_iter().map(OfferSource::title);
+        let clis = OfferSource::AgentClis.offers(&self.app);
         let served =
             self.offers.iter().zip(groups).flat_map(|(offers, group)| {
                 offers.iter().flatten().map(move |offer| (group, offer))
             });
         let (usable, others): (Vec<_>, Vec<_>) = served
             .chain(clis.iter().map(|offer| ("Agent CLIs", offer)))
-            .partition(|(_, offer)| offer.available);
+            .partition(|(_, offer)| offer.is_available());
         let mut items: Vec<_> = usable
             .into_iter()
             .map(|(group, offer)| usable_item(group, offer))
@@ -46,13 +41,18 @@ impl Picker {
                 .about(about),
             );
         }
-        let waiting = Provider::ALL
-            .iter()
+        let waiting = OfferSource::providers()
+            .into_iter()
             .zip(&self.offers)
             .filter(|(_, offers)| offers.is_none());
         let waiting = waiting.map(|(provider, _)| Item {
             usable: false,
-            ..Item::new("Not available", provider.name, "looking…", Choice::Nothing)
+            ..Item::new(
+                "Not available",
+                provider.name(),
+                "looking…",
+                Choice::Nothing,
+            )
         });
         let (set_up, others): (Vec<_>, Vec<_>) = others
             .into_iter()
@@ -87,22 +87,25 @@ impl Picker {
         let listed = self
             .models
             .selected()
-            .filter(|item| item.usable || ModelChoice::parse(typed).is_err())
+            .filter(|item| item.usable || !models::is_model_spec(typed))
             .map(|item| item.value.clone());
         self.model = match listed.unwrap_or_else(|| {
-            ModelChoice::parse(typed).map_or(Choice::Nothing, |_| Choice::Model(typed.to_owned()))
+            if models::is_model_spec(typed) {
+                Choice::Model(typed.to_owned())
+            } else {
+                Choice::Nothing
+            }
         }) {
             Choice::Nothing => return Go::Stay,
             Choice::StartOllama => {
                 return Go::Work(
                     "Starting Ollama".into(),
-                    Box::new(|_, _| start_ollama().map(|()| None)),
+                    Box::new(|app, _| models::start_ollama(app).map(|()| None)),
                 );
             }
             Choice::Pull => {
-                let pull = |_: &_, progress: &mut dyn FnMut(&str, Option<f64>)| {
-                    host::block_on(ollama::pull(&Endpoints::from_env(), FIRST_PULL, progress))
-                        .map(|()| None)
+                let pull = |app: &_, progress: &mut dyn FnMut(&str, Option<f64>)| {
+                    models::pull_first(app, progress).map(|()| None)
                 };
                 return Go::Work(format!("Pulling {FIRST_PULL}"), Box::new(pull));
             }
@@ -153,15 +156,15 @@ fn usable_item(group: &'static str, offer: &Offer) -> Item<Choice> {
 }
 
 fn other_item(offer: &Offer) -> Item<Choice> {
-    match offer.obstacle {
-        Some(Obstacle::NotRunning) => Item::new(
+    match offer.availability {
+        Availability::OllamaStopped => Item::new(
             "Set up",
             "start Ollama",
             "it is installed, but not running",
             Choice::StartOllama,
         )
         .about("Runs `ollama serve`, which stays after you quit."),
-        Some(Obstacle::NoModels) => Item::new(
+        Availability::OllamaEmpty => Item::new(
             "Set up",
             format!("pull {FIRST_PULL}"),
             "Ollama is running, but has no model",
@@ -174,22 +177,4 @@ fn other_item(offer: &Offer) -> Item<Choice> {
                 .about(format!("To use it, {}.", offer.note))
         },
     }
-}
-
-fn start_ollama() -> Result<()> {
-    let mut server =
-        host::start_detached("ollama", "serve").or_failed("cannot run `ollama serve`")?;
-    let started = Instant::now();
-    let endpoints = Endpoints::from_env();
-    let list = || host::block_on(async { Ok(ollama::PROVIDER.models(&endpoints).await) });
-    while list()?.is_err_and(|why| why.obstacle != Obstacle::NoModels) {
-        if started.elapsed() > Duration::from_secs(30)
-            || server.try_wait().is_ok_and(|ended| ended.is_some())
-        {
-            return Err(Error::failed("Ollama did not start")
-                .help("run `ollama serve` in another terminal to see why"));
-        }
-        std::thread::sleep(Duration::from_millis(200));
-    }
-    Ok(())
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use super::goal::GoalForm;
 use super::list::Item;
 use super::{Page, Picker};
-use crate::app::{App, Feed, Launch, Plan, demos, report, stored};
+use crate::app::demos::{self, Demo};
+use crate::app::{App, Feed, Launch, report, stored};
 use crate::domain::{Result, Spec, text};
 use crate::lang::Checked;
 use crate::trace;
@@ -13,7 +14,7 @@ use crate::tui::{Go, Opening, ui};
 
 #[derive(Clone)]
 pub enum Task {
-    Demo(&'static str),
+    Demo(Demo),
     Goal,
     /// `None` when it has errors.
     Program(Option<Box<Spec>>),
@@ -35,13 +36,13 @@ impl Task {
 }
 
 pub fn built_in() -> Vec<Item<Task>> {
-    let demo = |(name, note): (&'static str, &str)| {
-        let replies = if name == "tour" {
+    let demo = |demo: Demo| {
+        let replies = if demo.is_always_scripted() {
             "Its replies are always scripted."
         } else {
             "It uses the model that you chose."
         };
-        Item::new("Demos", name, note, Task::Demo(name)).about(format!(
+        Item::new("Demos", demo.name(), demo.about(), Task::Demo(demo)).about(format!(
             "Runs in a scratch folder, so none of your files change. {replies}"
         ))
     };
@@ -51,7 +52,7 @@ pub fn built_in() -> Vec<Item<Task>> {
         "type a goal, and the command that proves it",
         Task::Goal,
     );
-    demos::DEMOS
+    Demo::ALL
         .map(demo)
         .into_iter()
         .chain([own.about("Every step is checkpointed, so the whole run can be undone.")])
@@ -84,13 +85,16 @@ pub fn all(app: &App, only_runs: bool) -> Vec<Item<Task>> {
                 Checked::file(name),
             ));
         }
-        items.extend(demos::EXAMPLES.map(|(name, source)| {
-            program("Example programs", name, Ok(Checked::source(name, source)))
-        }));
+        items.extend(
+            demos::EXAMPLES.map(|demos::ExampleProgram { name, source }| {
+                program("Example programs", name, Ok(Checked::source(name, source)))
+            }),
+        );
     }
-    for (depth, run) in stored::tree(&app.dirs).into_iter().take(500) {
+    for listed in stored::tree(&app.dirs).into_iter().take(500) {
+        let run = &listed.summary;
         let ((label, note), about) = (
-            report::run_line(depth, &run),
+            (listed.label(), listed.columns()),
             format!("{}\n{} in {}", run.goal, run.model, run.workdir.display()),
         );
         items.push(
@@ -99,8 +103,8 @@ pub fn all(app: &App, only_runs: bool) -> Vec<Item<Task>> {
                 label,
                 note,
                 Task::Run {
-                    live: stored::is_going(&run),
-                    id: run.run,
+                    live: listed.is_going(),
+                    id: run.run.clone(),
                 },
             )
             .about(about),
@@ -162,26 +166,19 @@ impl Picker {
                     }
                 }
             }
-            ("ctrl-r", Task::Run { id, live: false }) => Go::Launch(Box::new(
-                Plan::Resume {
-                    id,
-                    amendments: Default::default(),
-                }
-                .into(),
-            )),
-            ("enter", Task::Demo(name)) => {
+            ("ctrl-r", Task::Run { id, live: false }) => Go::Launch(Box::new(Launch::resume(id))),
+            ("enter", Task::Demo(demo)) => {
                 let work = move |app: &App, progress: &mut dyn FnMut(&str, Option<f64>)| {
                     ui::start(
                         app,
-                        demos::prepare(
+                        demo.prepare(
                             app,
-                            name,
-                            model.filter(|_| name != "tour"),
+                            model.filter(|_| !demo.is_always_scripted()),
                             &mut |words| progress(words, None),
                         )?,
                     )
                 };
-                Go::Work(format!("Setting up {name}"), Box::new(work))
+                Go::Work(format!("Setting up {}", demo.name()), Box::new(work))
             }
             ("enter", Task::Goal) => {
                 self.form
@@ -190,13 +187,10 @@ impl Picker {
                 self.page = Page::Goal;
                 Go::Stay
             }
-            ("enter", Task::Program(Some(mut spec))) => {
-                self.app.config.apply(&mut spec);
+            ("enter", Task::Program(Some(spec))) => {
+                let mut spec = self.app.configured(*spec);
                 spec.model = model.unwrap_or(spec.model);
-                Go::Launch(Box::new(Launch {
-                    paused: true,
-                    ..(*spec).into()
-                }))
+                Go::Launch(Box::new(Launch::from(spec).paused()))
             }
             ("enter", Task::Run { id, live: true }) => Go::Work(
                 "Attaching".into(),

@@ -7,9 +7,10 @@ use crossterm::event::{Event, MouseEvent, MouseEventKind};
 use super::dialog::{Dialog, Kind};
 use super::inspector::{CALLS, Inspector, VERDICT};
 use super::{Overlay, PANES, Pane, RunScreen};
-use crate::app::{Feed, compare, report};
+use crate::app::compare::Comparison;
+use crate::app::{Feed, report};
 use crate::domain::{Answer, Directive, Question, Reason, Result, Usd, units};
-use crate::engine::restore;
+
 use crate::state::Detail;
 use crate::tui::keys::{self, Act, KEYS};
 use crate::tui::picker::Purpose;
@@ -80,7 +81,7 @@ impl RunScreen {
                 } else {
                     self.selected().saturating_sub(1)
                 });
-                *inspector = Inspector::open(&self.feed.reader, self.selected(), inspector.tab)?;
+                *inspector = Inspector::open(self.feed.reader(), self.selected(), inspector.tab)?;
             }
             "y" => self.copy(&inspector.text()),
             _ => inspector.key(key),
@@ -231,7 +232,7 @@ impl RunScreen {
                     .filter(|_| self.focus == Pane::Verifier)
                     .unwrap_or(selected);
                 self.overlay = Some(Overlay::Inspector(Box::new(Inspector::open(
-                    &self.feed.reader,
+                    self.feed.reader(),
                     step,
                     tab,
                 )?)));
@@ -255,7 +256,7 @@ impl RunScreen {
                 let text = if self.focus == Pane::Diff {
                     self.loaded.diff.patch()
                 } else {
-                    text_of(&self.feed.reader.detail(selected)?)
+                    text_of(&self.feed.reader().detail(selected)?)
                 };
                 self.copy(&text);
             }
@@ -379,7 +380,7 @@ impl RunScreen {
             self.send([Directive::Pause]);
         }
         let (state, step) = (self.state(), self.selected());
-        let changes = restore::preview(&self.app.dirs, state, step)?;
+        let changes = self.feed.preview_restore(step)?;
         let mut about = vec![format!(
             "Files, conversation and state go back to after step {step}, in a new run. Run {} stays whole.",
             state.id
@@ -470,7 +471,7 @@ impl RunScreen {
                 .map(|away| if forwards { at + away } else { at + count - away } % count)
                 .take(if found { 0 } else { count })
             {
-                if text_of(&self.feed.reader.detail(step)?).to_lowercase().contains(&query) {
+                if text_of(&self.feed.reader().detail(step)?).to_lowercase().contains(&query) {
                     self.select(step);
                     found = true;
                     break;
@@ -488,8 +489,7 @@ impl Go {
     pub(in crate::tui) fn compare(left: String, right: String) -> Self {
         let work = move |app: &crate::app::App, _: &mut dyn FnMut(&str, Option<f64>)| {
             let open = |name: &str| Feed::replay(&app.dirs, name, ".".as_ref());
-            Ok(Some(Opening::Compare(Box::new(compare::compare(
-                &app.dirs,
+            Ok(Some(Opening::Compare(Box::new(Comparison::of(
                 &open(&left)?,
                 &open(&right)?,
             )?))))

@@ -113,11 +113,11 @@ fn ending(screen: &RunScreen, width: usize, most_lines: usize, theme: &Theme) ->
         Reason::NeedsHuman | Reason::Cancelled => ("■", theme.warn),
         _ => ("✗", theme.fail),
     };
-    let outcome = report::outcome(state);
-    let (title, why) = outcome.split_once([':', ',']).unwrap_or((&outcome, ""));
+    let report = report::Report::of(state);
+    let (title, why) = (&report.conclusion.title, &report.conclusion.explanation);
     let mut lines = layout::wrap(text::head(why.trim(), 1500), width, theme.strong);
     lines.truncate(most_lines.saturating_sub(5).max(1));
-    lines.push(span(layout::clipped(&report::totals(state), width), theme.dim).into());
+    lines.push(span(layout::clipped(&report.totals, width), theme.dim).into());
     if !state.files.drift().is_empty() {
         let files = vec![
             span("changed ", theme.dim),
@@ -125,8 +125,10 @@ fn ending(screen: &RunScreen, width: usize, most_lines: usize, theme: &Theme) ->
         ];
         lines.push(layout::spread(files, vec![], width));
     }
-    let commands = report::next_commands(state)
-        .into_iter()
+    let commands = report
+        .next
+        .iter()
+        .map(|next| (next.kind.label(), &next.line))
         .filter(|_| screen.feed.is_stored() && most_lines > 12)
         .skip(1)
         .take(2);

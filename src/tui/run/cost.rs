@@ -33,7 +33,7 @@ pub fn lines(screen: &RunScreen, width: usize, theme: &Theme) -> Vec<Line<'stati
         .concat()
     };
 
-    let spent = span(report::cost(state, &totals), theme.strong);
+    let spent = span(report::cost(state, &totals).to_string(), theme.strong);
     let mut lines = vec![match state.spec.limits.budget {
         Some(budget) => {
             let share = f64::from(totals.cost) / f64::from(budget).max(1e-9);

@@ -4,9 +4,9 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use super::{Inspector, Overlay, RunScreen};
-use crate::app::{Launch, Plan};
+use crate::app::{BranchKind, Launch, breakpoints};
 use crate::domain::{Answer, Context, Directive, Error, Limits, Result, Spec};
-use crate::engine::{Amendments, Breakpoint};
+
 use crate::tui::editor::Editor;
 use crate::tui::layout::{self, span};
 use crate::tui::slash::{self, Slash};
@@ -149,20 +149,7 @@ impl RunScreen {
                 Directive::SetState(fields)
             }
             Kind::Breakpoints => {
-                // An expression has spaces of its own, so only lines of simple conditions are split.
-                let simple = |line: &str| {
-                    line.split_whitespace()
-                        .all(|word| Breakpoint::parse(word, &Spec::default()).is_ok())
-                };
-                let each = |line: &str| {
-                    if simple(line) {
-                        line.split_whitespace().map(String::from).collect()
-                    } else {
-                        vec![line.trim().to_owned()]
-                    }
-                };
-                let breakpoints: Vec<_> = typed.lines().flat_map(each).collect();
-                Breakpoint::check_all(&breakpoints, &self.state().spec)?;
+                let breakpoints = breakpoints::parse(&typed, &self.state().spec)?;
                 self.say(format!(
                     "{} set",
                     crate::domain::units::plural(breakpoints.len(), "breakpoint")
@@ -203,48 +190,26 @@ impl RunScreen {
                 return Err(Error::input("that file exists; choose another name"));
             }
             Kind::Export => {
-                crate::trace::save(&self.feed.reader, typed.as_ref())?;
+                crate::trace::save(self.feed.reader(), typed.as_ref())?;
                 self.say(format!("wrote {typed}"));
                 return Ok(Go::Stay);
             }
             Kind::Branch { step, rewind } => {
-                let amendments = Amendments {
-                    message: Some(typed).filter(|hint| !hint.is_empty()),
-                    ..Amendments::default()
+                let kind = if *rewind {
+                    BranchKind::Rewind
+                } else {
+                    BranchKind::Fork
                 };
-                let plan = Plan::Fork {
-                    id: self.state().id.clone(),
-                    step: *step,
-                    workdir: None,
-                    rewind: *rewind,
-                    amendments,
-                };
-                return Ok(Go::Launch(self.again(plan, true)));
+                let launch = self.feed.branch(*step, kind).with_message(typed);
+                return Ok(Go::Launch(Box::new(launch.paused())));
             }
         };
         self.feed.send(command).map(|()| Go::Stay)
     }
 
-    pub(super) fn again(&self, plan: Plan, paused: bool) -> Box<Launch> {
-        Box::new(Launch {
-            paused,
-            breakpoints: self.state().breakpoints.clone(),
-            demo: self.feed.demo,
-            ..plan.into()
-        })
-    }
-
     pub(super) fn resumed(&self, message: Option<String>, paused: bool) -> Box<Launch> {
-        self.again(
-            Plan::Resume {
-                id: self.state().id.clone(),
-                amendments: Amendments {
-                    message,
-                    ..Amendments::default()
-                },
-            },
-            paused,
-        )
+        let launch = self.feed.resume().with_message(message.unwrap_or_default());
+        Box::new(if paused { launch.paused() } else { launch })
     }
 
     fn message(&mut self, typed: String, at_once: bool) -> Result<Go> {

@@ -48,7 +48,7 @@ impl RunScreen {
 
         match &mut self.overlay {
             Some(Overlay::Inspector(inspector)) => {
-                hints = inspector.draw(body, buffer, theme, self.feed.reader.state())
+                hints = inspector.draw(body, buffer, theme, self.feed.reader().state())
             }
             _ => self.draw_panes(body, buffer, theme, highlighter),
         }
@@ -100,10 +100,7 @@ impl RunScreen {
             layout::clipped(&model.label(), width / 4)
         };
         let cost = if narrow {
-            format!(
-                " · {}",
-                report::cost(state, &row.totals).replace(" (estimate)", "")
-            )
+            format!(" · {}", report::cost(state, &row.totals).brief())
         } else {
             String::new()
         };

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::app::{Feed, compare};
+use crate::app::{Feed, recorded_changes};
 use crate::domain::{Author, Change, Result};
 use crate::engine::net_changes;
 use crate::host::Dirs;
@@ -84,7 +84,7 @@ impl Loaded {
             .filter(|step| !self.details.contains_key(step))
             .collect::<Vec<_>>()
         {
-            self.details.insert(step, feed.reader.detail(step)?);
+            self.details.insert(step, feed.reader().detail(step)?);
         }
         let before = self.diff_of.replace((diff_step, whole_run, true));
         if before != self.diff_of {
@@ -122,7 +122,7 @@ impl Loaded {
             let changes = feed.is_stored().then(stored).and_then(Result::ok);
             return Ok((
                 "whole run".into(),
-                Diff::of(changes.map_or_else(|| compare::run_changes(&feed.reader, step), Ok)?),
+                Diff::of(changes.map_or_else(|| recorded_changes(feed.reader(), step), Ok)?),
             ));
         }
         if let Some(change) = proposed(dirs, state)

@@ -21,9 +21,9 @@ use ratatui::layout::Rect;
 
 use super::keys::When;
 use super::{Theme, terminal};
-use crate::app::{App, Feed, report};
+use crate::app::{Activity, App, Feed};
 use crate::domain::{Limits, Question, Reason};
-use crate::engine::Live;
+
 use crate::state::RunState;
 
 const PLAY_STEP: Duration = Duration::from_millis(900);
@@ -53,7 +53,7 @@ pub struct RunScreen {
     /// `None` follows the last step.
     cursor: Option<usize>,
     loaded: Loaded,
-    live: Option<Live>,
+    live: Option<Activity>,
     now: Instant,
     clock_ms: u64,
 
@@ -84,7 +84,8 @@ impl RunScreen {
     pub fn new(app: App, feed: Feed) -> Self {
         let (cursor, loaded, live, overlay, query, playing, areas, timeline_steps) =
             Default::default();
-        let toast = report::flaws(&feed.reader)
+        let toast = feed
+            .flaws()
             .pop()
             .filter(|_| !feed.is_live())
             .map(|flaw| (flaw, Instant::now()));
@@ -224,7 +225,7 @@ impl RunScreen {
             .take_if(|limits| !running || *limits == state.spec.limits);
         self.queued_breakpoints
             .take_if(|breakpoints| !running || *breakpoints == state.breakpoints);
-        (self.live, self.now) = (self.feed.live().filter(|_| running), Instant::now());
+        (self.live, self.now) = (self.feed.activity().filter(|_| running), Instant::now());
         changed |= self.announce();
         let (selected, was_proposed) = (self.selected(), self.loaded.diff_title == PROPOSED);
         if let Err(error) =

@@ -4,7 +4,7 @@ use ratatui::layout::Rect;
 use serde_json::json;
 
 use super::*;
-use crate::app::{Config, Launch};
+use crate::app::Launch;
 use crate::domain::{Check, Spec};
 use crate::host::Dirs;
 use crate::tui::highlight::Highlighter;
@@ -15,10 +15,7 @@ fn record(
     replies: serde_json::Value,
     observer: crate::engine::Observer,
 ) -> (App, String) {
-    let app = App {
-        dirs: Dirs::at(home.join("data")).unwrap(),
-        config: Config::default(),
-    };
+    let app = App::at(Dirs::at(home.join("data")).unwrap()).unwrap();
     std::fs::create_dir(home.join("work")).unwrap();
     std::fs::write(home.join("script.json"), replies.to_string()).unwrap();
     let gate = vec![Check::Command(
@@ -34,8 +31,10 @@ fn record(
         ratchet: Some(crate::domain::Ratchet::Strict),
         ..Spec::default()
     };
-    let running = app.start(Launch::from(spec), Some(observer)).unwrap();
-    (app, crate::host::block_on(running.finish()).unwrap().id)
+    let running = app
+        .start_unattended(Launch::from(spec).observed_by(observer))
+        .unwrap();
+    (app, running.wait().unwrap().id)
 }
 
 fn write(thought: &str, content: &str) -> serde_json::Value {

@@ -157,7 +157,6 @@ fn a_cancelled_loop_lets_the_agent_stop() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until cancel ends a hooked run through the engine"]
 fn cancelling_runs_the_notify_command() {
     let project = Project::todo("a\n");
     let start = arm(&project).gate(TODO);
@@ -170,7 +169,6 @@ fn cancelling_runs_the_notify_command() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until cancel ends a hooked run through the engine"]
 fn cancelling_lists_the_files_that_the_agent_changed() {
     let project = armed_project();
     project.write("todo.txt", "a\n");

@@ -32,7 +32,6 @@ fn a_module_imports_only_from_the_layers_above_it() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until the front ends go through app"]
 fn front_ends_import_nothing_that_lies_behind_app() {
     let mut faults = BTreeSet::new();
     for file in source::product_files() {

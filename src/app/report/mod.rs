@@ -1,0 +1,76 @@
+//! How a run ended, in parts that each front end lays out in its own way.
+//!
+//! The words are chosen here and nowhere else, and no front end takes them apart again.
+
+mod conclusion;
+mod next_command;
+mod spent;
+
+pub use conclusion::{Conclusion, Standing};
+pub use next_command::{NextCommand, NextKind, quote};
+pub use spent::{Spent, cost};
+
+use crate::domain::{Change, units};
+use crate::host;
+use crate::state::RunState;
+
+/// What a person wants to know once a run is over.
+pub struct Report {
+    pub conclusion: Conclusion,
+    /// The steps, time, cost and model, as one line.
+    pub totals: String,
+    /// The paths that differ from what the person left.
+    pub changed: Vec<String>,
+    pub next: Vec<NextCommand>,
+}
+
+impl Report {
+    pub fn of(state: &RunState) -> Self {
+        Self {
+            conclusion: Conclusion::of(state),
+            totals: totals(state),
+            changed: state.files.drift().keys().cloned().collect(),
+            next: next_command::after(state),
+        }
+    }
+}
+
+fn totals(state: &RunState) -> String {
+    let mut steps = units::plural(state.step(), "step");
+    let by_sub_agents = state.timeline.iter().filter(|step| step.sub_agent).count();
+    if by_sub_agents > 0 {
+        steps += &format!(" ({by_sub_agents} by sub-agents)");
+    }
+    let time = units::duration(state.totals.elapsed_ms);
+    let cost = cost(state, &state.totals).unlabelled();
+    let model = state.model.label();
+    format!("{steps}, {time}, {cost}, {model}")
+}
+
+/// How long ago a moment was, such as `5m ago`.
+pub fn age(then_ms: u64) -> String {
+    let minutes = host::now_ms().saturating_sub(then_ms) / 60_000;
+    let hours = minutes / 60;
+    if minutes == 0 {
+        "now".to_owned()
+    } else if hours == 0 {
+        format!("{minutes}m ago")
+    } else if hours < 48 {
+        // "1d ago" would not tell last night from the morning before.
+        format!("{hours}h ago")
+    } else {
+        format!("{}d ago", hours / 24)
+    }
+}
+
+/// What a restore does to one file.
+pub fn effect(change: &Change) -> String {
+    let path = &change.path;
+    if change.after.is_none() {
+        format!("delete   {path}")
+    } else if change.before.is_none() {
+        format!("create   {path}")
+    } else {
+        format!("restore  {path}  +{} -{}", change.added, change.removed)
+    }
+}

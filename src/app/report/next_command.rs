@@ -1,0 +1,93 @@
+//! The commands that a person may want after a run, ready to paste into a shell.
+
+use crate::domain::{Question, Reason, Worktree};
+use crate::state::RunState;
+
+/// One line for a shell, and what it does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NextCommand {
+    pub kind: NextKind,
+    pub line: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NextKind {
+    Replay,
+    Undo,
+    GoOn,
+    /// Takes a worktree's work into the person's branch.
+    Merge,
+    /// Throws a worktree away.
+    Drop,
+}
+
+impl NextKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Replay => "replay",
+            Self::Undo => "undo",
+            Self::GoOn => "go on",
+            Self::Merge => "merge",
+            Self::Drop => "drop",
+        }
+    }
+
+    fn by(self, line: String) -> NextCommand {
+        NextCommand { kind: self, line }
+    }
+}
+
+/// The commands that would work on this run as it stands.
+pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
+    let id = &state.id;
+    let mut commands = vec![NextKind::Replay.by(format!("spinloop-tui replay {id}"))];
+    if !state.files.drift().is_empty() {
+        commands.push(NextKind::Undo.by(format!("spinloop-tui restore {id} --at 0")));
+    }
+    if let Some(flags) = flags_to_resume(state) {
+        commands.push(NextKind::GoOn.by(format!("spinloop-tui resume {id}{flags}")));
+    }
+    if let Some(worktree) = &state.spec.worktree {
+        commands.extend(for_worktree(worktree));
+    }
+    commands
+}
+
+/// What `resume` needs to get past the run's ending. `None` if resuming would not help.
+fn flags_to_resume(state: &RunState) -> Option<&'static str> {
+    if state.spec.uses_closures() {
+        return None;
+    }
+    let Some(ending) = &state.ending else {
+        return Some("");
+    };
+    match ending.reason {
+        Reason::NeedsHuman if state.question == Some(Question::Review) => {
+            Some(" --approve (or --reject NOTE)")
+        }
+        Reason::NeedsHuman => Some(" --message ANSWER"),
+        // A prompt cycle ends this way when it is out of cycles, which more steps do not mend.
+        Reason::MaxSteps if state.spec.cycles.is_none() => Some(" --max-steps N"),
+        Reason::Budget => Some(" --budget X"),
+        Reason::Timeout => Some(" --timeout T"),
+        Reason::Cancelled | Reason::Error => Some(""),
+        _ => None,
+    }
+}
+
+fn for_worktree(worktree: &Worktree) -> [NextCommand; 2] {
+    let path = quote(&worktree.path.to_string_lossy());
+    let branch = &worktree.branch;
+    let merge = format!("git -C {path} add -A && git -C {path} commit && git merge {branch}");
+    let drop = format!("git worktree remove --force {path} && git branch -D {branch}");
+    [NextKind::Merge.by(merge), NextKind::Drop.by(drop)]
+}
+
+/// A word as a shell needs it typed.
+pub fn quote(word: &str) -> String {
+    match shlex::try_quote(word) {
+        Ok(quoted) => quoted.into_owned(),
+        // Only a word with a NUL in it is refused, and no quoting would help that.
+        Err(_) => word.to_owned(),
+    }
+}

@@ -1,0 +1,86 @@
+//! Runs that are going in another process: finding one, following it and ending it.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::app::hooked;
+use crate::domain::{Directive, Error, ModelKind, Record, Result};
+use crate::host::Dirs;
+use crate::state::RunState;
+use crate::store::{self, Inbox, Reader, Summary};
+
+/// Lines that come this late still read as live.
+const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+/// Half of the time between a run's looks at its inbox, so that its end is seen at once.
+const CANCEL_INTERVAL: Duration = Duration::from_millis(50);
+/// Long enough for a run to end its command and run `--notify`. The error calls it "a minute".
+const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
+
+/// A run that a process is driving, or that waits for a hooked agent to stop.
+pub(super) fn is_going(run: &Summary) -> bool {
+    run.reason.is_none() && (run.live || run.model.kind() == ModelKind::Hooked)
+}
+
+/// The id of the run that `attach` and `cancel` mean: the one named, or else the newest that is
+/// going in `workdir` or above it.
+pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<String> {
+    let Some(name) = name else {
+        return going_in(dirs, workdir);
+    };
+    let id = store::resolve(dirs, name, workdir)?;
+    if Summary::load(dirs, &id).is_some_and(|run| is_going(&run)) {
+        return Ok(id);
+    }
+    Err(Error::input(format!("run {id} is not live")).help(format!(
+        "`spinloop-tui replay {id}` shows it, and `resume` goes on with it"
+    )))
+}
+
+fn going_in(dirs: &Dirs, workdir: &Path) -> Result<String> {
+    for run in store::list(dirs) {
+        let is_here = run.belongs_to(workdir) || workdir.starts_with(&run.workdir);
+        if is_here && is_going(&run) {
+            return Ok(run.run);
+        }
+    }
+    Err(
+        Error::input(format!("no run is live in {}", workdir.display()))
+            .help("`spinloop-tui runs` lists them; name one by its id"),
+    )
+}
+
+/// Shows an observer each record of a run, from the first, until the run ends or its process dies.
+pub fn follow(
+    dirs: &Dirs,
+    id: &str,
+    mut observer: impl FnMut(&Record, &RunState),
+) -> Result<RunState> {
+    let mut reader = Reader::open(&dirs.journal(id))?;
+    loop {
+        // Asking before reading means that a process's last words are not missed.
+        let is_driven = store::is_live(dirs, id);
+        reader.advance_with(&mut observer)?;
+        let state = reader.state();
+        if state.ending.is_some() || !(is_driven || state.is_hooked()) {
+            return Ok(reader.into_state());
+        }
+        std::thread::sleep(FOLLOW_INTERVAL);
+    }
+}
+
+/// Asks a run to end, and waits until it has.
+pub fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
+    let asked = Instant::now();
+    while store::is_live(dirs, id) {
+        if asked.elapsed() > CANCEL_PATIENCE {
+            return Err(
+                Error::failed(format!("run {id} has not answered for a minute"))
+                    .help("its process may be stopped; continue or end it"),
+            );
+        }
+        // A process empties the inbox as it starts, so asking once might not be heard.
+        Inbox::send(dirs, id, &Directive::Cancel)?;
+        std::thread::sleep(CANCEL_INTERVAL);
+    }
+    hooked::send_between_turns(dirs, id, Directive::Cancel)
+}

@@ -1,0 +1,147 @@
+//! The table of commands, in the order of `--help`.
+//!
+//! A command is a struct of its flags with an `execute` method, and has a row and an arm here. The
+//! doc comments of rows and flags are the text of `--help`.
+
+mod attach;
+mod check;
+mod compare;
+mod demo;
+mod hook;
+mod improve;
+mod init;
+mod install;
+mod manual;
+mod models;
+mod replay;
+mod restore;
+mod resume;
+mod run;
+mod runs;
+
+use super::exit::Exit;
+use crate::app::App;
+use crate::domain::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a loop towards a goal, or run a .loop program
+    #[command(after_help = example(run::RUN_EXAMPLE))]
+    Run(Box<run::RunFlags>),
+
+    /// Run a demo in a scratch folder; without a model its replies are scripted
+    #[command(after_help = example("demo iterate_code -m ollama:qwen3"))]
+    Demo(Box<demo::DemoFlags>),
+
+    /// Open a trace, ours or another tool's, or a stored run; executes nothing
+    #[command(after_help = example("replay last"))]
+    Replay(replay::ReplayFlags),
+
+    /// List stored runs, with their forks as a tree
+    #[command(after_help = example("runs --prune 30d"))]
+    Runs(runs::RunsFlags),
+
+    /// List the models that can be used here
+    #[command(after_help = example("models --json"))]
+    Models(models::ModelsFlags),
+
+    /// Write a run's trace to standard output
+    #[command(after_help = example("export last > run.json"))]
+    Export(replay::ExportFlags),
+
+    /// Put the files as they were after a step
+    #[command(after_help = example("restore last --at 0"))]
+    Restore(restore::RestoreFlags),
+
+    /// Go on with a run from its end
+    #[command(after_help = example(resume::RESUME_EXAMPLE))]
+    Resume(Box<resume::ResumeFlags>),
+
+    /// Put the files back to a step, and branch from there into a new run
+    #[command(after_help = example(resume::FORK_EXAMPLE))]
+    Fork(Box<resume::ForkFlags>),
+
+    /// Show two runs or trace files side by side
+    #[command(after_help = example("compare 3f2a last"))]
+    Compare(compare::CompareFlags),
+
+    /// Watch and control a run in another process
+    #[command(after_help = example("attach"))]
+    Attach(attach::AttachFlags),
+
+    /// End a run in another process
+    #[command(after_help = example("cancel 3f2a"))]
+    Cancel(attach::CancelFlags),
+
+    /// Type-check a .loop program
+    #[command(after_help = example("check fix.loop"))]
+    Check(check::CheckFlags),
+
+    /// Continue a program's session on another provider, keeping its state and spend
+    #[command(after_help = example("switch fix.loop --provider gemini --session-id tuesday"))]
+    Switch(Box<run::RunFlags>),
+
+    /// Improve prompt.md in cycles of runner, watcher and rewriter
+    #[command(after_help = example(improve::EXAMPLE))]
+    Improve(Box<improve::ImproveFlags>),
+
+    /// Write a verify.sh for this project; never overwrites
+    #[command(after_help = example(r#"init && spinloop-tui run "Fix it." --verify ./verify.sh"#))]
+    Init(init::InitFlags),
+
+    /// Give an agent our skills, and Claude Code our plugin with its Stop hook
+    #[command(after_help = example("install claude --user"))]
+    Install(install::InstallFlags),
+
+    /// Keep Claude Code working until a gate passes
+    #[command(subcommand, after_help = example(hook::EXAMPLE))]
+    Hook(hook::HookCommand),
+
+    /// Print a completion script for a shell
+    #[command(after_help = example(manual::COMPLETIONS_EXAMPLE))]
+    Completions { shell: clap_complete::Shell },
+
+    /// Print the man page
+    #[command(after_help = example("man > ~/.local/share/man/man1/spinloop-tui.1"))]
+    Man,
+}
+
+impl Command {
+    /// `load_app` reads the config. `check`, `completions` and `man` never call it, so they work
+    /// where there is no home folder, as in a package's build.
+    pub fn execute(self, load_app: impl FnOnce() -> Result<App>) -> Result<Exit> {
+        match self {
+            Self::Run(flags) => flags.run(&load_app()?),
+            Self::Demo(flags) => flags.execute(&load_app()?),
+            Self::Replay(flags) => flags.execute(&load_app()?),
+            Self::Runs(flags) => flags.execute(&load_app()?),
+            Self::Models(flags) => flags.execute(&load_app()?),
+            Self::Export(flags) => flags.execute(&load_app()?),
+            Self::Restore(flags) => flags.execute(&load_app()?),
+            Self::Resume(flags) => flags.execute(&load_app()?),
+            Self::Fork(flags) => flags.execute(&load_app()?),
+            Self::Compare(flags) => flags.execute(&load_app()?),
+            Self::Attach(flags) => flags.execute(&load_app()?),
+            Self::Cancel(flags) => flags.execute(&load_app()?),
+            Self::Check(flags) => flags.execute(),
+            Self::Switch(flags) => flags.switch(&load_app()?),
+            Self::Improve(flags) => flags.execute(&load_app()?),
+            // These two need nothing from the config, but setting up is the time to hear that it
+            // is broken.
+            Self::Init(flags) => load_app().and_then(|_| flags.execute()),
+            Self::Install(flags) => load_app().and_then(|_| flags.execute()),
+            Self::Hook(command) => command.execute(&load_app()?),
+            Self::Completions { shell } => manual::print_completions(shell),
+            Self::Man => manual::print_man_page(),
+        }
+    }
+
+    pub fn is_stop_hook(&self) -> bool {
+        matches!(self, Self::Hook(hook::HookCommand::Stop))
+    }
+}
+
+/// The lines that end a command's help.
+fn example(arguments: &str) -> String {
+    format!("Example:\n  spinloop-tui {arguments}")
+}

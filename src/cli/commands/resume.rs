@@ -1,0 +1,117 @@
+//! `resume` and `fork`: the two ways to go on with a stored run, and what may change when it does.
+
+use std::path::PathBuf;
+
+use crate::app::{App, Branch, BranchKind, Launch, stored};
+use crate::cli::exit::Exit;
+use crate::cli::launch;
+use crate::cli::workdir::WorkdirFlag;
+use crate::domain::{Answer, Result};
+use crate::headless::eprint;
+use crate::options::{LimitOptions, ModelOptions, OutputOptions};
+use crate::store::{self, Summary};
+
+pub const RESUME_EXAMPLE: &str =
+    r#"resume last --max-steps 80 --message "Use the existing parser.""#;
+pub const FORK_EXAMPLE: &str = "fork last --at 3 -m anthropic:claude-sonnet-5-5 --workdir ../try-2";
+
+#[derive(clap::Args)]
+pub struct ResumeFlags {
+    #[command(flatten)]
+    stored: StoredRunFlags,
+
+    /// Approve the work that waits at the human gate
+    #[arg(long, conflicts_with = "reject")]
+    approve: bool,
+
+    /// Reject that work, with a note for the model
+    #[arg(long, value_name = "NOTE")]
+    reject: Option<String>,
+
+    #[command(flatten)]
+    workdir: WorkdirFlag,
+}
+
+impl ResumeFlags {
+    pub fn execute(&self, app: &App) -> Result<Exit> {
+        let id = store::resolve(&app.dirs, &self.stored.run, &self.workdir.folder()?)?;
+        let review = self.review();
+        let is_done = Summary::load(&app.dirs, &id).is_some_and(|run| run.done);
+        if is_done && self.stored.message.is_none() && review.is_none() {
+            eprint(&format!(
+                "run {id} is done already; --message gives it more to do\n"
+            ));
+            return launch::conclude(app, &stored::state(&app.dirs, &id)?, &self.stored.output);
+        }
+        let mut launch = Launch::resume(id);
+        if let Some(review) = review {
+            launch = launch.with_review(review);
+        }
+        self.stored.run_to_end(app, launch)
+    }
+
+    fn review(&self) -> Option<Answer> {
+        if self.approve {
+            return Some(Answer::Yes);
+        }
+        self.reject.clone().map(Answer::No)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ForkFlags {
+    #[command(flatten)]
+    stored: StoredRunFlags,
+
+    /// The last step that the branch keeps
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    at: usize,
+
+    /// An empty folder for the branch, so that it can run beside the original
+    #[arg(long, value_name = "DIR")]
+    workdir: Option<PathBuf>,
+}
+
+impl ForkFlags {
+    pub fn execute(&self, app: &App) -> Result<Exit> {
+        // Here `--workdir` is the branch's, so `last` always means the current folder's.
+        let here = WorkdirFlag::default().folder()?;
+        let id = store::resolve(&app.dirs, &self.stored.run, &here)?;
+        let branch = Branch {
+            step: self.at,
+            kind: BranchKind::Fork,
+            workdir: self.workdir.clone(),
+        };
+        self.stored.run_to_end(app, Launch::branch(id, branch))
+    }
+}
+
+// A stored run keeps its gate and its sandbox, so only these groups of options apply to it.
+#[derive(clap::Args)]
+struct StoredRunFlags {
+    /// An id, a unique prefix of one, or `last`
+    run: String,
+
+    /// Tell the model this, or answer its question
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+
+    #[command(flatten)]
+    model: ModelOptions,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl StoredRunFlags {
+    fn run_to_end(&self, app: &App, launch: Launch) -> Result<Exit> {
+        let mut launch = launch.amended_by(&self.model, &self.limits);
+        if let Some(message) = &self.message {
+            launch = launch.with_verbatim_message(message.clone());
+        }
+        launch::run_to_end(app, launch, &self.output)
+    }
+}

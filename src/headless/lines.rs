@@ -1,0 +1,169 @@
+//! The lines that an event is printed as. Most events have none.
+//!
+//! What concerns the whole run starts at the margin. What happens in a step is an entry: indented,
+//! labelled, and cut to its first lines, since `replay` has the rest.
+
+use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult};
+use crate::domain::{Task, Verdict, text, units};
+use crate::improve::Assignment;
+use crate::state::{Remark, RunState};
+
+/// Enough of a thought, an observation or a verdict to see what it is about.
+const FIRST_LINES: usize = 4;
+/// A line of minified code must not flood a log.
+const MAX_LINE_WIDTH: usize = 200;
+/// A long command must leave room for what came of it.
+const MAX_STAGE_NAME_WIDTH: usize = 60;
+/// As many changed files as fit a line.
+const MAX_CHANGES: usize = 6;
+/// Wide enough for the longest label, `observation`.
+const LABEL_WIDTH: usize = 12;
+
+/// `state` is the run's after the event.
+pub(super) fn describe(event: &Event, state: &RunState) -> String {
+    let id = &state.id;
+    match event {
+        Event::ModelChosen { fresh: false, .. } if is_opening(state) => opening(state),
+        Event::Resumed {} => format!("run {id} goes on, on {}\n", state.model.label()),
+        Event::Assigned { task } => assignment(task, state),
+        Event::StepStarted {} => format!("step {}\n", state.step()),
+        Event::Paused { why, .. } => {
+            format!("paused {why}; `spinloop-tui attach {id}` takes control\n")
+        }
+        Event::Replied {
+            purpose: Purpose::Act,
+            reply,
+            ..
+        } if !has_shown_its_turn(state) => reply_entries(reply),
+        Event::Inner(inner) => inner_entry(inner),
+        Event::CallFinished { output, .. } => entry("observation", output),
+        Event::Changed {
+            by: Author::Model,
+            changes,
+        } => changes_entry(changes),
+        Event::Verified { verdict, .. } if state.gate_runs() > 1 => {
+            verdict_entry("once more", verdict)
+        }
+        Event::Verified { verdict, .. } => verdict_entry("verdict", verdict),
+        Event::Reviewed { stage } => {
+            let stages = vec![stage.clone()];
+            verdict_entry("verdict", &Verdict { stages })
+        }
+        Event::StepEnded {
+            message: Some(_),
+            verdict: true,
+        } if has_no_verdict_of_its_own(state) => {
+            entry("verdict", "red: the model stopped, but nothing has changed")
+        }
+        _ => match Remark::of(event) {
+            Some(remark) => entry(remark.label, &remark.text),
+            None => String::new(),
+        },
+    }
+}
+
+/// Neither a step nor a role has begun, so the model that is chosen is the run's first.
+fn is_opening(state: &RunState) -> bool {
+    state.step() == 0 && state.task.is_none()
+}
+
+/// An agent CLI's turn is printed piece by piece as it happens. A hooked agent's arrives whole.
+fn has_shown_its_turn(state: &RunState) -> bool {
+    state.model.is_agent() && !state.is_hooked()
+}
+
+/// The step's stop was refused on an earlier verdict, so no other line says that it is red.
+fn has_no_verdict_of_its_own(state: &RunState) -> bool {
+    state.step() > 0 && state.gate_runs() == 0 && !state.was_reviewed()
+}
+
+fn opening(state: &RunState) -> String {
+    let goal = text::headline(&state.spec.goal, MAX_LINE_WIDTH);
+    format!("run {} on {}: {goal}\n", state.id, state.model.label())
+}
+
+fn assignment(task: &Task, state: &RunState) -> String {
+    let Some(Assignment { cycle, role, .. }) = Assignment::of(task) else {
+        return String::new();
+    };
+    let model = state.model.label();
+    format!("cycle {cycle}, {} on {model}\n", role.name())
+}
+
+fn reply_entries(reply: &Reply) -> String {
+    let mut entries = entry("thought", &reply.thought());
+    for call in &reply.calls {
+        entries += &entry("tool", &call.title());
+    }
+    entries
+}
+
+fn inner_entry(inner: &Inner) -> String {
+    match inner.kind {
+        InnerKind::SubAgent => entry("sub-agent", "this step is a sub-agent's"),
+        kind => entry(kind.label(), &inner.text),
+    }
+}
+
+fn changes_entry(changes: &[Change]) -> String {
+    let files = changes
+        .iter()
+        .map(|change| format!("{} +{} -{}", change.path, change.added, change.removed));
+    entry("changed", &text::some_of(files, MAX_CHANGES))
+}
+
+fn verdict_entry(label: &str, verdict: &Verdict) -> String {
+    let Some(red) = verdict.red() else {
+        return entry(label, "passed");
+    };
+    let name = text::headline(&red.name, MAX_STAGE_NAME_WIDTH);
+    let why = red.objection.clone().unwrap_or_else(|| red.summary());
+    entry(label, &format!("red: {name}: {why}\n{}", failures(red)))
+}
+
+/// The failed tests by name, or the stage's output if none could be read from it.
+fn failures(stage: &StageResult) -> String {
+    match &stage.tally {
+        Some(tally) if !tally.failing.is_empty() => tally
+            .failing
+            .iter()
+            .map(|test| format!("{} {}\n", test.name, test.message))
+            .collect(),
+        _ => text::plain(&stage.output),
+    }
+}
+
+/// The first lines of `body` beside a label. A body without words has no entry.
+fn entry(mut label: &str, body: &str) -> String {
+    let mut lines = body.lines().filter(|line| !line.trim().is_empty());
+    let mut entry = String::new();
+    for line in lines.by_ref().take(FIRST_LINES) {
+        let line = text::headline(line, MAX_LINE_WIDTH);
+        entry += &format!("  {label:<LABEL_WIDTH$} {line}\n");
+        label = "";
+    }
+    let left_out = lines.count();
+    if left_out > 0 {
+        let left_out = units::plural(left_out, "line");
+        entry += &format!("  {label:<LABEL_WIDTH$} ({left_out} more)\n");
+    }
+    entry
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_entry_counts_the_lines_that_it_leaves_out() {
+        let printed = entry("thought", "1\n\n2\n3\n4\n5\n6");
+
+        let lines: Vec<_> = printed.lines().map(str::trim).collect();
+        assert_eq!(lines, ["thought      1", "2", "3", "4", "(2 lines more)"]);
+    }
+
+    #[test]
+    fn an_entry_without_words_is_not_printed() {
+        assert_eq!(entry("thought", " \n"), "");
+    }
+}

@@ -1,0 +1,205 @@
+//! The options of a run, each declared once for the flags, the config and the library's builder.
+//!
+//! An [`Options`] is one layer, in which every value may be unsaid. A run's spec starts from the
+//! defaults and takes the layers in turn: the config, the program, then the flags or the builder.
+//!
+//! To add an option, give a field to the group that `--help` should list it under, and a line to
+//! that group's `apply_to`. The field's doc comment is its help. It is also a key of the config,
+//! unless it is marked `#[serde(skip)]`.
+
+mod gate;
+mod keys;
+mod limits;
+mod millis;
+mod model;
+mod output;
+mod place;
+
+use serde::{Deserialize, Serialize};
+
+pub use gate::GateOptions;
+pub use keys::keys_of;
+pub use limits::LimitOptions;
+pub use millis::Millis;
+pub use model::ModelOptions;
+pub use output::OutputOptions;
+pub use place::PlaceOptions;
+
+use crate::domain::Spec;
+
+/// One layer of options.
+///
+/// The groups are those that some command takes alone, as `resume` takes the limits. In `--help`,
+/// a field of this struct is listed under the heading of the group before it.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "tui", derive(clap::Args))]
+#[serde(default)]
+pub struct Options {
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub model: ModelOptions,
+
+    /// The context window to work within [default: the model's own; at most 32768 for Ollama]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "TOKENS"))]
+    pub context: Option<u64>,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub gate: GateOptions,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub limits: LimitOptions,
+
+    /// A command that takes longer is ended [default: 2m]
+    #[cfg_attr(
+        feature = "tui",
+        arg(long, value_name = "T", allow_hyphen_values = true)
+    )]
+    pub tool_timeout: Option<Millis>,
+
+    /// The deadline of an agent CLI's step [default: 30m]
+    #[cfg_attr(
+        feature = "tui",
+        arg(long, value_name = "T", allow_hyphen_values = true)
+    )]
+    pub step_timeout: Option<Millis>,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub place: PlaceOptions,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub output: OutputOptions,
+
+    /// Run this with the result on standard input when the run ends or needs a person
+    #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
+    pub notify: Option<String>,
+}
+
+impl Options {
+    /// Lays this layer over a spec. What it leaves unsaid stays as it is, and its lists add on.
+    pub fn apply_to(&self, spec: &mut Spec) {
+        self.model.apply_to(spec);
+        self.gate.apply_to(spec);
+        self.limits.apply_to(spec);
+        self.place.apply_to(spec);
+        overlay(&mut spec.context, &self.context);
+        overlay(&mut spec.tool_timeout_ms, &self.tool_timeout);
+        overlay(&mut spec.step_timeout_ms, &self.step_timeout);
+        overlay(&mut spec.notify, &self.notify);
+    }
+
+    /// Lays this layer under a goal or a program, so that the program's own limits still stand.
+    pub fn apply_beneath(&self, spec: &mut Spec) {
+        let stated = LimitOptions::of_program(spec);
+        self.apply_to(spec);
+        stated.apply_to(spec);
+    }
+
+    /// Reads the layer that a TOML file holds, and passes over any key that is not among
+    /// [`Self::keys`].
+    pub fn from_toml(text: &str) -> Result<Self, toml::de::Error> {
+        // Each group reads the text for itself. Serde's `flatten` would do it in one go, but its
+        // errors no longer point to a line.
+        Ok(Self {
+            model: toml::from_str(text)?,
+            gate: toml::from_str(text)?,
+            limits: toml::from_str(text)?,
+            place: toml::from_str(text)?,
+            ..toml::from_str(text)?
+        })
+    }
+
+    /// The keys that a file can give options by.
+    pub fn keys() -> Vec<String> {
+        [
+            keys_of::<ModelOptions>(),
+            keys_of::<GateOptions>(),
+            keys_of::<LimitOptions>(),
+            keys_of::<PlaceOptions>(),
+            keys_of::<Self>(),
+        ]
+        .concat()
+    }
+}
+
+/// Replaces a value of the spec, if the layer says anything about it.
+fn overlay<Value, Said>(value: &mut Value, said: &Option<Said>)
+where
+    Said: Clone + Into<Value>,
+{
+    if let Some(said) = said {
+        *value = said.clone().into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::{Check, Ratchet};
+    use crate::lang::Checked;
+
+    fn layer(text: &str) -> Options {
+        Options::from_toml(text).unwrap()
+    }
+
+    fn program(limits: &str) -> Spec {
+        let source = format!(r#"task {{ "Go." }} verify {{ "true" }} limits {{ {limits} }}"#);
+        Checked::source("test.loop", &source).into_spec().unwrap()
+    }
+
+    #[test]
+    fn a_layer_that_says_nothing_changes_nothing() {
+        let mut spec = program("max_steps: 7");
+        let before = spec.clone();
+
+        Options::default().apply_to(&mut spec);
+
+        assert_eq!(spec, before);
+    }
+
+    #[test]
+    fn a_later_layer_replaces_only_what_it_says() {
+        let mut spec = Spec::default();
+
+        layer("max_steps = 9\nratchet = 'strict'").apply_to(&mut spec);
+        layer("max_steps = 4").apply_to(&mut spec);
+
+        assert_eq!(spec.limits.max_steps, 4);
+        assert_eq!(spec.ratchet, Some(Ratchet::Strict));
+    }
+
+    #[test]
+    fn a_program_s_limits_stand_over_the_layer_beneath_it() {
+        // 50 is also the default, so only the program can tell that it was stated.
+        let mut spec = program("max_steps: 50");
+
+        layer("max_steps = 9\ntimeout = '1m'").apply_beneath(&mut spec);
+
+        assert_eq!(spec.limits.max_steps, 50);
+        assert_eq!(spec.limits.timeout_ms, Some(60_000));
+    }
+
+    #[test]
+    fn a_layer_over_a_program_replaces_its_limits() {
+        let mut spec = program("max_steps: 7");
+
+        layer("max_steps = 9").apply_to(&mut spec);
+
+        assert_eq!(spec.limits.max_steps, 9);
+    }
+
+    #[test]
+    fn a_layer_s_stages_follow_the_program_s() {
+        let mut spec = program("max_steps: 7");
+        let mut options = Options::default();
+        options.gate.verify = vec!["make".to_owned()];
+
+        options.apply_to(&mut spec);
+
+        let stages = ["true", "make"].map(|command| Check::Command(command.to_owned()));
+        assert_eq!(spec.gate, stages);
+    }
+}

@@ -1,0 +1,79 @@
+//! The options that say where a run works, and what its commands can reach from there.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::overlay;
+use crate::domain::{Scope, Spec};
+
+/// The workdir and the sandbox.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "tui", derive(clap::Args))]
+#[cfg_attr(feature = "tui", command(next_help_heading = "Workdir and sandbox"))]
+#[serde(default)]
+pub struct PlaceOptions {
+    /// Where the loop works [default: .]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "DIR"))]
+    #[serde(skip)]
+    pub workdir: Option<PathBuf>,
+
+    // This one is for the launch to read: a spec names its worktree only once that has been made.
+    /// Work in a new git worktree, on a branch of its own
+    #[cfg_attr(feature = "tui", arg(long))]
+    #[serde(skip)]
+    pub worktree: bool,
+
+    /// Run `shell` calls without asking, in the sandbox
+    #[cfg_attr(feature = "tui", arg(long))]
+    #[serde(skip)]
+    pub autonomous: bool,
+
+    /// What is confined; `all` adds the gate [default: tools]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "SCOPE"))]
+    pub sandbox: Option<Scope>,
+
+    /// Another folder that confined commands may write; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "DIR"))]
+    #[serde(skip)]
+    pub allow_write: Vec<PathBuf>,
+
+    /// Let confined commands use the network
+    #[cfg_attr(feature = "tui", arg(long))]
+    #[serde(skip)]
+    pub allow_net: bool,
+
+    /// Give commands this provider key; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "NAME"))]
+    #[serde(skip)]
+    pub pass_env: Vec<String>,
+
+    /// The `[resources]` table, which has no flags.
+    #[cfg_attr(feature = "tui", arg(skip))]
+    pub resources: Resources,
+}
+
+/// Limits for each sandboxed process.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Resources {
+    memory_mib: Option<u64>,
+    cpu_seconds: Option<u64>,
+    open_files: Option<u64>,
+}
+
+impl PlaceOptions {
+    pub(super) fn apply_to(&self, spec: &mut Spec) {
+        overlay(&mut spec.workdir, &self.workdir);
+        spec.autonomous |= self.autonomous;
+
+        let sandbox = &mut spec.sandbox;
+        overlay(&mut sandbox.scope, &self.sandbox);
+        sandbox.allow_write.extend_from_slice(&self.allow_write);
+        sandbox.allow_net |= self.allow_net;
+        sandbox.pass_env.extend_from_slice(&self.pass_env);
+        overlay(&mut sandbox.memory_mib, &self.resources.memory_mib);
+        overlay(&mut sandbox.cpu_seconds, &self.resources.cpu_seconds);
+        overlay(&mut sandbox.open_files, &self.resources.open_files);
+    }
+}
