@@ -67,7 +67,7 @@ fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
 async fn end_through_engine(dirs: &Dirs, id: &str) -> Result<()> {
     let setup = Setup::new(dirs.clone(), model::Settings::from_env());
     let mut driver = Driver::resume(id, Amendments::default(), setup).await?;
-    driver.end(Reason::Cancelled, "").await;
+    driver.finish(driver.ending(Reason::Cancelled, "")).await;
     Ok(())
 }
 

@@ -1,9 +1,7 @@
 //! What a person has asked to run. Describing a launch touches nothing; `start` carries it out.
 
-use std::path::PathBuf;
-
 use crate::domain::{Answer, Record, Spec};
-use crate::engine::{Amendments, Closures, Observer};
+use crate::engine::{Amendments, Branch, Closures, Observer};
 use crate::options::{LimitOptions, ModelOptions};
 use crate::state::RunState;
 
@@ -40,24 +38,6 @@ pub enum SessionUse {
     Continue,
     /// It must be known. Its state and spend go to a fresh conversation.
     Switch,
-}
-
-/// Where a new run parts from a stored one.
-pub struct Branch {
-    /// The last step that the branch keeps.
-    pub step: usize,
-    pub kind: BranchKind,
-    /// An empty folder for the branch. Without one, the original's files are put back.
-    pub workdir: Option<PathBuf>,
-}
-
-/// How much of the original's spend a branch starts with.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BranchKind {
-    /// All of it, so that going back cannot get round a budget.
-    Rewind,
-    /// What had been spent by that step.
-    Fork,
 }
 
 impl Launch {

@@ -19,9 +19,10 @@ pub mod restore;
 mod start;
 pub mod stored;
 
+pub use crate::engine::{Branch, BranchKind};
 pub use config::Config;
 pub use feed::{Activity, Feed};
-pub use launch::{Branch, BranchKind, Launch, NewRun, SessionUse};
+pub use launch::{Launch, NewRun, SessionUse};
 pub use recorded::recorded_changes;
 pub use start::Canceller;
 

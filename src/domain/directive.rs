@@ -49,6 +49,13 @@ pub enum Question {
     Limit(Reason),
 }
 
+impl Question {
+    /// Whether a run that nobody attends ends on it, to be resumed with the answer.
+    pub fn outlasts_the_process(&self) -> bool {
+        matches!(self, Self::Model(_) | Self::Review)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {

@@ -29,6 +29,11 @@ fn parse_seconds(text: &str) -> Option<f64> {
     span.total(in_seconds).ok()
 }
 
+/// A measured time in the journal's unit.
+pub fn millis(time: std::time::Duration) -> u64 {
+    u64::try_from(time.as_millis()).unwrap_or(u64::MAX)
+}
+
 /// `0.8s`, `45s`, `2m`, `2m05s` or `1h30m`. It rounds, so it is for showing and not for storing.
 pub fn duration(ms: u64) -> String {
     let seconds = ms / 1000;

@@ -1,29 +1,36 @@
-//! The loop. A pure [`next::next`] decides from the run's state; the [`Driver`] performs and records.
+//! The loop.
+//!
+//! [`next`](next::next) decides what is due, from the run's state alone. The [`Driver`] hands that
+//! to a function in [`action`], which does it with the parts on the
+//! [`Workbench`](workbench::Workbench) and records what came of it. Then `next` is asked again.
+//!
+//! An event is recorded before its effect begins. After a crash the journal may therefore name a
+//! request or a call that never finished, but none has been made unrecorded.
 
-mod act;
+mod action;
+mod actor;
 mod breakpoint;
-mod context;
+mod budget;
+mod checkpoints;
 mod control;
-mod delegate;
 mod driver;
-mod files;
-
-mod meter;
+mod live_run;
 mod next;
-mod pause;
-mod program;
+mod notifier;
+mod recorder;
 pub mod restore;
 mod review;
-mod running;
+mod setup;
 mod start;
-mod think;
-mod verify;
-pub mod words;
+mod steering;
+mod words;
+mod workbench;
 
 pub use breakpoint::Breakpoint;
-pub use control::{Handle, Live};
-pub use driver::{Attendance, Closures, Driver, GateFn, Observer, Setup};
-pub use files::net_changes;
-
-pub use running::LiveRun;
-pub use start::Amendments;
+pub use checkpoints::net_changes;
+pub use control::Handle;
+pub use driver::{Driver, Lull};
+pub use live_run::LiveRun;
+pub use setup::{Attendance, Closures, GateFn, Observer, Setup};
+pub use start::{Amendments, Branch, BranchKind};
+pub use words::READY;

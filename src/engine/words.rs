@@ -5,7 +5,7 @@
 use serde_json::Value;
 
 use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, StageKind, text};
-use crate::state::{Phase, RunState};
+use crate::state::{Conversation, Phase, RunState};
 
 /// What the model says when its work is ready for a person.
 pub const READY: &str = "<ready-for-review/>";
@@ -22,8 +22,11 @@ pub const NUDGE: &str = "You are repeating yourself: your last steps made the sa
     back and forth between the same edits. Try a different approach, or the run will end as \
     stalled.";
 
-/// A message names this many files, and counts the rest.
+/// The messages of a revert and of protection name this many files, and count the rest.
 const PATHS_NAMED: usize = 20;
+const PUT_BACK_NAMED: usize = 10;
+/// An agent is reminded of how its last attempt ended, and can read the files for the rest.
+const LAST_ATTEMPT_BYTES: usize = 4000;
 /// The failure that led to a revert is about files that are gone, so a part of it is enough.
 const REVERTED_FEEDBACK_BYTES: usize = 3000;
 
@@ -211,10 +214,82 @@ pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String 
     words
 }
 
-pub fn protected(path: &str) -> String {
+fn protected(path: &str) -> String {
     format!(
         "{path} is protected, because it checks your work. \
          You may add test files, and add lines to test files. Fix the work itself. \
          If changing it is the task, a person can allow that with --unprotect {path}"
     )
+}
+
+/// What the model is shown for a call that failed or was refused.
+pub fn failure(why: &str) -> String {
+    format!("error: {why}")
+}
+
+pub fn command_refused(note: &str) -> String {
+    with_note("the person refused this command. ", note)
+}
+
+pub fn call_skipped(note: &str) -> String {
+    with_note("the person skipped this call. ", note)
+}
+
+pub fn edit_refused(path: &str, note: &str) -> String {
+    with_note(&format!("{}\n", protected(path)), note)
+}
+
+/// The person's note may be empty.
+fn with_note(words: &str, note: &str) -> String {
+    format!("{words}{note}").trim().to_owned()
+}
+
+pub fn call_edited(arguments: &Value) -> String {
+    format!("A person changed the arguments of your call to {arguments}")
+}
+
+pub fn state_edited(state: &Value) -> String {
+    format!("A person changed the state. {}", vars(state))
+}
+
+pub fn rolled_back(invariant: &Condition) -> String {
+    let why = violation(invariant);
+    format!("Your last call was rolled back, because {why}")
+}
+
+/// `None` when no file was put back.
+pub fn put_back(paths: &[String]) -> Option<String> {
+    let why = protected(paths.first()?);
+    let paths = text::some_of(paths, PUT_BACK_NAMED);
+    Some(format!("Your changes to {paths} were put back. {why}"))
+}
+
+pub fn overdue(limit: &str) -> String {
+    format!("Your last attempt was ended after {limit}.")
+}
+
+/// Asks for a program's fallback.
+pub fn last_turn(state: &RunState, fallback: &str) -> String {
+    let why = state.stopping.as_ref().map_or("", |it| &it.detail);
+    format!("The run is ending, because {why}. Make no more calls, and answer in words: {fallback}")
+}
+
+/// All that a fresh invocation of an agent has to know.
+///
+/// It begins with our own instructions, because a CLI takes a leading slash for a command.
+pub fn briefing(system: &str, conversation: &Conversation) -> String {
+    let mut messages = conversation.briefing().into_iter().map(String::from);
+    let mut parts = vec![system.to_owned()];
+    // The goal comes first, then the last attempt, and then what was said of that attempt.
+    parts.extend(messages.next());
+    if let Some(last) = conversation.exchanges.last()
+        && let Some(reply) = &last.reply
+    {
+        let words = text::clip(&reply.text, LAST_ATTEMPT_BYTES);
+        parts.push(format!(
+            "Your last attempt ended with these words:\n{words}"
+        ));
+    }
+    parts.extend(messages);
+    parts.join("\n\n")
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, json};
 
-use crate::domain::{Task, TaskAccess};
+use crate::domain::{Cycles, Task, TaskAccess};
 
 /// In the order in which they take their turns.
 #[derive(
@@ -26,6 +26,15 @@ impl Role {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    pub fn model(self, settings: &Cycles) -> &str {
+        let [runner, watcher, rewriter] = &settings.models;
+        match self {
+            Self::Runner => runner,
+            Self::Watcher => watcher,
+            Self::Rewriter => rewriter,
+        }
+    }
 }
 
 /// One turn of one role.
@@ -45,6 +54,14 @@ impl Assignment {
             role: Role::deserialize(task.tags.get("role")?).ok()?,
             attempt: u32::deserialize(task.tags.get("attempt")?).ok()?,
         })
+    }
+
+    pub(super) fn first(cycle: u32, role: Role) -> Self {
+        Self {
+            cycle,
+            role,
+            attempt: 0,
+        }
     }
 
     pub(super) fn task(self, prompt: String) -> Task {

@@ -6,7 +6,7 @@
 use crate::domain::{CallStatus, Event, Purpose, Reply, Speaker};
 
 /// What stands in the place of an old observation.
-const MASKED: &str = "[masked to fit the context window; call the tool again if you need this]";
+pub const MASKED: &str = "[masked to fit the context window; call the tool again if you need this]";
 /// Roughly the JSON that a provider wraps around a call with its result, and around an exchange.
 const BYTES_AROUND_CALL: usize = 160;
 const BYTES_AROUND_EXCHANGE: usize = 60;

@@ -22,9 +22,9 @@ mod stopping;
 mod timeline;
 mod turn;
 
-pub use conversation::{Conversation, Exchange};
+pub use conversation::{Conversation, Exchange, ExchangeSize, MASKED};
 pub use detail::{CallDetail, Detail};
-pub use files::{Drift, FileLog};
+pub use files::{Drift, FileLog, Undo};
 pub use gate::RedTeam;
 pub use limit::describe_limit;
 pub use outcome::{Outcome, StepResult};

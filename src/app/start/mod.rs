@@ -10,7 +10,7 @@ mod worktree;
 use std::time::Duration;
 
 use super::launch::Plan;
-use super::{App, BranchKind, Feed, Launch, NewRun, SessionUse};
+use super::{App, Feed, Launch, NewRun, SessionUse};
 use crate::domain::{Cycles, Directive, Result, Spec};
 use crate::engine::{Amendments, Attendance, Driver, Handle, LiveRun, Setup};
 use crate::model::located;
@@ -93,11 +93,7 @@ async fn open(plan: Plan, amendments: Amendments, setup: Setup) -> Result<Driver
     match plan {
         Plan::New(new) => open_new(*new, setup).await,
         Plan::Resume { id } => Driver::resume(&id, amendments, setup).await,
-        Plan::Branch { id, branch } => {
-            let workdir = branch.workdir.as_deref();
-            let rewind = branch.kind == BranchKind::Rewind;
-            Driver::fork(&id, branch.step, workdir, rewind, amendments, setup).await
-        }
+        Plan::Branch { id, branch } => Driver::fork(&id, branch, amendments, setup).await,
     }
 }
 

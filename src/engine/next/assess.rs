@@ -5,7 +5,7 @@
 
 use super::Action;
 use crate::domain::{Event, Ratchet, Reason, Reply, StageKind, VerifyWhen};
-use crate::engine::review::{self, Standing};
+use crate::engine::review::{self, ReviewStatus};
 use crate::engine::words;
 use crate::state::{Phase, RunState};
 
@@ -96,10 +96,10 @@ fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
         }));
     }
     for review in review::required(&state.spec) {
-        match review.standing(state, reply) {
-            Standing::Passed => {}
-            Standing::Withheld => return None,
-            Standing::Awaits(action) => return Some(action),
+        match review.status(state, reply) {
+            ReviewStatus::Passed => {}
+            ReviewStatus::Withheld => return None,
+            ReviewStatus::Awaits(action) => return Some(action),
         }
     }
     Some(Action::stop(Reason::GoalMet, ""))

@@ -117,7 +117,7 @@ impl Action {
 
     /// The first checkpoint is taken in the background while the model thinks. It is waited for
     /// only by an action that could change a file.
-    fn after_baseline(self, state: &RunState) -> Self {
+    pub(super) fn after_baseline(self, state: &RunState) -> Self {
         if state.manifest.is_none() {
             Self::Baseline
         } else {

@@ -2,12 +2,20 @@
 
 use async_trait::async_trait;
 
-use super::{Review, Reviewer, Standing};
-use crate::domain::{Activity, Event, Reply, Result, Spec, StageKind};
-use crate::engine::Driver;
+use super::{Review, ReviewStatus, Reviewer};
+use crate::domain::{Activity, Event, Purpose, Reply, Result, Spec, StageKind};
+use crate::engine::actor::Request;
 use crate::engine::next::Action;
+use crate::engine::workbench::Workbench;
+use crate::engine::{action, net_changes};
 use crate::gate::judge;
-use crate::state::RunState;
+use crate::host::Secrets;
+use crate::state::{Conversation, RunState};
+
+/// A token is three or four bytes, so at this rate the brief leaves the judge room to answer.
+const BRIEF_BYTES_PER_TOKEN: usize = 2;
+/// A judge that is shown more than this reads it no better, and costs more in every step.
+const MAX_BRIEF_BYTES: usize = 200_000;
 
 pub struct JudgeReview;
 
@@ -17,24 +25,36 @@ impl Review for JudgeReview {
         spec.judge.is_some()
     }
 
-    fn standing(&self, state: &RunState, reply: &Reply) -> Standing {
+    fn status(&self, state: &RunState, reply: &Reply) -> ReviewStatus {
         // The reply is recorded before it is read, so that a crash does not pay for it twice.
         if let Some(answer) = &state.gate.judge_reply {
             let stage = judge::stage(answer);
-            return Standing::Awaits(Action::Record(Event::Reviewed { stage }));
+            return ReviewStatus::Awaits(Action::Record(Event::Reviewed { stage }));
         }
         if has_unjudged_work(state, reply) {
-            return Standing::Awaits(Action::Review(Reviewer::Judge).if_time_allows(state));
+            let review = Action::Review(Reviewer::Judge).after_baseline(state);
+            return ReviewStatus::Awaits(review.if_time_allows(state));
         }
         if state.gate.has_red(StageKind::Judge) {
-            Standing::Withheld
+            ReviewStatus::Withheld
         } else {
-            Standing::Passed
+            ReviewStatus::Passed
         }
     }
 
-    async fn conduct(&self, driver: &mut Driver) -> Result<()> {
-        driver.judge().await
+    async fn conduct(&self, bench: &mut Workbench) -> Result<()> {
+        let Some(settings) = bench.state().spec.judge.clone() else {
+            return Ok(());
+        };
+        let request = Request {
+            purpose: Purpose::Judge,
+            system: judge::INSTRUCTIONS.into(),
+            tools: Vec::new(),
+            aside: Some(Conversation::of(&brief(bench, &settings.rubric)?)),
+            format: Some(judge::format()),
+        };
+        let worker = bench.state().model.spec.to_string();
+        action::consult(bench, &settings.model.unwrap_or(worker), &request).await
     }
 
     fn activity(&self) -> Option<Activity> {
@@ -50,4 +70,29 @@ fn has_unjudged_work(state: &RunState, reply: &Reply) -> bool {
     // When no file has changed, the answer itself is the work, and every new answer is new work.
     let answer_is_the_work = state.files.drift().is_empty() && state.gate.round().is_none();
     answer_is_the_work && reply.is_final() && !state.was_reviewed()
+}
+
+/// The judge sees the goal, the rubric and the work, and nothing of how the work came about.
+fn brief(bench: &Workbench, rubric: &str) -> Result<String> {
+    let state = bench.state();
+    let objects = bench.checkpoints.objects();
+    let mut files = Vec::new();
+    for change in net_changes(objects, state.files.drift())? {
+        let content = objects.text(change.after.as_ref())?.unwrap_or_default();
+        files.push((change, content));
+    }
+    // Words beside a call are reasoning. Only a final answer is part of the work.
+    let answer = match state.reply() {
+        Some(reply) if reply.is_final() => reply.text.as_str(),
+        _ => "",
+    };
+    let room = match state.model.window {
+        Some(tokens) => (tokens as usize)
+            .saturating_mul(BRIEF_BYTES_PER_TOKEN)
+            .min(MAX_BRIEF_BYTES),
+        None => MAX_BRIEF_BYTES,
+    };
+    let brief = judge::brief(&state.spec.goal, rubric, answer, &files, room);
+    // The files come from the disk, so they have not been scrubbed on their way into the journal.
+    Ok(Secrets::scrub_shapes(&bench.recorder.scrub(&brief)).into_owned())
 }

@@ -10,8 +10,8 @@ mod red_team;
 use async_trait::async_trait;
 use strum::IntoEnumIterator;
 
-use super::Driver;
 use super::next::Action;
+use super::workbench::Workbench;
 use crate::domain::{Activity, Reply, Result, Spec};
 use crate::state::RunState;
 
@@ -39,10 +39,10 @@ pub trait Review {
     fn is_required(&self, spec: &Spec) -> bool;
 
     /// Where the work stands with it. Like `next`, of which it is a part, this is pure.
-    fn standing(&self, state: &RunState, reply: &Reply) -> Standing;
+    fn status(&self, state: &RunState, reply: &Reply) -> ReviewStatus;
 
     /// Performs [`Action::Review`]. A review that never awaits that action has nothing to do here.
-    async fn conduct(&self, _driver: &mut Driver) -> Result<()> {
+    async fn conduct(&self, _bench: &mut Workbench) -> Result<()> {
         Ok(())
     }
 
@@ -56,7 +56,7 @@ pub trait Review {
     clippy::large_enum_variant,
     reason = "it is taken apart at once, and never stored"
 )]
-pub enum Standing {
+pub enum ReviewStatus {
     /// The next review may see the work.
     Passed,
     /// The model has more to do first.

@@ -4,7 +4,7 @@
 
 use async_trait::async_trait;
 
-use super::{Review, Standing};
+use super::{Review, ReviewStatus};
 use crate::domain::{Event, Reply, Spec};
 use crate::engine::next::Action;
 use crate::engine::words;
@@ -18,7 +18,7 @@ impl Review for RedTeamReview {
         spec.red_team > 0
     }
 
-    fn standing(&self, state: &RunState, reply: &Reply) -> Standing {
+    fn status(&self, state: &RunState, reply: &Reply) -> ReviewStatus {
         match state.gate.red_team {
             RedTeam::NotBegun => next_round(state, 1, 0),
             // A round that changed files found something, whatever the model says of it.
@@ -26,14 +26,14 @@ impl Review for RedTeamReview {
             RedTeam::Hunting(round) if reply.text.contains(words::DRY) => {
                 next_round(state, round.number + 1, round.clean + 1)
             }
-            RedTeam::Hunting(_) => Standing::Withheld,
-            RedTeam::Passed => Standing::Passed,
+            RedTeam::Hunting(_) => ReviewStatus::Withheld,
+            RedTeam::Passed => ReviewStatus::Passed,
         }
     }
 }
 
 /// Begins round number `round`, unless the `clean` ones before it are enough.
-fn next_round(state: &RunState, round: u32, clean: u32) -> Standing {
+fn next_round(state: &RunState, round: u32, clean: u32) -> ReviewStatus {
     let needed = state.spec.red_team;
     let event = if clean >= needed {
         Event::RedTeamPassed {}
@@ -44,5 +44,5 @@ fn next_round(state: &RunState, round: u32, clean: u32) -> Standing {
             message: words::round(round, clean, needed),
         }
     };
-    Standing::Awaits(Action::Record(event))
+    ReviewStatus::Awaits(Action::Record(event))
 }

@@ -71,7 +71,7 @@ fn asking(screen: &RunScreen, question: &Question, width: usize, theme: &Theme) 
         ),
         Question::Review => (
             "Ready for your review",
-            text::headline(&state.summary.replace(crate::engine::words::READY, ""), 300),
+            text::headline(&state.summary.replace(crate::engine::READY, ""), 300),
             &[("y", "approve"), ("n", "reject, with a note")],
         ),
         Question::Limit(reason) => (

@@ -1,0 +1,154 @@
+//! Carries out the model's pending call, with a checkpoint around whatever it can change.
+//!
+//! Only the call's effect matters here. What is particular to a tool belongs to that tool.
+
+use std::time::Duration;
+
+use super::edit::edit_file;
+use super::observation::{StartedCall, bytes_shown};
+use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Question, Result, text};
+use crate::engine::control::Halt;
+use crate::engine::workbench::Workbench;
+use crate::engine::{steering, words};
+use crate::host::JobKind;
+use crate::tools::{
+    self, Approval, Execution, Invocation, Observation, Offering, StateUpdate, ToolContext,
+};
+
+pub async fn call(bench: &mut Workbench) -> Result<()> {
+    let Some(call) = bench.state().pending_call().cloned() else {
+        return Ok(());
+    };
+    // The arguments of a reply that was cut off may be cut off too, and still be valid.
+    if bench.state().reply().is_some_and(|reply| reply.cut_off) {
+        return refuse_call(bench, words::CUT_OFF);
+    }
+    match bench.toolbox.resolve(&call, offering(bench)) {
+        Ok(Invocation::Runs(execution)) => run_tool(bench, &call, &execution).await,
+        Ok(Invocation::EditsFile(edit)) => edit_file(bench, &call, &edit).await,
+        Ok(Invocation::SetsState(update)) => update_state(bench, &call, &update),
+        Ok(Invocation::Asks(question)) => relay_question(bench, &call, question).await,
+        Err(refusal) => refuse_call(bench, &refusal),
+    }
+}
+
+/// Which tools the model may call now.
+pub fn offering(bench: &Workbench) -> Offering {
+    if bench.state().read_only() {
+        Offering::ReadOnly
+    } else if bench.control.attendance.is_attended() || bench.state().spec.autonomous {
+        Offering::All
+    } else {
+        Offering::WithoutApproval
+    }
+}
+
+/// Answers the pending call without running it.
+pub fn refuse_call(bench: &mut Workbench, why: &str) -> Result<()> {
+    let id = bench.state().pending_call().map(|call| call.id.clone());
+    let output = words::failure(why);
+    answer_at_once(bench, id.unwrap_or_default(), CallStatus::Refused, output)
+}
+
+async fn relay_question(bench: &mut Workbench, call: &Call, question: String) -> Result<()> {
+    let Some(answer) = steering::ask(bench, Question::Model(question)).await? else {
+        return Ok(());
+    };
+    let output = tools::answer_observation(&answer);
+    answer_at_once(bench, call.id.clone(), CallStatus::Succeeded, output)?;
+    // The person may have answered by changing the files as well.
+    bench.checkpoint(Author::Person)
+}
+
+fn answer_at_once(
+    bench: &mut Workbench,
+    id: String,
+    status: CallStatus,
+    output: String,
+) -> Result<()> {
+    bench.record(Event::CallFinished {
+        status,
+        id,
+        output,
+        ms: 0,
+        whole: None,
+    })
+}
+
+async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> Result<()> {
+    let is_preapproved = bench.state().spec.autonomous || bench.state().shell_allowed;
+    let approval = match &execution.approval_question {
+        Some(question) if !is_preapproved => match steering::ask(bench, question.clone()).await? {
+            Some(Answer::Yes | Answer::Always) => Approval::Given,
+            Some(Answer::No(note) | Answer::Text(note)) => {
+                return refuse_call(bench, &words::command_refused(&note));
+            }
+            None => return Ok(()),
+        },
+        _ => Approval::NotAsked,
+    };
+
+    let is_opaque = execution.effect == Effect::Opaque;
+    if is_opaque {
+        bench.checkpoint(Author::Person)?;
+    }
+    let started = StartedCall::record(bench, call, execution.effect)?;
+    let max_bytes = bytes_shown(bench.state());
+    let observation = match execute(bench, execution, approval, max_bytes).await? {
+        Ok(observation) => observation,
+        Err(halt) => {
+            let so_far = text::plain_keeping_tabs(&bench.control.handle().live().text);
+            Err(format!("{halt}\n{so_far}"))
+        }
+    };
+    if is_opaque {
+        bench.checkpoint(Author::Model)?;
+    }
+    started.finish(bench, observation)
+}
+
+/// Awaits a tool where a person can watch and interrupt it.
+pub async fn execute(
+    bench: &mut Workbench,
+    execution: &Execution,
+    approval: Approval,
+    max_bytes: usize,
+) -> Result<Result<Observation, Halt>> {
+    let is_unread = execution.approval_question.is_some() && approval == Approval::NotAsked;
+    if is_unread && bench.launcher.fails_to_confine(JobKind::Tool) {
+        let warning = "this system cannot confine commands, so this one runs with all your rights";
+        bench.recorder.remark(warning)?;
+    }
+    let handle = bench.control.handle().clone();
+    if execution.effect == Effect::Opaque {
+        handle.announce(&format!("running {}", execution.title));
+    }
+    let state = bench.recorder.state();
+    let context = ToolContext {
+        files: bench.checkpoints.files(),
+        launcher: &bench.launcher,
+        time_limit: Duration::from_millis(state.spec.tool_timeout_ms),
+        max_bytes,
+        approval,
+        watch: &|bytes| handle.append_bytes(bytes),
+    };
+    match bench.control.guard(state, execution.run(&context)).await {
+        Ok(observation) => Ok(Ok(observation?)),
+        Err(halt) => Ok(Err(halt)),
+    }
+}
+
+fn update_state(bench: &mut Workbench, call: &Call, update: &StateUpdate) -> Result<()> {
+    let started = StartedCall::record(bench, call, Effect::Edits)?;
+    let observation = match update.apply(&bench.state().vars) {
+        Ok(state) => {
+            let shown = words::vars(&state);
+            let by = Author::Model;
+            bench.record(Event::StateSet { state, by })?;
+            Ok(shown)
+        }
+        Err(refusal) => Err(refusal),
+    };
+    // The model may be copying from `last_tool_output`, so this call does not replace it.
+    started.finish_keeping_last_output(bench, observation)
+}

@@ -1,0 +1,99 @@
+//! Records a call that runs: its start, and its observation as the model will see it.
+
+use std::time::Instant;
+
+use crate::domain::{Author, Call, CallStatus, Effect, Event, Result, text, units};
+use crate::engine::words;
+use crate::engine::workbench::Workbench;
+use crate::host::Secrets;
+use crate::state::RunState;
+use crate::tools::{self, Observation};
+
+/// The bounds on how many bytes of an observation the model is shown. Below the first it learns
+/// nothing, and above the second it pays for noise in every later request.
+const MIN_SHOWN: usize = 1000;
+const MAX_SHOWN: usize = 48 << 10;
+/// The journal keeps more of it, for the person.
+const MAX_RECORDED: usize = 256 << 10;
+
+/// A call whose start is in the journal.
+pub struct StartedCall<'a> {
+    call: &'a Call,
+    at: Instant,
+}
+
+impl<'a> StartedCall<'a> {
+    pub fn record(bench: &mut Workbench, call: &'a Call, effect: Effect) -> Result<Self> {
+        let id = call.id.clone();
+        bench.record(Event::CallStarted { id, effect })?;
+        let at = Instant::now();
+        Ok(Self { call, at })
+    }
+
+    /// Records the result, which also becomes a program's `state.last_tool_output`.
+    pub fn finish(self, bench: &mut Workbench, observation: Observation) -> Result<()> {
+        let state = bench.state();
+        let result = RecordedResult::new(observation, state);
+        if let Some(program) = &state.spec.program
+            && let Some(state) =
+                tools::state_with_last_output(program, &state.vars, &self.call.name, &result.shown)
+        {
+            let by = Author::Gate;
+            bench.record(Event::StateSet { state, by })?;
+        }
+        self.record_result(bench, result)
+    }
+
+    pub fn finish_keeping_last_output(
+        self,
+        bench: &mut Workbench,
+        observation: Observation,
+    ) -> Result<()> {
+        let result = RecordedResult::new(observation, bench.state());
+        self.record_result(bench, result)
+    }
+
+    fn record_result(self, bench: &mut Workbench, result: RecordedResult) -> Result<()> {
+        let (status, output) = match result.shown {
+            Ok(output) => (CallStatus::Succeeded, output),
+            Err(output) => (CallStatus::Failed, output),
+        };
+        bench.record(Event::CallFinished {
+            status,
+            id: self.call.id.clone(),
+            output,
+            ms: units::millis(self.at.elapsed()),
+            whole: result.whole,
+        })
+    }
+}
+
+/// An observation without its secrets, cut to size.
+struct RecordedResult {
+    shown: Observation,
+    /// There when the model is shown only a part.
+    whole: Option<String>,
+}
+
+impl RecordedResult {
+    fn new(observation: Observation, state: &RunState) -> Self {
+        let has_failed = observation.is_err();
+        let output = observation.unwrap_or_else(|why| words::failure(&why));
+        let output = Secrets::scrub_shapes(&output);
+        let max_bytes = bytes_shown(state);
+        let shown = text::clip(&output, max_bytes);
+        Self {
+            shown: if has_failed { Err(shown) } else { Ok(shown) },
+            whole: (output.len() > max_bytes).then(|| text::clip(&output, MAX_RECORDED)),
+        }
+    }
+}
+
+/// A byte for each token of the window is about a quarter of it, so one observation cannot crowd
+/// out the rest.
+pub fn bytes_shown(state: &RunState) -> usize {
+    match state.model.window {
+        Some(tokens) => (tokens as usize).clamp(MIN_SHOWN, MAX_SHOWN),
+        None => MAX_SHOWN,
+    }
+}

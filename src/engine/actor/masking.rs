@@ -1,0 +1,79 @@
+//! Keeps the conversation inside the window by masking old observations.
+//!
+//! The oldest exchanges lose their observations first. Only if that is not enough are they left
+//! out whole.
+
+use crate::domain::Event;
+use crate::state::{Conversation, Exchange, ExchangeSize};
+
+/// A masking that saves less than one part in this many is not worth the cached prefix it costs.
+const LEAST_SAVING: usize = 8;
+
+/// Plans the masking that takes a request of `bytes` down to `target`, if it is worth making.
+pub fn make_room(conversation: &Conversation, bytes: usize, target: usize) -> Option<Event> {
+    let plan = MaskingPlan::sparing_the_latest(&sizes(conversation), bytes, target);
+    let is_worthwhile = plan.bytes_left < bytes - bytes / LEAST_SAVING;
+    is_worthwhile.then(|| plan.event())
+}
+
+/// Plans to halve a request of `bytes` that the provider has refused. Any saving is worth a try.
+pub fn after_refusal(conversation: &Conversation, bytes: usize) -> Option<Event> {
+    let sizes = sizes(conversation);
+    let mut plan = MaskingPlan::sparing_the_latest(&sizes, bytes, bytes / 2);
+    // When nothing older is left to give, the latest observation itself is what does not fit.
+    if plan.bytes_left == bytes
+        && let Some(latest) = sizes.last()
+    {
+        plan.masked = sizes.len();
+        plan.save(latest.whole - latest.masked);
+    }
+    (plan.bytes_left < bytes).then(|| plan.event())
+}
+
+/// The opening holds the goal, and is never masked.
+fn sizes(conversation: &Conversation) -> Vec<ExchangeSize> {
+    let after_opening = conversation.exchanges.iter().skip(1);
+    after_opening.map(Exchange::size).collect()
+}
+
+struct MaskingPlan {
+    masked: usize,
+    dropped: usize,
+    bytes_left: usize,
+}
+
+impl MaskingPlan {
+    /// The model has yet to read the latest exchange.
+    fn sparing_the_latest(sizes: &[ExchangeSize], bytes: usize, target: usize) -> Self {
+        let older = &sizes[..sizes.len().saturating_sub(1)];
+        let mut plan = Self {
+            masked: 0,
+            dropped: 0,
+            bytes_left: bytes,
+        };
+        for size in older {
+            if plan.bytes_left > target {
+                plan.masked += 1;
+                plan.save(size.whole - size.masked);
+            }
+        }
+        for size in older {
+            if plan.bytes_left > target {
+                plan.dropped += 1;
+                plan.save(size.masked);
+            }
+        }
+        plan
+    }
+
+    fn save(&mut self, bytes: usize) {
+        self.bytes_left = self.bytes_left.saturating_sub(bytes);
+    }
+
+    fn event(&self) -> Event {
+        Event::Masked {
+            exchanges: self.masked,
+            dropped: self.dropped,
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Sizes requests in tokens and in money, from what a model's last reply taught.
+//!
+//! There are two kinds of answer here. A *likely* size is a fair guess, for fitting the window.
+//! The worst case is a bound, because the budget is a promise.
+
+use crate::domain::{Billing, Usage, Usd};
+use crate::engine::budget::Reservation;
+
+/// A reply shorter than this is not worth asking for.
+const MIN_REPLY_TOKENS: u64 = 1024;
+/// Providers wrap tools in instructions of their own, and bill for those too.
+const HIDDEN_TOKENS: u64 = 600;
+/// They also put a few tokens around each new message.
+const FRAMING_TOKENS: u64 = 64;
+/// Typical of code in JSON, for as long as no reply has shown better.
+const BYTES_PER_TOKEN: f64 = 3.5;
+/// A measured ratio outside this range comes from a server that counts something else.
+const FEWEST_TOKENS_PER_BYTE: f64 = 0.2;
+const MOST_TOKENS_PER_BYTE: f64 = 1.0;
+
+#[derive(Default)]
+pub struct Meter {
+    last: Option<Sample>,
+}
+
+#[derive(Clone, Copy)]
+pub struct RequestSize {
+    pub bytes: usize,
+    /// The epoch of the run's conversation, or `None` for a request with one of its own.
+    pub epoch: Option<u64>,
+}
+
+/// A request of the run's conversation, and what the provider counted for it.
+#[derive(Clone, Copy)]
+struct Sample {
+    size: RequestSize,
+    usage: Usage,
+}
+
+impl Meter {
+    pub fn learn(&mut self, size: RequestSize, usage: Option<Usage>) {
+        if size.epoch.is_some()
+            && let Some(usage) = usage
+        {
+            // A count of zero is no count, and casts doubt on the one before.
+            self.last = (usage.input_tokens > 0).then_some(Sample { size, usage });
+        }
+    }
+
+    pub fn likely_tokens(&self, bytes: usize) -> u64 {
+        (bytes as f64 * self.tokens_per_byte()) as u64
+    }
+
+    pub fn likely_bytes(&self, tokens: u64) -> f64 {
+        tokens as f64 / self.tokens_per_byte()
+    }
+
+    fn tokens_per_byte(&self) -> f64 {
+        let Some(last) = self.last else {
+            return 1.0 / BYTES_PER_TOKEN;
+        };
+        let measured = last.usage.input_tokens as f64 / last.size.bytes.max(1) as f64;
+        measured.clamp(FEWEST_TOKENS_PER_BYTE, MOST_TOKENS_PER_BYTE)
+    }
+
+    /// Lowers the output cap to what `left` pays for. `None` means that no useful reply fits.
+    pub fn fit(
+        &self,
+        billing: Billing,
+        size: RequestSize,
+        cap: u64,
+        left: Option<Usd>,
+    ) -> Option<Reservation> {
+        let uncapped = |worst_case| Reservation {
+            max_output: cap,
+            worst_case,
+        };
+        let price = match billing {
+            Billing::Priced(price) => price,
+            Billing::Free | Billing::Plan => return Some(uncapped(Some(Usd::ZERO))),
+            Billing::Unknown if left.is_none() => return Some(uncapped(None)),
+            Billing::Unknown => return None,
+        };
+        let input = self.most_tokens(size);
+        let max_output = match left {
+            Some(left) => cap.min(price.affordable_output(input, left)?),
+            None => cap,
+        };
+        if max_output < MIN_REPLY_TOKENS.min(cap) {
+            return None;
+        }
+        Some(Reservation {
+            max_output,
+            worst_case: Some(price.worst_case(input, max_output)),
+        })
+    }
+
+    /// No token is shorter than a byte, and an unchanged prefix counts what it did before.
+    fn most_tokens(&self, size: RequestSize) -> u64 {
+        match self.last {
+            Some(last) if last.size.epoch == size.epoch && last.size.bytes <= size.bytes => {
+                let added = (size.bytes - last.size.bytes) as u64;
+                // The last reply's reasoning can come back as a short signature, and be billed at
+                // its full length.
+                last.usage.input_tokens + last.usage.output_tokens + added + FRAMING_TOKENS
+            }
+            _ => size.bytes as u64 + HIDDEN_TOKENS,
+        }
+    }
+}
+
+/// What a request cost: the provider's own figure, else its usage at our price, else all that was
+/// reserved. `None` when there is no telling.
+pub fn cost(
+    billing: Billing,
+    usage: Option<Usage>,
+    billed: Option<Usd>,
+    reserved: Option<Usd>,
+) -> Option<Usd> {
+    match billing {
+        Billing::Free | Billing::Plan => Some(Usd::ZERO),
+        Billing::Priced(price) => billed.or(usage.map(|usage| price.cost(usage))).or(reserved),
+        Billing::Unknown => billed,
+    }
+}

@@ -1,0 +1,259 @@
+//! A model, whose turn is one request. Every request and every retry passes through the meter.
+
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use bytes::Bytes;
+
+use super::meter::{self, Meter, RequestSize};
+use super::{Actor, Request, Sequel, TurnContext, TurnEnd, masking};
+use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Usd, units};
+use crate::engine::budget::Reservation;
+use crate::engine::control::{Halt, Handle, Waited};
+use crate::engine::recorder::Recorder;
+use crate::model::{Model, Prompt, Remedy, RequestFailure};
+use crate::state::RunState;
+
+/// The waits double from the first, and add up to about a quarter of a minute.
+const MAX_RETRIES: u32 = 5;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+/// Keeps runs that failed together from coming back together.
+const MAX_JITTER_MS: u64 = 250;
+/// Masking begins when a request fills this share of the room, and takes it down to the other.
+/// The gap is wide because each masking costs the provider's cached prefix.
+const CROWDED: f64 = 0.9;
+const ROOMY: f64 = 0.45;
+
+pub struct ModelActor {
+    model: Model,
+    meter: Meter,
+}
+
+/// What came of sending a request.
+enum Sent {
+    Replied(Reply),
+    Failed(RequestFailure),
+    Halted(Halt),
+}
+
+#[async_trait(?Send)]
+impl Actor for ModelActor {
+    fn info(&self) -> &ModelInfo {
+        &self.model.info
+    }
+
+    async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
+        let mut retries = 0;
+        loop {
+            let size = self.fit_into_window(request, context.recorder)?;
+            let Some(reservation) = self.reserve(size, context) else {
+                return Ok(TurnEnd::OverBudget);
+            };
+            let reserved = reservation.worst_case;
+            let body = self.record_request(request.purpose, size, &reservation, context)?;
+
+            let started = Instant::now();
+            let failure = match self.send(request, body, context).await {
+                Sent::Replied(reply) => {
+                    self.meter.learn(size, reply.usage);
+                    context.recorder.record(Event::Replied {
+                        purpose: request.purpose,
+                        cost: meter::cost(self.info().billing, reply.usage, reply.billed, reserved),
+                        reply,
+                        ms: units::millis(started.elapsed()),
+                    })?;
+                    return Ok(TurnEnd::Replied);
+                }
+                // The provider may go on to the end of a reply that nobody listens to.
+                Sent::Halted(halt) => {
+                    context.write_off(&halt.to_string(), reserved, Sequel::GiveUp)?;
+                    return Ok(TurnEnd::Interrupted);
+                }
+                Sent::Failed(failure) => failure,
+            };
+
+            let cost = self.cost_of_failure(&failure, reserved);
+            match failure.remedy {
+                Remedy::Retry(asked_for) if retries < MAX_RETRIES => {
+                    context.write_off(&failure.message, cost, Sequel::Retry)?;
+                    retries += 1;
+                    if back_off(retries, asked_for, context).await == Waited::CutShort {
+                        return Ok(TurnEnd::Interrupted);
+                    }
+                }
+                Remedy::Shorten => shorten(request, size, failure, cost, context)?,
+                _ => {
+                    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
+                    return Err(failure.into_error());
+                }
+            }
+        }
+    }
+}
+
+impl ModelActor {
+    pub fn new(model: Model) -> Self {
+        Self {
+            model,
+            meter: Meter::default(),
+        }
+    }
+
+    /// Encodes the request, after masking if it has come near the window.
+    fn fit_into_window(
+        &mut self,
+        request: &Request,
+        recorder: &mut Recorder,
+    ) -> Result<RequestSize> {
+        let size = self.encode(request, recorder);
+        let window = self.info().window.unwrap_or(u64::MAX);
+        let room = self
+            .meter
+            .likely_bytes(window.saturating_sub(self.model.max_output));
+        if !request.continues_the_run() || size.bytes as f64 <= room * CROWDED {
+            return Ok(size);
+        }
+        let target = (room * ROOMY) as usize;
+        let Some(masking) = masking::make_room(recorder.conversation(), size.bytes, target) else {
+            return Ok(size);
+        };
+        recorder.record(masking)?;
+        Ok(self.encode(request, recorder))
+    }
+
+    fn encode(&mut self, request: &Request, recorder: &Recorder) -> RequestSize {
+        let epoch = recorder.conversation().epoch;
+        RequestSize {
+            bytes: self.model.prepare(&prompt(request, recorder)),
+            epoch: request.continues_the_run().then_some(epoch),
+        }
+    }
+
+    fn reserve(&self, size: RequestSize, context: &TurnContext) -> Option<Reservation> {
+        let billing = self.info().billing;
+        let cap = self.model.max_output;
+        let fit = |left| self.meter.fit(billing, size, cap, left);
+        context.account.reserve(context.recorder.state(), fit)
+    }
+
+    /// Returns the body to send, exactly as it was recorded.
+    fn record_request(
+        &mut self,
+        purpose: Purpose,
+        size: RequestSize,
+        reservation: &Reservation,
+        context: &mut TurnContext,
+    ) -> Result<Bytes> {
+        let body = self.model.body(reservation.max_output);
+        let splice = context.recorder.splice(purpose, &body);
+        context.open_step(purpose)?;
+        context.recorder.record(Event::Requested {
+            purpose,
+            model: self.info().spec.clone(),
+            reserved: reservation.worst_case,
+            tokens: self.meter.likely_tokens(size.bytes),
+            body: splice,
+        })?;
+        Ok(body)
+    }
+
+    async fn send(
+        &mut self,
+        request: &Request,
+        body: Bytes,
+        context: &mut TurnContext<'_>,
+    ) -> Sent {
+        let state = context.recorder.state();
+        let handle = context.control.handle().clone();
+        handle.announce(self.what_it_waits_for(request.purpose, state));
+
+        let script_line = state.script_at.get(&self.info().spec).copied();
+        let prompt = prompt(request, context.recorder);
+        let watch = show_as_it_comes(handle, request.purpose);
+        let sending = self
+            .model
+            .send(body, &prompt, script_line.unwrap_or(0), watch);
+        match context.control.guard(state, sending).await {
+            Ok(Ok(reply)) => Sent::Replied(reply),
+            Ok(Err(failure)) => Sent::Failed(failure),
+            Err(halt) => Sent::Halted(halt),
+        }
+    }
+
+    /// A local model can be silent for minutes, and the person should know why.
+    fn what_it_waits_for(&self, purpose: Purpose, state: &RunState) -> &'static str {
+        if purpose == Purpose::Judge {
+            "asking the judge"
+        } else if !self.model.is_local() {
+            "waiting for the model"
+        } else if state.totals.usage.input_tokens == 0 {
+            "loading the model and reading the prompt"
+        } else {
+            "reading the prompt"
+        }
+    }
+
+    fn cost_of_failure(&self, failure: &RequestFailure, reserved: Option<Usd>) -> Option<Usd> {
+        match &failure.charge {
+            Some(charge) => meter::cost(self.info().billing, charge.usage, charge.billed, reserved),
+            None => Some(Usd::ZERO),
+        }
+    }
+}
+
+fn prompt<'a>(request: &'a Request, recorder: &'a Recorder) -> Prompt<'a> {
+    Prompt {
+        system: &request.system,
+        tools: &request.tools,
+        conversation: request.conversation(recorder),
+        format: request.format.as_ref(),
+        continues: request.continues_the_run(),
+    }
+}
+
+/// The closure is given the reply so far, again and again, and shows what is new in it.
+fn show_as_it_comes(handle: Handle, purpose: Purpose) -> impl FnMut(&Reply) {
+    let mut thinking_shown = 0;
+    let mut text_shown = 0;
+    move |reply| {
+        if thinking_shown + text_shown == 0 && purpose != Purpose::Judge {
+            handle.live().doing = "thinking".into();
+        }
+        handle.append(reply.thinking.get(thinking_shown..).unwrap_or_default());
+        handle.append(reply.text.get(text_shown..).unwrap_or_default());
+        thinking_shown = reply.thinking.len();
+        text_shown = reply.text.len();
+    }
+}
+
+/// Waits before retry number `retry`, for as long as the provider asked if it did.
+async fn back_off(
+    retry: u32,
+    asked_for: Option<Duration>,
+    context: &mut TurnContext<'_>,
+) -> Waited {
+    let jitter = Duration::from_millis(fastrand::u64(..MAX_JITTER_MS));
+    let time = asked_for.unwrap_or(FIRST_BACKOFF * 2u32.pow(retry - 1) + jitter);
+    let why = format!("retry {retry} of {MAX_RETRIES}");
+    let state = context.recorder.state();
+    context.control.wait(state, &why, time).await
+}
+
+/// Masks the conversation after a provider has found the request too long, or gives up.
+fn shorten(
+    request: &Request,
+    size: RequestSize,
+    failure: RequestFailure,
+    cost: Option<Usd>,
+    context: &mut TurnContext,
+) -> Result<()> {
+    if request.continues_the_run()
+        && let Some(masking) = masking::after_refusal(context.recorder.conversation(), size.bytes)
+    {
+        context.write_off(&failure.message, cost, Sequel::Retry)?;
+        return context.recorder.record(masking);
+    }
+    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
+    let fix = "nothing more can be masked; raise --context, or shorten the goal";
+    Err(failure.into_error().help(fix))
+}

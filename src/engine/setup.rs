@@ -1,0 +1,67 @@
+//! What a run needs from its process, as opposed to what its journal holds.
+
+use std::collections::HashMap;
+
+use super::budget::Budget;
+use crate::domain::Record;
+use crate::host::Dirs;
+use crate::model;
+use crate::state::RunState;
+use crate::tools::ToolFn;
+
+/// A stage of the gate that the owning program supplies. Its error is the feedback.
+pub type GateFn = Box<dyn FnMut() -> Result<(), String> + Send>;
+/// Is shown each record as it is written, with the state after it.
+pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
+
+pub struct Setup {
+    pub dirs: Dirs,
+    pub models: model::Settings,
+    /// Runs that are given clones of one budget share their limit.
+    pub budget: Budget,
+    pub attendance: Attendance,
+    /// Pause before the first step.
+    pub paused: bool,
+    pub breakpoints: Vec<String>,
+    pub closures: Closures,
+    pub observers: Vec<Observer>,
+}
+
+impl Setup {
+    /// For a run that nobody attends or observes.
+    pub fn new(dirs: Dirs, models: model::Settings) -> Self {
+        Self {
+            dirs,
+            models,
+            budget: Budget::default(),
+            attendance: Attendance::Unattended,
+            paused: false,
+            breakpoints: Vec::new(),
+            closures: Closures::default(),
+            observers: Vec::new(),
+        }
+    }
+}
+
+/// Whether a person is there to be asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attendance {
+    Unattended,
+    Attended,
+    /// A person watches a demo. Refusals are shown and not put to them, so that it plays through.
+    Watching,
+}
+
+impl Attendance {
+    pub fn is_attended(self) -> bool {
+        self != Self::Unattended
+    }
+}
+
+/// The code behind the tools and stages that a spec only names.
+#[derive(Default)]
+pub struct Closures {
+    pub tools: HashMap<String, ToolFn>,
+    /// In the order of the gate's closure stages.
+    pub gates: Vec<GateFn>,
+}

@@ -1,0 +1,162 @@
+//! Checks everything about a run that can be checked without running it, and then builds its parts.
+
+use crate::domain::{Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, text};
+use crate::engine::actor::Actors;
+use crate::engine::checkpoints::Checkpoints;
+use crate::engine::control::{Control, Pace};
+use crate::engine::recorder::Recorder;
+use crate::engine::workbench::Workbench;
+use crate::engine::{Breakpoint, Driver, Setup};
+use crate::gate::Protection;
+use crate::host::{JobKind, Launcher};
+use crate::state::RunState;
+use crate::store::{self, Inbox, Journal, WorkdirLock};
+use crate::tools::Toolbox;
+use crate::workspace::Workspace;
+
+/// The entries of a run's `requires` that this version can honour. Every run so far needs none.
+const SUPPORTED: &[&str] = &[];
+/// A refusal names this many of the others, and counts the rest.
+const REQUIREMENTS_NAMED: usize = 6;
+
+/// A run that has passed every check, with what was opened along the way.
+pub struct Admitted {
+    /// The model that takes the next step.
+    pub model: ModelInfo,
+    actors: Actors,
+    toolbox: Toolbox,
+    sandbox_remark: Option<String>,
+    setup: Setup,
+}
+
+/// What every process says once it has taken a run up.
+pub struct OpeningEvents {
+    breakpoints: Vec<String>,
+    sandbox_remark: Option<String>,
+}
+
+impl Admitted {
+    /// `name` is the model that takes the next step.
+    pub async fn check(spec: &Spec, name: &str, mut setup: Setup) -> Result<Self> {
+        spec.validate()?;
+        Protection::new(spec)?;
+        Breakpoint::check_all(&setup.breakpoints, spec)?;
+        let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
+        let launcher = Launcher::new(spec, &setup.dirs);
+        let sandbox_remark = launcher.opening_note(match ModelSpec::from(name).kind() {
+            ModelKind::AgentCli => JobKind::AutonomousAgent,
+            _ => JobKind::Tool,
+        })?;
+
+        let mut actors = Actors::new(setup.models.clone());
+        let model = actors.info(name, Purpose::Act, spec, &launcher).await?;
+        if model.is_agent() && needs_our_tools(spec) {
+            return Err(Error::input(format!(
+                "{name} brings its own tools, so it cannot call this loop's tools or set its state"
+            ))
+            .help("use a model, such as ollama:NAME, or end the loop on `verify` commands"));
+        }
+        // A judge that cannot be reached must not come to light only when the work is done.
+        for (name, purpose) in other_models(spec, name) {
+            if ModelSpec::from(name).kind() == ModelKind::Hooked {
+                return Err(Error::input("a hooked agent cannot judge its own work")
+                    .help("name a judge with --judge-model"));
+            }
+            actors.info(name, purpose, spec, &launcher).await?;
+        }
+        Ok(Self {
+            model,
+            actors,
+            toolbox,
+            sandbox_remark,
+            setup,
+        })
+    }
+
+    /// `spec` is the one that was checked, but a fork has moved it to its own workdir since.
+    pub fn assemble(
+        self,
+        spec: &Spec,
+        journal: Journal,
+        workspace: Workspace,
+        lock: WorkdirLock,
+    ) -> Result<(Workbench, OpeningEvents)> {
+        let setup = self.setup;
+        let inbox = Inbox::open(&setup.dirs, &journal.state().id)?;
+        let pace = if setup.paused { Pace::Pause } else { Pace::Run };
+        let bench = Workbench {
+            account: setup.budget.join(journal.state()),
+            recorder: Recorder::new(journal, setup.observers),
+            control: Control::new(inbox, setup.attendance, pace),
+            checkpoints: Checkpoints::new(workspace, Protection::new(spec)?, lock),
+            launcher: Launcher::new(spec, &setup.dirs),
+            toolbox: self.toolbox,
+            actors: self.actors,
+            gate_closures: setup.closures.gates,
+        };
+        let opening = OpeningEvents {
+            breakpoints: setup.breakpoints,
+            sandbox_remark: self.sandbox_remark,
+        };
+        Ok((bench, opening))
+    }
+}
+
+impl OpeningEvents {
+    /// After this the run is ready to be driven.
+    pub fn record(self, mut bench: Workbench) -> Result<Driver> {
+        let breakpoints = self.breakpoints;
+        // A person keeps the breakpoints that they set before. With nobody there to continue from
+        // one, they are cleared.
+        let keeps_stored = breakpoints.is_empty() && bench.control.attendance.is_attended();
+        if !keeps_stored && breakpoints != bench.state().breakpoints {
+            bench.record(Event::BreakpointsSet { breakpoints })?;
+        }
+        if let Some(remark) = self.sandbox_remark {
+            bench.recorder.remark(remark)?;
+        }
+        Ok(Driver { bench })
+    }
+}
+
+/// Refuses to resume or fork a record that this process cannot do justice to.
+pub fn check_can_go_on(stored: &RunState) -> Result<()> {
+    let id = &stored.id;
+    let mut unsupported = stored.requires.clone();
+    unsupported.retain(|entry| !SUPPORTED.contains(&entry.as_str()));
+    if !unsupported.is_empty() {
+        let needs = text::plain(&text::some_of(unsupported, REQUIREMENTS_NAMED));
+        let cause = format!("run {id} requires {needs}, which this spinloop-tui does not have");
+        return Err(Error::input(cause).help("upgrade spinloop-tui; `replay` still works"));
+    }
+    if stored.spec.uses_closures() {
+        let cause = format!("run {id} used closures, which ended with their program");
+        return Err(Error::input(cause).help("`replay` and `restore` still work"));
+    }
+    if store::is_undo_record(id) || stored.model.spec.as_str().is_empty() {
+        return Err(Error::input(format!("{id} is not a run that can go on")));
+    }
+    Ok(())
+}
+
+/// An `until` that calls no tool reads only the state, which is set through a tool of ours.
+fn needs_our_tools(spec: &Spec) -> bool {
+    let until_reads_only_state = spec
+        .until()
+        .is_some_and(|until| until.tools().next().is_none());
+    !spec.functions.is_empty() || until_reads_only_state
+}
+
+/// The models that the run will need later. `first` judges too, unless another is named.
+fn other_models<'a>(spec: &'a Spec, first: &'a str) -> Vec<(&'a str, Purpose)> {
+    let mut models = Vec::new();
+    if let Some(cycles) = &spec.cycles {
+        for name in &cycles.models {
+            models.push((name.as_str(), Purpose::Act));
+        }
+    }
+    if let Some(judge) = &spec.judge {
+        models.push((judge.model.as_deref().unwrap_or(first), Purpose::Judge));
+    }
+    models
+}

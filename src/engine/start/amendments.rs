@@ -1,0 +1,89 @@
+//! What changes when a run is resumed or forked. Each change becomes an event, as it would live.
+
+use crate::domain::{
+    Answer, Billing, Error, Event, Limits, ModelInfo, Price, Question, Result, Speaker, Spec,
+    StopCondition,
+};
+use crate::engine::workbench::Workbench;
+use crate::model::located;
+use crate::state::RunState;
+
+#[derive(Clone, Default)]
+pub struct Amendments {
+    pub model: Option<String>,
+    pub price: Option<Price>,
+    /// Words for the model, or the answer to the question that the run ended on.
+    pub message: Option<String>,
+    pub limits: Vec<StopCondition>,
+    /// The person's verdict, for a run that waits at the human gate.
+    pub review: Option<Answer>,
+}
+
+impl Amendments {
+    pub(super) fn check_review_is_awaited(&self, stored: &RunState) -> Result<()> {
+        if self.review.is_some() && stored.question != Some(Question::Review) {
+            let cause = format!("run {} is not waiting for a review", stored.id);
+            return Err(Error::input(cause).help("drop --approve and --reject"));
+        }
+        Ok(())
+    }
+
+    /// The name of the model that takes the next step.
+    pub(super) fn model_or(&self, stored: &ModelInfo) -> String {
+        match &self.model {
+            Some(name) => located(name),
+            None => stored.spec.to_string(),
+        }
+    }
+
+    /// The spec under which the run is checked and its models are opened. It is not stored.
+    ///
+    /// A spec's price is for its `model`, or for whichever is opened if it names none.
+    pub(super) fn spec_for(&self, stored: &RunState, model: &str) -> Spec {
+        let mut spec = stored.spec.clone();
+        for condition in &self.limits {
+            spec.limits.set(*condition);
+        }
+        if self.price.is_some() {
+            spec.price = self.price;
+            spec.model = model.to_owned();
+        } else if spec.price.is_none()
+            && let Billing::Priced(price) = stored.model.billing
+        {
+            // A price that was given when the run was last resumed still holds for that model.
+            spec.price = (model == stored.model.spec.as_str()).then_some(price);
+            spec.model.clear();
+        }
+        spec
+    }
+
+    /// `awaited` is the question that the run ended on, if it did.
+    pub(super) fn record(
+        self,
+        bench: &mut Workbench,
+        limits: Limits,
+        model: ModelInfo,
+        awaited: Option<&Question>,
+    ) -> Result<()> {
+        if limits != bench.state().spec.limits {
+            bench.record(Event::LimitsSet { limits })?;
+        }
+        let fresh = self.model.is_some();
+        // The same name can come back with another window or price.
+        if fresh || model != *bench.state().model {
+            bench.record(Event::ModelChosen { model, fresh })?;
+        }
+
+        let needs_an_answer =
+            self.review.is_none() && awaited.is_some_and(Question::outlasts_the_process);
+        bench.control.brought_answer = self.review;
+        match self.message {
+            Some(text) if needs_an_answer => {
+                bench.control.brought_answer = Some(Answer::Text(text));
+            }
+            Some(text) => bench.recorder.tell(Speaker::Person, text)?,
+            None => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! The ways into a run: new, resumed and forked.
+//!
+//! Each first has the run [admitted](admission), so bad input is refused before anything is run or
+//! written. Only then does it take the workdir and open the journal.
+
+mod admission;
+mod amendments;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+pub use amendments::Amendments;
+
+use super::workbench::Workbench;
+use super::{Driver, Setup, restore};
+use crate::domain::{Author, Context, Event, Parent, Result, Spec, Usd};
+use crate::gate;
+use crate::host::Launcher;
+use crate::model::located;
+use crate::state::RunState;
+use crate::store::{self, Journal, Reader, WorkdirLock};
+use crate::workspace::Workspace;
+use admission::Admitted;
+
+/// Where a branch leaves its parent.
+pub struct Branch {
+    /// The branch has the parent's steps up to and including this one.
+    pub step: usize,
+    /// A folder for files of its own. Without one it takes over the parent's.
+    pub workdir: Option<PathBuf>,
+    pub kind: BranchKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchKind {
+    /// Another attempt, which answers only for the steps that it has.
+    Fork,
+    /// The same attempt, which still answers for what the abandoned steps cost.
+    Rewind,
+}
+
+impl Driver {
+    /// `session` is an earlier run whose program state and spend this one takes over.
+    pub async fn create(mut spec: Spec, session: Option<&RunState>, setup: Setup) -> Result<Self> {
+        make_paths_absolute(&mut spec)?;
+        let launcher = Launcher::new(&spec, &setup.dirs);
+        for command in spec.commands() {
+            gate::check_exists(command, &spec.workdir, &launcher)?;
+        }
+        let dirs = setup.dirs.clone();
+        let admitted = Admitted::check(&spec, &spec.model, setup).await?;
+        let model = admitted.model.clone();
+
+        let id = store::new_run_id(&dirs);
+        let lock = WorkdirLock::take(&dirs, &spec.workdir, &id)?;
+        let workspace = Workspace::create(&dirs, &spec.workdir)?;
+        let journal = Journal::create(&dirs, &id)?;
+        let (mut bench, opening) = admitted.assemble(&spec, journal, workspace, lock)?;
+
+        bench.record(Event::Started {
+            spec: Box::new(spec),
+            requires: Vec::new(),
+        })?;
+        bench.checkpoints.start_baseline();
+        bench.record(Event::ModelChosen {
+            model,
+            fresh: false,
+        })?;
+        if let Some(earlier) = session {
+            take_over_session(&mut bench, earlier)?;
+        }
+        opening.record(bench)
+    }
+
+    pub async fn resume(id: &str, amendments: Amendments, setup: Setup) -> Result<Self> {
+        let dirs = setup.dirs.clone();
+        let stored = Reader::load(&dirs.journal(id))?.into_state();
+        admission::check_can_go_on(&stored)?;
+        amendments.check_review_is_awaited(&stored)?;
+        restore::check_workdir(&stored)?;
+        let name = amendments.model_or(&stored.model);
+        let spec = amendments.spec_for(&stored, &name);
+
+        // A run that is still live says so before its model is troubled.
+        let lock = WorkdirLock::take(&dirs, &spec.workdir, id)?;
+        let admitted = Admitted::check(&spec, &name, setup).await?;
+        let model = admitted.model.clone();
+        let workspace = match stored.manifest {
+            Some(_) => Workspace::open(&dirs, &spec.workdir)?,
+            None => Workspace::create(&dirs, &spec.workdir)?,
+        };
+        let journal = Journal::open(&dirs, id)?;
+        let (mut bench, opening) = admitted.assemble(&spec, journal, workspace, lock)?;
+
+        bench.record(Event::Resumed {})?;
+        bench.checkpoints.recover(&mut bench.recorder)?;
+        amendments.record(&mut bench, spec.limits, model, stored.question.as_ref())?;
+        opening.record(bench)
+    }
+
+    pub async fn fork(
+        id: &str,
+        branch: Branch,
+        amendments: Amendments,
+        setup: Setup,
+    ) -> Result<Self> {
+        let dirs = setup.dirs.clone();
+        let step = branch.step;
+        let reader = Reader::load(&dirs.journal(id))?;
+        let parent = reader.state();
+        let last_kept = restore::step_summary(parent, step)?;
+        admission::check_can_go_on(parent)?;
+        // The branch takes the next step again, so by default with the model that took it before.
+        let retaken = parent.timeline.get(step + 1).unwrap_or(last_kept);
+        let name = amendments.model_or(&retaken.model);
+        let mut spec = amendments.spec_for(parent, &name);
+        let admitted = Admitted::check(&spec, &name, setup).await?;
+        let model = admitted.model.clone();
+
+        let child = store::new_run_id(&dirs);
+        let place = match &branch.workdir {
+            Some(folder) => restore::fork_into(&dirs, parent, step, folder, &child)?,
+            None => restore::fork_in_place(&dirs, parent, step, &child)?,
+        };
+        spec.workdir = place.workspace.files().root().to_owned();
+        let journal = Journal::branch(&dirs, &child, &reader, step)?;
+        let carried = match branch.kind {
+            BranchKind::Fork => Usd::ZERO,
+            BranchKind::Rewind => parent.totals.cost - journal.state().totals.cost,
+        };
+        let (mut bench, opening) =
+            admitted.assemble(&spec, journal, place.workspace, place.lock)?;
+
+        let run = id.to_owned();
+        bench.record(Event::Forked {
+            parent: Parent { run, step },
+            workdir: spec.workdir,
+            carried,
+        })?;
+        if let Some(undo) = place.undo {
+            bench.recorder.remark(format!(
+                "`spinloop-tui restore {undo} --at 0` \
+                 brings back the files as they were before this fork"
+            ))?;
+        }
+        bench.checkpoints.recover(&mut bench.recorder)?;
+        amendments.record(&mut bench, spec.limits, model, None)?;
+        opening.record(bench)
+    }
+}
+
+/// A stored spec has to mean the same from whichever folder the run is resumed.
+fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
+    spec.workdir = Workspace::check_workdir(&spec.workdir)?;
+    spec.model = located(&spec.model);
+    if let Some(judge) = &mut spec.judge {
+        judge.model = judge.model.as_deref().map(located);
+    }
+    if let Some(cycles) = &mut spec.cycles {
+        cycles.models = cycles.models.each_ref().map(|name| located(name));
+    }
+    for folder in &mut spec.sandbox.allow_write {
+        let refusal = format!("--allow-write {} cannot be used", folder.display());
+        *folder = folder.canonicalize().or_input(refusal)?;
+    }
+    Ok(())
+}
+
+fn take_over_session(bench: &mut Workbench, earlier: &RunState) -> Result<()> {
+    bench.record(Event::StateSet {
+        state: Value::clone(&earlier.vars),
+        by: Author::Gate,
+    })?;
+    let parent = Parent {
+        run: earlier.id.clone(),
+        step: earlier.step(),
+    };
+    bench.record(Event::Forked {
+        parent,
+        workdir: bench.state().spec.workdir.clone(),
+        carried: earlier.totals.cost,
+    })
+}
