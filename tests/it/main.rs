@@ -16,6 +16,7 @@ mod hook;
 mod improve;
 mod language;
 mod library;
+mod properties;
 mod providers;
 mod ratchet;
 mod real_ollama;
