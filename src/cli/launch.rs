@@ -53,7 +53,7 @@ pub fn show(app: &App, opening: Opening) -> Result<Exit> {
 }
 
 fn show_and_conclude(app: &App, opening: Opening, output: &OutputOptions) -> Result<Exit> {
-    let Some(state) = tui::show(app, opening, true)? else {
+    let Some(state) = tui::show(app, opening, tui::SignalOwner::Screen)? else {
         return Ok(Exit::Done);
     };
     // The terminal may be gone by now, and the run's outcome matters more than that.

@@ -1,152 +1,191 @@
-//! Two runs side by side, above the difference between their final files.
+//! The screen that shows two runs side by side, above the difference between their final files.
 
 use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
-use super::diff::Diff;
-use super::highlight::Highlighter;
-use super::layout::{self, span};
-use super::{Go, Theme, keys};
+use super::key::{Key, Movement};
+use super::layout::{self, Focus, Hint, ScreenAreas, span};
+use super::parts::diff::DiffPane;
+use super::parts::highlight::Highlighter;
+use super::request::ScreenRequest;
+use super::theme::Theme;
 use crate::app::compare::{ComparedRow, ComparedValue, Comparison};
+
+/// Holds "step 10000" and a space.
+const LABEL_WIDTH: usize = 11;
+const STEPS_PER_PAGE: usize = 10;
 
 pub struct CompareScreen {
     comparison: Comparison,
-    diff: Diff,
-    on_files: bool,
-    top: usize,
+    files: DiffPane,
+    focused: ComparePane,
+    /// The totals always show, and only the steps below them scroll.
+    first_shown_step: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ComparePane {
+    Steps,
+    Files,
+}
+
+struct CompareAreas {
+    header: Rect,
+    steps: Rect,
+    files: Rect,
+    footer: Rect,
 }
 
 impl CompareScreen {
     pub fn new(mut comparison: Comparison) -> Self {
         Self {
-            diff: Diff::of(std::mem::take(&mut comparison.changes)),
+            files: DiffPane::of(std::mem::take(&mut comparison.changes)),
             comparison,
-            on_files: false,
-            top: 0,
+            focused: ComparePane::Steps,
+            first_shown_step: 0,
         }
     }
 
-    pub fn input(&mut self, event: &Event) -> Go {
-        match keys::of(event).as_str() {
-            "esc" | "q" | "ctrl-c" => return Go::Back,
-            "t" => return Go::NextTheme,
-            "tab" | "shift-tab" => self.on_files = !self.on_files,
-            key if self.on_files => self.diff.scroll(key),
-            key => {
-                self.top = keys::moved(
-                    key,
-                    self.top,
-                    self.comparison.steps.len().saturating_sub(1),
-                    10,
-                )
-                .unwrap_or(self.top)
-            }
+    pub fn input(&mut self, event: &Event) -> ScreenRequest {
+        let Some(key) = Key::of(event) else {
+            return ScreenRequest::Nothing;
+        };
+        match (key, self.focused) {
+            (Key::Esc | Key::Char('q') | Key::Ctrl('c'), _) => return ScreenRequest::Back,
+            (Key::Char('t'), _) => return ScreenRequest::NextTheme,
+            (Key::Tab | Key::ShiftTab, ComparePane::Steps) => self.focused = ComparePane::Files,
+            (Key::Tab | Key::ShiftTab, ComparePane::Files) => self.focused = ComparePane::Steps,
+            (_, ComparePane::Steps) => self.scroll_steps(key),
+            (_, ComparePane::Files) => self.files.press(key),
         }
-        Go::Stay
+        ScreenRequest::Nothing
     }
 
-    pub fn draw(
-        &mut self,
+    pub fn fit(&mut self, area: Rect, theme: &Theme, highlighter: &mut Highlighter) {
+        let inside = layout::inside(self.areas(area).files);
+        self.files.fit(inside, theme, highlighter);
+    }
+
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let areas = self.areas(area);
+        let header = vec![
+            layout::badge(theme),
+            span("  Compare two runs", theme.strong),
+        ];
+        layout::draw_lines([header.into()], areas.header, buffer);
+
+        let inside = self.draw_frame(ComparePane::Steps, areas.steps, buffer, theme);
+        self.draw_steps(inside, buffer, theme);
+
+        let inside = self.draw_frame(ComparePane::Files, areas.files, buffer, theme);
+        if self.files.is_empty() {
+            layout::draw_lines(
+                [span("They are the same.", theme.dim).into()],
+                inside,
+                buffer,
+            );
+        } else {
+            self.files.draw(inside, buffer, theme);
+        }
+
+        let hints = [
+            Hint::pair(Key::Char('j'), Key::Char('k'), "scroll"),
+            Hint::new(Key::Tab, "other pane"),
+            Hint::new(Key::Char('t'), "theme"),
+            Hint::new(Key::Char('q'), "back"),
+        ];
+        layout::draw_footer(&hints, areas.footer, buffer, theme);
+    }
+
+    fn scroll_steps(&mut self, key: Key) {
+        if let Some(movement) = Movement::of(key) {
+            let last = self.comparison.steps.len().saturating_sub(1);
+            self.first_shown_step = movement.apply(self.first_shown_step, last, STEPS_PER_PAGE);
+        }
+    }
+
+    fn areas(&self, area: Rect) -> CompareAreas {
+        // Besides its rows, the table has the line where the runs part, and two borders.
+        let wanted = self.comparison.totals.len() + self.comparison.steps.len() + 3;
+        let allowed = match self.focused {
+            ComparePane::Steps => usize::from(area.height) * 2 / 3,
+            ComparePane::Files => usize::from(area.height) / 3,
+        };
+        let ScreenAreas {
+            header,
+            body,
+            footer,
+        } = ScreenAreas::of(area);
+        let [steps, files] = body.layout(&Layout::vertical([
+            Constraint::Length(layout::rows(wanted.min(allowed))),
+            Constraint::Fill(1),
+        ]));
+        CompareAreas {
+            header,
+            steps,
+            files,
+            footer,
+        }
+    }
+
+    fn draw_frame(
+        &self,
+        pane: ComparePane,
         area: Rect,
         buffer: &mut Buffer,
         theme: &Theme,
-        highlighter: &mut Highlighter,
-    ) {
-        let Comparison { totals, steps, .. } = &self.comparison;
-        let wanted = (totals.len() + steps.len().min(500) + 3) as u16;
-        let table =
-            Constraint::Length(wanted.min(area.height * if self.on_files { 1 } else { 2 } / 3));
-        let [header, table, files, footer] = area.layout(&Layout::vertical([
-            Constraint::Length(1),
-            table,
-            Constraint::Fill(1),
-            Constraint::Length(1),
-        ]));
-        layout::lines(
-            [Line::from(vec![
-                layout::badge(theme),
-                span("  Compare two runs", theme.strong),
-            ])],
-            header,
-            buffer,
-        );
-        let pane = |name: &str, focused: bool, area, buffer: &mut Buffer| {
-            layout::frame(
-                layout::title(
-                    name,
-                    if focused {
-                        theme.accent.bold()
-                    } else {
-                        theme.strong
-                    },
-                ),
-                if focused { theme.accent } else { theme.border },
-                area,
-                buffer,
-            )
+    ) -> Rect {
+        let name = match pane {
+            ComparePane::Steps => "Steps",
+            ComparePane::Files => "Final files, from the left run to the right",
         };
-
-        let inner = pane("Steps", !self.on_files, table, buffer);
-        let half = (inner.width as usize).saturating_sub(11) / 2;
-        let row = |ComparedRow { label, left, right }: &ComparedRow| {
-            let cell = |value: &ComparedValue| {
-                let words = &value.text;
-                let style = match words {
-                    _ if value.passed => theme.pass,
-                    _ if left.text == right.text => theme.dim,
-                    _ => theme.text,
-                };
-                layout::spread(vec![span(words, style)], vec![" ".into()], half).spans
-            };
-            Line::from(
-                [
-                    vec![span(format!("{label:<11}"), theme.dim)],
-                    cell(left),
-                    cell(right),
-                ]
-                .concat(),
-            )
+        let focus = Focus::when(pane == self.focused);
+        let style = match focus {
+            Focus::Here => theme.accent.bold(),
+            Focus::Elsewhere => theme.strong,
         };
-        let parting = Line::from(span(
-            format!("── {} ──", self.comparison.parting()),
-            theme.accent,
-        ));
-        layout::lines(
-            totals
-                .iter()
-                .map(row)
-                .chain([parting])
-                .chain(steps.iter().skip(self.top).map(row)),
-            inner,
+        layout::draw_frame(
+            layout::title(name, style),
+            focus.border(theme),
+            area,
             buffer,
-        );
-
-        let inner = pane(
-            "Final files, from the left run to the right",
-            self.on_files,
-            files,
-            buffer,
-        );
-        match self.diff.is_empty() {
-            true => layout::lines(
-                [span("They are the same.", theme.dim).into()],
-                inner,
-                buffer,
-            ),
-            false => self.diff.draw(inner, buffer, theme, highlighter),
-        }
-        layout::footer(
-            &[
-                ("j k", "scroll"),
-                ("tab", "other pane"),
-                ("t", "theme"),
-                ("q", "back"),
-            ],
-            footer,
-            buffer,
-            theme,
-        );
+        )
     }
+
+    fn draw_steps(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let column_width = usize::from(area.width).saturating_sub(LABEL_WIDTH) / 2;
+        let line = |row| table_line(row, column_width, theme);
+
+        let totals = self.comparison.totals.iter().map(line);
+        let parting = span(format!("── {} ──", self.comparison.parting()), theme.accent);
+        let steps = self.comparison.steps.iter().skip(self.first_shown_step);
+        let lines = totals.chain([parting.into()]).chain(steps.map(line));
+        layout::draw_lines(lines, area, buffer);
+    }
+}
+
+fn table_line(row: &ComparedRow, column_width: usize, theme: &Theme) -> Line<'static> {
+    let mut line = Line::from(span(format!("{:<LABEL_WIDTH$}", row.label), theme.dim));
+    line.extend(column(&row.left, &row.right, column_width, theme));
+    line.extend(column(&row.right, &row.left, column_width, theme));
+    line
+}
+
+/// What both runs share is dim, so that the eye goes to where they differ.
+fn column(
+    value: &ComparedValue,
+    other: &ComparedValue,
+    width: usize,
+    theme: &Theme,
+) -> Vec<Span<'static>> {
+    let style = if value.passed {
+        theme.pass
+    } else if value.text == other.text {
+        theme.dim
+    } else {
+        theme.text
+    };
+    layout::spread(vec![span(&value.text, style)], vec![" ".into()], width).spans
 }

@@ -1,144 +1,103 @@
-//! The full screen. It draws only when something has changed, lays out only what is visible, and does no I/O while drawing.
+//! The full screen: the picker, the run screen and the comparison, inside one shell.
+//!
+//! What must stay true:
+//!
+//! - A frame is drawn only when something has changed, and only what is visible is laid out.
+//! - Drawing does no I/O and changes nothing. `tick` reads, `fit` settles sizes, `draw` paints.
+//! - A fault in a screen neither ends a live run nor leaves the terminal raw.
+//! - Runs, models and files are reached only through `app`.
+//!
+//! Imports go one way: `event_loop` uses `shell`, which uses the screens (`picker`, `run` and
+//! `compare`), which use `parts` and `layout`. A screen answers the shell with a `request`.
 
 mod abilities;
+mod bridge;
 mod compare;
-mod diff;
-mod editor;
-mod highlight;
+mod event_loop;
+mod fault;
 mod key;
-mod keys;
 mod layout;
-mod pager;
 mod parts;
 mod picker;
 mod request;
 mod run;
+mod shell;
 mod slash;
+#[cfg(test)]
+mod sweep;
 mod terminal;
 mod theme;
-mod ui;
+mod wakeup;
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-
-use abilities::Abilities;
-use crossterm::event::Event;
-use terminal::Terminal;
-use theme::Theme;
-use ui::Ui;
-
-use crate::app::compare::Comparison;
-use crate::app::{App, Feed, Launch};
-use crate::domain::{Context, Error, Result};
+pub use self::request::Opening;
+use self::shell::Shell;
+use self::terminal::Terminal;
+use self::theme::Theme;
+use self::wakeup::Wakeup;
+use crate::app::{App, Feed};
+use crate::domain::{Context, Error, LogFailure, Result};
 use crate::state::RunState;
 use crate::{Loop, host};
 
-pub enum Opening {
-    Picker,
-    Runs,
-    ChooseModel(Box<Launch>),
-    Run(Box<Feed>),
-    Compare(Box<Comparison>),
+/// Who answers the signals that ask the process to end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum SignalOwner {
+    /// The screen quits, which saves a live run.
+    Screen,
+    /// The program that uses the library keeps them.
+    Caller,
 }
 
-/// What the screen's thread hears from the others.
-enum Message {
-    Input(Event),
-    /// A signal, or the terminal has gone.
-    Quit,
-    Progress(String, Option<f64>),
-    Found(picker::Found),
-    /// Work in the background is over.
-    Done(Result<Option<Opening>>),
+/// Shows screens until the person quits. Returns the last run that this process drove, which has
+/// ended by then.
+pub fn show(app: &App, opening: Opening, signals: SignalOwner) -> Result<Option<RunState>> {
+    let (sender, wakeups) = wakeup::channel();
+    let mut shell = Shell::new(app.clone(), configured_theme(app)?, sender.clone());
+    shell.open(opening);
+    if signals == SignalOwner::Screen {
+        let sender = sender.clone();
+        host::on_termination(move || sender.send(Wakeup::Quit))
+            .or_failed("cannot listen for signals")?;
+    }
+    match Terminal::open(&sender) {
+        Ok(terminal) => {
+            // A terminal that cannot be drawn on has gone. The run is then saved as after a quit.
+            event_loop::run(&mut shell, terminal, &wakeups).or_log("draw on the terminal");
+            shell.finish()
+        }
+        Err(cause) => {
+            shell.finish().or_log("end the run");
+            Err(Error::input(format!(
+                "the screen needs a terminal: {cause}"
+            )))
+        }
+    }
 }
 
-/// What a screen asks for in answer to a key.
-enum Go {
-    Stay,
-    Back,
-    /// Like `Back`, but never quits.
-    Leave,
-    Quit,
-    NextTheme,
-    /// Asks for a model first if it lacks one.
-    Launch(Box<Launch>),
-    /// Launches in place of the screen that asks.
-    Replace(Box<Launch>),
-    ChooseModel(picker::Purpose),
-    SwitchModel(String),
-    /// Slow work, which is given a way to report progress.
-    Work(String, Work),
+/// Refuses a theme that is missing or broken, before anything has been started.
+pub fn check_theme(app: &App) -> Result<()> {
+    if let Some(name) = &app.config.theme {
+        Theme::load(&app.dirs, name)?;
+    }
+    Ok(())
 }
 
-type Work =
-    Box<dyn FnOnce(&App, &mut dyn FnMut(&str, Option<f64>)) -> Result<Option<Opening>> + Send>;
+fn configured_theme(app: &App) -> Result<Theme> {
+    let name = app.config.theme.as_deref().unwrap_or(theme::DEFAULT_NAME);
+    Theme::load(&app.dirs, name)
+}
 
 impl<S> Loop<S> {
     /// Opens the full screen for this loop. The run's result is returned when the person quits.
     pub fn screen(mut self) -> Self {
-        self.parts.screen = Some(|running, dirs| {
-            let (id, feed) = (running.id.clone(), Feed::own(&dirs, running)?);
+        self.parts.screen = Some(|run, dirs| {
+            let first_id = run.id.clone();
+            let feed = Feed::own(&dirs, run)?;
             let app = App::at(dirs)?;
-            Ok(show(&app, Opening::Run(Box::new(feed)), false)?.map_or(id, |state| state.id))
+            // After a rewind or a fork, the person ends on another run than they began with.
+            let last_run = show(&app, Opening::run(feed), SignalOwner::Caller)?;
+            Ok(last_run.map_or(first_id, |state| state.id))
         });
         self
     }
-}
-
-pub fn check_theme(app: &App) -> Result<()> {
-    app.config
-        .theme
-        .as_ref()
-        .map_or(Ok(()), |name| Theme::load(&app.dirs, name).map(drop))
-}
-
-/// Shows screens until the person quits. Returns the last run that this process drove, which has ended by then.
-pub fn show(app: &App, opening: Opening, owns_signals: bool) -> Result<Option<RunState>> {
-    let (sender, messages) = mpsc::channel();
-    let theme = Theme::load(&app.dirs, app.config.theme.as_deref().unwrap_or("default"))?;
-    let mut ui = Ui::new(app.clone(), theme, sender.clone());
-    ui.open(opening);
-    if owns_signals {
-        let sender = sender.clone();
-        host::on_termination(move || drop(sender.send(Message::Quit)))
-            .or_failed("cannot listen for signals")?;
-    }
-    let shown = Terminal::open(&sender)
-        .map_err(|cause| Error::input(format!("the screen needs a terminal: {cause}")));
-    // A terminal that cannot be drawn on any more has gone, and the run is then saved like after any quit.
-    let shown = shown.map(|mut terminal| drop(event_loop(&mut ui, &mut terminal, &messages)));
-    let last = ui.close();
-    shown.and(last)
-}
-
-fn event_loop(
-    ui: &mut Ui,
-    terminal: &mut Terminal,
-    messages: &mpsc::Receiver<Message>,
-) -> std::io::Result<()> {
-    let (abilities, mut dirty) = (Abilities::detect(), true);
-    while !ui.has_quit() {
-        if ui.tick() | dirty {
-            terminal.canvas.draw(|frame| {
-                ui.draw(frame.area(), frame.buffer_mut());
-                abilities.reduce(frame.buffer_mut());
-            })?;
-            terminal.set_title(&ui.title());
-        }
-        let first = match messages.recv_timeout(ui.patience()) {
-            Err(RecvTimeoutError::Disconnected) => break,
-            received => received.ok(),
-        };
-        dirty = first.is_some();
-        for message in first.into_iter().chain(messages.try_iter().take(1000)) {
-            match message {
-                Message::Input(Event::Key(key))
-                    if key.is_press() && keys::name(key) == "ctrl-z" =>
-                {
-                    terminal.suspend()?
-                }
-                message => ui.hear(message),
-            }
-        }
-    }
-    Ok(())
 }

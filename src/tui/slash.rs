@@ -1,20 +1,28 @@
-//! The commands that the goal editor and the message input understand.
+//! The slash commands, which the goal form and a run's message box both understand.
 
-use super::editor::Editor;
+use super::parts::editor::TextField;
 use crate::app::{App, Launch, cycles};
 use crate::domain::{Error, Result, Spec};
 
-const COMMANDS: [(&str, &str); 7] = [
-    ("/loop", "TASK  improve a prompt for it, in cycles"),
+/// The command that shows the menu of utilities, and starts nothing.
+pub const MENU: &str = "/utility";
+const CYCLE: &str = "/loop";
+
+/// The commands that are offered while typing, each with its help. Any other name on the menu of
+/// utilities works too.
+const OFFERED: [(&str, &str); 7] = [
+    (CYCLE, "TASK  improve a prompt for it, in cycles"),
     ("/flash", "TASK  run it on the fast runner"),
     ("/deepseek", "TASK  run it on the deep runner"),
     ("/build", "TASK  run it on the building runner"),
     ("/luna", "TASK  run it on the watcher's model"),
     ("/sol", "TASK  run it on the rewriter's model"),
-    ("/utility", " show the menu"),
+    (MENU, " show the menu"),
 ];
 
+#[derive(Debug, PartialEq)]
 pub enum Slash {
+    /// Improves a prompt for this task.
     Cycle(String),
     /// The model is empty when it cannot be reached, so that the picker is offered.
     Utility {
@@ -24,57 +32,72 @@ pub enum Slash {
     Menu,
 }
 
-/// `None` for ordinary text, which may well start with a path.
+/// Reads a command. `None` is for ordinary text, which may well start with a path.
 pub fn parse(app: &App, typed: &str) -> Option<Result<Slash>> {
     let (word, task) = typed.split_once(char::is_whitespace).unwrap_or((typed, ""));
-    let name = word.strip_prefix('/').filter(|name| {
-        name.chars()
-            .all(|c| c.is_alphanumeric() || "-_".contains(c))
-    })?;
-    let (task, menu) = (task.trim().to_owned(), app.config.menu());
-    Some(match name {
-        "utility" => Ok(Slash::Menu),
-        _ if task.is_empty() && (name == "loop" || menu.get(name).is_ok()) => {
-            Err(Error::input(format!("{word} needs a task after it")))
-        }
-        "loop" => Ok(Slash::Cycle(task)),
-        _ => menu.get(name).map(|utility| Slash::Utility {
-            model: cycles::reachable_model(&utility.model).unwrap_or_default(),
-            task,
-        }),
+    let name = word.strip_prefix('/')?;
+    let is_of_a_name = |character: char| character.is_alphanumeric() || "-_".contains(character);
+    if !name.chars().all(is_of_a_name) {
+        return None;
+    }
+    Some(match word {
+        MENU => Ok(Slash::Menu),
+        CYCLE => required(task, word).map(Slash::Cycle),
+        _ => utility(app, name, task),
     })
 }
 
-/// Lines to show under the input: the commands that it could become, or the menu.
+fn utility(app: &App, name: &str, task: &str) -> Result<Slash> {
+    let menu = app.config.menu();
+    let utility = menu.get(name)?;
+    Ok(Slash::Utility {
+        task: required(task, &format!("/{name}"))?,
+        model: cycles::reachable_model(&utility.model).unwrap_or_default(),
+    })
+}
+
+fn required(task: &str, command: &str) -> Result<String> {
+    match task.trim() {
+        "" => Err(Error::input(format!("{command} needs a task after it"))),
+        task => Ok(task.to_owned()),
+    }
+}
+
+/// The lines to show under the input: the commands that it could become, or the menu.
 pub fn hints(app: &App, typed: &str) -> Vec<String> {
-    match typed {
-        "/utility" => app.config.menu().table(),
-        _ if typed.starts_with('/') => COMMANDS
-            .iter()
-            .filter(|(name, _)| name.starts_with(typed))
-            .map(|(name, help)| format!("{name} {help}"))
-            .collect(),
-        _ => Vec::new(),
+    if typed == MENU {
+        return app.config.menu().table();
     }
+    let lines = completions(typed).map(|(name, help)| format!("{name} {help}"));
+    lines.collect()
 }
 
-/// Says whether there was anything to complete.
-pub fn complete(editor: &mut Editor) -> bool {
-    let typed = editor.text();
-    let found = COMMANDS
-        .iter()
-        .find(|(name, _)| typed.starts_with('/') && name.starts_with(&typed));
-    found
-        .map(|(name, _)| editor.set(&format!("{name} ")))
-        .is_some()
+/// Completes the command that the field holds the start of, and says whether there is one.
+pub fn complete(field: &mut TextField) -> bool {
+    let typed = field.text();
+    let Some((name, _)) = completions(&typed).next() else {
+        return false;
+    };
+    field.set(&format!("{name} "));
+    true
 }
 
-/// The run that a command starts, with the gate and limits of `spec`.
-pub fn launch(app: &App, command: Slash, mut spec: Spec) -> Result<Option<Launch>> {
-    match command {
+fn completions(typed: &str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    OFFERED
+        .into_iter()
+        .filter(move |(name, _)| !typed.is_empty() && name.starts_with(typed))
+}
+
+/// The run that a command starts, with the gate and the limits of `spec`.
+pub fn launch(app: &App, command: Slash, spec: Spec) -> Result<Option<Launch>> {
+    let spec = match command {
         Slash::Menu => return Ok(None),
-        Slash::Utility { model, task } => (spec.model, spec.goal) = (model, task),
-        Slash::Cycle(task) => spec = cycles::on_task(app, &task, spec)?,
-    }
+        Slash::Cycle(task) => cycles::on_task(app, &task, spec)?,
+        Slash::Utility { model, task } => Spec {
+            model,
+            goal: task,
+            ..spec
+        },
+    };
     Ok(Some(spec.into()))
 }

@@ -1,241 +1,335 @@
-//! A list in groups that typing filters.
+//! A list of items in groups, which typing filters, with a box below that explains the selected
+//! item.
 
-use crossterm::event::{Event, MouseEventKind};
+use crossterm::event::Event;
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
+use nucleo_matcher::{Matcher, Utf32Str};
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::Line;
 
-use crate::tui::layout::{self, span};
-use crate::tui::{Theme, keys};
+use super::item::ListItem;
+use crate::tui::key::{self, Key, Movement};
+use crate::tui::layout::{self, Hint, span};
+use crate::tui::theme::Theme;
 
-pub struct Item<T> {
-    pub group: &'static str,
-    pub label: String,
-    pub note: String,
-    /// Shown beside it in the accent colour, such as "recommended".
-    pub tag: &'static str,
-    /// Shown below the list while it is selected.
-    pub about: String,
-    pub usable: bool,
-    pub value: T,
-}
+const ITEMS_PER_PAGE: usize = 10;
 
-impl<T> Item<T> {
-    pub fn new(
-        group: &'static str,
-        label: impl Into<String>,
-        note: impl Into<String>,
-        value: T,
-    ) -> Self {
-        Self {
-            group,
-            label: label.into(),
-            note: note.into(),
-            tag: "",
-            about: String::new(),
-            usable: true,
-            value,
-        }
-    }
+/// Enough for a script's path, and little enough that pasting a whole file does no harm.
+const MAX_PASTED_WIDTH: usize = 200;
 
-    pub fn about(self, about: impl Into<String>) -> Self {
-        Self {
-            about: about.into(),
-            ..self
-        }
-    }
-}
+/// A group's blank row and heading come into view with its first item.
+const ROWS_ABOVE_CURSOR: usize = 2;
 
-pub struct List<T> {
-    items: Vec<Item<T>>,
-    pub filter: String,
-    /// The items that match, and the cursor among them.
-    shown: Vec<usize>,
+/// The box is at least this tall, so that the list keeps still as the cursor moves.
+const MIN_ABOUT_HEIGHT: u16 = 5;
+
+pub struct FilterList<T> {
+    items: Vec<ListItem<T>>,
+    filter: String,
+    /// The items that match the filter, by their place in `items`.
+    matches: Vec<usize>,
+    /// A place in `matches`.
     cursor: usize,
-    /// The person has moved the cursor, so it stays on its item when more arrive.
-    pub moved: bool,
+    /// Once the person has moved the cursor, it stays on its item while more arrive.
+    was_moved: bool,
+    /// The first row in view.
     top: usize,
-    /// The screen row of each shown item that was drawn.
-    rows: Vec<(u16, usize)>,
+    /// Where the rows were last fitted, for the mouse.
+    rows_area: Rect,
 }
 
-impl<T> Default for List<T> {
-    fn default() -> Self {
+#[derive(Clone, Copy, PartialEq)]
+enum ListRow {
+    Blank,
+    Heading(&'static str),
+    /// A place in `matches`.
+    Match(usize),
+    NoMatch,
+}
+
+impl<T> FilterList<T> {
+    pub fn new() -> Self {
         Self {
             items: Vec::new(),
             filter: String::new(),
-            shown: Vec::new(),
+            matches: Vec::new(),
             cursor: 0,
-            moved: false,
+            was_moved: false,
             top: 0,
-            rows: Vec::new(),
+            rows_area: Rect::ZERO,
+        }
+    }
+
+    /// Replaces the items. Those of one group have to be next to each other.
+    pub fn set(&mut self, items: Vec<ListItem<T>>) {
+        let selected_label = self.selected().map(|item| item.label.clone());
+        self.items = items;
+        self.apply_filter();
+        if self.was_moved
+            && let Some(label) = selected_label
+        {
+            self.select(&label);
+        }
+    }
+
+    /// Moves the cursor to the item with this label, if it shows.
+    pub fn select(&mut self, label: &str) {
+        let place = self.matching().position(|item| item.label == label);
+        self.cursor = place.unwrap_or(self.cursor);
+    }
+
+    pub fn selected(&self) -> Option<&ListItem<T>> {
+        self.items.get(*self.matches.get(self.cursor)?)
+    }
+
+    pub fn selected_mut(&mut self) -> Option<&mut ListItem<T>> {
+        self.items.get_mut(*self.matches.get(self.cursor)?)
+    }
+
+    pub fn filter(&self) -> &str {
+        &self.filter
+    }
+
+    /// The person has neither typed nor moved the cursor.
+    pub fn is_untouched(&self) -> bool {
+        !self.was_moved && self.filter.is_empty()
+    }
+
+    /// Says whether there was a filter to clear.
+    pub fn clear_filter(&mut self) -> bool {
+        let had_filter = !self.filter.is_empty();
+        self.filter.clear();
+        self.apply_filter();
+        had_filter
+    }
+
+    pub fn forget_input(&mut self) {
+        self.filter.clear();
+        self.was_moved = false;
+    }
+
+    pub fn input(&mut self, event: &Event) {
+        match (event, Key::of(event)) {
+            (Event::Paste(pasted), _) => {
+                self.filter += &layout::clipped(pasted.trim(), MAX_PASTED_WIDTH);
+            }
+            // Letters filter here, even those that are movements elsewhere.
+            (_, Some(Key::Char(character))) => self.filter.push(character),
+            (_, Some(Key::Backspace)) => {
+                self.filter.pop();
+            }
+            (_, Some(Key::Ctrl('u'))) => self.filter.clear(),
+            _ => return self.move_cursor(event),
+        }
+        self.apply_filter();
+    }
+
+    fn move_cursor(&mut self, event: &Event) {
+        if let Some(place) = key::click(event).and_then(|click| self.match_at(click)) {
+            self.cursor = place;
+            self.was_moved = true;
+        } else if let Some(movement) = Key::of(event).and_then(Movement::of) {
+            let last = self.matches.len().saturating_sub(1);
+            self.cursor = movement.apply(self.cursor, last, ITEMS_PER_PAGE);
+            self.was_moved = true;
+        }
+    }
+
+    fn match_at(&self, click: Position) -> Option<usize> {
+        let offset = self.rows_area.rows().position(|row| row.y == click.y)?;
+        match self.rows().get(self.top + offset)? {
+            ListRow::Match(place) => Some(*place),
+            _ => None,
+        }
+    }
+
+    /// The items keep their order, and the cursor goes to the first of the best matches.
+    fn apply_filter(&mut self) {
+        let pattern = Pattern::parse(&self.filter, CaseMatching::Ignore, Normalization::Smart);
+        let lowercase_filter = self.filter.to_lowercase();
+        let mut matcher = Matcher::default();
+        let mut scratch = Vec::new();
+        let mut best_score = 0;
+        self.matches.clear();
+        self.cursor = 0;
+        for (index, item) in self.items.iter().enumerate() {
+            let label = Utf32Str::new(&item.label, &mut scratch);
+            // A summary is long enough to match nearly anything fuzzily, so it must match exactly.
+            let score = match pattern.score(label, &mut matcher) {
+                Some(score) => score,
+                None if item.summary.to_lowercase().contains(&lowercase_filter) => 0,
+                None => continue,
+            };
+            if score > best_score {
+                best_score = score;
+                self.cursor = self.matches.len();
+            }
+            self.matches.push(index);
+        }
+    }
+
+    fn matching(&self) -> impl Iterator<Item = &ListItem<T>> {
+        self.matches.iter().map(|index| &self.items[*index])
+    }
+
+    fn rows(&self) -> Vec<ListRow> {
+        if self.matches.is_empty() {
+            return vec![ListRow::Blank, ListRow::NoMatch];
+        }
+        let mut rows = Vec::new();
+        let mut group = None;
+        for (place, item) in self.matching().enumerate() {
+            if group != Some(item.group) {
+                group = Some(item.group);
+                rows.extend([ListRow::Blank, ListRow::Heading(item.group)]);
+            }
+            rows.push(ListRow::Match(place));
+        }
+        rows
+    }
+
+    /// Scrolls as little as it takes to bring the cursor into view.
+    pub fn fit(&mut self, area: Rect) {
+        let (list, _) = self.split(area);
+        self.rows_area = below_filter(layout::inside(list));
+
+        let selected = ListRow::Match(self.cursor);
+        let cursor_row = self.rows().iter().position(|row| *row == selected);
+        let cursor_row = cursor_row.unwrap_or(0);
+        let height = usize::from(self.rows_area.height);
+        self.top = self.top.min(cursor_row.saturating_sub(ROWS_ABOVE_CURSOR));
+        self.top = self.top.max((cursor_row + 1).saturating_sub(height));
+    }
+
+    pub fn draw(&self, title: &str, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let (list, about) = self.split(area);
+        let inside = layout::draw_frame(Line::default(), theme.border, about, buffer);
+        let lines = layout::wrap(self.about(), layout::inside_width(area), theme.text);
+        layout::draw_lines(lines, inside, buffer);
+
+        let title = layout::title(title, theme.accent.bold());
+        let inside = layout::draw_frame(title, theme.accent, list, buffer);
+        layout::draw_lines([self.filter_line(theme)], inside, buffer);
+        let rows = self.rows();
+        self.draw_rows(&rows, below_filter(inside), buffer, theme);
+        // The scrollbar runs beside the filter's line too.
+        layout::draw_scrollbar(inside, buffer, self.top, rows.len() + 1, theme);
+    }
+
+    fn about(&self) -> &str {
+        self.selected().map_or("", |item| &item.about)
+    }
+
+    /// The areas of the list and of the box below it, which takes at most half.
+    fn split(&self, area: Rect) -> (Rect, Rect) {
+        let lines = layout::wrap(self.about(), layout::inside_width(area), Default::default());
+        let height = match lines.len() {
+            0 => 0,
+            count => layout::rows(count + 2)
+                .min(area.height / 2)
+                .max(MIN_ABOUT_HEIGHT),
+        };
+        let constraints = [Constraint::Fill(1), Constraint::Length(height)];
+        area.layout::<2>(&Layout::vertical(constraints)).into()
+    }
+
+    fn filter_line(&self, theme: &Theme) -> Line<'static> {
+        let mut line = Line::from(vec![
+            span("› ", theme.accent),
+            span(&self.filter, theme.strong),
+            span(" ", theme.text.reversed()),
+        ]);
+        if self.filter.is_empty() {
+            line.push_span(span(" type to filter", theme.dim));
+        }
+        line
+    }
+
+    fn draw_rows(&self, rows: &[ListRow], area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let width = usize::from(area.width);
+        let labels = self.matching().map(|item| item.label.chars().count());
+        // One long name must not push every summary out of view.
+        let label_width = labels.max().unwrap_or(0).min(width * 2 / 5);
+
+        for (row, row_area) in rows.iter().skip(self.top).zip(area.rows()) {
+            let line = match *row {
+                ListRow::Blank => Line::default(),
+                ListRow::Heading(group) => span(group, theme.accent).into(),
+                ListRow::NoMatch => span("Nothing matches.", theme.dim).into(),
+                ListRow::Match(place) => {
+                    self.items[self.matches[place]].line(label_width, width, theme)
+                }
+            };
+            layout::draw_lines([line], row_area, buffer);
+            if *row == ListRow::Match(self.cursor) {
+                // The selection reaches across the frame's padding.
+                buffer.set_style(row_area.outer(Margin::new(1, 0)), theme.selected);
+                layout::draw_lines([span("▶", theme.accent).into()], row_area, buffer);
+            }
         }
     }
 }
 
-impl<T> List<T> {
-    pub fn set(&mut self, items: Vec<Item<T>>) {
-        let stay_on = self
-            .selected()
-            .filter(|_| self.moved)
-            .map(|item| item.label.clone());
-        self.items = items;
-        self.refilter();
-        self.select(stay_on.as_deref());
+/// The footer's hints for the keys that every list takes.
+pub fn hints() -> Vec<Hint> {
+    vec![
+        Hint::labelled("type", "filter"),
+        Hint::labelled(&format!("{}{}", Key::Up, Key::Down), "move"),
+    ]
+}
+
+fn below_filter(inside: Rect) -> Rect {
+    Rect {
+        y: inside.y + 1,
+        height: inside.height.saturating_sub(1),
+        ..inside
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crossterm::event::KeyCode;
+
+    use super::*;
+
+    fn items(labels: &[&str]) -> Vec<ListItem<()>> {
+        let item = |label: &&str| ListItem::new("Group", *label, "a summary", ());
+        labels.iter().map(item).collect()
     }
 
-    pub fn select(&mut self, label: Option<&str>) {
-        self.cursor = self
-            .shown
-            .iter()
-            .position(|at| Some(&*self.items[*at].label) == label)
-            .unwrap_or(self.cursor);
+    fn list_of(labels: &[&str]) -> FilterList<()> {
+        let mut list = FilterList::new();
+        list.set(items(labels));
+        list
     }
 
-    pub fn selected(&self) -> Option<&Item<T>> {
-        self.items.get(*self.shown.get(self.cursor)?)
+    #[test]
+    fn typing_selects_the_best_match_and_not_the_first() {
+        let mut list = list_of(&["the other user", "tour"]);
+
+        list.input(&Event::Paste("tour".into()));
+
+        assert_eq!(list.matches.len(), 2);
+        assert_eq!(list.selected().unwrap().label, "tour");
     }
 
-    pub fn selected_mut(&mut self) -> Option<&mut Item<T>> {
-        self.items.get_mut(*self.shown.get(self.cursor)?)
+    #[test]
+    fn a_cursor_that_was_moved_stays_on_its_item_when_more_arrive() {
+        let mut list = list_of(&["first", "second"]);
+        list.input(&Event::Key(KeyCode::Down.into()));
+
+        list.set(items(&["late", "first", "second"]));
+
+        assert_eq!(list.selected().unwrap().label, "second");
     }
 
-    /// The groups keep their order, and the cursor goes to the best match.
-    fn refilter(&mut self) {
-        let pattern = Pattern::parse(&self.filter, CaseMatching::Ignore, Normalization::Smart);
-        let (mut matcher, mut scratch, filter) = (
-            Matcher::new(Config::DEFAULT),
-            Vec::new(),
-            self.filter.to_lowercase(),
-        );
-        let mut score = |item: &Item<T>| {
-            pattern
-                .score(Utf32Str::new(&item.label, &mut scratch), &mut matcher)
-                .or(item.note.to_lowercase().contains(&filter).then_some(0))
-        };
-        let scored: Vec<_> = self
-            .items
-            .iter()
-            .enumerate()
-            .filter_map(|(at, item)| Some((at, score(item)?)))
-            .collect();
-        self.cursor = (0..scored.len())
-            .min_by_key(|at| std::cmp::Reverse(scored[*at].1))
-            .unwrap_or(0);
-        self.shown = scored.into_iter().map(|(at, _)| at).collect();
-    }
+    #[test]
+    fn a_cursor_that_was_not_moved_goes_to_the_first_item() {
+        let mut list = list_of(&["first"]);
 
-    /// Says whether the event did anything.
-    pub fn input(&mut self, event: &Event) -> bool {
-        let (key, before) = (keys::of(event), self.filter.clone());
-        let clicked = event
-            .as_mouse_event()
-            .filter(|mouse| matches!(mouse.kind, MouseEventKind::Down(_)));
-        let clicked = clicked
-            .and_then(|mouse| self.rows.iter().find(|(row, _)| *row == mouse.row))
-            .map(|(_, at)| *at);
-        match (event, key.as_str()) {
-            (Event::Paste(pasted), _) => self.filter.push_str(&layout::clipped(pasted.trim(), 200)),
-            (_, "backspace") => drop(self.filter.pop()),
-            (_, "esc" | "ctrl-u") => self.filter.clear(),
-            (_, "space") => self.filter.push(' '),
-            (_, key) if key.chars().count() == 1 => self.filter.push_str(key),
-            (_, key) => {
-                let to = clicked.or_else(|| {
-                    keys::moved(key, self.cursor, self.shown.len().saturating_sub(1), 10)
-                });
-                (self.cursor, self.moved) = (to.unwrap_or(self.cursor), self.moved || to.is_some());
-                return to.is_some();
-            }
-        }
-        self.refilter();
-        before != self.filter
-    }
+        list.set(items(&["late", "first"]));
 
-    pub fn draw(&mut self, title: &str, area: Rect, buffer: &mut Buffer, theme: &Theme) {
-        let inner = layout::frame(
-            layout::title(title, theme.accent.bold()),
-            theme.accent,
-            area,
-            buffer,
-        );
-        let hint = span(
-            if self.filter.is_empty() {
-                " type to filter"
-            } else {
-                ""
-            },
-            theme.dim,
-        );
-        let filter = Line::from(vec![
-            span("› ", theme.accent),
-            span(&self.filter, theme.strong),
-            span(" ", theme.text.reversed()),
-            hint,
-        ]);
-        let (width, items) = (
-            inner.width as usize,
-            self.shown.iter().map(|at| &self.items[*at]),
-        );
-        let column = items
-            .clone()
-            .map(|item| item.label.chars().count())
-            .max()
-            .unwrap_or(0)
-            .min(width * 2 / 5);
-
-        let (mut lines, mut group) = (Vec::new(), "");
-        for (at, item) in items.enumerate() {
-            if std::mem::replace(&mut group, item.group) != item.group {
-                lines.extend([
-                    (None, Line::default()),
-                    (None, span(item.group, theme.accent).into()),
-                ]);
-            }
-            let label = span(
-                format!("  {:<column$}  ", layout::clipped(&item.label, column)),
-                if item.usable { theme.text } else { theme.dim },
-            );
-            let tag = span(item.tag, if item.usable { theme.pass } else { theme.fail });
-            lines.push((
-                Some(at),
-                layout::spread(vec![label, span(&item.note, theme.dim)], vec![tag], width),
-            ));
-        }
-        if lines.is_empty() {
-            lines.extend([
-                (None, Line::default()),
-                (None, span("Nothing matches.", theme.dim).into()),
-            ]);
-        }
-        let (height, here) = (
-            inner.height.saturating_sub(1) as usize,
-            lines
-                .iter()
-                .position(|(at, _)| *at == Some(self.cursor))
-                .unwrap_or(0),
-        );
-        self.top = self
-            .top
-            .min(here.saturating_sub(2))
-            .max((here + 1).saturating_sub(height));
-        let (total, visible) = (lines.len(), lines.into_iter().skip(self.top).take(height));
-        let (places, visible): (Vec<_>, Vec<_>) = visible.unzip();
-        self.rows = places
-            .into_iter()
-            .zip(inner.y + 1..)
-            .filter_map(|(at, row)| Some((row, at?)))
-            .collect();
-        layout::lines([filter].into_iter().chain(visible), inner, buffer);
-        layout::scrollbar(inner, buffer, self.top, total + 1, theme);
-        if let Some((row, _)) = self.rows.iter().find(|(_, at)| *at == self.cursor) {
-            buffer.set_style(
-                Rect::new(inner.x - 1, *row, inner.width + 2, 1),
-                theme.selected,
-            );
-            buffer.set_string(inner.x, *row, "▶", theme.accent);
-        }
+        assert_eq!(list.selected().unwrap().label, "late");
     }
 }

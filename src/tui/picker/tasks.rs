@@ -1,210 +1,157 @@
-//! The picker's second page: demos, the person's own goal, programs, and what has run before.
+//! What the picker's second page lists: demos, the person's own goal, programs, and the records
+//! of what has run before.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::goal::GoalForm;
-use super::list::Item;
-use super::{Page, Picker};
-use crate::app::demos::{self, Demo};
-use crate::app::{App, Feed, Launch, report, stored};
-use crate::domain::{Result, Spec, text};
+use super::item::ListItem;
+use crate::app::demos::{Demo, EXAMPLES};
+use crate::app::{App, report, stored};
+use crate::domain::{LogFailure, Result, Spec, text};
 use crate::lang::Checked;
 use crate::trace;
-use crate::tui::{Go, Opening, ui};
+
+const IN_THIS_FOLDER: &str = "In this folder";
+
+// The picker may be opened in a home folder or a monorepo, and has to fill quickly there too.
+const MAX_SEARCH_DEPTH: usize = 3;
+const MAX_SEARCHED_FILES: usize = 20_000;
+const MAX_PROGRAMS: usize = 50;
+const MAX_RUNS: usize = 500;
+
+/// Enough of a program's goal to know it by.
+const MAX_GOAL_BYTES: usize = 600;
 
 #[derive(Clone)]
-pub enum Task {
+pub enum TaskEntry {
     Demo(Demo),
-    Goal,
-    /// `None` when it has errors.
-    Program(Option<Box<Spec>>),
-    Run {
-        id: String,
-        live: bool,
-    },
-    File(String),
+    OwnGoal,
+    Program(Box<Spec>),
+    BrokenProgram,
+    /// A run that is still going, by its id.
+    LiveRun(String),
+    /// A run that no process drives, by its id.
+    StoredRun(String),
+    /// Another agent's history, by its path.
+    History(String),
 }
 
-impl Task {
-    /// Whether it can be resumed, and whether it is a record of something that has run.
-    pub fn kind(&self) -> (bool, bool) {
-        (
-            matches!(self, Self::Run { live: false, .. }),
-            matches!(self, Self::Run { .. } | Self::File(_)),
-        )
-    }
-}
-
-pub fn built_in() -> Vec<Item<Task>> {
-    let demo = |demo: Demo| {
-        let replies = if demo.is_always_scripted() {
-            "Its replies are always scripted."
-        } else {
-            "It uses the model that you chose."
-        };
-        Item::new("Demos", demo.name(), demo.about(), Task::Demo(demo)).about(format!(
-            "Runs in a scratch folder, so none of your files change. {replies}"
-        ))
-    };
-    let own = Item::new(
-        "In this folder",
-        "your own goal",
-        "type a goal, and the command that proves it",
-        Task::Goal,
-    );
-    Demo::ALL
-        .map(demo)
-        .into_iter()
-        .chain([own.about("Every step is checkpointed, so the whole run can be undone.")])
-        .collect()
-}
-
-pub fn all(app: &App, only_runs: bool) -> Vec<Item<Task>> {
-    let here = Path::new(".").canonicalize().unwrap_or_default();
-    let mut items = Vec::new();
-    if !only_runs {
-        items.extend(built_in());
-        let files = ignore::WalkBuilder::new(".")
-            .max_depth(Some(3))
-            .sort_by_file_name(Ord::cmp)
-            .build()
-            .flatten()
-            .take(20_000);
-        for file in files
-            .filter(|file| {
-                file.path()
-                    .extension()
-                    .is_some_and(|extension| extension == "loop")
-            })
-            .take(50)
-        {
-            let name = file.path().strip_prefix(".").unwrap_or(file.path());
-            items.push(program(
-                "In this folder",
-                &name.to_string_lossy(),
-                Checked::file(name),
-            ));
+impl TaskEntry {
+    /// The name to replay or compare it by, if it is a record of something that has run.
+    pub fn record_name(&self) -> Option<&str> {
+        match self {
+            Self::LiveRun(name) | Self::StoredRun(name) | Self::History(name) => Some(name),
+            Self::Demo(_) | Self::OwnGoal | Self::Program(_) | Self::BrokenProgram => None,
         }
-        items.extend(
-            demos::EXAMPLES.map(|demos::ExampleProgram { name, source }| {
-                program("Example programs", name, Ok(Checked::source(name, source)))
-            }),
-        );
     }
-    for listed in stored::tree(&app.dirs).into_iter().take(500) {
-        let run = &listed.summary;
-        let ((label, note), about) = (
-            (listed.label(), listed.columns()),
-            format!("{}\n{} in {}", run.goal, run.model, run.workdir.display()),
-        );
-        items.push(
-            Item::new(
-                "Earlier runs",
-                label,
-                note,
-                Task::Run {
-                    live: listed.is_going(),
-                    id: run.run.clone(),
-                },
-            )
-            .about(about),
-        );
+}
+
+/// Everything. This reads the folder and the store, and so belongs in the background.
+pub fn all(app: &App) -> Vec<ListItem<TaskEntry>> {
+    let mut items = built_in();
+    for path in program_files() {
+        let name = path.to_string_lossy();
+        items.push(program(IN_THIS_FOLDER, &name, Checked::file(&path)));
     }
-    for history in trace::histories(&here) {
-        let (label, path) = (
-            format!("{} {}", history.tool, report::age(history.updated)),
-            history.path.display().to_string(),
-        );
-        items.push(
-            Item::new(
-                "Other agents' history of this folder",
-                label,
-                history.opening,
-                Task::File(path.clone()),
-            )
-            .about(path),
-        );
+    for example in EXAMPLES {
+        let checked = Checked::source(example.name, example.source);
+        items.push(program("Example programs", example.name, Ok(checked)));
+    }
+    items.extend(records(app));
+    items
+}
+
+/// What can be listed without reading anything.
+pub fn built_in() -> Vec<ListItem<TaskEntry>> {
+    let mut items: Vec<_> = Demo::ALL.into_iter().map(demo).collect();
+    let summary = "type a goal, and the command that proves it";
+    let own_goal = ListItem::new(IN_THIS_FOLDER, "your own goal", summary, TaskEntry::OwnGoal)
+        .about("Every step is checkpointed, so the whole run can be undone.");
+    items.push(own_goal);
+    items
+}
+
+/// Our own runs from every folder, and other agents' histories of this one.
+pub fn records(app: &App) -> Vec<ListItem<TaskEntry>> {
+    let mut items = earlier_runs(app);
+    items.extend(histories());
+    items
+}
+
+fn demo(demo: Demo) -> ListItem<TaskEntry> {
+    let replies = if demo.is_always_scripted() {
+        "Its replies are always scripted."
+    } else {
+        "It uses the model that you chose."
+    };
+    ListItem::new("Demos", demo.name(), demo.about(), TaskEntry::Demo(demo)).about(format!(
+        "Runs in a scratch folder, so none of your files change. {replies}"
+    ))
+}
+
+/// The `.loop` files near the top of this folder that git does not ignore.
+fn program_files() -> Vec<PathBuf> {
+    let walk = ignore::WalkBuilder::new(".")
+        .max_depth(Some(MAX_SEARCH_DEPTH))
+        .sort_by_file_name(Ord::cmp)
+        .build();
+    let entries = walk.filter_map(|entry| entry.or_log("look for programs"));
+
+    let mut files = Vec::new();
+    for entry in entries.take(MAX_SEARCHED_FILES) {
+        let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
+        if path.extension() == Some("loop".as_ref()) {
+            files.push(path.to_owned());
+        }
+    }
+    files.truncate(MAX_PROGRAMS);
+    files
+}
+
+fn program(group: &'static str, name: &str, checked: Result<Checked>) -> ListItem<TaskEntry> {
+    let broken = |why: String| {
+        let item = ListItem::new(group, name, "", TaskEntry::BrokenProgram);
+        item.about(why).tagged("has errors").unusable()
+    };
+    let checked = match checked {
+        Ok(checked) => checked,
+        Err(unreadable) => return broken(unreadable.to_string()),
+    };
+    let diagnostics = checked.report();
+    let Some(spec) = checked.spec else {
+        return broken(diagnostics);
+    };
+    let goal = text::head(&spec.goal, MAX_GOAL_BYTES).replace('\n', " ");
+    let about = format!("{goal}\nIt starts paused, in this folder.\n{diagnostics}");
+    ListItem::new(group, name, goal, TaskEntry::Program(Box::new(spec))).about(about)
+}
+
+pub fn earlier_runs(app: &App) -> Vec<ListItem<TaskEntry>> {
+    let mut items = Vec::new();
+    for run in stored::tree(&app.dirs).iter().take(MAX_RUNS) {
+        let summary = &run.summary;
+        let entry = if run.is_going() {
+            TaskEntry::LiveRun(summary.run.clone())
+        } else {
+            TaskEntry::StoredRun(summary.run.clone())
+        };
+        let workdir = summary.workdir.display();
+        let about = format!("{}\n{} in {workdir}", summary.goal, summary.model);
+        items.push(ListItem::new("Earlier runs", run.label(), run.columns(), entry).about(about));
     }
     items
 }
 
-fn program(group: &'static str, name: &str, checked: Result<Checked>) -> Item<Task> {
-    let (spec, report) = checked.map_or_else(
-        |error| (None, error.to_string()),
-        |checked| (checked.spec.clone(), checked.report()),
-    );
-    let goal = spec
-        .as_ref()
-        .map(|spec| text::head(&spec.goal, 600).replace('\n', " "))
-        .unwrap_or_default();
-    let about = if spec.is_some() {
-        format!("{goal}\nIt starts paused, in this folder.\n{report}")
-    } else {
-        report
+fn histories() -> Vec<ListItem<TaskEntry>> {
+    let Some(here) = Path::new(".").canonicalize().or_log("find this folder") else {
+        return Vec::new();
     };
-    Item {
-        usable: spec.is_some(),
-        tag: if spec.is_some() { "" } else { "has errors" },
-        ..Item::new(group, name, goal, Task::Program(spec.map(Box::new))).about(about)
+    let mut items = Vec::new();
+    for history in trace::histories(&here) {
+        let group = "Other agents' history of this folder";
+        let label = format!("{} {}", history.tool, report::age(history.updated));
+        let path = history.path.display().to_string();
+        let entry = TaskEntry::History(path.clone());
+        items.push(ListItem::new(group, label, history.opening, entry).about(path));
     }
-}
-
-impl Picker {
-    pub(super) fn choose_task(&mut self, key: &str) -> Result<Go> {
-        let Some(item) = self.tasks.selected_mut() else {
-            return Ok(Go::Stay);
-        };
-        let model = self.model.clone();
-        Ok(match (key, item.value.clone()) {
-            ("tab", Task::Run { id, .. } | Task::File(id)) => {
-                item.tag = "marked";
-                match self.marked.take() {
-                    Some(first) => Go::compare(first, id),
-                    None => {
-                        self.marked = Some(id);
-                        Go::Stay
-                    }
-                }
-            }
-            ("ctrl-r", Task::Run { id, live: false }) => Go::Launch(Box::new(Launch::resume(id))),
-            ("enter", Task::Demo(demo)) => {
-                let work = move |app: &App, progress: &mut dyn FnMut(&str, Option<f64>)| {
-                    ui::start(
-                        app,
-                        demo.prepare(
-                            app,
-                            model.filter(|_| !demo.is_always_scripted()),
-                            &mut |words| progress(words, None),
-                        )?,
-                    )
-                };
-                Go::Work(format!("Setting up {}", demo.name()), Box::new(work))
-            }
-            ("enter", Task::Goal) => {
-                self.form
-                    .get_or_insert_with(|| GoalForm::new(&self.app))
-                    .model = model.unwrap_or_default();
-                self.page = Page::Goal;
-                Go::Stay
-            }
-            ("enter", Task::Program(Some(spec))) => {
-                let mut spec = self.app.configured(*spec);
-                spec.model = model.unwrap_or(spec.model);
-                Go::Launch(Box::new(Launch::from(spec).paused()))
-            }
-            ("enter", Task::Run { id, live: true }) => Go::Work(
-                "Attaching".into(),
-                Box::new(move |app, _| shown(Feed::attach(&app.dirs, &id))),
-            ),
-            ("enter", Task::Run { id, .. } | Task::File(id)) => Go::Work(
-                "Opening".into(),
-                Box::new(move |app, _| shown(Feed::replay(&app.dirs, &id, ".".as_ref()))),
-            ),
-            _ => Go::Stay,
-        })
-    }
-}
-
-fn shown(feed: Result<Feed>) -> Result<Option<Opening>> {
-    feed.map(|feed| Some(Opening::Run(Box::new(feed))))
+    items
 }

@@ -12,9 +12,9 @@ use crate::app::{Feed, report};
 use crate::domain::{Answer, Directive, Question, Reason, Result, Usd, units};
 
 use crate::state::Detail;
-use crate::tui::keys::{self, Act, KEYS};
-use crate::tui::picker::Purpose;
-use crate::tui::{Go, Opening, slash, terminal};
+use crate::tui::bridge::keys::{self, Act, KEYS};
+use crate::tui::request::{ModelUse as Purpose, ScreenRequest as Go};
+use crate::tui::{slash, terminal};
 
 impl RunScreen {
     pub fn input(&mut self, event: &Event) -> Result<Go> {
@@ -36,20 +36,20 @@ impl RunScreen {
                 (None, None) => {}
             },
         }
-        Ok(Go::Stay)
+        Ok(Go::Nothing)
     }
 
     fn in_dialog(&mut self, mut dialog: Box<Dialog>, event: &Event, key: &str) -> Go {
         match (key, &mut dialog.kind) {
             ("y" | "q" | "enter" | "ctrl-c", Kind::Quit) => return Go::Quit,
-            (_, Kind::Quit) if event.is_key() => return Go::Stay,
+            (_, Kind::Quit) if event.is_key() => return Go::Nothing,
             ("esc" | "ctrl-c", kind) => {
                 self.overlay = if let Kind::Search(inspector) = kind {
                     inspector.take().map(Overlay::Inspector)
                 } else {
                     None
                 };
-                return Go::Stay;
+                return Go::Nothing;
             }
             ("enter", kind) | ("ctrl-n", kind @ Kind::Message) => {
                 match self.submit(kind, dialog.editor.text(), key != "enter") {
@@ -67,12 +67,12 @@ impl RunScreen {
             dialog.hints = slash::hints(&self.app, &dialog.editor.text());
         }
         self.overlay = Some(Overlay::Dialog(dialog));
-        Go::Stay
+        Go::Nothing
     }
 
     fn in_inspector(&mut self, mut inspector: Box<Inspector>, key: &str) -> Result<Go> {
         match key {
-            "esc" | "q" | "enter" => return Ok(Go::Stay),
+            "esc" | "q" | "enter" => return Ok(Go::Nothing),
             "ctrl-c" => return self.act(Act::Quit, key),
             "/" => return self.ask(Kind::Search(Some(inspector)), "Search this page", "", ""),
             "[" | "]" => {
@@ -88,9 +88,9 @@ impl RunScreen {
         }
         self.overlay = Some(Overlay::Inspector(inspector));
         match key {
-            "n" | "N" => self.find(key == "n").map(|()| Go::Stay),
+            "n" | "N" => self.find(key == "n").map(|()| Go::Nothing),
             "t" => Ok(Go::NextTheme),
-            _ => Ok(Go::Stay),
+            _ => Ok(Go::Nothing),
         }
     }
 
@@ -162,7 +162,7 @@ impl RunScreen {
         self.overlay = Some(Overlay::Dialog(Box::new(Dialog::new(
             kind, title, about, initial,
         ))));
-        Ok(Go::Stay)
+        Ok(Go::Nothing)
     }
 
     /// A command that the run cannot take is worth a line, and no more.
@@ -241,7 +241,7 @@ impl RunScreen {
                 (self.zoomed, self.focus, self.query) = (false, Pane::Timeline, String::new());
             }
             Act::Back if self.is_running() => self.send([Directive::Pause, Directive::Interrupt]),
-            Act::Back if self.feed.is_replay() => return Ok(Go::Leave),
+            Act::Back if self.feed.is_replay() => return Ok(Go::BackUnlessLast),
             Act::Back | Act::Suspend => {}
             Act::Move => self.scroll(self.focus, key),
             Act::Focus => {
@@ -272,7 +272,7 @@ impl RunScreen {
             }
             Act::Quit => return Ok(Go::Quit),
         }
-        Ok(Go::Stay)
+        Ok(Go::Nothing)
     }
 
     fn answer(&mut self, act: Act) -> Result<Go> {
@@ -309,7 +309,7 @@ impl RunScreen {
             _ => Answer::Yes,
         };
         self.send([Directive::Answer(answer)]);
-        Ok(Go::Stay)
+        Ok(Go::Nothing)
     }
 
     fn edit(&mut self, act: Act) -> Result<Go> {
@@ -424,7 +424,10 @@ impl RunScreen {
                 .map(|parent| parent.run.clone())
                 .unwrap_or_default(),
         );
-        Go::compare(parent, own)
+        Go::Compare {
+            left: parent,
+            right: own,
+        }
     }
 
     fn copy(&mut self, text: &str) {
@@ -482,19 +485,6 @@ impl RunScreen {
             self.say(format!("no match for {}", self.query));
         }
         Ok(())
-    }
-}
-
-impl Go {
-    pub(in crate::tui) fn compare(left: String, right: String) -> Self {
-        let work = move |app: &crate::app::App, _: &mut dyn FnMut(&str, Option<f64>)| {
-            let open = |name: &str| Feed::replay(&app.dirs, name, ".".as_ref());
-            Ok(Some(Opening::Compare(Box::new(Comparison::of(
-                &open(&left)?,
-                &open(&right)?,
-            )?))))
-        };
-        Self::Work("Comparing".into(), Box::new(work))
     }
 }
 

@@ -7,10 +7,10 @@ use super::{Inspector, Overlay, RunScreen};
 use crate::app::{BranchKind, Launch, breakpoints};
 use crate::domain::{Answer, Context, Directive, Error, Limits, Result, Spec};
 
-use crate::tui::editor::Editor;
 use crate::tui::layout::{self, span};
+use crate::tui::parts::editor::TextField as Editor;
 use crate::tui::slash::{self, Slash};
-use crate::tui::{Go, Theme};
+use crate::tui::{request::ScreenRequest as Go, theme::Theme};
 
 pub enum Kind {
     Message,
@@ -95,7 +95,8 @@ impl Dialog {
             Constraint::Length(below.len() as u16),
         ]));
         layout::lines(above, top, buffer);
-        self.editor.draw(
+        crate::tui::bridge::draw_editor(
+            &mut self.editor,
             layout::frame("".into(), theme.border, field, buffer),
             buffer,
             true,
@@ -179,12 +180,12 @@ impl RunScreen {
                 }
                 match self.question() {
                     Some(crate::domain::Question::Limit(_)) => Directive::Answer(Answer::Yes),
-                    _ => return Ok(Go::Stay),
+                    _ => return Ok(Go::Nothing),
                 }
             }
             Kind::Search(inspector) => {
                 (self.query, self.overlay) = (typed, inspector.take().map(Overlay::Inspector));
-                return self.find(true).map(|()| Go::Stay);
+                return self.find(true).map(|()| Go::Nothing);
             }
             Kind::Export if std::path::Path::new(&typed).exists() => {
                 return Err(Error::input("that file exists; choose another name"));
@@ -192,7 +193,7 @@ impl RunScreen {
             Kind::Export => {
                 crate::trace::save(self.feed.reader(), typed.as_ref())?;
                 self.say(format!("wrote {typed}"));
-                return Ok(Go::Stay);
+                return Ok(Go::Nothing);
             }
             Kind::Branch { step, rewind } => {
                 let kind = if *rewind {
@@ -204,7 +205,7 @@ impl RunScreen {
                 return Ok(Go::Launch(Box::new(launch.paused())));
             }
         };
-        self.feed.send(command).map(|()| Go::Stay)
+        self.feed.send(command).map(|()| Go::Nothing)
     }
 
     pub(super) fn resumed(&self, message: Option<String>, paused: bool) -> Box<Launch> {
@@ -214,7 +215,7 @@ impl RunScreen {
 
     fn message(&mut self, typed: String, at_once: bool) -> Result<Go> {
         let text = match slash::parse(&self.app, &typed).transpose()? {
-            None if typed.is_empty() => return Ok(Go::Stay),
+            None if typed.is_empty() => return Ok(Go::Nothing),
             None if !self.feed.is_live() => {
                 return Ok(Go::Launch(self.resumed(Some(typed), false)));
             }
@@ -226,7 +227,7 @@ impl RunScreen {
             }
             Some(Slash::Utility { model, task }) if self.feed.is_live() && model.is_empty() => {
                 self.feed.send(Directive::Message(task))?;
-                return Ok(Go::ChooseModel(crate::tui::picker::Purpose::Switch));
+                return Ok(Go::ChooseModel(crate::tui::request::ModelUse::Switch));
             }
             Some(Slash::Utility { model, task }) if self.feed.is_live() => self
                 .feed
@@ -242,7 +243,7 @@ impl RunScreen {
                     ..self.state().spec.clone()
                 };
                 return Ok(slash::launch(&self.app, command, spec)?
-                    .map_or(Go::Stay, |launch| Go::Launch(Box::new(launch))));
+                    .map_or(Go::Nothing, |launch| Go::Launch(Box::new(launch))));
             }
         };
         self.feed.send(Directive::Message(text))?;
@@ -252,6 +253,6 @@ impl RunScreen {
             false if self.is_running() => self.say("the model gets it at its next step"),
             false => {}
         }
-        Ok(Go::Stay)
+        Ok(Go::Nothing)
     }
 }

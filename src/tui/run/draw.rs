@@ -8,15 +8,15 @@ use super::{Overlay, PANES, Pane, RunScreen, card, cost, verifier};
 use crate::app::report;
 use crate::domain::text;
 use crate::tui::Theme;
-use crate::tui::highlight::Highlighter;
-use crate::tui::keys::{Act, KEYS};
+use crate::tui::bridge::keys::{Act, KEYS};
 use crate::tui::layout::{self, span};
+use crate::tui::parts::highlight::Highlighter;
 
 /// Below this the side panes become tabs.
 const WIDE: u16 = 100;
 
 impl RunScreen {
-    pub fn draw(
+    pub fn paint(
         &mut self,
         area: Rect,
         buffer: &mut Buffer,
@@ -278,7 +278,7 @@ fn help(body: Rect, buffer: &mut Buffer, theme: &Theme) {
             .map(|key| key.shown().chars().count())
             .max()
             .unwrap_or(0);
-        let line = |key: &crate::tui::keys::Binding| {
+        let line = |key: &crate::tui::bridge::keys::Binding| {
             Line::from(vec![
                 span(format!("{:>width$} ", key.shown()), theme.accent.bold()),
                 span(key.help, theme.text),

@@ -9,8 +9,8 @@ use crate::domain::{Purpose, Result, units};
 use crate::state::{Detail, RunState};
 use crate::store::Reader;
 use crate::tui::Theme;
+use crate::tui::bridge::pager::Pager;
 use crate::tui::layout;
-use crate::tui::pager::Pager;
 
 pub const TABS: [&str; 5] = ["Request", "Reply", "Calls", "Verdict", "State"];
 pub const CALLS: usize = 2;

@@ -9,7 +9,7 @@ use crate::host::Dirs;
 use crate::improve::Role;
 use crate::state::{Detail, RunState};
 use crate::tools;
-use crate::tui::diff::Diff;
+use crate::tui::bridge::Diff;
 use crate::workspace::{Confined, Objects};
 
 /// The last steps that the timeline may show open.

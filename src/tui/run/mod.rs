@@ -19,7 +19,7 @@ use inspector::Inspector;
 use loaded::{Loaded, PROPOSED};
 use ratatui::layout::Rect;
 
-use super::keys::When;
+use super::bridge::keys::When;
 use super::{Theme, terminal};
 use crate::app::{Activity, App, Feed};
 use crate::domain::{Limits, Question, Reason};
@@ -78,6 +78,7 @@ pub struct RunScreen {
     areas: [Rect; 4],
     timeline_top: usize,
     timeline_steps: Vec<usize>,
+    frame: ratatui::buffer::Buffer,
 }
 
 impl RunScreen {
@@ -120,6 +121,7 @@ impl RunScreen {
             areas,
             timeline_top: 0,
             timeline_steps,
+            frame: Default::default(),
         }
     }
 
@@ -156,7 +158,7 @@ impl RunScreen {
         self.toast = Some((words.into(), Instant::now()));
     }
 
-    pub fn restyle(&mut self, theme: &Theme) {
+    pub fn show_theme_name(&mut self, theme: &Theme) {
         self.say(format!("theme: {}", theme.name));
     }
 
@@ -319,5 +321,43 @@ impl RunScreen {
             _ if self.pausing => ("‖", "pausing".into(), |theme| theme.warn),
             _ => ("▶", "running".into(), |theme| theme.accent),
         }
+    }
+}
+
+// BRIDGE: what the shell calls, until this screen is rewritten.
+impl RunScreen {
+    pub fn feed(&self) -> &Feed {
+        &self.feed
+    }
+    pub fn feed_mut(&mut self) -> &mut Feed {
+        &mut self.feed
+    }
+    pub fn into_feed(self) -> Feed {
+        self.feed
+    }
+    pub fn was_driven_here(&self) -> bool {
+        self.drove
+    }
+    pub fn take_bell(&mut self) -> bool {
+        false
+    }
+    pub fn reset_view(&mut self) {
+        self.overlay = None;
+        self.cursor = None;
+        self.loaded = Loaded::default();
+    }
+    pub fn fit(
+        &mut self,
+        area: Rect,
+        theme: &Theme,
+        highlighter: &mut super::parts::highlight::Highlighter,
+    ) {
+        let mut frame = ratatui::buffer::Buffer::empty(area);
+        frame.set_style(area, theme.text);
+        self.paint(area, &mut frame, theme, highlighter);
+        self.frame = frame;
+    }
+    pub fn draw(&self, _: Rect, buffer: &mut ratatui::buffer::Buffer, _: &Theme) {
+        buffer.clone_from(&self.frame);
     }
 }

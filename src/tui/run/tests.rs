@@ -7,7 +7,7 @@ use super::*;
 use crate::app::Launch;
 use crate::domain::{Check, Spec};
 use crate::host::Dirs;
-use crate::tui::highlight::Highlighter;
+use crate::tui::parts::highlight::Highlighter;
 
 /// Runs a script in a scratch folder. `observer` hears each event with the live state after it.
 fn record(
@@ -74,7 +74,7 @@ fn hostile_text_stays_inside_its_pane_at_every_size() {
         screen.tick();
         for (width, height) in [(30, 8), (31, 60), (80, 24), (100, 9), (160, 45)] {
             let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
-            screen.draw(buffer.area, &mut buffer, &theme, &mut highlighter);
+            screen.paint(buffer.area, &mut buffer, &theme, &mut highlighter);
             assert!(
                 !buffer
                     .content

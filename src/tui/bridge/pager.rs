@@ -5,7 +5,8 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Theme, keys, layout};
+use super::keys;
+use crate::tui::{layout, theme::Theme};
 
 #[derive(Default)]
 pub struct Pager {

@@ -362,7 +362,7 @@ mod tests {
             .map(|key| format!("| `{}` | {} |\n", key.shown(), key.help))
             .collect();
         assert!(
-            include_str!("../../docs/screens.md").contains(&table),
+            include_str!("../../../docs/screens.md").contains(&table),
             "docs/screens.md should hold:\n{table}"
         );
     }

@@ -1,0 +1,224 @@
+//! Walks that lead through every screen and overlay, and sweep each on the way.
+//!
+//! A walk first waits for words that only its next scene shows, so that no scene drops out of
+//! the sweep unnoticed when a key changes. Runs are real, and only their model is scripted.
+
+use crossterm::event::KeyCode::{Down, Enter, Esc, Tab};
+use serde_json::json;
+
+use super::rig::Rig;
+use crate::app::models::{Availability, Offer, OfferSource};
+use crate::app::{Feed, Launch, cycles};
+use crate::domain::{Check, Error, Ratchet, Spec};
+use crate::lang::Checked;
+use crate::tui::fault::ScreenFault;
+use crate::tui::picker::{self, Discovery, Picker, PickerMode};
+use crate::tui::request::{JobProgress, Opening};
+use crate::tui::shell::OpenScreen;
+use crate::tui::wakeup::Wakeup;
+
+pub const ALL: [fn(&mut Rig); 6] = [picker, replay, live_run, program, prompt_cycle, comparison];
+
+/// The file that the generated edits go to.
+const FILE: &str = "漢 file";
+
+/// Fails a test named after each line of [`FILE`], until a file called `done` exists.
+const GATE: &str = r#"test -e done && exit
+printf '\377\033[31mred\033[2J\n'
+touch "漢 file"; sed 's/^/not ok - /' "漢 file"; echo; echo 'ok - the other'; echo 1..99; false"#;
+
+const PROGRAM: &str = r#"task { "Count." } state { n: 0, words: "" }
+invariant { state.n < 9 } until { state.n == 5 }"#;
+
+pub fn picker(rig: &mut Rig) {
+    let mut picker = Picker::new(rig.app.clone(), PickerMode::Start);
+    let provider = OfferSource::providers()[0];
+    let offers = (0..12).map(|_| offer(rig, provider)).collect();
+    picker.add(Discovery::Models { provider, offers });
+    rig.shell.push(OpenScreen::Picker(Box::new(picker)));
+
+    rig.sees("Which model").sweep("models");
+    rig.press(Enter).sees("What should it do?").sweep("tasks");
+    rig.press_each("own").press(Enter).paste_a_paragraph();
+    rig.press(Tab).paste_a_paragraph();
+    rig.sees("The same from a shell").sweep("goal form");
+
+    let error = Error::failed(rig.generator.paragraph()).help(rig.generator.line());
+    rig.shell.wake(Wakeup::JobEnded(Err(error)));
+    rig.sees("That did not work").sweep("error");
+}
+
+pub fn replay(rig: &mut Rig) {
+    let id = record_edits(rig, 12);
+    open_replay(rig, &id);
+
+    rig.sees("not done").sweep("ending");
+    rig.press_each("kk4").sees("of 1").sweep("diff of a step");
+    rig.press_each("3z")
+        .sees("Verifier")
+        .sweep("zoomed verifier");
+    rig.press_each("z1?").sees("any key").sweep("help");
+    rig.press(Esc).press_each("r");
+    rig.sees("Rewind to step").sweep("rewind dialog");
+
+    rig.press(Esc).press(Enter);
+    for tab in ["1", "2", "3", "4"] {
+        rig.press_each(tab).sees("next tab");
+        rig.sweep(&format!("inspector's tab {tab}"));
+    }
+    rig.press_each("/")
+        .sees("Search this page")
+        .sweep("search dialog");
+
+    let account = rig.generator.paragraph();
+    rig.shell.show_fault(ScreenFault { account });
+    rig.sees("could not be drawn")
+        .sweep_unframed("fault notice");
+}
+
+pub fn live_run(rig: &mut Rig) {
+    start_a_run_that_asks_everything(rig);
+
+    rig.sees("paused").press_each("btool:write_file");
+    rig.sees("Breakpoints").sweep("breakpoints dialog");
+    rig.press(Enter).press_each(" ");
+    rig.sees("paused at tool").sweep("proposed change");
+    rig.press_each("a")
+        .sees("Edit the call")
+        .sweep("call dialog");
+    rig.press(Esc)
+        .press_each("m/")
+        .sees("/luna")
+        .sweep("message dialog");
+    rig.press(Esc)
+        .press_each("q")
+        .sees("still live")
+        .sweep("quit dialog");
+    rig.press(Esc).press_each(" ");
+
+    rig.sees("Run this command?")
+        .sweep("question about a command");
+    rig.press_each("y")
+        .sees("│ output")
+        .sweep("running command");
+    rig.press(Esc).sees("paused").press_each(" ");
+    rig.sees("The model asks")
+        .press_each("m")
+        .paste_a_paragraph();
+    rig.sweep("answer dialog").press(Enter);
+    rig.sees("A limit is reached").press_each("y");
+    rig.sees("Raise the limit")
+        .sweep("limit dialog")
+        .press(Enter);
+
+    rig.sees("paused at tool").press_each(" ");
+    rig.sees("Ready for your review").sweep("review");
+    rig.press_each("y").sees("approved by a person");
+}
+
+pub fn program(rig: &mut Rig) {
+    let spec = Checked::source("count.loop", PROGRAM).spec.unwrap();
+    let state = json!({"n": 2, "words": rig.generator.paragraph()});
+    let replies = [rig.generator.call("set_state", state)];
+    let id = record(rig, rig.scripted(spec, &replies));
+    open_replay(rig, &id);
+
+    rig.press_each("gj3").sees("was 0").sweep("program's state");
+    rig.press(Enter).press_each("5");
+    rig.sees("Conditions").sweep("inspector's tab 5");
+}
+
+pub fn prompt_cycle(rig: &mut Rig) {
+    let grade = format!("GOAL: no\nNEXT: {}", rig.generator.paragraph());
+    let replies = vec![json!({"thought": grade}); 12];
+    let spec = rig.scripted(rig.app.spec(""), &replies);
+    let spec = cycles::on_task(&rig.app, &rig.generator.line(), spec).unwrap();
+    let id = record(rig, spec);
+    open_replay(rig, &id);
+
+    rig.press_each("gjj2").sees("cycle 1").sweep("prompt cycle");
+}
+
+pub fn comparison(rig: &mut Rig) {
+    record_edits(rig, 2);
+    record_edits(rig, 4);
+    let mut picker = Picker::new(rig.app.clone(), PickerMode::Browse);
+    picker.add(Discovery::Tasks(picker::earlier_runs(&rig.app)));
+    rig.shell.push(OpenScreen::Picker(Box::new(picker)));
+
+    rig.press(Tab).press(Down).press(Tab);
+    let words = rig.generator.line();
+    let share = Some(0.4);
+    rig.shell
+        .wake(Wakeup::JobProgressed(JobProgress { words, share }));
+    rig.sees("Comparing")
+        .sweep("stored runs under a job's progress");
+    rig.sees("Compare two runs").sweep("comparison");
+}
+
+fn offer(rig: &mut Rig, source: OfferSource) -> Offer {
+    Offer {
+        spec: format!("ollama:{}", rig.generator.line()),
+        note: rig.generator.line(),
+        recommended: rig.generator.random.bool(),
+        availability: Availability::Ready,
+        tools: true,
+        context: None,
+        size: None,
+        price: None,
+        source,
+    }
+}
+
+fn gated_spec(rig: &mut Rig) -> Spec {
+    let mut spec = rig.app.spec(&rig.generator.paragraph());
+    spec.gate = vec![Check::Command(GATE.to_owned())];
+    // Generated edits make no progress, and must not end the run for that.
+    spec.stall_patience = 0;
+    spec
+}
+
+/// Runs some edits to their end, under a ratchet that reverts a few, and returns the run's id.
+fn record_edits(rig: &mut Rig, count: usize) -> String {
+    let mut spec = gated_spec(rig);
+    spec.ratchet = Some(Ratchet::Strict);
+    spec.limits.max_steps = count as _;
+    let replies = rig.generator.edits(FILE, count);
+    record(rig, rig.scripted(spec, &replies))
+}
+
+fn record(rig: &Rig, spec: Spec) -> String {
+    let run = rig.app.start_unattended(Launch::from(spec)).unwrap();
+    run.wait().unwrap().id
+}
+
+fn open_replay(rig: &mut Rig, id: &str) {
+    let feed = Feed::replay(&rig.app.dirs, id, ".".as_ref()).unwrap();
+    rig.shell.open(Opening::run(feed));
+    rig.sees("replay");
+}
+
+/// It starts paused. It writes, runs a command that does not end, asks a question, meets its
+/// limit of steps, turns the gate green, and asks for a review.
+fn start_a_run_that_asks_everything(rig: &mut Rig) {
+    let mut spec = gated_spec(rig);
+    spec.ratchet = Some(Ratchet::Off);
+    spec.human_gate = true;
+    spec.limits.max_steps = 3;
+
+    let generator = &mut rig.generator;
+    let content = generator.paragraph();
+    let remark = generator.line().replace('\r', "");
+    let command = format!("echo start; cat '{FILE}'; sleep 3600 # {remark}");
+    let question = generator.paragraph();
+    let replies = [
+        generator.write(FILE, &content),
+        generator.call("shell", json!({"command": command})),
+        generator.call("ask_human", json!({"question": question})),
+        generator.write("done", ""),
+        json!({"thought": format!("{}\n<ready-for-review/>", generator.paragraph())}),
+    ];
+    let launch = Launch::from(rig.scripted(spec, &replies)).paused();
+    let feed = rig.app.attend(launch).unwrap();
+    rig.shell.open(Opening::run(feed));
+}
