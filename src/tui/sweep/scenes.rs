@@ -203,6 +203,8 @@ fn open_replay(rig: &mut Rig, id: &str) {
 fn start_a_run_that_asks_everything(rig: &mut Rig) {
     let mut spec = gated_spec(rig);
     spec.ratchet = Some(Ratchet::Off);
+    // The green gate prints no tests, which would count as tests that were lost.
+    spec.trust_exit = true;
     spec.human_gate = true;
     spec.limits.max_steps = 3;
 
