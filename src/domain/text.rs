@@ -6,8 +6,8 @@ mod escapes;
 
 pub use escapes::{coloured, plain, plain_keeping_tabs};
 
-/// A character that shows takes no more bytes than this on average, colours included. It bounds
-/// how much of a huge line has to be cleaned for its headline.
+/// Only the start of a huge line is cleaned for its headline. This leaves room for the widest
+/// characters, and for some colours between them.
 const BYTES_PER_SHOWN_CHARACTER: usize = 8;
 
 /// Comparing two names takes the product of their lengths, and no real name is longer than this.

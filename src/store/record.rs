@@ -8,6 +8,7 @@
 //! [`RunState`]: crate::state::RunState
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::upgrade::{self, RecordContext};
 use crate::domain::{CallStatus, Effect, Event, Record};
@@ -17,9 +18,9 @@ pub fn parse(line: &[u8], context: RecordContext) -> Option<Record> {
     let envelope = Envelope::of(line);
     let stamp = match &envelope {
         Some(envelope) => envelope.stamp,
-        None => serde_json::from_slice(line).ok()?,
+        None => from_json(line)?,
     };
-    let as_current = || serde_json::from_slice(line).ok();
+    let as_current = || from_json(line);
     let as_old = || upgrade::upgrade(line, context);
     // At most one of the two fits. The order only spares a long output from being parsed twice.
     let event = match envelope.and_then(|envelope| envelope.old_output()) {
@@ -63,7 +64,6 @@ impl Stamp {
 /// A line that is laid out as we write it, `{"seq":1,"at":2,"kind":"note","data":{...}}`, split
 /// without a look at its data.
 struct Envelope<'a> {
-    line: &'a [u8],
     stamp: Stamp,
     kind: &'a [u8],
     /// A JSON object, unless the line is damaged.
@@ -77,7 +77,6 @@ impl<'a> Envelope<'a> {
         let (kind, rest) = split_before(b'"', rest.strip_prefix(br#","kind":""#)?)?;
         let data = rest.strip_prefix(br#"","data":"#)?.strip_suffix(b"}")?;
         data.ends_with(b"}").then_some(Self {
-            line,
             stamp: Stamp { seq, at },
             kind,
             data,
@@ -105,13 +104,15 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    /// The body's text is the line's last value, so the line is closed early where it begins.
+    /// The body is the only object in the data, and its text is the line's last value. So the
+    /// line is closed early, where that text begins.
     fn request_without_text(&self) -> Option<Event> {
-        const TEXT: &[u8] = br#","text":""#;
-        let mut windows = self.line.windows(TEXT.len());
-        let text_start = windows.position(|window| window == TEXT)? + TEXT.len();
-        let closed = [&self.line[..text_start], br#""}}}"#].concat();
-        serde_json::from_slice(&closed).ok()
+        let (_, body) = split_before(b'{', self.data.strip_prefix(b"{")?)?;
+        let (_, after_keep) = split_before(b',', body)?;
+        let text = after_keep.strip_prefix(br#","text":""#)?;
+        let before_text = &self.data[..self.data.len() - text.len()];
+        let start = br#"{"kind":"requested","data":"#;
+        from_json(&[start, before_text, br#""}}}"#].concat())
     }
 
     fn call_started(&self, context: RecordContext) -> Option<Event> {
@@ -123,7 +124,7 @@ impl<'a> Envelope<'a> {
         if self.data == b"{}" {
             return Some(upgrade::call_started(context));
         }
-        let StartedCall { id, effect } = serde_json::from_slice(self.data).ok()?;
+        let StartedCall { id, effect } = from_json(self.data)?;
         Some(Event::CallStarted { id, effect })
     }
 
@@ -132,7 +133,7 @@ impl<'a> Envelope<'a> {
             return Some(upgrade::first_release_status(output));
         }
         let (status, _) = split_before(b',', self.data.strip_prefix(br#"{"status":"#)?)?;
-        serde_json::from_slice(status).ok()
+        from_json(status)
     }
 
     /// The data from the output on, if it is a finished call in the first release's layout.
@@ -149,10 +150,20 @@ fn split_before(mark: u8, bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     Some(bytes.split_at(at))
 }
 
-/// The number before the next comma, and the rest from that comma on.
-fn split_number(bytes: &[u8]) -> Option<(u64, &[u8])> {
-    let (digits, rest) = split_before(b',', bytes)?;
-    Some((str::from_utf8(digits).ok()?.parse().ok()?, rest))
+/// The number that `bytes` start with, and what follows it.
+fn split_number(mut bytes: &[u8]) -> Option<(u64, &[u8])> {
+    let mut number: u64 = 0;
+    while let [digit @ b'0'..=b'9', rest @ ..] = bytes {
+        number = number.checked_mul(10)?;
+        number = number.checked_add(u64::from(digit - b'0'))?;
+        bytes = rest;
+    }
+    Some((number, bytes))
+}
+
+/// Checking the whole for UTF-8 once is faster than letting the parser check each string.
+fn from_json<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
+    serde_json::from_str(str::from_utf8(json).ok()?).ok()
 }
 
 #[cfg(test)]
@@ -194,6 +205,22 @@ mod tests {
             skimmed_call(succeeded),
             (CallStatus::Succeeded, String::new())
         );
+    }
+
+    #[test]
+    fn a_skim_passes_over_the_text_of_a_request_and_nothing_else_of_it() {
+        let request = |model: &str, text: &str| {
+            let head = format!(r#""purpose":"act","model":"{model}","reserved":null,"tokens":3"#);
+            let data = format!(r#"{{{head},"body":{{"keep":5,"text":"{text}"}}}}"#);
+            line("requested", &data)
+        };
+        let parsed = |line: &[u8]| parse(line, RecordContext::after(&RunState::new(""))).unwrap();
+
+        let usual = request("a:b", "long");
+        let with_a_brace = request("script:/{a},b", "long");
+
+        assert_eq!(skimmed(&usual), Some(parsed(&request("a:b", ""))));
+        assert_eq!(skimmed(&with_a_brace), Some(parsed(&with_a_brace)));
     }
 
     #[test]

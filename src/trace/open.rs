@@ -10,7 +10,7 @@ use super::import;
 use crate::domain::{Context, Error, Result};
 use crate::store::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, Reader, TRACE_FORMAT};
 
-/// Converting a file needs as much room again in the temporary folder, which may be memory.
+/// Converting a file can take as much room again in the temporary folder, which may be in memory.
 const MAX_BYTES: u64 = 2 << 30;
 
 /// Opens a trace, a journal, a result or another tool's record.

@@ -1,5 +1,6 @@
 //! Git's ignore rules, as they hold in one folder. The rule nearest to a path decides.
 
+use std::fs::DirEntry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ impl IgnoreRules {
         self.0.push(read_rules(folder, IGNORE_FILE));
     }
 
-    pub fn ignore(&self, entry: &std::fs::DirEntry) -> bool {
+    pub fn ignores(&self, entry: &DirEntry) -> bool {
         if self.0.is_empty() {
             return false;
         }

@@ -162,7 +162,7 @@ impl Walker<'_> {
             return None;
         }
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if folder.rules.ignore(entry) || CACHES.contains(&shown_name.as_ref()) {
+        if folder.rules.ignores(entry) || CACHES.contains(&shown_name.as_ref()) {
             walk.ignored.push(path);
         } else if name.to_str().is_none() || (is_folder && name == BULK_FOLDER) {
             walk.skipped.push(path);

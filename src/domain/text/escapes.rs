@@ -99,7 +99,7 @@ impl Perform for Cleaner {
 
     fn csi_dispatch(&mut self, codes: &Params, marks: &[u8], is_overlong: bool, action: u8) {
         let sets_colours = action == b'm' && marks.is_empty() && !is_overlong;
-        // Codes with colons, as for a curly underline, are more than the screen can read.
+        // Codes with colons, as for a curly underline, are not plain colours.
         let is_simple = codes.iter().all(|parts| parts.len() == 1);
         if self.kept == Kept::Colours && sets_colours && is_simple {
             let codes: Vec<_> = codes.iter().flatten().map(u16::to_string).collect();

@@ -68,7 +68,7 @@ fn from_document(path: &Path) -> Result<Option<Converter>> {
     }
 
     if has_own_events {
-        // Our events say everything themselves.
+        // Nothing is added to our own events.
     } else if mini.is_recognised(&root) {
         mini.finish(&root, &mut converter);
     } else if swe::is_recognised(&root, &converter) {
