@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::converter::{Converter, TraceOrigin};
 use super::result;
-use super::step::{CallResult, ForeignStep, timestamp};
+use super::step::{ForeignResult, ForeignStep, timestamp};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{Call, CallStatus, Reply, Usage, Usd};
 use crate::store::first_release_status;
@@ -79,7 +79,7 @@ fn agent_step(step: &Value) -> ForeignStep {
         let output = content(&result["content"]);
         let status = status(step, result, &output);
         match converted.place_for_result(result["source_call_id"].as_str()) {
-            Some(place) => *place = Some(CallResult { status, output }),
+            Some(place) => *place = Some(ForeignResult { status, output }),
             // The format lets an agent observe something without having called for it.
             None => converted.reply.text += &format!("\n\n[observed] {output}"),
         }

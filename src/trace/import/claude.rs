@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::converter::{Converter, TraceOrigin};
 use super::source;
-use super::step::{CallResult, ForeignStep, Transcript, timestamp};
+use super::step::{ForeignResult, ForeignStep, ForeignTranscript, timestamp};
 use crate::domain::json::{content, list, number, text};
 use crate::domain::{Call, CallStatus, Result, Usage};
 
@@ -31,7 +31,7 @@ const FAILURE_LABEL: &str = "error: ";
 #[derive(Default)]
 pub struct ClaudeSession {
     is_recognised: bool,
-    transcript: Transcript,
+    transcript: ForeignTranscript,
     step_of_reply: HashMap<String, usize>,
     step_of_call: HashMap<String, usize>,
 }
@@ -151,15 +151,15 @@ impl ClaudeSession {
     }
 }
 
-fn call_result(block: &Value) -> CallResult {
+fn call_result(block: &Value) -> ForeignResult {
     let output = content(&block["content"]);
     if block["is_error"] != true {
         let status = CallStatus::Succeeded;
-        return CallResult { status, output };
+        return ForeignResult { status, output };
     }
     // A command's own message may open with the same label, and one is enough.
     let unlabelled = output.strip_prefix(FAILURE_LABEL).unwrap_or(&output);
-    CallResult {
+    ForeignResult {
         status: CallStatus::Failed,
         output: format!("{FAILURE_LABEL}{unlabelled}"),
     }

@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 
 use super::converter::{Converter, TraceOrigin};
-use super::step::{CallResult, ForeignStep, Transcript, timestamp};
+use super::step::{ForeignResult, ForeignStep, ForeignTranscript, timestamp};
 use crate::domain::json::{content, number, text};
 use crate::domain::{Call, Usage};
 
@@ -26,7 +26,7 @@ const MAX_STEPS_TO_A_RESULT: usize = 8;
 #[derive(Default)]
 pub struct CodexRollout {
     is_recognised: bool,
-    transcript: Transcript,
+    transcript: ForeignTranscript,
     /// The model's next output begins a new step.
     is_step_over: bool,
     model: String,
@@ -147,14 +147,14 @@ fn call(item: &Value) -> Call {
 }
 
 /// An output is JSON inside a string, text that opens with the exit code, or a list of blocks.
-fn call_result(output: &Value) -> CallResult {
+fn call_result(output: &Value) -> ForeignResult {
     let wrapped: Value = serde_json::from_str(text(output)).unwrap_or_default();
     match wrapped.get("output") {
         Some(inner) => {
             let exit_code = wrapped["metadata"]["exit_code"].as_i64();
-            CallResult::of_command(exit_code, content(inner))
+            ForeignResult::of_command(exit_code, content(inner))
         }
-        None => CallResult::of_command(exit_code_in(text(output)), content(output)),
+        None => ForeignResult::of_command(exit_code_in(text(output)), content(output)),
     }
 }
 

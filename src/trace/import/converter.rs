@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::costs::CostEstimate;
 use super::edits;
 use super::sink::{Sink, SinkLine};
-use super::step::{CallResult, ForeignStep, Transcript};
+use super::step::{ForeignResult, ForeignStep, ForeignTranscript};
 use crate::domain::{
     Author, CallStatus, Change, Ending, Event, Inner, InnerKind, Limits, ModelInfo, ModelKind,
     ModelSpec, Purpose, Reason, Record, Reply, Result, Speaker, Spec, Usage, Usd, units,
@@ -84,7 +84,7 @@ impl Converter {
         self.steps > 0
     }
 
-    pub fn write_transcript(&mut self, origin: TraceOrigin, transcript: Transcript) {
+    pub fn write_transcript(&mut self, origin: TraceOrigin, transcript: ForeignTranscript) {
         self.facts.origin = Some(origin);
         self.facts.skipped += transcript.skipped;
         for words in transcript.opening {
@@ -166,13 +166,13 @@ impl Converter {
         &mut self,
         reply: Reply,
         cost: Option<Usd>,
-        results: Vec<Option<CallResult>>,
+        results: Vec<Option<ForeignResult>>,
     ) {
         let last_answered = results.iter().rposition(Option::is_some);
         let mut after_reply = Vec::new();
         for (index, (call, result)) in reply.calls.iter().zip(results).enumerate() {
             // Results go to their calls in order, so a gap before the last one has to be filled.
-            let result = result.unwrap_or(CallResult {
+            let result = result.unwrap_or(ForeignResult {
                 status: CallStatus::Succeeded,
                 output: String::new(),
             });

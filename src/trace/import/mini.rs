@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::converter::{Converter, TraceOrigin};
-use super::step::{CallResult, ForeignStep, timestamp};
+use super::step::{ForeignResult, ForeignStep, timestamp};
 use super::swe;
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{Call, Reply, Usage};
@@ -199,7 +199,7 @@ impl MiniMessage {
         let id = id.filter(|id| step.reply.calls.iter().any(|call| call.id == *id));
         let output = words(self.content) + &content(&self.output);
         let exit_code = exit_code(&self.extra.unwrap_or_default(), &output);
-        step.answer(id.as_deref(), CallResult::of_command(exit_code, output));
+        step.answer(id.as_deref(), ForeignResult::of_command(exit_code, output));
     }
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::converter::{Converter, TraceOrigin};
-use super::step::{CallResult, ForeignStep};
+use super::step::{ForeignResult, ForeignStep};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{
     Author, Call, Ending, Event, Evidence, Purpose, Reason, Reply, StageResult, Tally, Usage, Usd,
@@ -122,12 +122,12 @@ fn call(made: &Value) -> Call {
 }
 
 /// A result has only the words of each observation, as the first release's records had.
-fn call_result(observation: &Value) -> CallResult {
+fn call_result(observation: &Value) -> ForeignResult {
     let output = match first_of(observation, &["output", "content", "result"]) {
         Value::Null => content(observation),
         inner => content(inner),
     };
-    CallResult {
+    ForeignResult {
         status: first_release_status(output.as_bytes()),
         output,
     }

@@ -11,7 +11,7 @@ pub struct ForeignStep {
     pub at: u64,
     pub reply: Reply,
     /// One for each of the reply's calls, which [`Self::add_call`] sees to.
-    pub results: Vec<Option<CallResult>>,
+    pub results: Vec<Option<ForeignResult>>,
     pub cost: Option<Usd>,
     /// Empty when the trace does not say.
     pub model: String,
@@ -22,7 +22,7 @@ pub struct ForeignStep {
     pub told: Vec<String>,
 }
 
-pub struct CallResult {
+pub struct ForeignResult {
     pub status: CallStatus,
     pub output: String,
 }
@@ -35,7 +35,7 @@ impl ForeignStep {
 
     /// The empty place for the result of the call with this id. Without an id, it is the first
     /// empty place.
-    pub fn place_for_result(&mut self, id: Option<&str>) -> Option<&mut Option<CallResult>> {
+    pub fn place_for_result(&mut self, id: Option<&str>) -> Option<&mut Option<ForeignResult>> {
         for (call, place) in self.reply.calls.iter().zip(&mut self.results) {
             if place.is_none() && id.is_none_or(|id| call.id == id) {
                 return Some(place);
@@ -45,7 +45,7 @@ impl ForeignStep {
     }
 
     /// Gives a call its result. One that no call waits for is dropped.
-    pub fn answer(&mut self, id: Option<&str>, result: CallResult) {
+    pub fn answer(&mut self, id: Option<&str>, result: ForeignResult) {
         if let Some(place) = self.place_for_result(id) {
             *place = Some(result);
         }
@@ -56,7 +56,7 @@ impl ForeignStep {
     }
 }
 
-impl CallResult {
+impl ForeignResult {
     /// The result of a command. One whose exit code was not recorded is not known to have failed.
     pub fn of_command(exit_code: Option<i64>, output: String) -> Self {
         let status = match exit_code {
@@ -82,7 +82,7 @@ pub fn timestamp(stamp: &Value) -> u64 {
 
 /// The steps of a format whose later lines can still add to an earlier step.
 #[derive(Default)]
-pub struct Transcript {
+pub struct ForeignTranscript {
     /// What the person said before the first step.
     pub opening: Vec<String>,
     pub steps: Vec<ForeignStep>,
@@ -90,7 +90,7 @@ pub struct Transcript {
     pub skipped: usize,
 }
 
-impl Transcript {
+impl ForeignTranscript {
     pub fn person_said(&mut self, words: String) {
         match self.steps.last_mut() {
             Some(step) => step.told.push(words),

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::converter::{Converter, TraceOrigin};
 use super::edits;
-use super::step::{CallResult, ForeignStep};
+use super::step::{ForeignResult, ForeignStep};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{Call, Reply, Usage};
 
@@ -74,7 +74,7 @@ fn write_step(item: &Value, observation: &Value, converter: &mut Converter) {
     let command = text(&item["action"]).trim();
     if let Some(tool) = command.split_whitespace().next() {
         step.add_call(Call::new("", tool, json!({"command": command})));
-        step.answer(None, CallResult::of_command(None, content(observation)));
+        step.answer(None, ForeignResult::of_command(None, content(observation)));
     }
     converter.write_step(step);
 }
