@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::upgrade::{self, RecordContext};
-use crate::domain::{CallStatus, Effect, Event, Record};
+use crate::domain::{CallStatus, Event, Record};
 
 /// `None` for a line that is damaged, or of a kind that this release does not know.
 pub fn parse(line: &[u8], context: RecordContext) -> Option<Record> {
@@ -116,16 +116,15 @@ impl<'a> Envelope<'a> {
     }
 
     fn call_started(&self, context: RecordContext) -> Option<Event> {
-        #[derive(Deserialize)]
-        struct StartedCall {
-            id: String,
-            effect: Effect,
-        }
         if self.data == b"{}" {
             return Some(upgrade::call_started(context));
         }
-        let StartedCall { id, effect } = from_json(self.data)?;
-        Some(Event::CallStarted { id, effect })
+        let last_field = self.data.rsplit(|byte| *byte == b',').next()?;
+        let effect = last_field.strip_prefix(br#""effect":"#)?;
+        Some(Event::CallStarted {
+            id: String::new(),
+            effect: from_json(effect.strip_suffix(b"}")?)?,
+        })
     }
 
     fn call_status(&self) -> Option<CallStatus> {
@@ -169,6 +168,7 @@ fn from_json<T: DeserializeOwned>(json: &[u8]) -> Option<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::domain::Effect;
     use crate::state::RunState;
 
     fn line(kind: &str, data: &str) -> Vec<u8> {
@@ -184,6 +184,17 @@ mod tests {
             Event::CallFinished { status, output, .. } => (status, output),
             other => panic!("{other:?}"),
         }
+    }
+
+    #[test]
+    fn a_skim_takes_the_effect_of_a_call_and_passes_over_its_id() {
+        let started = line("call_started", r#"{"id":"a,b","effect":"edits"}"#);
+        let expected = Event::CallStarted {
+            id: String::new(),
+            effect: Effect::Edits,
+        };
+
+        assert_eq!(skimmed(&started).unwrap().event, expected);
     }
 
     #[test]

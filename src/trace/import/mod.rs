@@ -56,30 +56,9 @@ fn from_document(path: &Path) -> Result<Option<Converter>> {
         root: Map::new(),
     };
     let read = document.read(&mut JsonStream::new(source::utf8_bytes(path)?));
-    let DocumentImport {
-        mut converter,
-        mini,
-        has_own_events,
-        root,
-    } = document;
-    let root = Value::Object(root);
-    if root["format"] == TRACE_FORMAT {
-        converter.facts.id = JournalHeader::from_fields(&root, path)?.run;
-    }
-
-    if has_own_events {
-        // Nothing is added to our own events.
-    } else if mini.is_recognised(&root) {
-        mini.finish(&root, &mut converter);
-    } else if swe::is_recognised(&root, &converter) {
-        swe::finish(&root, &mut converter);
-    } else if atif::is_recognised(&root, &converter) {
-        atif::finish(&root, &mut converter);
-    } else if result::is_recognised(&root, &converter) {
-        result::finish(&root, &mut converter);
-    } else {
+    let Some(mut converter) = document.finish(path)? else {
         return Ok(None);
-    }
+    };
     if read.is_err() {
         converter.remark("the file is cut off or damaged; this is what it holds up to there");
     }
@@ -129,6 +108,31 @@ impl DocumentImport {
                 Ok(())
             }
         }
+    }
+
+    /// Lets the format that the document turned out to have read the other fields.
+    fn finish(self, path: &Path) -> Result<Option<Converter>> {
+        let mut converter = self.converter;
+        let root = Value::Object(self.root);
+        if root["format"] == TRACE_FORMAT {
+            converter.facts.id = JournalHeader::from_fields(&root, path)?.run;
+        }
+        if self.has_own_events {
+            return Ok(Some(converter));
+        }
+        if self.mini.is_recognised(&root) {
+            self.mini.finish(&root, &mut converter);
+        } else if swe::is_recognised(&root, &converter) {
+            swe::finish(&root, &mut converter);
+        } else if atif::is_recognised(&root, &converter) {
+            atif::finish(&root, &mut converter);
+        } else if result::is_recognised(&root, &converter) {
+            // A result asks least of a file, so it is tried last.
+            result::finish(&root, &mut converter);
+        } else {
+            return Ok(None);
+        }
+        Ok(Some(converter))
     }
 }
 
