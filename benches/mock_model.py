@@ -115,6 +115,9 @@ class ChatEndpoint(BaseHTTPRequestHandler):
         self.conversation.replied_at = time.monotonic()
         self.wfile.write(reply)
 
+    def log_message(self, format: str, *args: object) -> None:
+        """A client may ask for routes that the mock does not have, which is no news."""
+
 
 def main() -> None:
     ChatEndpoint.conversation = Conversation(steps=int(sys.argv[1]))

@@ -1,5 +1,6 @@
 """Stored runs of a chosen size, and key presses in their replays."""
 
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
@@ -56,7 +57,8 @@ def press_in_turn(screens: Sequence[Terminal], keys: str, timed_keys: str) -> li
     """Each screen's median for the timed keys. All get each key in turn, to meet the same load."""
     samples: dict[Terminal, list[Figure]] = {screen: [] for screen in screens}
     for key in keys:
-        for screen in screens:
+        # In a fixed order, each screen would always follow the same neighbour's work.
+        for screen in random.sample(screens, len(screens)):
             took = screen.press(key)
             if key in timed_keys:
                 samples[screen].append(took)

@@ -43,13 +43,13 @@ class Terminal:
 
     def press(self, key: str) -> Figure:
         """The time to the end of the key's frame. Its processor time includes what follows."""
+        # On a busy machine a late frame may be waiting, which must not pass for this key's.
+        self.await_quiet(0)
         cpu_before = cpu_ms(self.pid)
         pressed_at = time.monotonic()
         os.write(self.descriptor, key.encode())
-        frame = self.read_until(FRAME_END)
+        self.await_change(key)
         took_ms = ms_since(pressed_at)
-        if len(frame) < EMPTY_FRAME:
-            raise Broken(f"the key {key} changed nothing on the screen")
         self.await_quiet(QUIET_AFTER_KEY_S)
         return Figure(took_ms, cpu=cpu_ms(self.pid) - cpu_before)
 
@@ -64,6 +64,13 @@ class Terminal:
             self.read(left)
         used_s = (cpu_ms(self.pid) - cpu_before) / 1000
         return Figure(100 * used_s / seconds, "% of a core")
+
+    def await_change(self, key: str) -> None:
+        """Reads to the end of a frame that changes a cell. A late empty one may come first."""
+        for _ in range(2):
+            if len(self.read_until(FRAME_END)) >= EMPTY_FRAME:
+                return
+        raise Broken(f"the key {key} changed nothing on the screen")
 
     def await_quiet(self, seconds: float) -> None:
         while self.read(seconds):
