@@ -47,10 +47,6 @@ impl Verdict {
             .filter(|stage| matches!(stage.kind, StageKind::Command | StageKind::Function))
     }
 
-    pub fn has(&self, kind: StageKind) -> bool {
-        self.stages.iter().any(|stage| stage.kind == kind)
-    }
-
     /// `passed`, or the summary of the red stage.
     pub fn summary(&self) -> String {
         match self.red() {
