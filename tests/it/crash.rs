@@ -163,6 +163,35 @@ fn a_run_with_an_unknown_event_is_not_resumed() {
     resume.gets_refused(&["cannot read", "upgrade"]);
 }
 
+/// A run that stopped at its step limit, as a later version would have written it.
+fn run_that_requires(project: &Project, entry: &str) -> RunResult {
+    let result = run_with_appended(project, "");
+    let requires = format!(r#""requires":["{entry}"]"#);
+    let text = project.journal_text(&result.run);
+    project.replace_journal(&result.run, &text.replace(r#""requires":[]"#, &requires));
+    result
+}
+
+#[test]
+fn a_run_that_requires_what_this_version_lacks_does_not_go_on() {
+    let project = Project::empty();
+    run_that_requires(&project, "time_travel");
+
+    for command in ["resume last", "fork last --at 1"] {
+        let going_on = project.spinloop(command);
+
+        going_on.is_refused(&["time_travel", "upgrade"]);
+    }
+}
+
+#[test]
+fn a_run_that_requires_what_this_version_lacks_still_replays() {
+    let project = Project::empty();
+    let result = run_that_requires(&project, "time_travel");
+
+    assert_eq!(project.replay("last"), result);
+}
+
 #[test]
 fn a_disk_that_takes_no_more_ends_the_run_with_an_error_and_whole_files() {
     let project = Project::todo("whole\n");

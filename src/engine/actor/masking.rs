@@ -77,3 +77,62 @@ impl MaskingPlan {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::{CallStatus, Purpose, Reply};
+
+    const OBSERVATION_BYTES: usize = 10_000;
+
+    fn with_observations(count: usize) -> Conversation {
+        let mut conversation = Conversation::of("The goal.");
+        for _ in 0..count {
+            conversation.apply(&Event::Replied {
+                purpose: Purpose::Act,
+                reply: Reply::saying("Let me look."),
+                cost: None,
+                ms: 0,
+            });
+            conversation.apply(&Event::CallFinished {
+                status: CallStatus::Succeeded,
+                id: String::new(),
+                output: "x".repeat(OBSERVATION_BYTES),
+                ms: 0,
+                whole: None,
+            });
+        }
+        conversation
+    }
+
+    fn masked(exchanges: usize, dropped: usize) -> Option<Event> {
+        Some(Event::Masked { exchanges, dropped })
+    }
+
+    #[test]
+    fn only_as_many_observations_are_masked_as_the_target_needs() {
+        let masking = make_room(&with_observations(5), 50_000, 35_000);
+
+        assert_eq!(masking, masked(2, 0));
+    }
+
+    #[test]
+    fn exchanges_are_left_out_only_when_masking_is_not_enough() {
+        let masking = make_room(&with_observations(3), 30_000, 1000);
+
+        assert_eq!(masking, masked(2, 2));
+    }
+
+    #[test]
+    fn a_small_saving_is_not_worth_the_cache() {
+        assert_eq!(make_room(&with_observations(2), 200_000, 100_000), None);
+    }
+
+    #[test]
+    fn the_latest_observation_is_masked_only_after_a_refusal() {
+        let conversation = with_observations(1);
+
+        assert_eq!(make_room(&conversation, 10_000, 5000), None);
+        assert_eq!(after_refusal(&conversation, 10_000), masked(1, 0));
+    }
+}

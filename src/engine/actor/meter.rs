@@ -123,3 +123,74 @@ pub fn cost(
         Billing::Unknown => billed,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CAP: u64 = 8000;
+
+    /// A dollar for each million tokens, in and out.
+    fn priced() -> Billing {
+        Billing::Priced("1,1".parse().unwrap())
+    }
+
+    fn usd(amount: &str) -> Option<Usd> {
+        Some(amount.parse().unwrap())
+    }
+
+    fn request(bytes: usize, epoch: u64) -> RequestSize {
+        let epoch = Some(epoch);
+        RequestSize { bytes, epoch }
+    }
+
+    /// It has seen 4,000 bytes of epoch 1 count as 1,000 tokens.
+    fn taught() -> Meter {
+        let usage = Usage {
+            input_tokens: 1000,
+            output_tokens: 50,
+            ..Usage::default()
+        };
+        let mut meter = Meter::default();
+        meter.learn(request(4000, 1), Some(usage));
+        meter
+    }
+
+    #[test]
+    fn the_output_cap_is_lowered_to_what_is_left() {
+        let reservation = Meter::default().fit(priced(), request(400, 1), CAP, usd("0.003"));
+
+        let expected = Reservation {
+            max_output: 2000,
+            worst_case: usd("0.003"),
+        };
+        assert_eq!(reservation, Some(expected));
+    }
+
+    #[test]
+    fn a_reply_too_short_to_be_useful_is_not_asked_for() {
+        let fit = |left| Meter::default().fit(priced(), request(400, 1), CAP, usd(left));
+
+        assert!(fit("0.002023").is_none());
+        assert!(fit("0.002024").is_some());
+    }
+
+    #[test]
+    fn an_unchanged_prefix_counts_what_it_did_before() {
+        let added_bytes = 100;
+
+        let most = taught().most_tokens(request(4000 + added_bytes, 1));
+
+        assert_eq!(most, 1000 + 50 + added_bytes as u64 + FRAMING_TOKENS);
+    }
+
+    #[test]
+    fn after_masking_every_byte_counts_as_a_token_again() {
+        assert_eq!(taught().most_tokens(request(4100, 2)), 4100 + HIDDEN_TOKENS);
+    }
+
+    #[test]
+    fn a_reply_without_usage_costs_all_that_was_reserved() {
+        assert_eq!(cost(priced(), None, None, usd("0.25")), usd("0.25"));
+    }
+}

@@ -103,3 +103,18 @@ fn every_link_in_the_manual_leads_to_a_file() {
         }
     }
 }
+
+#[test]
+fn every_source_file_that_the_manual_names_exists() {
+    let source_path = Regex::new(r"`((?:src|tests)/[\w/.-]+)`").unwrap();
+    let mut named = Vec::new();
+    for page in files_with_extension("docs", "md") {
+        let text = fs::read_to_string(page).unwrap();
+        named.extend(source_path.captures_iter(&text).map(|it| it[1].to_owned()));
+    }
+    assert!(named.len() >= 20);
+
+    named.retain(|path| !repository_path(path).exists());
+
+    assert!(named.is_empty(), "{named:?}");
+}

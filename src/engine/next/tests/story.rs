@@ -9,7 +9,7 @@ use crate::domain::{
 };
 use crate::engine::next::{Action, next};
 use crate::engine::review::Reviewer;
-use crate::state::RunState;
+use crate::state::{RunState, Timeline};
 
 /// The tests in the gate of every story.
 const TESTS: u32 = 10;
@@ -178,7 +178,9 @@ pub struct Story {
 }
 
 impl Story {
-    pub fn next(&self) -> Next {
+    /// Every row also shows that its rule does not read the timeline, which is only for showing.
+    pub fn next(mut self) -> Next {
+        self.state.timeline = Timeline::default();
         next(&self.state).into()
     }
 
