@@ -18,6 +18,7 @@ pub mod report;
 pub mod restore;
 mod start;
 pub mod stored;
+pub mod view;
 
 pub use crate::engine::{Branch, BranchKind};
 pub use config::Config;

@@ -64,7 +64,7 @@ impl Assignment {
         }
     }
 
-    pub(super) fn task(self, prompt: String) -> Task {
+    pub fn task(self, prompt: String) -> Task {
         let tags = Map::from_iter([
             ("cycle".to_owned(), json!(self.cycle)),
             ("role".to_owned(), json!(self.role)),

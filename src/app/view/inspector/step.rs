@@ -1,0 +1,233 @@
+//! One step read whole from the journal, and the page that each tab makes of it.
+
+use super::page::{PageWriter, Passage};
+use super::request::{RequestForm, SentRequest};
+use super::tab::InspectorTab;
+use crate::app::view::Viewpoint;
+use crate::app::view::program::ProgramView;
+use crate::domain::{Purpose, Reply, Result, StageResult, units};
+use crate::state::{CallDetail, Detail};
+use crate::store::Reader;
+
+pub struct InspectedStep {
+    pub step: usize,
+    detail: Detail,
+    /// In the order in which they were sent.
+    requests: Vec<(Purpose, String)>,
+}
+
+impl InspectedStep {
+    pub fn read(reader: &Reader, step: usize) -> Result<Self> {
+        Ok(Self {
+            step,
+            detail: reader.detail(step)?,
+            requests: without_retried(reader.requests(step)?),
+        })
+    }
+
+    /// The bytes that the model was last sent in this step.
+    pub fn exact_request(&self) -> Option<&str> {
+        let mut requests = self.requests.iter();
+        let (_, body) = requests.find(|(purpose, _)| *purpose == Purpose::Act)?;
+        Some(body)
+    }
+
+    pub fn page<'a>(
+        &'a self,
+        viewpoint: Viewpoint<'a>,
+        tab: InspectorTab,
+        form: RequestForm,
+    ) -> Vec<Passage<'a>> {
+        let mut page = PageWriter::default();
+        match tab {
+            InspectorTab::Request => self.write_requests(viewpoint, form, &mut page),
+            InspectorTab::Reply => match &self.detail.reply {
+                Some(reply) => write_reply(reply, &mut page),
+                None => page.aside("There is no reply in this step."),
+            },
+            InspectorTab::Calls => write_calls(&self.detail, &mut page),
+            InspectorTab::Verdict => write_verdict(&self.detail, &mut page),
+            InspectorTab::State => match ProgramView::of_step(viewpoint, self.step, &self.detail) {
+                Some(program) => write_program(program, &mut page),
+                None => page.aside("Only a .loop program has state."),
+            },
+        }
+        page.passages
+    }
+
+    fn write_requests(&self, viewpoint: Viewpoint, form: RequestForm, page: &mut PageWriter) {
+        if self.requests.is_empty() {
+            page.aside(match self.step {
+                0 => "Nothing is sent before the first step.",
+                _ => "This record does not hold the request.",
+            });
+        }
+        // A step's summary counts the tokens of the actor's request, and of no other.
+        let context = viewpoint.summary(self.step).context;
+        for (purpose, body) in &self.requests {
+            let is_counted = *purpose == Purpose::Act && context > 0;
+            let request = SentRequest {
+                purpose: *purpose,
+                body,
+                tokens: is_counted.then_some(context),
+            };
+            request.write(form, page);
+        }
+    }
+}
+
+/// Keeps the last request of each purpose, which is the one that was answered.
+fn without_retried(requests: Vec<(Purpose, String)>) -> Vec<(Purpose, String)> {
+    let mut kept: Vec<(Purpose, String)> = Vec::new();
+    for (purpose, body) in requests {
+        kept.retain(|(earlier, _)| *earlier != purpose);
+        kept.push((purpose, body));
+    }
+    kept
+}
+
+fn write_reply(reply: &Reply, page: &mut PageWriter) {
+    let mut usage = match reply.usage {
+        Some(usage) => format!(
+            "{} tokens in ({} cached), {} out",
+            usage.input_tokens, usage.cached_tokens, usage.output_tokens
+        ),
+        None => "No usage was reported".to_owned(),
+    };
+    if reply.cut_off {
+        usage.push_str("; cut off at the token limit");
+    }
+    page.aside(usage);
+
+    page.section("Thinking", "", &reply.thinking);
+    match &reply.raw {
+        Some(raw) => page.section("Text", "as it arrived", raw),
+        None => page.section("Text", "", &reply.text),
+    }
+    for call in &reply.calls {
+        let title = format!("Call {}", call.name);
+        page.section(&title, &call.id, &format!("{:#}", call.arguments));
+    }
+    if let Some(native) = &reply.native {
+        let title = "Reasoning that goes back to the model";
+        page.section(title, "", &native.data.to_string());
+    }
+}
+
+fn write_calls<'a>(detail: &'a Detail, page: &mut PageWriter<'a>) {
+    if detail.calls.is_empty() && detail.inner.is_empty() {
+        page.aside("This step made no call.");
+    }
+    for inner in &detail.inner {
+        page.section(inner.kind.label(), "inside the agent", &inner.text);
+    }
+    for made in &detail.calls {
+        write_call(made, page);
+    }
+}
+
+fn write_call<'a>(made: &'a CallDetail, page: &mut PageWriter<'a>) {
+    page.heading(&made.call.name, &units::duration(made.ms));
+    page.outline(None, &made.call.arguments, 0);
+    if let Some(whole) = &made.whole {
+        page.heading("Observation", "the model saw only its head and tail");
+        page.output(whole);
+    } else {
+        page.heading("Observation", "");
+        page.output(made.output.as_deref().unwrap_or("(not run)"));
+    }
+}
+
+fn write_verdict<'a>(detail: &'a Detail, page: &mut PageWriter<'a>) {
+    match &detail.verdict {
+        Some(verdict) => {
+            for stage in &verdict.stages {
+                write_stage(stage, page);
+            }
+        }
+        None => page.aside("The gate did not run in this step."),
+    }
+    for remark in &detail.remarks {
+        page.section(remark.label, "", &remark.text);
+    }
+    for told in &detail.told {
+        page.section("The model was told", "", told);
+    }
+}
+
+fn write_stage<'a>(stage: &'a StageResult, page: &mut PageWriter<'a>) {
+    let mark = if stage.passed { "✓" } else { "✗" };
+    // A summary would cut an objection short.
+    let result = stage.objection.clone().unwrap_or_else(|| stage.summary());
+    page.heading(
+        &format!("{mark} {}", stage.name),
+        &format!("{result} · {}", units::duration(stage.ms)),
+    );
+    page.output(&stage.output);
+}
+
+fn write_program<'a>(program: ProgramView<'a>, page: &mut PageWriter<'a>) {
+    page.heading("State", "● marks what this step changed");
+    let fields = program.fields.into_iter();
+    page.passages.extend(fields.map(Passage::State));
+
+    page.heading("Conditions", "");
+    let conditions = program.conditions.into_iter();
+    page.passages.extend(conditions.map(Passage::Condition));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::app::view::sketch::Sketch;
+
+    fn page_of<'a>(
+        inspected: &'a InspectedStep,
+        sketch: &'a Sketch,
+        tab: InspectorTab,
+    ) -> Vec<Passage<'a>> {
+        inspected.page(sketch.replayed(), tab, RequestForm::Readable)
+    }
+
+    fn first_step(sketch: &Sketch) -> InspectedStep {
+        InspectedStep {
+            step: 1,
+            detail: sketch.replayed().detail(1).unwrap().clone(),
+            requests: Vec::new(),
+        }
+    }
+
+    #[test]
+    fn of_a_retried_request_only_the_last_try_is_kept() {
+        let request = |purpose, body: &str| (purpose, body.to_owned());
+        let sent = vec![
+            request(Purpose::Act, "first"),
+            request(Purpose::Act, "second"),
+            request(Purpose::Judge, "judge"),
+        ];
+
+        assert_eq!(without_retried(sent.clone()), sent[1..]);
+    }
+
+    #[test]
+    fn every_tab_of_an_empty_step_says_why_it_is_empty() {
+        let sketch = Sketch::new().step();
+        let inspected = first_step(&sketch);
+
+        for tab in <InspectorTab as strum::VariantArray>::VARIANTS {
+            let page = page_of(&inspected, &sketch, *tab);
+            assert!(matches!(page[..], [Passage::Aside(_)]), "{tab}: {page:?}");
+        }
+    }
+
+    #[test]
+    fn the_calls_show_the_whole_output_of_which_the_model_saw_a_part() {
+        let sketch = Sketch::new().step().asked_to_read(&["log"]);
+        let mut inspected = first_step(&sketch);
+        inspected.detail.calls[0].output = Some("a … z".into());
+        inspected.detail.calls[0].whole = Some("a to z".into());
+
+        let page = page_of(&inspected, &sketch, InspectorTab::Calls);
+        assert_eq!(page.last(), Some(&Passage::Output("a to z")));
+    }
+}

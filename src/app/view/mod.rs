@@ -1,0 +1,31 @@
+//! What is shown of a run, as plain data that any front end can draw.
+//!
+//! A view decides what there is to say. Colours, glyphs, widths and scrolling are the front
+//! end's. Every view is a pure function of a [`Viewpoint`], and lays out only the steps that it
+//! is asked for, so a long run costs little more to show than a short one.
+//!
+//! What reads from the disk takes a `Feed` or a `Reader`, and nothing else here does. A front end
+//! calls those functions before it draws.
+
+pub mod activity;
+pub mod branch;
+pub mod card;
+pub mod changes;
+pub mod cost;
+pub mod details;
+pub mod failures;
+mod files;
+pub mod history;
+pub mod inspector;
+pub mod phases;
+pub mod program;
+pub mod search;
+#[cfg(test)]
+mod sketch;
+pub mod status;
+pub mod timeline;
+pub mod verdict_steps;
+pub mod verifier;
+mod viewpoint;
+
+pub use viewpoint::{Cursor, StepName, Viewpoint};
