@@ -11,7 +11,6 @@
 //! `compare`), which use `parts` and `layout`. A screen answers the shell with a `request`.
 
 mod abilities;
-mod bridge;
 mod compare;
 mod event_loop;
 mod fault;

@@ -12,6 +12,9 @@ use crate::tui::theme::Theme;
 /// Taller than any terminal, and so far below `u16::MAX` that heights can be added up.
 const MAX_ROWS: u16 = 1000;
 
+/// The top and the bottom of a frame.
+pub const FRAME_ROWS: usize = 2;
+
 /// The bands that every screen has.
 pub struct ScreenAreas {
     pub header: Rect,

@@ -1,258 +1,254 @@
-//! The box in which the person types or confirms something, and what each answer does.
+//! The box in which the person types or confirms something.
+//!
+//! It only collects the text. What the text then does is for [`super::steering`] to say.
 
+use crossterm::event::Event;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::text::Line;
 
-use super::{Inspector, Overlay, RunScreen};
-use crate::app::{BranchKind, Launch, breakpoints};
-use crate::domain::{Answer, Context, Directive, Error, Limits, Result, Spec};
+use crate::app::{App, BranchKind};
+use crate::domain::Error;
+use crate::tui::key::Key;
+use crate::tui::layout::{self, FRAME_ROWS, Focus, Hint, Popup, span};
+use crate::tui::parts::editor::TextField;
+use crate::tui::slash;
+use crate::tui::theme::Theme;
 
-use crate::tui::layout::{self, span};
-use crate::tui::parts::editor::TextField as Editor;
-use crate::tui::slash::{self, Slash};
-use crate::tui::{request::ScreenRequest as Go, theme::Theme};
+/// With a free column on each side, this fills a terminal of 80.
+const WIDTH: u16 = 78;
 
-pub enum Kind {
+/// A longer text scrolls inside the field.
+const MAX_FIELD_ROWS: usize = 10;
+
+/// The field has a frame of its own, with a border and a column of padding on each side.
+const FRAME_COLUMNS: usize = 4;
+
+pub struct Dialog {
+    kind: DialogKind,
+    title: String,
+    about: String,
+    field: TextField,
+    /// The slash commands that the text could become.
+    suggestions: Vec<String>,
+    error: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DialogKind {
     Message,
     Answer,
     Refuse,
-    Skip,
+    SkipCall,
     EditCall,
     EditState,
     Breakpoints,
     Limits,
-    /// With the inspector to go back to.
-    Search(Option<Box<Inspector>>),
+    Search,
     Export,
     Branch {
         step: usize,
-        rewind: bool,
+        kind: BranchKind,
     },
+    /// The only kind without a field.
     Quit,
 }
 
-pub struct Dialog {
-    pub kind: Kind,
-    title: String,
-    about: String,
-    pub editor: Editor,
-    pub hints: Vec<String>,
-    pub error: Option<String>,
+pub enum DialogOutcome {
+    StillOpen,
+    Cancelled,
+    Confirmed(Submission),
+}
+
+pub struct Submission {
+    pub kind: DialogKind,
+    pub text: String,
+    pub urgency: Urgency,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Urgency {
+    AtTheNextStep,
+    /// A message for which the model's reply is interrupted.
+    Now,
 }
 
 impl Dialog {
-    pub fn new(kind: Kind, title: &str, about: &str, initial: &str) -> Self {
+    pub fn new(kind: DialogKind, title: &str) -> Self {
         let placeholder = match kind {
-            Kind::Branch { .. } => "a hint for the model, if you have one",
-            Kind::Refuse | Kind::Skip => "a note for the model, if you have one",
-            Kind::Message => "a message, or / for commands",
+            DialogKind::Branch { .. } => "a hint for the model, if you have one",
+            DialogKind::Refuse | DialogKind::SkipCall => "a note for the model, if you have one",
+            DialogKind::Message => "a message, or / for commands",
             _ => "",
         };
         Self {
             kind,
-            title: title.into(),
-            about: about.into(),
-            editor: Editor::new(initial, placeholder),
-            hints: Vec::new(),
+            title: title.to_owned(),
+            about: String::new(),
+            field: TextField::new("", placeholder),
+            suggestions: Vec::new(),
             error: None,
         }
     }
 
-    pub fn draw(
-        &mut self,
-        area: Rect,
-        buffer: &mut Buffer,
-        theme: &Theme,
-    ) -> Vec<(&'static str, &'static str)> {
-        let width = area.width.min(80) as usize - 6;
-        let above = layout::wrap(&self.about, width, theme.text);
-        let mut below: Vec<_> = self
-            .hints
-            .iter()
-            .map(|hint| span(hint, theme.dim).into())
-            .collect();
-        below.extend(
-            self.error
-                .iter()
-                .flat_map(|error| layout::wrap(error, width, theme.fail)),
-        );
-        let rows = if matches!(self.kind, Kind::Quit) {
-            0
-        } else {
-            self.editor.rows(width - 4).min(10) + 2
-        };
-        let inner = layout::popup(
-            area,
-            buffer,
-            (78, above.len() + rows + below.len() + 2),
-            &self.title,
-            theme.accent,
-            theme,
-        );
-        let [top, field, bottom] = inner.layout(&Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length(rows as u16),
-            Constraint::Length(below.len() as u16),
-        ]));
-        layout::lines(above, top, buffer);
-        crate::tui::bridge::draw_editor(
-            &mut self.editor,
-            layout::frame("".into(), theme.border, field, buffer),
-            buffer,
-            true,
-            theme,
-        );
-        layout::lines(below, bottom, buffer);
-        match self.kind {
-            Kind::Quit => vec![("y", "cancel the run and quit"), ("n", "stay")],
-            Kind::Message => vec![
-                ("enter", "send at the next step"),
-                ("ctrl-n", "send now"),
-                ("alt-enter", "new line"),
-                ("tab", "complete"),
-                ("esc", "cancel"),
-            ],
-            Kind::Branch { rewind: true, .. } => {
-                vec![("enter", "rewind, and pause there"), ("esc", "cancel")]
+    /// Sets the words above the field.
+    pub fn about(mut self, about: &str) -> Self {
+        self.about = about.to_owned();
+        self
+    }
+
+    /// Sets the text that the field starts with.
+    pub fn holding(mut self, text: &str) -> Self {
+        self.field.set(text);
+        self
+    }
+
+    /// Shows why the text was refused, until it is next edited.
+    pub fn show_error(&mut self, error: &Error) {
+        self.error = Some(error.to_string());
+    }
+
+    pub fn input(&mut self, event: &Event, app: &App) -> DialogOutcome {
+        if self.kind == DialogKind::Quit {
+            return self.answer_to_quit(event);
+        }
+        let is_message = self.kind == DialogKind::Message;
+        match Key::of(event) {
+            Some(Key::Esc | Key::Ctrl('c')) => return DialogOutcome::Cancelled,
+            Some(Key::Enter) => return self.confirmed(Urgency::AtTheNextStep),
+            Some(Key::Ctrl('n')) if is_message => return self.confirmed(Urgency::Now),
+            Some(Key::Tab) if is_message => {
+                slash::complete(&mut self.field);
             }
-            Kind::Branch { rewind: false, .. } => {
-                vec![("enter", "fork, and pause there"), ("esc", "cancel")]
+            _ => {
+                self.field.input(event);
+                self.error = None;
+            }
+        }
+        if is_message {
+            self.suggestions = slash::hints(app, &self.field.text());
+        }
+        DialogOutcome::StillOpen
+    }
+
+    /// The keys that asked to quit also confirm it, so pressing one twice gets out.
+    fn answer_to_quit(&self, event: &Event) -> DialogOutcome {
+        match Key::of(event) {
+            Some(Key::Char('y' | 'q') | Key::Enter | Key::Ctrl('c')) => {
+                self.confirmed(Urgency::Now)
+            }
+            _ if event.is_key() => DialogOutcome::Cancelled,
+            _ => DialogOutcome::StillOpen,
+        }
+    }
+
+    fn confirmed(&self, urgency: Urgency) -> DialogOutcome {
+        DialogOutcome::Confirmed(Submission {
+            kind: self.kind,
+            text: self.field.text(),
+            urgency,
+        })
+    }
+
+    pub fn fit(&mut self, area: Rect, theme: &Theme) {
+        let contents = self.contents(area, theme);
+        let inside = layout::popup_inside(area, WIDTH, contents.height());
+        let [_above, field, _below] = contents.split(inside);
+        self.field.fit(layout::inside(field));
+    }
+
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let contents = self.contents(area, theme);
+        let popup = Popup {
+            heading: &self.title,
+            style: theme.accent,
+            width: WIDTH,
+            height: contents.height(),
+        };
+        let [above, field, below] = contents.split(popup.draw(area, buffer, theme));
+
+        layout::draw_lines(contents.above, above, buffer);
+        let field = layout::draw_frame(Line::default(), theme.border, field, buffer);
+        self.field.draw(field, buffer, Focus::Here, theme);
+        layout::draw_lines(contents.below, below, buffer);
+    }
+
+    fn contents(&self, area: Rect, theme: &Theme) -> DialogContents {
+        // The width inside a popup does not depend on its height.
+        let width = usize::from(layout::popup_inside(area, WIDTH, FRAME_ROWS).width);
+
+        let mut below = Vec::new();
+        for suggestion in &self.suggestions {
+            below.push(span(suggestion, theme.dim).into());
+        }
+        if let Some(error) = &self.error {
+            below.extend(layout::wrap(error, width, theme.fail));
+        }
+        DialogContents {
+            above: layout::wrap(&self.about, width, theme.text),
+            field_rows: self.field_rows(width),
+            below,
+        }
+    }
+
+    fn field_rows(&self, width: usize) -> usize {
+        if self.kind == DialogKind::Quit {
+            return 0;
+        }
+        let text_rows = self.field.rows(width.saturating_sub(FRAME_COLUMNS));
+        text_rows.min(MAX_FIELD_ROWS) + FRAME_ROWS
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        let new_line = Hint::new(Key::AltEnter, "new line");
+        let cancel = Hint::new(Key::Esc, "cancel");
+        match self.kind {
+            DialogKind::Quit => vec![
+                Hint::new(Key::Char('y'), "cancel the run and quit"),
+                Hint::new(Key::Char('n'), "stay"),
+            ],
+            DialogKind::Message => vec![
+                Hint::new(Key::Enter, "send at the next step"),
+                Hint::new(Key::Ctrl('n'), "send now"),
+                new_line,
+                Hint::new(Key::Tab, "complete"),
+                cancel,
+            ],
+            DialogKind::Branch { kind, .. } => {
+                let words = match kind {
+                    BranchKind::Rewind => "rewind, and pause there",
+                    BranchKind::Fork => "fork, and pause there",
+                };
+                vec![Hint::new(Key::Enter, words), cancel]
             }
             _ => vec![
-                ("alt-enter", "new line"),
-                ("ctrl-u", "clear"),
-                ("enter", "confirm"),
-                ("esc", "cancel"),
+                new_line,
+                Hint::new(Key::Ctrl('u'), "clear"),
+                Hint::new(Key::Enter, "confirm"),
+                cancel,
             ],
         }
     }
 }
 
-impl RunScreen {
-    /// An error leaves the dialog open, with what was typed.
-    pub(super) fn submit(&mut self, kind: &mut Kind, typed: String, at_once: bool) -> Result<Go> {
-        let json = || serde_json::from_str(&typed).or_input("that is not JSON");
-        let command = match kind {
-            Kind::Quit => return Ok(Go::Quit),
-            Kind::Message => return self.message(typed, at_once),
-            Kind::Answer => Directive::Answer(Answer::Text(typed)),
-            Kind::Refuse => Directive::Answer(Answer::No(typed)),
-            Kind::Skip => Directive::SkipCall(typed),
-            Kind::EditCall => Directive::EditCall(json()?),
-            Kind::EditState => {
-                let (fields, state) = (json()?, self.state());
-                state
-                    .spec
-                    .program
-                    .iter()
-                    .try_for_each(|program| program.update(&state.vars, &fields).map(drop))
-                    .map_err(Error::input)?;
-                Directive::SetState(fields)
-            }
-            Kind::Breakpoints => {
-                let breakpoints = breakpoints::parse(&typed, &self.state().spec)?;
-                self.say(format!(
-                    "{} set",
-                    crate::domain::units::plural(breakpoints.len(), "breakpoint")
-                ));
-                self.queued_breakpoints = Some(breakpoints.clone());
-                Directive::SetBreakpoints(breakpoints)
-            }
-            Kind::Limits => {
-                let mut limits = Limits {
-                    budget: None,
-                    timeout_ms: None,
-                    ..self.state().spec.limits
-                };
-                typed
-                    .split_whitespace()
-                    .try_for_each(|condition| limits.apply(condition))
-                    .map_err(Error::input)?;
-                Spec {
-                    limits,
-                    ..self.state().spec.clone()
-                }
-                .validate()?;
-                self.feed.send(Directive::SetLimits(limits))?;
-                self.queued_limits = Some(limits);
-                if self.is_running() {
-                    self.say("the new limits apply when the phase in flight ends");
-                }
-                match self.question() {
-                    Some(crate::domain::Question::Limit(_)) => Directive::Answer(Answer::Yes),
-                    _ => return Ok(Go::Nothing),
-                }
-            }
-            Kind::Search(inspector) => {
-                (self.query, self.overlay) = (typed, inspector.take().map(Overlay::Inspector));
-                return self.find(true).map(|()| Go::Nothing);
-            }
-            Kind::Export if std::path::Path::new(&typed).exists() => {
-                return Err(Error::input("that file exists; choose another name"));
-            }
-            Kind::Export => {
-                crate::trace::save(self.feed.reader(), typed.as_ref())?;
-                self.say(format!("wrote {typed}"));
-                return Ok(Go::Nothing);
-            }
-            Kind::Branch { step, rewind } => {
-                let kind = if *rewind {
-                    BranchKind::Rewind
-                } else {
-                    BranchKind::Fork
-                };
-                let launch = self.feed.branch(*step, kind).with_message(typed);
-                return Ok(Go::Launch(Box::new(launch.paused())));
-            }
-        };
-        self.feed.send(command).map(|()| Go::Nothing)
+struct DialogContents {
+    above: Vec<Line<'static>>,
+    /// With the field's frame.
+    field_rows: usize,
+    below: Vec<Line<'static>>,
+}
+
+impl DialogContents {
+    fn height(&self) -> usize {
+        self.above.len() + self.field_rows + self.below.len() + FRAME_ROWS
     }
 
-    pub(super) fn resumed(&self, message: Option<String>, paused: bool) -> Box<Launch> {
-        let launch = self.feed.resume().with_message(message.unwrap_or_default());
-        Box::new(if paused { launch.paused() } else { launch })
-    }
-
-    fn message(&mut self, typed: String, at_once: bool) -> Result<Go> {
-        let text = match slash::parse(&self.app, &typed).transpose()? {
-            None if typed.is_empty() => return Ok(Go::Nothing),
-            None if !self.feed.is_live() => {
-                return Ok(Go::Launch(self.resumed(Some(typed), false)));
-            }
-            None => typed,
-            Some(Slash::Menu) => {
-                return Err(Error::input(
-                    "type one of these names after a slash, and then the task",
-                ));
-            }
-            Some(Slash::Utility { model, task }) if self.feed.is_live() && model.is_empty() => {
-                self.feed.send(Directive::Message(task))?;
-                return Ok(Go::ChooseModel(crate::tui::request::ModelUse::Switch));
-            }
-            Some(Slash::Utility { model, task }) if self.feed.is_live() => self
-                .feed
-                .send(Directive::SwitchModel(model))
-                .map(|()| task)?,
-            Some(command) => {
-                self.feed.check_can_branch()?;
-                let spec = Spec {
-                    model: self.state().model.spec.to_string(),
-                    program: None,
-                    session: None,
-                    cycles: None,
-                    ..self.state().spec.clone()
-                };
-                return Ok(slash::launch(&self.app, command, spec)?
-                    .map_or(Go::Nothing, |launch| Go::Launch(Box::new(launch))));
-            }
-        };
-        self.feed.send(Directive::Message(text))?;
-        // Interrupting a command or the gate would only delay the message.
-        match at_once && self.state().in_flight.is_some() {
-            true => self.feed.send(Directive::Interrupt)?,
-            false if self.is_running() => self.say("the model gets it at its next step"),
-            false => {}
-        }
-        Ok(Go::Nothing)
+    /// On a short screen the words above the field give way first.
+    fn split(&self, inside: Rect) -> [Rect; 3] {
+        inside.layout(&Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(layout::rows(self.field_rows)),
+            Constraint::Length(layout::rows(self.below.len())),
+        ]))
     }
 }

@@ -1,414 +1,200 @@
-//! Everything about one step, in tabs: the exact request, the reply, the calls, the verdict and the state.
+//! The inspector, which takes the panes' place to show the whole of one step.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use serde_json::Value;
+use ratatui::text::{Line, Span};
+use strum::VariantArray;
 
-use super::verifier;
-use crate::domain::{Purpose, Result, units};
-use crate::state::{Detail, RunState};
-use crate::store::Reader;
-use crate::tui::Theme;
-use crate::tui::bridge::pager::Pager;
-use crate::tui::layout;
+use super::{program, tabs};
+use crate::app::Feed;
+use crate::app::view::Viewpoint;
+use crate::app::view::inspector::{InspectedStep, InspectorTab, Passage, RequestForm};
+use crate::domain::Result;
+use crate::tui::key::{Key, Movement, Seek};
+use crate::tui::layout::{self, Hint, span};
+use crate::tui::parts::pager::Pager;
+use crate::tui::theme::Theme;
 
-pub const TABS: [&str; 5] = ["Request", "Reply", "Calls", "Verdict", "State"];
-pub const CALLS: usize = 2;
-pub const VERDICT: usize = 3;
-/// The fields in which the wire formats keep the conversation.
-const HISTORY: [&str; 3] = ["messages", "input", "contents"];
+const TABS: &[InspectorTab] = InspectorTab::VARIANTS;
+const COLUMNS_PER_LEVEL: usize = 2;
 
 pub struct Inspector {
-    pub tab: usize,
-    step: usize,
-    detail: Detail,
-    requests: Vec<(Purpose, String)>,
-    /// Shows the request's bytes as they are.
-    raw: bool,
-    /// With the tab, view and theme that it was made for.
-    page: Option<((usize, bool, String), Pager)>,
+    inspected: InspectedStep,
+    tab: InspectorTab,
+    form: RequestForm,
+    pager: Pager,
+    /// A page can be megabytes long, so it is written again only when this has changed.
+    written_for: Option<PageChoice>,
+}
+
+#[derive(PartialEq)]
+struct PageChoice {
+    tab: InspectorTab,
+    form: RequestForm,
+    theme: String,
+}
+
+/// What a key in the inspector asks of the screen that holds it.
+pub enum InspectorRequest {
+    Close,
+    Quit,
+    /// Moves the cursor, and inspects the step that it lands on.
+    Move(Movement),
+    Search,
+    Find(Seek),
+    Copy(String),
+    NextTheme,
 }
 
 impl Inspector {
-    pub fn open(reader: &Reader, step: usize, tab: usize) -> Result<Self> {
+    pub fn open(feed: &Feed, step: usize, tab: InspectorTab) -> Result<Self> {
         Ok(Self {
+            inspected: InspectedStep::read(feed.reader(), step)?,
             tab,
-            step,
-            detail: reader.detail(step)?,
-            requests: reader.requests(step)?,
-            raw: false,
-            page: None,
+            form: RequestForm::Readable,
+            pager: Pager::default(),
+            written_for: None,
         })
     }
 
-    pub fn pager(&mut self) -> Option<&mut Pager> {
-        self.page.as_mut().map(|(_, pager)| pager)
+    /// Shows the same tab of another step.
+    pub fn turn_to(&mut self, feed: &Feed, step: usize) -> Result<()> {
+        *self = Self::open(feed, step, self.tab)?;
+        Ok(())
     }
 
-    pub fn key(&mut self, key: &str) {
+    pub fn press(&mut self, key: Key) -> Option<InspectorRequest> {
+        Some(match key {
+            Key::Esc | Key::Enter | Key::Char('q') => InspectorRequest::Close,
+            Key::Ctrl('c') => InspectorRequest::Quit,
+            Key::Char('[') => InspectorRequest::Move(Movement::Up),
+            Key::Char(']') => InspectorRequest::Move(Movement::Down),
+            Key::Char('/') => InspectorRequest::Search,
+            Key::Char('n') => InspectorRequest::Find(Seek::Forwards),
+            Key::Char('N') => InspectorRequest::Find(Seek::Backwards),
+            Key::Char('y') => InspectorRequest::Copy(self.text_to_copy()),
+            Key::Char('t') => InspectorRequest::NextTheme,
+            _ => {
+                self.browse(key);
+                return None;
+            }
+        })
+    }
+
+    fn browse(&mut self, key: Key) {
+        if let Some(tab) = tabs::chosen_by(key, TABS, self.tab) {
+            self.tab = tab;
+            return;
+        }
         match key {
-            "tab" | "right" | "l" => self.tab = (self.tab + 1) % TABS.len(),
-            "shift-tab" | "left" | "h" => self.tab = (self.tab + TABS.len() - 1) % TABS.len(),
-            "x" => self.raw = !self.raw,
-            _ => match key.parse::<usize>() {
-                Ok(number @ 1..=5) => self.tab = number - 1,
-                _ => self.pager().into_iter().for_each(|pager| pager.scroll(key)),
-            },
+            Key::Right | Key::Char('l') => self.browse(Key::Tab),
+            Key::Left | Key::Char('h') => self.browse(Key::ShiftTab),
+            Key::Char('x') => self.form = self.other_form(),
+            _ => self.pager.press(key),
         }
     }
 
-    /// What `y` copies. For the request that is its exact bytes.
-    pub fn text(&mut self) -> String {
-        let exact = self
-            .requests
-            .iter()
-            .rfind(|(purpose, _)| *purpose == Purpose::Act && self.tab == 0)
-            .map(|(_, body)| body.clone());
-        exact
-            .or_else(|| self.pager().map(|pager| pager.plain()))
-            .unwrap_or_default()
+    fn other_form(&self) -> RequestForm {
+        match self.form {
+            RequestForm::Readable => RequestForm::ExactBytes,
+            RequestForm::ExactBytes => RequestForm::Readable,
+        }
     }
 
-    pub fn draw(
-        &mut self,
-        area: Rect,
-        buffer: &mut Buffer,
-        theme: &Theme,
-        state: &RunState,
-    ) -> Vec<(&'static str, &'static str)> {
-        let mut title = layout::title(
-            &if self.step == 0 {
-                "Start".into()
-            } else {
-                format!("Step {}", self.step)
-            },
-            theme.accent.bold(),
-        );
-        title.extend(
-            layout::tabs(
-                TABS.iter()
-                    .zip(1..)
-                    .map(|(name, number)| format!("{number} {name}")),
-                self.tab,
-                theme,
-            )
-            .spans,
-        );
-        let inner = layout::frame(title, theme.accent, area, buffer);
-        let wanted = (self.tab, self.raw, theme.name.clone());
-        if self.page.as_ref().is_none_or(|(made, _)| *made != wanted) {
-            let mut page = Page {
-                pager: Pager::default(),
-                theme,
+    /// Scrolls to the next row that holds `query`, and says whether there is one.
+    pub fn find(&mut self, query: &str, seek: Seek) -> bool {
+        self.pager.find(query, seek)
+    }
+
+    /// A request is copied as its exact bytes in either form, so that it can be sent again.
+    fn text_to_copy(&self) -> String {
+        match self.inspected.exact_request() {
+            Some(request) if self.tab == InspectorTab::Request => request.to_owned(),
+            _ => self.pager.plain_text(),
+        }
+    }
+
+    pub fn fit(&mut self, area: Rect, viewpoint: Viewpoint, theme: &Theme) {
+        let wanted = Some(PageChoice {
+            tab: self.tab,
+            form: self.form,
+            theme: theme.name.clone(),
+        });
+        if self.written_for != wanted {
+            let passages = self.inspected.page(viewpoint, self.tab, self.form);
+            self.pager = written(passages, layout::inside_width(area), theme);
+            self.written_for = wanted;
+        }
+        self.pager.fit(layout::inside(area));
+    }
+
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let inside = layout::draw_frame(self.title(theme), theme.accent, area, buffer);
+        self.pager.draw(inside, buffer, theme);
+    }
+
+    fn title(&self, theme: &Theme) -> Line<'static> {
+        let name = match self.inspected.step {
+            0 => "Start".to_owned(),
+            step => format!("Step {step}"),
+        };
+        let numbered = |(tab, number)| format!("{number} {tab}");
+        let names = TABS.iter().zip(1..).map(numbered);
+
+        let mut title = layout::title(&name, theme.accent.bold());
+        title.extend(layout::tabs(names, self.tab as usize, theme).spans);
+        title
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        let mut hints = vec![
+            Hint::new(Key::Tab, "next tab"),
+            Hint::pair(Key::Char('j'), Key::Char('k'), "scroll"),
+        ];
+        if self.tab == InspectorTab::Request {
+            let other_form = match self.other_form() {
+                RequestForm::Readable => "readable",
+                RequestForm::ExactBytes => "exact bytes",
             };
-            match self.tab {
-                0 => page.requests(self, state),
-                1 => page.reply(&self.detail),
-                CALLS => page.calls(&self.detail),
-                VERDICT => page.verdict(&self.detail),
-                _ => page.state(self, state, inner.width as usize),
-            }
-            self.page = Some((wanted, page.pager));
+            hints.push(Hint::new(Key::Char('x'), other_form));
         }
-        self.pager()
-            .into_iter()
-            .for_each(|pager| pager.draw(inner, buffer, theme));
-        let raw =
-            (self.tab == 0).then_some(("x", if self.raw { "readable" } else { "exact bytes" }));
-        [("tab", "next tab"), ("j k", "scroll")]
-            .into_iter()
-            .chain(raw)
-            .chain([
-                ("[ ]", "step"),
-                ("/", "search"),
-                ("y", "copy"),
-                ("esc", "back"),
-            ])
-            .collect()
+        hints.extend([
+            Hint::pair(Key::Char('['), Key::Char(']'), "step"),
+            Hint::new(Key::Char('/'), "search"),
+            Hint::new(Key::Char('y'), "copy"),
+            Hint::new(Key::Esc, "back"),
+        ]);
+        hints
     }
 }
 
-struct Page<'a> {
-    pager: Pager,
-    theme: &'a Theme,
-}
-
-impl Page<'_> {
-    fn note(&mut self, words: &str) {
-        self.pager.text(words, 0, self.theme.dim);
-    }
-
-    fn section(&mut self, heading: &str, note: &str, body: &str) {
-        if !body.trim().is_empty() {
-            self.pager.heading(heading, note, self.theme);
-            self.pager.text(body, 0, self.theme.text);
-        }
-    }
-
-    /// JSON as an outline, with its strings' own line breaks.
-    fn outline(&mut self, name: &str, value: &Value, depth: usize) {
-        let (label, indent) = (
-            layout::span(format!("{:1$}{name}", "", 2 * depth), self.theme.dim),
-            2 * depth + 2,
-        );
-        let nested =
-            |items: &Vec<Value>| items.iter().any(|item| item.is_object() || item.is_array());
-        match value {
-            Value::Object(fields) if !fields.is_empty() => {
-                if !name.is_empty() {
-                    self.pager.push(label);
-                }
-                fields.iter().for_each(|(field, value)| {
-                    self.outline(
-                        &format!("{field}: "),
-                        value,
-                        depth + usize::from(!name.is_empty()),
-                    )
-                });
+fn written(passages: Vec<Passage>, width: usize, theme: &Theme) -> Pager {
+    let mut pager = Pager::default();
+    for passage in passages {
+        match passage {
+            Passage::Heading { title, remark } => pager.push_heading(&title, &remark, theme),
+            Passage::Aside(words) => pager.push_text(&words, 0, theme.dim),
+            Passage::Text { text, depth } => {
+                pager.push_text(&text, depth * COLUMNS_PER_LEVEL, theme.text);
             }
-            Value::Array(items) if nested(items) => items
-                .iter()
-                .for_each(|item| self.outline(name, item, depth)),
-            Value::String(text) if text.contains('\n') || text.len() > 200 => {
-                self.pager.push(label);
-                self.pager.text(text, indent, self.theme.text);
-            }
-            _ => self.pager.push(vec![
+            Passage::Output(output) => pager.push_output(output),
+            Passage::Field {
                 label,
-                ratatui::text::Span::styled(
-                    layout::safe(
-                        &value
-                            .as_str()
-                            .map_or_else(|| value.to_string(), String::from),
-                    ),
-                    self.theme.text,
-                ),
-            ]),
-        }
-    }
-
-    fn requests(&mut self, inspector: &Inspector, state: &RunState) {
-        let row = &state.timeline[inspector.step.min(state.step())];
-        let is_last = |at: usize, purpose: &Purpose| {
-            inspector.requests[at + 1..]
-                .iter()
-                .all(|(later, _)| later != purpose)
-        };
-        for (_, (purpose, body)) in inspector
-            .requests
-            .iter()
-            .enumerate()
-            .filter(|(at, (purpose, _))| is_last(*at, purpose))
-        {
-            let to = [
-                "Sent to the model",
-                "Sent to the judge",
-                "Sent for the fallback turn",
-            ][*purpose as usize];
-            let per_byte = if *purpose == Purpose::Act && row.context > 0 {
-                row.context as f64 / body.len().max(1) as f64
-            } else {
-                0.28
-            };
-            match serde_json::from_str::<Value>(body)
-                .ok()
-                .filter(Value::is_object)
-            {
-                Some(request) if !inspector.raw => {
-                    self.pager
-                        .heading(to, &format!("{} bytes", body.len()), self.theme);
-                    self.request(&request, per_byte);
-                }
-                Some(_) => self.section(to, &format!("{} bytes, exactly", body.len()), body),
-                None => self.section(
-                    "Given to the agent",
-                    "its own requests cannot be seen",
-                    body,
-                ),
+                value,
+                depth,
+            } => {
+                let margin = " ".repeat(depth * COLUMNS_PER_LEVEL);
+                // `span` would cut a long value short, and the inspector shows all of it.
+                let value = Span::styled(layout::safe(&value), theme.text);
+                pager.push(vec![span(margin + &label, theme.dim), value]);
             }
-        }
-        if inspector.requests.is_empty() {
-            self.note(if inspector.step == 0 {
-                "Nothing is sent before the first step."
-            } else {
-                "This record does not hold the request."
-            });
-        }
-    }
-
-    fn request(&mut self, request: &Value, per_byte: f64) {
-        let tokens = |value: &Value| {
-            format!(
-                "~{} tokens",
-                units::count((value.to_string().len() as f64 * per_byte).ceil() as u64)
-            )
-        };
-        let fields = || request.as_object().into_iter().flatten();
-        for (name, value) in fields().filter(|(name, _)| {
-            !HISTORY.contains(&name.as_str()) && !["tools", "format"].contains(&name.as_str())
-        }) {
-            self.outline(&format!("{name}: "), value, 0);
-        }
-        for (at, message) in HISTORY
-            .iter()
-            .flat_map(|name| crate::domain::json::list(&request[name]))
-            .enumerate()
-        {
-            let masked = if message.to_string().contains("[masked to fit") {
-                " · masked"
-            } else {
-                ""
-            };
-            let role = message["role"]
-                .as_str()
-                .or(message["type"].as_str())
-                .unwrap_or("item");
-            self.pager.heading(
-                &format!("{} {role}", at + 1),
-                &format!("{}{masked}", tokens(message)),
-                self.theme,
-            );
-            for (name, value) in message
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(name, value)| *name != "role" && !value.is_null())
-            {
-                match value.as_str().filter(|_| name == "content") {
-                    Some(content) => self.pager.text(content, 0, self.theme.text),
-                    None => self.outline(&format!("{name}: "), value, 0),
+            Passage::Condition(condition) => {
+                for line in program::condition_lines(&condition, width, theme) {
+                    pager.push(line);
                 }
             }
-        }
-        for (name, value) in
-            fields().filter(|(name, _)| ["tools", "format"].contains(&name.as_str()))
-        {
-            self.pager.heading(name, &tokens(value), self.theme);
-            value
-                .as_array()
-                .map_or(std::slice::from_ref(value), Vec::as_slice)
-                .iter()
-                .for_each(|item| self.note(&item.to_string()));
+            Passage::State(field) => pager.push(program::field_line(&field, theme)),
         }
     }
-
-    fn reply(&mut self, detail: &Detail) {
-        let Some(reply) = &detail.reply else {
-            return self.note("There is no reply in this step.");
-        };
-        let usage = reply.usage.map(|it| {
-            format!(
-                "{} tokens in ({} cached), {} out",
-                it.input_tokens, it.cached_tokens, it.output_tokens
-            )
-        });
-        self.note(&format!(
-            "{}{}",
-            usage.as_deref().unwrap_or("No usage was reported"),
-            if reply.cut_off {
-                "; cut off at the token limit"
-            } else {
-                ""
-            }
-        ));
-        self.section("Thinking", "", &reply.thinking);
-        self.section(
-            "Text",
-            if reply.raw.is_some() {
-                "as it arrived"
-            } else {
-                ""
-            },
-            reply.raw.as_ref().unwrap_or(&reply.text),
-        );
-        reply.calls.iter().for_each(|call| {
-            self.section(
-                &format!("Call {}", call.name),
-                &call.id,
-                &format!("{:#}", call.arguments),
-            )
-        });
-        reply.native.iter().for_each(|native| {
-            self.section(
-                "Reasoning that goes back to the model",
-                "",
-                &native.data.to_string(),
-            )
-        });
-    }
-
-    fn calls(&mut self, detail: &Detail) {
-        detail
-            .inner
-            .iter()
-            .for_each(|inner| self.section(inner.kind.label(), "inside the agent", &inner.text));
-        for made in &detail.calls {
-            self.pager
-                .heading(&made.call.name, &units::duration(made.ms), self.theme);
-            self.outline("", &made.call.arguments, 0);
-            let note = if made.whole.is_some() {
-                "the model saw only its head and tail"
-            } else {
-                ""
-            };
-            self.pager.heading("Observation", note, self.theme);
-            self.pager.output(
-                made.whole
-                    .as_deref()
-                    .or(made.output.as_deref())
-                    .unwrap_or("(not run)"),
-            );
-        }
-        if detail.calls.is_empty() && detail.inner.is_empty() {
-            self.note("This step made no call.");
-        }
-    }
-
-    fn verdict(&mut self, detail: &Detail) {
-        if detail.verdict.is_none() {
-            self.note("The gate did not run in this step.");
-        }
-        for stage in detail.verdict.iter().flat_map(|verdict| &verdict.stages) {
-            let note = format!(
-                "{} · {}",
-                stage.objection.clone().unwrap_or_else(|| stage.summary()),
-                units::duration(stage.ms)
-            );
-            self.pager.heading(
-                &format!("{} {}", if stage.passed { "✓" } else { "✗" }, stage.name),
-                &note,
-                self.theme,
-            );
-            self.pager.output(&stage.output);
-        }
-        detail
-            .remarks
-            .iter()
-            .for_each(|remark| self.section(remark.label, "", &remark.text));
-        detail
-            .told
-            .iter()
-            .for_each(|told| self.section("The model was told", "", told));
-    }
-
-    fn state(&mut self, inspector: &Inspector, state: &RunState, width: usize) {
-        if state.spec.program.is_none() {
-            return self.note("Only a .loop program has state.");
-        }
-        let (detail, theme) = (&inspector.detail, self.theme);
-        self.pager
-            .heading("State", "● marks what this step changed", theme);
-        verifier::state_lines(state, inspector.step, true, theme)
-            .into_iter()
-            .for_each(|line| self.pager.push(line));
-        self.pager.heading("Conditions", "", theme);
-        let conditions = detail
-            .invariants
-            .iter()
-            .map(|it| ("invariant", it))
-            .chain(detail.until.iter().map(|it| ("until", it)));
-        conditions
-            .flat_map(|(kind, it)| verifier::condition_lines(kind, it, width, theme))
-            .for_each(|line| self.pager.push(line));
-    }
+    pager
 }

@@ -49,7 +49,6 @@ fn front_ends_import_nothing_that_lies_behind_app() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until tui is rewritten"]
 fn the_files_of_tui_import_each_other_in_no_circle() {
     assert_no_circle("tui");
 }

@@ -1,0 +1,66 @@
+//! Which of the bindings work at this moment.
+
+use super::bindings::{BINDINGS, KeyBinding, RunAction, Steering, When};
+use super::watched::WatchedRun;
+use crate::domain::{Question, Reason};
+use crate::tui::key::Key;
+use crate::tui::layout::Hint;
+
+pub struct Keymap<'a> {
+    pub run: &'a WatchedRun,
+    pub has_query: bool,
+}
+
+impl Keymap<'_> {
+    pub fn action(&self, key: Key) -> Option<RunAction> {
+        let acts = |binding: &&KeyBinding| binding.keys.contains(&key) && self.holds(binding.when);
+        BINDINGS.iter().find(acts).map(|binding| binding.action)
+    }
+
+    pub fn footer_hints(&self) -> Vec<Hint> {
+        let mut hints = Vec::new();
+        for binding in BINDINGS {
+            if let (Some(words), Some(&key)) = (binding.footer, binding.keys.first())
+                && self.action(key) == Some(binding.action)
+                && !self.distracts_from_the_question(binding.action)
+            {
+                hints.push(Hint::new(key, words));
+            }
+        }
+        hints
+    }
+
+    /// Stepping gets nowhere until the question is answered.
+    fn distracts_from_the_question(&self, action: RunAction) -> bool {
+        let steps = matches!(action, RunAction::Steer(Steering::Step | Steering::Phase));
+        steps && self.run.question().is_some()
+    }
+
+    fn holds(&self, when: When) -> bool {
+        let run = self.run;
+        let state = run.state();
+        let is_live = run.feed.is_live();
+        let is_paused = is_live && state.paused.is_some();
+        let can_branch = || run.feed.check_can_branch().is_ok();
+        match when {
+            When::Always => true,
+            When::AskedYesOrNo => !matches!(run.question(), None | Some(Question::Model(_))),
+            When::AskedForShell => matches!(run.question(), Some(Question::Shell(_))),
+            When::AskedForWords => matches!(run.question(), Some(Question::Model(_))),
+            When::Running => run.is_running() && !run.is_pausing(),
+            When::Paused => is_paused || run.is_pausing(),
+            When::PausedAtCall => is_paused && state.pending_call().is_some(),
+            When::Live => is_live,
+            When::NotLive => !is_live,
+            When::HasState => is_live && state.spec.program.is_some(),
+            When::CanBranch => can_branch(),
+            When::CanResume => {
+                let reason = state.ending.as_ref().map(|ending| ending.reason);
+                !is_live && reason != Some(Reason::GoalMet) && can_branch()
+            }
+            When::CanSteer => is_live || can_branch(),
+            When::HasParent => state.parent.is_some() && run.feed.is_stored(),
+            When::Searched => self.has_query,
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! The box under the timeline: a question that waits for the person, or how the run ended.
+//!
+//! It takes at most half of the screen's height.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::Line;
+
+use crate::app::Feed;
+use crate::app::report::{NextCommand, Standing};
+use crate::app::view::Viewpoint;
+use crate::app::view::card::{AnswerChoice, AnswerKind, EndingCard, QuestionCard};
+use crate::domain::text;
+use crate::tui::key::Key;
+use crate::tui::layout::{self, FRAME_ROWS, span};
+use crate::tui::theme::Theme;
+
+/// An error's text can be long, and no more than this could show.
+const MAX_EXPLANATION_BYTES: usize = 1500;
+
+/// The frame, the totals and the changed files, with one row to spare.
+const ROWS_BESIDE_EXPLANATION: usize = 5;
+
+/// On a shorter screen the commands would crowd out the timeline.
+const MIN_ROWS_FOR_COMMANDS: usize = 13;
+
+/// The line that says that there is more, and the last line, which holds a question's keys.
+const LINES_ALWAYS_KEPT: usize = 2;
+
+pub struct Card {
+    title: String,
+    style: Style,
+    lines: Vec<Line<'static>>,
+}
+
+impl Card {
+    /// `column` is the area that the card shares with the timeline.
+    pub fn question(viewpoint: Viewpoint, column: Rect, theme: &Theme) -> Option<Self> {
+        let view = QuestionCard::of(viewpoint)?;
+        let mut lines = layout::wrap(&view.words, layout::inside_width(column), theme.strong);
+        lines.push(choices_line(&view.choices, theme));
+        Some(Self {
+            title: view.title.to_owned(),
+            style: theme.warn,
+            lines: cut_to_fit(lines, column, theme),
+        })
+    }
+
+    pub fn ending(viewpoint: Viewpoint, feed: &Feed, column: Rect, theme: &Theme) -> Option<Self> {
+        let view = EndingCard::of(viewpoint)?;
+        let width = layout::inside_width(column);
+
+        let explanation = text::head(view.conclusion.explanation.trim(), MAX_EXPLANATION_BYTES);
+        let mut lines = layout::wrap(explanation, width, theme.strong);
+        let explanation_rows = max_rows(column).saturating_sub(ROWS_BESIDE_EXPLANATION);
+        lines.truncate(explanation_rows.max(1));
+
+        lines.push(span(layout::clipped(&view.totals, width), theme.dim).into());
+        if !view.changed.is_empty() {
+            let files = vec![span("changed ", theme.dim), span(&view.changed, theme.text)];
+            lines.push(layout::spread(files, vec![], width));
+        }
+        if feed.is_stored() && max_rows(column) >= MIN_ROWS_FOR_COMMANDS {
+            let line = |command| command_line(command, width, theme);
+            lines.extend(view.next.iter().map(line));
+        }
+
+        let (glyph, style) = match view.conclusion.standing {
+            Standing::Verified => ("✓", theme.pass),
+            Standing::Doubtful => ("✓", theme.warn),
+            Standing::Halted => ("■", theme.warn),
+            Standing::Failed => ("✗", theme.fail),
+        };
+        Some(Self {
+            title: format!("{glyph} {}", view.conclusion.title),
+            style,
+            lines: cut_to_fit(lines, column, theme),
+        })
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer) {
+        let title = layout::title(&self.title, self.style.bold());
+        let inside = layout::draw_frame(title, self.style, area, buffer);
+        layout::draw_lines(self.lines.iter().cloned(), inside, buffer);
+    }
+}
+
+fn max_rows(column: Rect) -> usize {
+    usize::from(column.height / 2)
+}
+
+/// Nobody may approve a command without knowing that a part of it is out of sight.
+fn cut_to_fit(mut lines: Vec<Line<'static>>, column: Rect, theme: &Theme) -> Vec<Line<'static>> {
+    let room = max_rows(column).saturating_sub(FRAME_ROWS);
+    let room = room.max(LINES_ALWAYS_KEPT);
+    if lines.len() > room {
+        let last = lines.pop();
+        lines.truncate(room - LINES_ALWAYS_KEPT);
+        lines.push(span("… there is more; enter shows all of it", theme.warn.bold()).into());
+        lines.extend(last);
+    }
+    lines
+}
+
+fn choices_line(choices: &[AnswerChoice], theme: &Theme) -> Line<'static> {
+    let mut line = Line::default();
+    for choice in choices {
+        let key = Key::Char(match choice.kind {
+            AnswerKind::Yes => 'y',
+            AnswerKind::Always => 'a',
+            AnswerKind::No => 'n',
+            AnswerKind::Text => 'm',
+        });
+        line.push_span(span(key.to_string(), theme.accent.bold()));
+        line.push_span(span(format!(" {}   ", choice.label), theme.dim));
+    }
+    line
+}
+
+fn command_line(command: &NextCommand, width: usize, theme: &Theme) -> Line<'static> {
+    let parts = vec![
+        span(format!("{:<8}", command.kind.label()), theme.dim),
+        span(&command.line, theme.accent),
+    ];
+    layout::spread(parts, vec![], width)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A column of 12 rows has room for a card of four lines.
+    fn fitted(count: usize) -> Vec<String> {
+        let lines = (1..=count)
+            .map(|number| number.to_string().into())
+            .collect();
+        let fitted = cut_to_fit(lines, Rect::new(0, 0, 80, 12), &Theme::default());
+        fitted.iter().map(Line::to_string).collect()
+    }
+
+    #[test]
+    fn a_card_that_fits_is_left_whole() {
+        assert_eq!(fitted(4), ["1", "2", "3", "4"]);
+    }
+
+    #[test]
+    fn a_card_that_is_cut_says_so_and_keeps_its_last_line() {
+        let warning = "… there is more; enter shows all of it";
+
+        assert_eq!(fitted(5), ["1", "2", warning, "5"]);
+    }
+}

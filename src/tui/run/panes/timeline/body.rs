@@ -1,0 +1,226 @@
+//! The labelled lines under an open step.
+
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::app::view::activity::{ActivityView, StreamedText};
+use crate::app::view::phases::{CallProgress, StepPart};
+use crate::domain::{Inner, InnerKind, text, units};
+use crate::state::Remark;
+use crate::tui::layout::{self, span};
+use crate::tui::run::marks::check_mark;
+use crate::tui::theme::Theme;
+
+/// An agent's step is many calls in one, so it is given the room of about three parts.
+pub const INNER_EVENTS_PER_LINE: usize = 3;
+
+/// The longest label is `↳observation`, and a space follows it.
+const LABEL_WIDTH: usize = 13;
+const RAIL: &str = "│ ";
+const END_OF_RAIL: &str = "╰ ";
+
+/// Only a text's first lines show, so no more than this is cleaned and wrapped.
+const MAX_TEXT_BYTES: usize = 2000;
+const MAX_OUTPUT_BYTES: usize = 8000;
+const MAX_INNER_CHARS: usize = 300;
+
+/// The time of a quicker call would be noise.
+const SLOW_CALL_MS: u64 = 100;
+
+/// What is being done is cut short before the timer beside it is.
+const TIMER_WIDTH: usize = 9;
+
+const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+
+/// The time between two frames of a running run.
+const SPINNER_FRAME_MS: u64 = 80;
+
+pub struct BodyWriter<'a> {
+    lines: Vec<Line<'static>>,
+    /// Of the text, beside the rail and the label.
+    width: usize,
+    lines_per_part: usize,
+    theme: &'a Theme,
+}
+
+impl<'a> BodyWriter<'a> {
+    pub fn new(pane_width: usize, lines_per_part: usize, theme: &'a Theme) -> Self {
+        Self {
+            lines: Vec::new(),
+            width: pane_width.saturating_sub(RAIL.chars().count() + LABEL_WIDTH),
+            lines_per_part,
+            theme,
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Line<'static>> {
+        let last_line = self.lines.last_mut();
+        if let Some(rail) = last_line.and_then(|line| line.spans.first_mut()) {
+            rail.content = END_OF_RAIL.into();
+        }
+        self.lines
+    }
+
+    pub fn part(&mut self, part: &StepPart) {
+        let theme = self.theme;
+        match part {
+            StepPart::Goal(goal) => self.paragraph("goal", goal, theme.text),
+            StepPart::Remark(remark) => self.remark(remark),
+            StepPart::EarlierInner(count) => {
+                let words = format!("({count} earlier; enter shows all)");
+                self.paragraph("", &words, theme.dim);
+            }
+            StepPart::Inner(inner) => self.inner(inner),
+            StepPart::Thought(thought) => self.paragraph("thought", thought, theme.text),
+            StepPart::EmptyReply => self.paragraph("thought", "(an empty reply)", theme.text),
+            StepPart::Call {
+                tool,
+                subject,
+                progress,
+            } => self.call(tool, subject, *progress),
+            StepPart::Observation { output, failed } => {
+                self.observation(output, if *failed { theme.fail } else { theme.dim });
+            }
+            StepPart::Verdict {
+                passed,
+                summary,
+                stage,
+            } => {
+                let mark = check_mark(*passed, theme);
+                let summary = span(format!("{summary}  "), mark.style);
+                self.row(
+                    "verdict",
+                    vec![mark, summary, span(stage, theme.dim)],
+                    vec![],
+                );
+            }
+            StepPart::StopRefused => {
+                let words = "✗ the model stopped, but the gate is still red";
+                self.paragraph("verdict", words, theme.fail);
+            }
+        }
+    }
+
+    /// What is being waited for, below the end of what has arrived so far.
+    pub fn activity(&mut self, activity: ActivityView, clock_ms: u64) {
+        let theme = self.theme;
+        match activity.streamed {
+            Some(StreamedText::Thought(text)) => self.latest_lines("thought", text, theme.text),
+            Some(StreamedText::Output(text)) => self.latest_lines("output", text, theme.dim),
+            None => {}
+        }
+        let doing = layout::clipped(activity.doing, self.width.saturating_sub(TIMER_WIDTH));
+        let line = self.clipped(&format!("{doing} {}", activity.timer), theme.accent);
+        let spinner = SPINNER[(clock_ms / SPINNER_FRAME_MS) as usize % SPINNER.len()];
+        self.push(spinner, theme.accent, [line]);
+    }
+
+    fn remark(&mut self, remark: &Remark) {
+        let theme = self.theme;
+        if remark.by_person {
+            let lines = self.first_lines(&remark.text, theme.person);
+            self.push(remark.label, theme.person, lines);
+        } else {
+            let lines = self.first_lines(&remark.text, theme.text);
+            self.push(remark.label, theme.warn, lines);
+        }
+    }
+
+    fn inner(&mut self, inner: &Inner) {
+        let style = match inner.kind {
+            InnerKind::Thought => self.theme.text,
+            InnerKind::Tool => self.theme.accent,
+            InnerKind::Denied => self.theme.fail,
+            _ => self.theme.dim,
+        };
+        let label = format!("↳{}", inner.kind.label());
+        self.paragraph(&label, &text::headline(&inner.text, MAX_INNER_CHARS), style);
+    }
+
+    fn call(&mut self, tool: &str, subject: &str, progress: CallProgress) {
+        let theme = self.theme;
+        let progress = match progress {
+            CallProgress::Waiting => "waiting".to_owned(),
+            CallProgress::Running => "running".to_owned(),
+            CallProgress::NotRun => "not run".to_owned(),
+            CallProgress::Finished { ms } if ms >= SLOW_CALL_MS => units::duration(ms),
+            CallProgress::Finished { .. } => String::new(),
+        };
+        let call = vec![
+            span(format!("{tool} "), theme.accent),
+            span(subject, theme.text),
+        ];
+        self.row("tool", call, vec![span(progress, theme.warn)]);
+    }
+
+    /// Output keeps its own line breaks, and gets half of the lines that prose does. A single
+    /// line is wrapped instead, because that is often an error which has to be read whole.
+    fn observation(&mut self, output: &str, style: Style) {
+        let room = self.lines_per_part / 2;
+        let with_words = text::head(output, MAX_OUTPUT_BYTES)
+            .lines()
+            .filter(|line| !line.trim().is_empty());
+        let first: Vec<&str> = with_words.take(room + 1).collect();
+        match first[..] {
+            [] => self.paragraph("observation", "(no output)", style),
+            [only] => self.paragraph("observation", only, style),
+            _ => {
+                let mut lines = Vec::new();
+                for (index, line) in first.iter().enumerate().take(room) {
+                    let is_cut_here = index + 1 == room && first.len() > room;
+                    let more = if is_cut_here { " …" } else { "" };
+                    lines.push(self.clipped(&format!("{line}{more}"), style));
+                }
+                self.push("observation", self.theme.dim, lines);
+            }
+        }
+    }
+
+    fn paragraph(&mut self, label: &str, words: &str, style: Style) {
+        let lines = self.first_lines(words, style);
+        self.push(label, self.theme.dim, lines);
+    }
+
+    /// As much of a text as a part may take, without its blank lines.
+    fn first_lines(&self, words: &str, style: Style) -> Vec<Line<'static>> {
+        let mut lines = layout::wrap(text::head(words, MAX_TEXT_BYTES), self.width, style);
+        lines.retain(|line| line.width() > 0);
+        if lines.len() > self.lines_per_part {
+            lines.truncate(self.lines_per_part);
+            if let Some(last) = lines.last_mut() {
+                *last = self.clipped(&format!("{} …", last.to_string().trim_end()), style);
+            }
+        }
+        lines
+    }
+
+    /// Text that is still arriving gets a line more than a part, since its last line is partial.
+    fn latest_lines(&mut self, label: &str, words: &str, style: Style) {
+        let lines = layout::wrap(words, self.width, style);
+        let left_out = lines.len().saturating_sub(self.lines_per_part + 1);
+        self.push(label, self.theme.dim, lines.into_iter().skip(left_out));
+    }
+
+    fn row(&mut self, label: &str, left: Vec<Span<'static>>, right: Vec<Span<'static>>) {
+        let line = layout::spread(left, right, self.width);
+        self.push(label, self.theme.dim, [line]);
+    }
+
+    fn clipped(&self, words: &str, style: Style) -> Line<'static> {
+        span(layout::clipped(words, self.width), style).into()
+    }
+
+    /// Puts lines beside the rail, with the label before the first of them.
+    fn push(&mut self, label: &str, style: Style, lines: impl IntoIterator<Item = Line<'static>>) {
+        let mut label = label;
+        for line in lines {
+            let mut spans = vec![
+                Span::styled(RAIL, self.theme.border),
+                Span::styled(format!("{label:LABEL_WIDTH$}"), style),
+            ];
+            spans.extend(line.spans);
+            self.lines.push(spans.into());
+            label = "";
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! The verifier pane: the gate's stages, its failures over time, and what is wrong now.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use crate::app::view::Viewpoint;
+use crate::app::view::failures::{FailureReport, ListedFailure, RedExplanation};
+use crate::app::view::history::{FailureHistory, HistoryPoint};
+use crate::app::view::program::ProgramView;
+use crate::app::view::verifier::{StageEntry, VerifierView};
+use crate::domain::units;
+use crate::tui::key::Movement;
+use crate::tui::layout::{self, span};
+use crate::tui::parts::scroll::Scroll;
+use crate::tui::run::marks::check_mark;
+use crate::tui::run::program;
+use crate::tui::theme::Theme;
+
+/// The columns that the words and figures beside the history's bars need.
+const BESIDE_HISTORY: usize = 32;
+
+/// Fewer bars would show no trend, so in a narrow pane the words give way instead.
+const MIN_HISTORY_BARS: usize = 4;
+
+/// Enough for a traceback or a compiler's error. The inspector has the rest.
+const MAX_OUTPUT_LINES: usize = 12;
+
+#[derive(Default)]
+pub struct VerifierPane {
+    lines: Vec<Line<'static>>,
+    scroll: Scroll,
+}
+
+impl VerifierPane {
+    pub fn write(&mut self, viewpoint: Viewpoint, width: usize, theme: &Theme) {
+        let bars = width.saturating_sub(BESIDE_HISTORY).max(MIN_HISTORY_BARS);
+        let mut writer = VerifierWriter {
+            lines: Vec::new(),
+            width,
+            theme,
+        };
+        writer.view(&VerifierView::of(viewpoint, bars));
+        self.lines = writer.lines;
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn scroll(&mut self, movement: Movement) {
+        self.scroll.go(movement);
+    }
+
+    pub fn fit(&mut self, area: Rect) {
+        self.scroll.fit(self.lines.len(), usize::from(area.height));
+    }
+
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let visible = self.lines.iter().skip(self.scroll.top()).cloned();
+        layout::draw_lines(visible, area, buffer);
+        self.scroll.draw_bar(area, buffer, theme);
+    }
+}
+
+struct VerifierWriter<'a> {
+    lines: Vec<Line<'static>>,
+    width: usize,
+    theme: &'a Theme,
+}
+
+impl VerifierWriter<'_> {
+    fn view(&mut self, view: &VerifierView) {
+        let theme = self.theme;
+        for stage in &view.stages {
+            self.stage(stage);
+        }
+        if let Some(missing) = view.missing_gate {
+            self.paragraph(&missing.to_string(), theme.warn);
+        }
+        if let Some(history) = &view.history {
+            self.history(history);
+        }
+        if let Some(progress) = view.red_team {
+            self.heading(&progress.to_string());
+        }
+        if let Some(grade) = view.grade {
+            self.heading("the watcher's grade");
+            self.paragraph(grade, theme.text);
+        }
+        if let Some(failures) = &view.failures {
+            self.failures(failures);
+        }
+        if let Some(program) = &view.program {
+            self.program(program);
+        }
+    }
+
+    fn row(&mut self, left: Vec<Span<'static>>, right: Vec<Span<'static>>) {
+        self.lines.push(layout::spread(left, right, self.width));
+    }
+
+    fn heading(&mut self, words: &str) {
+        self.lines.push(span(words, self.theme.accent).into());
+    }
+
+    fn paragraph(&mut self, words: &str, style: Style) {
+        self.lines.extend(layout::wrap(words, self.width, style));
+    }
+
+    fn stage(&mut self, stage: &StageEntry) {
+        match stage {
+            StageEntry::NotReached(name) => self.stage_without_result(name, "not reached"),
+            StageEntry::NoResultYet(name) => self.stage_without_result(name, "no result yet"),
+            StageEntry::Ran {
+                name,
+                passed,
+                result,
+                ms,
+            } => {
+                let mark = check_mark(*passed, self.theme);
+                let mut right = vec![span(result, mark.style)];
+                if let Some(ms) = ms {
+                    right.push(span(
+                        format!(" {:>5}", units::duration(*ms)),
+                        self.theme.dim,
+                    ));
+                }
+                self.row(vec![mark, span(name, self.theme.text)], right);
+            }
+        }
+    }
+
+    fn stage_without_result(&mut self, name: &str, why: &str) {
+        let dim = self.theme.dim;
+        self.row(vec![span(format!("○ {name}"), dim)], vec![span(why, dim)]);
+    }
+
+    /// The first count, a bar for each verdict, and the count that stands.
+    fn history(&mut self, history: &FailureHistory) {
+        let theme = self.theme;
+        let figure = |count: Option<u32>| count.map_or("?".to_owned(), |count| count.to_string());
+        let first = history.points.first().and_then(|point| point.failures);
+
+        let mut left = vec![
+            span("failures ", theme.dim),
+            span(format!("{} ", figure(first)), theme.text),
+        ];
+        for point in &history.points {
+            left.push(history_bar(*point, history.peak, theme));
+        }
+        left.push(span(format!(" {}", figure(history.standing)), theme.strong));
+
+        let best = match history.best_step {
+            None => String::new(),
+            Some(0) => "best at the start".to_owned(),
+            Some(step) => format!("best at step {step}"),
+        };
+        self.row(left, vec![span(best, theme.dim)]);
+    }
+
+    /// What the step changed comes before what it left as it was.
+    fn failures(&mut self, report: &FailureReport) {
+        let listed = report.broken.iter().chain(&report.still_failing);
+        let longest_name = listed.map(|test| test.name.chars().count()).max();
+        let name_width = longest_name.unwrap_or(0).min(self.width / 2);
+
+        if let Some(objection) = report.objection {
+            self.paragraph(objection, self.theme.warn);
+        }
+        for test in &report.broken {
+            self.failing_test(test, name_width, "broken");
+        }
+        for name in &report.fixed {
+            self.fixed_test(name);
+        }
+        if report.more_fixed > 0 {
+            self.fixed_test(&format!("and {} more", report.more_fixed));
+        }
+        for test in &report.still_failing {
+            self.failing_test(test, name_width, "");
+        }
+        match report.explanation {
+            Some(RedExplanation::Output(output)) => self.end_of_output(output),
+            Some(RedExplanation::Words(words)) => self.paragraph(words, self.theme.text),
+            None => {}
+        }
+    }
+
+    fn failing_test(&mut self, test: &ListedFailure, name_width: usize, tag: &str) {
+        let theme = self.theme;
+        let left = vec![
+            span("  ✗ ", theme.fail),
+            span(format!("{:<name_width$}  ", test.name), theme.text),
+            span(test.message, theme.dim),
+        ];
+        self.row(left, vec![span(tag, theme.fail.bold())]);
+    }
+
+    fn fixed_test(&mut self, name: &str) {
+        let pass = self.theme.pass;
+        let left = vec![span(format!("  ✓ {name}"), pass)];
+        self.row(left, vec![span("fixed", pass)]);
+    }
+
+    fn end_of_output(&mut self, output: &str) {
+        let lines = layout::coloured(output);
+        let left_out = lines.len().saturating_sub(MAX_OUTPUT_LINES);
+        for line in lines.into_iter().skip(left_out) {
+            self.row(line.spans, vec![]);
+        }
+    }
+
+    fn program(&mut self, view: &ProgramView) {
+        for condition in &view.conditions {
+            let lines = program::condition_lines(condition, self.width, self.theme);
+            self.lines.extend(lines);
+        }
+        for field in &view.fields {
+            self.row(program::field_line(field, self.theme).spans, vec![]);
+        }
+    }
+}
+
+fn history_bar(point: HistoryPoint, peak: u32, theme: &Theme) -> Span<'static> {
+    let Some(failures) = point.failures else {
+        return span("?", theme.warn);
+    };
+    let style = if point.reverted {
+        theme.warn
+    } else if failures == 0 {
+        theme.pass
+    } else {
+        theme.fail
+    };
+    span(layout::bar(f64::from(failures), f64::from(peak)), style)
+}

@@ -1,0 +1,106 @@
+//! What each steering key does: it sends a directive, opens a dialog, or asks for another screen.
+
+use super::forms;
+use super::reaction::Reaction;
+use crate::app::BranchKind;
+use crate::domain::{Answer, Directive, Question, Result};
+use crate::tui::request::{ModelUse, ScreenRequest};
+use crate::tui::run::bindings::Steering;
+use crate::tui::run::watched::WatchedRun;
+
+/// `selected` is the step from which a branch would start.
+pub fn steer(run: &mut WatchedRun, steering: Steering, selected: usize) -> Result<Reaction> {
+    Ok(match steering {
+        Steering::Allow => allow(run),
+        Steering::AllowAlways => send(run, Directive::Answer(Answer::Always)),
+        Steering::Refuse => refuse(run),
+        Steering::Reply => forms::answer(run).into(),
+        Steering::Pause => send(run, Directive::Pause),
+        Steering::Continue => send(run, Directive::Continue),
+        Steering::Step => send(run, Directive::Step),
+        Steering::Phase => send(run, Directive::Phase),
+        Steering::EditCall => forms::edit_call(run.state()).into(),
+        Steering::SkipCall => forms::skip_call(run.state()).into(),
+        Steering::Message => forms::message(run).into(),
+        Steering::Breakpoints => forms::breakpoints(run).into(),
+        Steering::Limits => forms::limits(run).into(),
+        Steering::EditState => forms::edit_state(run.state()).into(),
+        Steering::Rewind => offer_branch(run, selected, BranchKind::Rewind)?,
+        Steering::Fork => offer_branch(run, selected, BranchKind::Fork)?,
+        Steering::Resume => ScreenRequest::Launch(Box::new(run.feed.resume())).into(),
+        Steering::SwitchModel => switch_model(run),
+        Steering::Compare => compare_with_parent(run),
+        Steering::Export => forms::export(run.state()).into(),
+        Steering::Quit => quit(run),
+    })
+}
+
+/// Abandons whatever is in flight, and leaves the run paused.
+pub fn interrupt(run: &mut WatchedRun) -> Reaction {
+    // The pause goes first, or the run would simply try again.
+    match send(run, Directive::Pause) {
+        Reaction::Nothing => send(run, Directive::Interrupt),
+        refusal => refusal,
+    }
+}
+
+/// A directive that the run cannot take is worth a line, and no more.
+fn send(run: &mut WatchedRun, directive: Directive) -> Reaction {
+    match run.set_pace(directive) {
+        Ok(()) => Reaction::Nothing,
+        Err(error) => Reaction::Toast(error.to_string()),
+    }
+}
+
+fn allow(run: &mut WatchedRun) -> Reaction {
+    match run.question() {
+        Some(Question::Limit(reached)) => forms::raise_limit(run.state(), *reached).into(),
+        _ => send(run, Directive::Answer(Answer::Yes)),
+    }
+}
+
+fn refuse(run: &mut WatchedRun) -> Reaction {
+    match run.question() {
+        // The run ends here, so no model would read a note.
+        Some(Question::Limit(_)) => send(run, Directive::Answer(Answer::No(String::new()))),
+        _ => forms::refuse().into(),
+    }
+}
+
+fn offer_branch(run: &mut WatchedRun, step: usize, kind: BranchKind) -> Result<Reaction> {
+    // The preview would be out of date if the run went on while the person reads it.
+    if run.is_running() {
+        run.set_pace(Directive::Pause)?;
+    }
+    let changes = run.feed.preview_restore(step)?;
+    Ok(forms::branch(run.state(), step, kind, &changes).into())
+}
+
+fn switch_model(run: &WatchedRun) -> Reaction {
+    let model_use = if run.feed.is_live() {
+        ModelUse::Switch
+    } else {
+        ModelUse::Launch(Box::new(run.feed.resume().paused()))
+    };
+    ScreenRequest::ChooseModel(model_use).into()
+}
+
+fn compare_with_parent(run: &WatchedRun) -> Reaction {
+    let state = run.state();
+    let Some(parent) = &state.parent else {
+        return Reaction::Nothing;
+    };
+    Reaction::Request(ScreenRequest::Compare {
+        left: parent.run.clone(),
+        right: state.id.clone(),
+    })
+}
+
+/// Quitting ends a run of our own, and leaves one that another process drives.
+fn quit(run: &WatchedRun) -> Reaction {
+    if run.feed.is_live() && run.feed.is_own() {
+        forms::quit().into()
+    } else {
+        ScreenRequest::Quit.into()
+    }
+}
