@@ -89,7 +89,6 @@ fn one_budget_covers_all_roles() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until improve saves its ledger before the end"]
 fn nothing_follows_the_end_in_the_journal_when_a_limit_cuts_a_cycle_short() {
     let project = prompted_project().served_by(&serve_one_cycle());
 

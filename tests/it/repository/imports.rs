@@ -46,8 +46,11 @@ pub fn imports_of(code: &str, module: &[String]) -> Vec<Import> {
             let path = from_the_root(&path, module);
             imports.push(Import { path, kind });
         }
-        // Before a `use`, a closing bracket can only be that of `pub(crate)` and its like.
-        after_visibility = token == "pub" || token == ")";
+        after_visibility = token == "pub";
+        // The path in `pub(in crate::lang)` says who may use an item, and imports nothing.
+        if after_visibility && tokens.next_if_eq(&"(").is_some() {
+            tokens.find(|token| *token == ")");
+        }
     }
     imports
 }
@@ -128,4 +131,11 @@ fn a_use_with_a_visibility_is_an_export() {
         kinds,
         [ImportKind::Use, ImportKind::Export, ImportKind::Export]
     );
+}
+
+#[test]
+fn the_path_in_a_visibility_is_no_import() {
+    let code = "pub(in crate::tui) fn f(key: crate::host::Key) {}";
+
+    assert_eq!(paths_in_tui_keys(code), ["host::Key"]);
 }

@@ -54,7 +54,6 @@ fn the_files_of_tui_import_each_other_in_no_circle() {
 }
 
 #[test]
-#[ignore = "BRIDGE: red until lang is rewritten"]
 fn the_files_of_lang_import_each_other_in_no_circle() {
     assert_no_circle("lang");
 }
