@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::server::{Server, chat, chat_chunks, sse};
-use crate::support::{Project, Reason, say};
+use crate::support::{Project, say};
 
 fn served_once(response: String) -> Project {
     Project::empty().served_by(&Server::answering([response]))
