@@ -34,7 +34,7 @@ pub(super) struct TypedNode {
 }
 
 impl<'a> TypeChecker<'a> {
-    pub(in crate::lang) fn new(
+    pub fn new(
         source: &'a str,
         state: &'a Value,
         tools: &'a [ProgramTool],
