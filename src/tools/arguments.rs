@@ -41,7 +41,7 @@ pub fn as_text(value: &Value) -> String {
 
 /// How a tool takes its arguments.
 #[derive(Clone)]
-pub enum Binding {
+pub enum ArgumentBinding {
     /// Under the names in its definition.
     ByName,
     /// By their place in its definition, because a program may rename a built-in's parameters.
@@ -56,7 +56,7 @@ pub enum Binding {
     Unchecked,
 }
 
-impl Binding {
+impl ArgumentBinding {
     /// Checks what the model gave against the definition that it saw.
     pub fn check(&self, definition: &ToolDef, given: &Value) -> Result<Map<String, Value>, String> {
         match self {

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::arguments::{Arguments, Binding};
+use super::arguments::{ArgumentBinding, Arguments};
 use super::source::Supplies;
 use super::tool::{Behaviour, Callable, Observation, Tool, ToolContext};
 use crate::domain::Result;
@@ -24,7 +24,7 @@ pub fn add_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
         };
         tools.push(Tool {
             definition: definition.clone(),
-            binding: Binding::ByName,
+            binding: ArgumentBinding::ByName,
             behaviour: Behaviour::Runs(Arc::new(closure)),
         });
     }

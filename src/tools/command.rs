@@ -12,7 +12,7 @@ pub async fn run(job: Job, context: &ToolContext<'_>) -> Result<Output> {
 
 /// What the model is told about a command that was ended at the time limit.
 pub fn timed_out(output_so_far: &str, context: &ToolContext) -> String {
-    let limit = units::duration(context.time_limit.as_millis() as u64);
+    let limit = units::duration(units::millis(context.time_limit));
     format!(
         "it timed out after {limit} and was ended. \
          Run something shorter; a person can raise --tool-timeout.\n{output_so_far}"

@@ -2,13 +2,10 @@
 //!
 //! Nothing here writes. The engine does that, once protection has seen the [`Proposal`].
 
-use std::collections::HashMap;
 use std::io::ErrorKind;
 
 use super::arguments::Arguments;
-use super::built_in::unreadable;
-use super::{Invocation, Offering, Toolbox};
-use crate::domain::{Call, Spec};
+use super::unreadable::unreadable;
 use crate::workspace::{Confined, MAX_FILE};
 
 pub struct Edit {
@@ -80,14 +77,5 @@ impl Edit {
             report += ", which changed nothing";
         }
         report
-    }
-}
-
-/// What a call would do to its file, for a screen to show. `None` unless it is an edit that works.
-pub fn preview_edit(spec: &Spec, call: &Call, files: &Confined) -> Option<Proposal> {
-    let toolbox = Toolbox::open(spec, HashMap::new()).ok()?;
-    match toolbox.resolve(call, Offering::All) {
-        Ok(Invocation::EditsFile(edit)) => edit.propose(files).ok(),
-        _ => None,
     }
 }

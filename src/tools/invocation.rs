@@ -32,22 +32,17 @@ pub struct Execution {
 
 impl Invocation {
     pub(super) fn new(call: &Call, behaviour: &Behaviour, arguments: Arguments) -> Self {
-        let runs = |callable: &Arc<dyn Callable>, approval_question, arguments| {
-            Self::Runs(Execution {
-                title: call.title(),
-                effect: behaviour.effect(),
-                approval_question,
-                callable: Arc::clone(callable),
-                arguments,
-            })
-        };
         match behaviour {
-            Behaviour::Reads(callable) | Behaviour::Runs(callable) => {
-                runs(callable, None, arguments)
+            Behaviour::Reads(callable) => {
+                Self::Runs(Execution::new(call, Effect::Reads, callable, arguments))
             }
-            Behaviour::RunsOnApproval(callable, question) => {
-                runs(callable, Some(question(&arguments)), arguments)
+            Behaviour::Runs(callable) => {
+                Self::Runs(Execution::new(call, Effect::Opaque, callable, arguments))
             }
+            Behaviour::RunsOnApproval(callable, question) => Self::Runs(Execution {
+                approval_question: Some(question(&arguments)),
+                ..Execution::new(call, Effect::Opaque, callable, arguments)
+            }),
             Behaviour::EditsFile(rule) => Self::EditsFile(Edit::new(*rule, arguments)),
             Behaviour::SetsState(program) => Self::SetsState(StateUpdate::new(program, arguments)),
             Behaviour::Asks(question) => Self::Asks(question(&arguments)),
@@ -56,6 +51,21 @@ impl Invocation {
 }
 
 impl Execution {
+    fn new(
+        call: &Call,
+        effect: Effect,
+        callable: &Arc<dyn Callable>,
+        arguments: Arguments,
+    ) -> Self {
+        Self {
+            title: call.title(),
+            effect,
+            approval_question: None,
+            callable: Arc::clone(callable),
+            arguments,
+        }
+    }
+
     /// Dropping the future ends whatever the tool has started.
     pub async fn run(&self, context: &ToolContext<'_>) -> Result<Observation> {
         self.callable.call(&self.arguments, context).await

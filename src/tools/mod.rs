@@ -11,17 +11,28 @@ mod closure;
 mod command;
 mod edit;
 mod invocation;
+mod preview;
 mod program;
 mod schema;
 mod source;
 mod text_file;
 mod tool;
 mod toolbox;
+mod unreadable;
 
 pub use built_in::{BuiltIn, answer_observation, built_in, built_ins};
 pub use closure::ToolFn;
-pub use edit::{Edit, Proposal, preview_edit};
+pub use edit::{Edit, Proposal};
 pub use invocation::{Execution, Invocation};
+pub use preview::preview_edit;
 pub use program::{SET_STATE, StateUpdate, condition_value, state_with_last_output};
 pub use tool::{Approval, Observation, ToolContext};
 pub use toolbox::{Offering, Toolbox};
+
+/// Every source. The model sees their tools in this order, and of two with one name the first.
+/// The program comes last, because it chooses among the tools of all the others.
+const SOURCES: &[source::ToolSource] = &[
+    closure::add_tools,
+    built_in::add_tools,
+    program::declare_tools,
+];

@@ -10,7 +10,7 @@ use crate::domain::{ToolDef, json};
 const FEWEST_TELLING_ARGUMENTS: usize = 2;
 
 /// One parameter of a tool, as its schema describes it.
-pub struct Property<'tool> {
+pub struct Parameter<'tool> {
     pub name: &'tool str,
     /// `None` when the schema allows several types, and then the value is not checked.
     json_type: Option<&'tool str>,
@@ -84,14 +84,14 @@ pub fn signature(tool: &ToolDef) -> String {
 }
 
 /// The tool's parameters, in the order of its schema.
-pub fn parameters(tool: &ToolDef) -> Vec<Property<'_>> {
+pub fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
     let Some(properties) = tool.parameters["properties"].as_object() else {
         return Vec::new();
     };
     let required = json::list(&tool.parameters["required"]);
     let mut parameters = Vec::new();
     for (name, schema) in properties {
-        parameters.push(Property {
+        parameters.push(Parameter {
             name,
             json_type: schema["type"].as_str(),
             is_required: required.iter().any(|required| required == name),

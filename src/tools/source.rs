@@ -1,4 +1,4 @@
-//! Where a run's tools come from.
+//! What a source of tools is. Each is one file, and one row of [`SOURCES`].
 //!
 //! Opening a source does no I/O. It reads its definitions from the run's [`Spec`], so a resumed
 //! run, a fork and a screen that only watches all see the tools that the model saw. A source that
@@ -7,19 +7,11 @@
 use std::collections::HashMap;
 
 use super::tool::Tool;
-use super::{ToolFn, built_in, closure, program};
+use super::{SOURCES, ToolFn};
 use crate::domain::{Result, Spec};
 
-/// Every source. The model sees their tools in this order, and of two with one name the first.
-/// The program comes last, because it chooses among the tools of all the others.
-const SOURCES: &[ToolSource] = &[
-    closure::add_tools,
-    built_in::add_tools,
-    program::declare_tools,
-];
-
 /// Adds its tools to those of the sources before it.
-type ToolSource = fn(&mut Supplies, &mut Vec<Tool>) -> Result<()>;
+pub type ToolSource = fn(&mut Supplies, &mut Vec<Tool>) -> Result<()>;
 
 /// What sources are opened from.
 pub struct Supplies<'spec> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::arguments::{Arguments, Binding};
+use super::arguments::{ArgumentBinding, Arguments};
 use super::edit::EditRule;
 use crate::domain::{Effect, Program, Question, Result, ToolDef};
 use crate::host::Launcher;
@@ -14,7 +14,7 @@ use crate::workspace::Confined;
 #[derive(Clone)]
 pub struct Tool {
     pub definition: ToolDef,
-    pub binding: Binding,
+    pub binding: ArgumentBinding,
     pub behaviour: Behaviour,
 }
 

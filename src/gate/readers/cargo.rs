@@ -74,11 +74,11 @@ fn failures(output: &str) -> Vec<FailedTest> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gate::readers::samples::{self, Passes, check_test_runner};
+    use crate::gate::readers::samples::{self, PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
-        check_test_runner("cargo", Passes::Counted);
+        check_test_runner("cargo", PassCounts::Stated);
     }
 
     #[test]

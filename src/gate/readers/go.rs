@@ -39,15 +39,15 @@ pub fn read(output: &str) -> Option<Tally> {
 
 #[cfg(test)]
 mod tests {
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn verbose_output_is_read() {
-        check_test_runner("go-v", Passes::Counted);
+        check_test_runner("go-v", PassCounts::Stated);
     }
 
     #[test]
     fn quiet_output_is_read_without_its_passes() {
-        check_test_runner("go", Passes::Uncounted);
+        check_test_runner("go", PassCounts::Missing);
     }
 }

@@ -27,11 +27,11 @@ pub fn read(output: &str) -> Option<Tally> {
 
 #[cfg(test)]
 mod tests {
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
-        check_test_runner("jest", Passes::Counted);
-        check_test_runner("jest-verbose", Passes::Counted);
+        check_test_runner("jest", PassCounts::Stated);
+        check_test_runner("jest-verbose", PassCounts::Stated);
     }
 }

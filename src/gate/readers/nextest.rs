@@ -29,10 +29,10 @@ pub fn has_run(output: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
-        check_test_runner("nextest", Passes::Counted);
+        check_test_runner("nextest", PassCounts::Stated);
     }
 }

@@ -46,11 +46,11 @@ fn is_source_file(name: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_of_both_reporters_is_read() {
-        check_test_runner("node", Passes::Counted);
-        check_test_runner("node-tap", Passes::Counted);
+        check_test_runner("node", PassCounts::Stated);
+        check_test_runner("node-tap", PassCounts::Stated);
     }
 }

@@ -52,12 +52,12 @@ fn count_progress(output: &str) -> Option<Tally> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
         for variant in ["pytest", "pytest-q", "pytest-v"] {
-            check_test_runner(variant, Passes::Counted);
+            check_test_runner(variant, PassCounts::Stated);
         }
     }
 

@@ -6,9 +6,9 @@ use crate::domain::{Tally, text};
 
 /// Whether a runner says how many tests passed and were skipped.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Passes {
-    Counted,
-    Uncounted,
+pub enum PassCounts {
+    Stated,
+    Missing,
 }
 
 pub fn output(variant: &str, case: &str) -> String {
@@ -22,8 +22,8 @@ pub fn tally(variant: &str, case: &str) -> Tally {
     super::read(&output(variant, case)).unwrap_or_else(|| panic!("{variant}.{case} was not read"))
 }
 
-pub fn check_test_runner(variant: &str, passes: Passes) {
-    let if_counted = |count| (passes == Passes::Counted).then_some(count);
+pub fn check_test_runner(variant: &str, passes: PassCounts) {
+    let if_counted = |count| (passes == PassCounts::Stated).then_some(count);
 
     let green = tally(variant, "green");
     assert!(!green.broken, "{variant}");

@@ -51,12 +51,12 @@ fn count(ran: u32, conclusion: &str) -> Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
-        check_test_runner("unittest", Passes::Counted);
-        check_test_runner("unittest-v", Passes::Counted);
+        check_test_runner("unittest", PassCounts::Stated);
+        check_test_runner("unittest-v", PassCounts::Stated);
     }
 
     #[test]

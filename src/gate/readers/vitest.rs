@@ -24,10 +24,10 @@ pub fn read(output: &str) -> Option<Tally> {
 
 #[cfg(test)]
 mod tests {
-    use crate::gate::readers::samples::{Passes, check_test_runner};
+    use crate::gate::readers::samples::{PassCounts, check_test_runner};
 
     #[test]
     fn real_output_is_read() {
-        check_test_runner("vitest", Passes::Counted);
+        check_test_runner("vitest", PassCounts::Stated);
     }
 }

@@ -104,6 +104,8 @@ impl Process {
     }
 
     /// The next piece of output, or `None` once the child has exited and its output is read.
+    ///
+    /// Dropping the future loses nothing, so it can be raced against a timer.
     pub async fn read(&mut self) -> Option<&[u8]> {
         while self.is_running() || self.stdout.is_open() || self.stderr.is_open() {
             let is_running = self.is_running();
@@ -309,7 +311,6 @@ mod tests {
 
         while process.read().await.is_some() {}
 
-        // The pipe closes only when the last process that holds it has ended.
         timeout(AMPLE, wait_for_close(&mut process.stdout))
             .await
             .unwrap();
@@ -317,7 +318,22 @@ mod tests {
 
     #[tokio::test]
     async fn dropping_a_process_ends_what_it_has_started() {
-        let mut process = Process::spawn(&shell("sleep 600 & echo started; wait")).unwrap();
+        assert_all_ends_on_drop(shell("sleep 600 & echo started; wait")).await;
+    }
+
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn dropping_a_process_also_ends_what_has_left_its_group() {
+        // With job control on, bash gives each command in the background a group of its own.
+        let script = "set -m; sleep 600 & echo started; wait";
+        let job = Job::new(JobKind::Setup, "bash", Path::new("/")).args(["-c", script]);
+
+        assert_all_ends_on_drop(job).await;
+    }
+
+    /// Drops the job's process as soon as it has printed something.
+    async fn assert_all_ends_on_drop(job: Job) {
+        let mut process = Process::spawn(&job).unwrap();
         process.read().await.unwrap();
         let mut stdout = std::mem::take(&mut process.stdout);
 
@@ -326,6 +342,7 @@ mod tests {
         timeout(AMPLE, wait_for_close(&mut stdout)).await.unwrap();
     }
 
+    /// A pipe closes only when the last process that holds it has ended.
     async fn wait_for_close(pipe: &mut OutputPipe) {
         while pipe.is_open() {
             pipe.read().await;

@@ -1,4 +1,4 @@
-//! Starts a run's jobs. It decides which are confined, and gives them the run's environment.
+//! Starts a run's jobs. It picks a runner for each, and gives it the run's environment.
 //!
 //! A run that must be confined is refused at its start where it cannot be (see
 //! [`Launcher::opening_note`]). So a job goes unconfined for want of a sandbox only in a run where
@@ -116,7 +116,7 @@ impl Launcher {
 
     /// Whether a job of this kind ought to be confined, and on this system is not.
     pub fn fails_to_confine(&self, kind: JobKind) -> bool {
-        is_in_scope(kind, self.scope) && !self.sandbox.confines()
+        self.sandbox.takes(kind, self.scope) && !self.sandbox.confines()
     }
 
     /// Tells the model how a denial could be lifted, if a job's output seems to show one.
@@ -143,7 +143,7 @@ impl Launcher {
     }
 
     fn runner_for(&self, kind: JobKind) -> &dyn Runner {
-        if is_in_scope(kind, self.scope) {
+        if self.sandbox.takes(kind, self.scope) {
             self.sandbox.as_ref()
         } else {
             &Plain
@@ -174,16 +174,6 @@ impl Launcher {
     }
 }
 
-/// Whether `--sandbox` reaches a job of this kind. `docs/safety.md` shows the same table.
-fn is_in_scope(kind: JobKind, scope: Scope) -> bool {
-    match kind {
-        JobKind::Tool | JobKind::AutonomousAgent => scope != Scope::Off,
-        // The person wrote these, and they often need the network or a cache in the home folder.
-        JobKind::ToolBody | JobKind::Gate => scope == Scope::All,
-        JobKind::ApprovedTool | JobKind::Agent | JobKind::Notify | JobKind::Setup => false,
-    }
-}
-
 fn not_started(cause: &io::Error) -> Output {
     Output {
         completion: Completion::Exited(NOT_STARTED),
@@ -210,19 +200,6 @@ mod tests {
     async fn completion(launcher: &Launcher, job: Job) -> Completion {
         let output = launcher.run(job, Duration::from_secs(60), |_| {}).await;
         output.unwrap().completion
-    }
-
-    #[test]
-    fn by_default_only_what_nobody_has_read_is_confined() {
-        assert!(is_in_scope(JobKind::Tool, Scope::Tools));
-        assert!(is_in_scope(JobKind::AutonomousAgent, Scope::Tools));
-        assert!(!is_in_scope(JobKind::Gate, Scope::Tools));
-    }
-
-    #[test]
-    fn the_widest_scope_takes_in_the_gate_but_not_an_approved_command() {
-        assert!(is_in_scope(JobKind::Gate, Scope::All));
-        assert!(!is_in_scope(JobKind::ApprovedTool, Scope::All));
     }
 
     #[test]

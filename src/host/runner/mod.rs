@@ -1,8 +1,7 @@
 //! The places where commands run.
 //!
-//! Every job starts through a [`Runner`]. A run's [`Launcher`] chooses one for each job: [`Plain`]
-//! for a job that keeps the person's rights, and the first available of [`RUNNERS`] for a job
-//! that is to be confined.
+//! Every job starts through a [`Runner`]. The first of [`RUNNERS`] that is available is a run's
+//! sandbox. Its [`Launcher`] gives that the jobs which it takes, and all others to [`Plain`].
 
 mod landlock;
 mod launcher;
@@ -19,7 +18,7 @@ pub use plain::Plain;
 
 use self::temp::TempFolder;
 use super::{Job, JobKind, Process};
-use crate::domain::{Error, Sandbox};
+use crate::domain::{Error, Sandbox, Scope};
 
 /// Every kind of runner, from the one that confines most to the one that confines nothing.
 const RUNNERS: &[OpenRunner] = &[landlock::open, plain::open];
@@ -33,6 +32,17 @@ pub trait Runner: Send + Sync {
 
     /// Looks a program up in the folder `first`, and then on the `PATH` that its jobs have.
     fn find_program(&self, name: &str, first: Option<&Path>) -> Option<PathBuf>;
+
+    /// Whether a job of this kind is for this runner, when it is the run's sandbox and `--sandbox`
+    /// has this scope. `docs/safety.md` shows the same table.
+    fn takes(&self, kind: JobKind, scope: Scope) -> bool {
+        match kind {
+            JobKind::Tool | JobKind::AutonomousAgent => scope != Scope::Off,
+            // The person wrote these, and they often need the network or a cache under home.
+            JobKind::ToolBody | JobKind::Gate => scope == Scope::All,
+            JobKind::ApprovedTool | JobKind::Agent | JobKind::Notify | JobKind::Setup => false,
+        }
+    }
 
     /// Whether its jobs have fewer rights than the person.
     fn confines(&self) -> bool;
@@ -68,5 +78,23 @@ impl Display for SpawnError {
             Self::Job(cause) => cause.fmt(formatter),
             Self::Runner(error) => error.fmt(formatter),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn by_default_a_sandbox_takes_only_what_nobody_has_read() {
+        assert!(Plain.takes(JobKind::Tool, Scope::Tools));
+        assert!(Plain.takes(JobKind::AutonomousAgent, Scope::Tools));
+        assert!(!Plain.takes(JobKind::Gate, Scope::Tools));
+    }
+
+    #[test]
+    fn the_widest_scope_takes_in_the_gate_but_not_an_approved_command() {
+        assert!(Plain.takes(JobKind::Gate, Scope::All));
+        assert!(!Plain.takes(JobKind::ApprovedTool, Scope::All));
     }
 }

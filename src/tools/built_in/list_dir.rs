@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{BuiltIn, unreadable};
+use super::BuiltIn;
 use crate::domain::{Result, Type};
 use crate::tools::arguments::Arguments;
 use crate::tools::tool::{Behaviour, Callable, Observation, ToolContext};
+use crate::tools::unreadable::unreadable;
 use crate::workspace::Confined;
 
 pub fn tool() -> BuiltIn {

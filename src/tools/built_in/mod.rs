@@ -11,12 +11,10 @@ mod search;
 mod shell;
 mod write_file;
 
-use std::io::{self, ErrorKind};
-
 pub use ask_human::answer_observation;
 use serde_json::json;
 
-use super::arguments::Binding;
+use super::arguments::ArgumentBinding;
 use super::source::Supplies;
 use super::tool::{Behaviour, Tool};
 use crate::domain::{Effect, Result, ToolDef, Type};
@@ -61,15 +59,6 @@ pub fn add_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// What the model is told about a path that cannot be read.
-pub fn unreadable(path: &str, cause: &io::Error) -> String {
-    if cause.kind() == ErrorKind::NotFound {
-        format!("{path} does not exist; list_dir shows what does")
-    } else {
-        format!("cannot read {path}: {cause}")
-    }
 }
 
 impl BuiltIn {
@@ -145,7 +134,7 @@ impl BuiltIn {
                 description: self.description.to_owned(),
                 parameters: schema,
             },
-            binding: Binding::ByPosition {
+            binding: ArgumentBinding::ByPosition {
                 own_names: names,
                 required_count: self.required_count,
             },

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{BuiltIn, unreadable};
+use super::BuiltIn;
 use crate::domain::{Result, Type, text};
 use crate::tools::arguments::Arguments;
 use crate::tools::tool::{Behaviour, Callable, Observation, ToolContext};
+use crate::tools::unreadable::unreadable;
 use crate::workspace::Confined;
 
 /// Bytes kept free for the remarks before and after a part.

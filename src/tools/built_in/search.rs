@@ -5,10 +5,11 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use regex::Regex;
 
-use super::{BuiltIn, unreadable};
+use super::BuiltIn;
 use crate::domain::{Result, Type, text};
 use crate::tools::arguments::Arguments;
 use crate::tools::tool::{Behaviour, Callable, Observation, ToolContext};
+use crate::tools::unreadable::unreadable;
 use crate::workspace::{Confined, list_files};
 
 /// More matches than this tell the model less than a narrower search would.

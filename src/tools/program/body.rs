@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use super::definition_of;
 use crate::domain::{ProgramTool, Result, Type, text};
 use crate::host::{BROKEN_PIPE, Completion, JobKind, Output};
-use crate::tools::arguments::{Arguments, Binding, as_text};
+use crate::tools::arguments::{ArgumentBinding, Arguments, as_text};
 use crate::tools::command;
 use crate::tools::tool::{Behaviour, Callable, Observation, Tool, ToolContext};
 
@@ -24,7 +24,7 @@ pub fn tool(declaration: &ProgramTool, command: &str) -> Tool {
     };
     Tool {
         definition: definition_of(declaration, declaration.parameters.len()),
-        binding: Binding::Typed(declaration.parameters.clone()),
+        binding: ArgumentBinding::Typed(declaration.parameters.clone()),
         behaviour: Behaviour::Runs(Arc::new(body)),
     }
 }

@@ -12,7 +12,7 @@ pub use condition::condition_value;
 pub use last_output::state_with_last_output;
 pub use set_state::{SET_STATE, StateUpdate};
 
-use super::arguments::Binding;
+use super::arguments::ArgumentBinding;
 use super::source::Supplies;
 use super::tool::Tool;
 use super::{BuiltIn, built_in, built_ins};
@@ -50,7 +50,7 @@ fn redeclared(declaration: &ProgramTool, supplied: &[Tool]) -> Result<Tool> {
         return Err(Error::input(problem).help(fix));
     };
     let required_count = match tool.binding {
-        Binding::ByPosition { required_count, .. } => required_count,
+        ArgumentBinding::ByPosition { required_count, .. } => required_count,
         _ => declaration.parameters.len(),
     };
     let mut definition = definition_of(declaration, required_count);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::domain::{LAST_OUTPUT, Program, ToolDef, Type};
-use crate::tools::arguments::{Arguments, Binding};
+use crate::tools::arguments::{ArgumentBinding, Arguments};
 use crate::tools::tool::{Behaviour, Tool};
 
 /// Every program has this tool, so none may declare another of that name.
@@ -22,7 +22,7 @@ pub fn tool(program: &Program) -> Tool {
             description: "Change the state. Give only the fields to change.".to_owned(),
             parameters,
         },
-        binding: Binding::Unchecked,
+        binding: ArgumentBinding::Unchecked,
         behaviour: Behaviour::SetsState(Arc::new(program.clone())),
     }
 }
