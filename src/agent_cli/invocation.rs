@@ -9,12 +9,13 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::cli::{AgentCli, Circumstances, Linger, Permission};
-use super::transcript::Transcript;
+use super::transcript::AgentTranscript;
 use super::{Agent, INSIDE, Trouble};
 use crate::domain::{Context, Inner, LogFailure, Result, Usage, Usd, text};
 use crate::host::{Job, JobKind, Launcher, Process, Secrets};
 
-/// How long a CLI may take to exit after its result. Some never do while a child of theirs lives.
+/// How long a CLI may take to exit after its result: enough to save its state, and so little that
+/// one which hangs does not hold up the run.
 const LINGER: Duration = Duration::from_secs(3);
 /// The end of standard error says why a program failed, and this much fits a trouble's message.
 const STDERR_TAIL_BYTES: usize = 350;
@@ -32,7 +33,7 @@ pub struct StepOrder<'a> {
 pub struct AgentInvocation {
     cli: &'static AgentCli,
     process: Process,
-    transcript: Transcript,
+    transcript: AgentTranscript,
     usage_file: PathBuf,
     deadline: Instant,
     phase: InvocationPhase,
@@ -86,7 +87,7 @@ impl AgentInvocation {
         Ok(Self {
             cli: agent.cli,
             process,
-            transcript: Transcript::default(),
+            transcript: AgentTranscript::default(),
             usage_file,
             deadline,
             phase: InvocationPhase::Working,
@@ -142,7 +143,7 @@ impl AgentInvocation {
             Err(_) if self.transcript.has_result => return InvocationPhase::Ended,
             Err(_) => return InvocationPhase::Overdue,
         }
-        // A CLI that is logged out would retry in vain for minutes.
+        // A CLI that is logged out would retry in vain.
         if self.transcript.trouble == Some(Trouble::LoggedOut) {
             return InvocationPhase::Ended;
         }

@@ -1,4 +1,4 @@
-//! Agent CLIs as actors. One step is one fresh [`AgentInvocation`] of the program.
+//! Agent CLIs as actors. One step is one fresh [`AgentInvocation`].
 //!
 //! No conversation is resumed, because a CLI's own memory could not be rewound with the files.
 //! What differs between the CLIs is stated in [`cli`], and is known nowhere else.

@@ -5,16 +5,16 @@
 
 use std::path::Path;
 
-use super::transcript::Transcript;
+use super::transcript::AgentTranscript;
 use super::{AgentCli, Trouble};
 use crate::domain::{InnerKind, Usage};
 
 /// Reads a recording one byte at a time, and then the usage file if the CLI has one.
-fn transcript_of(cli: &AgentCli, case: &str) -> Transcript {
+fn transcript_of(cli: &AgentCli, case: &str) -> AgentTranscript {
     let captures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/captures");
     let read = |file: &str| std::fs::read(captures.join(cli.name).join(file)).unwrap();
 
-    let mut transcript = Transcript::default();
+    let mut transcript = AgentTranscript::default();
     for byte in read(&format!("{case}.jsonl")) {
         transcript.read(&[byte], cli.decode);
     }

@@ -16,7 +16,7 @@ const MAX_LINE_BYTES: usize = 32 << 20;
 const MAX_SHOWN_BYTES: usize = 16 << 10;
 
 /// Writes the meaning of one event into the transcript.
-pub type EventDecoder = fn(event: &Value, transcript: &mut Transcript) -> Recognition;
+pub type EventDecoder = fn(event: &Value, transcript: &mut AgentTranscript) -> Recognition;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Recognition {
@@ -25,7 +25,7 @@ pub enum Recognition {
 }
 
 #[derive(Default)]
-pub struct Transcript {
+pub struct AgentTranscript {
     /// What the CLI did, and nobody has taken for the timeline yet.
     pub activity: Vec<Inner>,
     /// Its last words.
@@ -42,7 +42,7 @@ pub struct Transcript {
     unfinished_line: Vec<u8>,
 }
 
-impl Transcript {
+impl AgentTranscript {
     /// Reads more of the CLI's output, wherever that happens to be split.
     pub fn read(&mut self, bytes: &[u8], decode: EventDecoder) {
         for piece in bytes.split_inclusive(|byte| *byte == b'\n') {

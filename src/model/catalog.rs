@@ -72,7 +72,6 @@ impl ModelFacts {
     /// The provider's own facts if it lists the model with a price, and otherwise our table's.
     /// A list that cannot be had does not stop a run, since the model may answer all the same.
     pub(super) fn from_list(listed: Result<Vec<Self>, RequestFailure>, name: &str) -> Self {
-        let listed = listed.map_err(RequestFailure::into_input_error);
         for facts in listed.or_log("list the models").unwrap_or_default() {
             if facts.name == name && facts.billing != Billing::Unknown {
                 return facts;

@@ -141,7 +141,8 @@ impl Connection {
         }
         let received = response.bytes().await;
         let body = received.map_err(|cause| self.unreachable(&cause))?;
-        serde_json::from_slice(&body).map_err(|_| {
+        let answer = serde_json::from_slice(&body).or_log("parse the answer");
+        answer.ok_or_else(|| {
             RequestFailure::broken(format!("{} did not answer in JSON", self.endpoint.base))
         })
     }

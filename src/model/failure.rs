@@ -2,6 +2,7 @@
 //!
 //! Providers tell some causes apart only in words. Those words are read here and nowhere else.
 
+use std::fmt;
 use std::time::Duration;
 
 use reqwest::StatusCode;
@@ -155,6 +156,12 @@ impl RequestFailure {
     pub fn into_input_error(self) -> Error {
         let error = Error::input(Secrets::from_env().scrub(&self.message));
         self.help.into_iter().fold(error, Error::help)
+    }
+}
+
+impl fmt::Display for RequestFailure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
     }
 }
 

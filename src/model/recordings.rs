@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use strum::VariantArray;
 
 use super::codec::Codec;
 use super::codec::anthropic::AnthropicCodec;
@@ -20,7 +21,7 @@ use super::text_calls;
 use crate::domain::Reply;
 use crate::state::Conversation;
 
-#[derive(Clone, Copy, Debug, strum::VariantArray)]
+#[derive(Clone, Copy, Debug, VariantArray)]
 enum WireFormat {
     Anthropic,
     Chat,
@@ -113,7 +114,7 @@ impl Recording {
         assert!(String::from_utf8_lossy(&self.bytes).contains(&signature));
 
         assert!(request_after(&reply, self.format, "own").contains(&signature));
-        for format in <WireFormat as strum::VariantArray>::VARIANTS {
+        for format in WireFormat::VARIANTS {
             let request = request_after(&reply, *format, "another");
             assert!(!request.contains(&signature), "{format:?}");
         }

@@ -9,7 +9,7 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 use super::codec::ollama::FINISH_TOOL;
-use crate::domain::{Call, Reply, ToolDef, text};
+use crate::domain::{Call, LogFailure, Reply, ToolDef, text};
 
 /// Places tried as the start of a JSON call, so that a text full of braces costs little.
 const MAX_JSON_STARTS: usize = 200;
@@ -200,10 +200,8 @@ fn extract_broken_call(reply: &mut Reply, tools: &[ToolDef]) {
 
 /// Mends the commonest slip, which is a real line break inside a string.
 fn with_line_breaks_escaped(json: &str) -> Option<Call> {
-    match serde_json::from_str(&json.replace('\n', "\\n")) {
-        Ok(object) => as_call(&object),
-        Err(_) => None,
-    }
+    let parsed = serde_json::from_str(&json.replace('\n', "\\n"));
+    as_call(&parsed.or_log("mend a call")?)
 }
 
 /// Reads a call under any of the field names that models use.

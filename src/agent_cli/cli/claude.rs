@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{AgentCli, Circumstances, Linger, OwnPaths, Permission, cache_folder, user_folder};
-use crate::agent_cli::transcript::{Recognition, Transcript};
+use crate::agent_cli::transcript::{AgentTranscript, Recognition};
 use crate::agent_cli::{Trouble, billing};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{InnerKind, Spec, Usage};
@@ -25,7 +25,6 @@ pub const CLI: AgentCli = AgentCli {
         "--verbose",
         "--settings",
         r#"{"showThinkingSummaries":true}"#,
-        "--permission-mode",
     ],
     permission_arguments,
     complete_job,
@@ -51,9 +50,9 @@ const MAX_RETRY_DELAY_MS: f64 = 1e9;
 
 fn permission_arguments(permission: Permission) -> &'static [&'static str] {
     match permission {
-        Permission::ReadOnly => &["dontAsk", "--tools", "Read,Grep,Glob"],
-        Permission::Edit => &["acceptEdits"],
-        Permission::Bypass => &["bypassPermissions"],
+        Permission::ReadOnly => &["--permission-mode", "dontAsk", "--tools", "Read,Grep,Glob"],
+        Permission::Edit => &["--permission-mode", "acceptEdits"],
+        Permission::Bypass => &["--permission-mode", "bypassPermissions"],
     }
 }
 
@@ -96,7 +95,7 @@ fn is_key_variable(name: &str) -> bool {
     name.starts_with("ANTHROPIC_A") || name.starts_with("CLAUDE_CODE_USE_")
 }
 
-fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
+fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     match text(&event["type"]) {
         "system" => return read_system_event(event, transcript),
         "assistant" | "user" => {
@@ -111,7 +110,7 @@ fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
     Recognition::Known
 }
 
-fn read_system_event(event: &Value, transcript: &mut Transcript) -> Recognition {
+fn read_system_event(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     match text(&event["subtype"]) {
         "permission_denied" => transcript.show(InnerKind::Denied, text(&event["message"])),
         "api_retry" => read_retry(event, transcript),
@@ -121,7 +120,7 @@ fn read_system_event(event: &Value, transcript: &mut Transcript) -> Recognition 
     Recognition::Known
 }
 
-fn read_retry(event: &Value, transcript: &mut Transcript) {
+fn read_retry(event: &Value, transcript: &mut AgentTranscript) {
     let status = &event["error_status"];
     if status == 401 {
         transcript.trouble = Some(Trouble::LoggedOut);
@@ -134,7 +133,7 @@ fn read_retry(event: &Value, transcript: &mut Transcript) {
     transcript.retries_in = Some(delay);
 }
 
-fn read_block(block: &Value, transcript: &mut Transcript) {
+fn read_block(block: &Value, transcript: &mut AgentTranscript) {
     match text(&block["type"]) {
         "text" => transcript.show_message(text(&block["text"])),
         "thinking" => transcript.show(InnerKind::Thought, text(&block["thinking"])),
@@ -144,7 +143,7 @@ fn read_block(block: &Value, transcript: &mut Transcript) {
     }
 }
 
-fn read_result(event: &Value, transcript: &mut Transcript) {
+fn read_result(event: &Value, transcript: &mut AgentTranscript) {
     transcript.has_result = true;
     transcript.add_usage(token_counts(&event["usage"]));
     transcript.cost = dollars(&event["total_cost_usd"]);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{AgentCli, Linger, OwnPaths, Permission, user_folder};
-use crate::agent_cli::transcript::{Recognition, Transcript};
+use crate::agent_cli::transcript::{AgentTranscript, Recognition};
 use crate::agent_cli::{Trouble, billing};
 use crate::domain::json::{list, number, text};
 use crate::domain::text::some_of;
@@ -101,7 +101,7 @@ fn has_router() -> bool {
     has_other_provider || config.contains_key("openai_base_url")
 }
 
-fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
+fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     let item = &event["item"];
     match text(&event["type"]) {
         "item.started" if item["type"] == "command_execution" => {
@@ -124,7 +124,7 @@ fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
     Recognition::Known
 }
 
-fn read_completed_item(item: &Value, transcript: &mut Transcript) -> Recognition {
+fn read_completed_item(item: &Value, transcript: &mut AgentTranscript) -> Recognition {
     match text(&item["type"]) {
         "reasoning" => transcript.show(InnerKind::Thought, text(&item["text"])),
         "agent_message" => transcript.show_message(text(&item["text"])),
@@ -138,7 +138,7 @@ fn read_completed_item(item: &Value, transcript: &mut Transcript) -> Recognition
     Recognition::Known
 }
 
-fn read_patch(item: &Value, transcript: &mut Transcript) {
+fn read_patch(item: &Value, transcript: &mut AgentTranscript) {
     let changes = list(&item["changes"]).iter();
     let paths = some_of(changes.map(|change| text(&change["path"])), MAX_SHOWN_PATHS);
     // A failed patch is the only sign that its sandbox gives of a denial.
@@ -151,7 +151,7 @@ fn read_patch(item: &Value, transcript: &mut Transcript) {
 }
 
 /// Codex tries again after such an error, which cannot help when it is logged out.
-fn read_passing_error(message: &str, transcript: &mut Transcript) {
+fn read_passing_error(message: &str, transcript: &mut AgentTranscript) {
     if message.contains("status 401") {
         transcript.trouble = Some(Trouble::LoggedOut);
     } else {
@@ -174,8 +174,8 @@ mod tests {
 
     use super::*;
 
-    fn transcript_of(event: Value) -> Transcript {
-        let mut transcript = Transcript::default();
+    fn transcript_of(event: Value) -> AgentTranscript {
+        let mut transcript = AgentTranscript::default();
         transcript.read(format!("{event}\n").as_bytes(), decode);
         transcript
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{AgentCli, Circumstances, Linger, OwnPaths, Permission, cache_folder, user_folder};
-use crate::agent_cli::transcript::{Recognition, Transcript};
+use crate::agent_cli::transcript::{AgentTranscript, Recognition};
 use crate::domain::json::{number, text};
 use crate::domain::{InnerKind, Spec, Usage};
 use crate::host::{self, Job};
@@ -56,7 +56,7 @@ fn key_source(_run: &Spec) -> Option<String> {
     Some(OWN_PROVIDER_VARIABLE.to_owned())
 }
 
-fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
+fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     let data = &event["data"];
     match text(&event["type"]) {
         "assistant.reasoning" => transcript.show(InnerKind::Thought, text(&data["content"])),
@@ -74,7 +74,7 @@ fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
     Recognition::Known
 }
 
-fn read_call_result(data: &Value, transcript: &mut Transcript) {
+fn read_call_result(data: &Value, transcript: &mut AgentTranscript) {
     let error = &data["error"];
     let kind = if error["code"] == "denied" {
         InnerKind::Denied
@@ -85,7 +85,7 @@ fn read_call_result(data: &Value, transcript: &mut Transcript) {
     transcript.show(kind, error["message"].as_str().unwrap_or(output));
 }
 
-fn read_usage_file(report: &Value, transcript: &mut Transcript) {
+fn read_usage_file(report: &Value, transcript: &mut AgentTranscript) {
     let Some(by_model) = report["modelMetrics"].as_object() else {
         return;
     };

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 pub use self::codex::CLI as CODEX;
-use super::transcript::{EventDecoder, Transcript};
+use super::transcript::{AgentTranscript, EventDecoder};
 use crate::domain::{LogFailure, ModelSpec, Result, Spec};
 use crate::host::{self, Job};
 
@@ -38,7 +38,7 @@ pub struct AgentCli {
     pub(super) decode: EventDecoder,
     pub(super) linger: Linger,
     /// For a CLI that reports its tokens in [`Circumstances::usage_file`] and not in its events.
-    pub(super) read_usage_file: Option<fn(&Value, &mut Transcript)>,
+    pub(super) read_usage_file: Option<fn(&Value, &mut AgentTranscript)>,
     /// The variable or file through which it would bill a key in this run, if any.
     pub(super) key_source: fn(&Spec) -> Option<String>,
     /// Refuses a model that its settings give it no way to reach.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{AgentCli, Circumstances, Linger, OwnPaths, Permission, cache_folder, user_folder};
 use crate::agent_cli::billing;
-use crate::agent_cli::transcript::{Recognition, Transcript};
+use crate::agent_cli::transcript::{AgentTranscript, Recognition};
 use crate::domain::json::{dollars, number, text};
 use crate::domain::{InnerKind, Spec, Usage};
 use crate::host::{self, Job};
@@ -98,7 +98,7 @@ fn key_source(run: &Spec) -> Option<String> {
     billing::file_with_key(&files, &KEY_SIGNS)
 }
 
-fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
+fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     let part = &event["part"];
     match text(&event["type"]) {
         "step_start" => transcript.has_result = false,
@@ -116,7 +116,7 @@ fn decode(event: &Value, transcript: &mut Transcript) -> Recognition {
     Recognition::Known
 }
 
-fn read_finished_call(part: &Value, transcript: &mut Transcript) {
+fn read_finished_call(part: &Value, transcript: &mut AgentTranscript) {
     let state = &part["state"];
     transcript.show_call(text(&part["tool"]), &state["input"]);
     match state["error"].as_str() {
@@ -126,7 +126,7 @@ fn read_finished_call(part: &Value, transcript: &mut Transcript) {
     }
 }
 
-fn read_end_of_step(part: &Value, transcript: &mut Transcript) {
+fn read_end_of_step(part: &Value, transcript: &mut AgentTranscript) {
     transcript.add_usage(token_counts(&part["tokens"]));
     // It reports zero for a model whose price it does not know.
     if let Some(cost) = dollars(&part["cost"])

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 pub use examples::{EXAMPLES, ExampleProgram};
 
 use super::{App, Launch};
-use crate::domain::{Check, Context, Error, Judge, Ratchet, Result, Spec};
+use crate::domain::{Check, Context, Error, Judge, ModelSpec, Ratchet, Result, Spec};
 use crate::engine::Closures;
 use crate::host;
 use crate::options::Options;
@@ -194,6 +194,6 @@ impl Scratch {
     fn write_script(&self, name: &str, replies: &str) -> Result<String> {
         let path = self.root.join(format!("{name}.json"));
         host::fs::write_whole(&path, replies.as_bytes())?;
-        Ok(format!("script:{}", path.display()))
+        Ok(ModelSpec::of_script(&path).to_string())
     }
 }

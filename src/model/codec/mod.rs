@@ -64,20 +64,20 @@ pub struct Prompt<'a> {
 }
 
 /// A call of the model's, with what it was told in return.
-pub struct AnsweredCall<'a> {
+pub struct CallWithResult<'a> {
     pub call: &'a Call,
     pub result: &'a str,
     pub failed: bool,
 }
 
 /// Each call of an exchange with its result.
-pub fn answered_calls(exchange: &Exchange) -> Vec<AnsweredCall<'_>> {
+pub fn answered_calls(exchange: &Exchange) -> Vec<CallWithResult<'_>> {
     let Some(reply) = &exchange.reply else {
         return Vec::new();
     };
     let mut answered = Vec::new();
     for (index, call) in reply.calls.iter().enumerate() {
-        answered.push(AnsweredCall {
+        answered.push(CallWithResult {
             call,
             result: exchange.result(index),
             failed: exchange.failed(index),

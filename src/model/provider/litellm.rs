@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::{KeyHeader, Provider};
-use crate::domain::Result;
 use crate::domain::json::{list, text};
+use crate::domain::{LogFailure, Result};
 use crate::model::RequestFailure;
 use crate::model::catalog::{Catalog, ModelFacts, NamesOnly, TokenRates};
 use crate::model::codec::chat::ChatCodec;
@@ -31,10 +31,10 @@ struct LiteLlmCatalog;
 #[async_trait]
 impl Catalog for LiteLlmCatalog {
     async fn list(&self, connection: &Connection) -> Result<Vec<ModelFacts>, RequestFailure> {
-        match model_groups(connection).await {
-            Ok(groups) => Ok(groups),
+        match model_groups(connection).await.or_log("list the groups") {
+            Some(groups) => Ok(groups),
             // A key that may not see the groups can still see their names.
-            Err(_) => NamesOnly.list(connection).await,
+            None => NamesOnly.list(connection).await,
         }
     }
 
