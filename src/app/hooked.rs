@@ -8,11 +8,11 @@ use serde_json::Value;
 use super::App;
 use crate::domain::{Directive, Ending, Error, Event, LogFailure, Reason, Record, Result};
 use crate::domain::{Speaker, Spec};
-use crate::engine::{Amendments, Driver, Setup};
+use crate::engine::{Amendments, Driver};
+use crate::hook;
 use crate::host::{self, Dirs};
 use crate::state::RunState;
 use crate::store::{Journal, Reader};
-use crate::{hook, model};
 
 /// Arms a loop for the spec's workdir. Unless the state has an ending, it then waits for the agent.
 pub fn arm(
@@ -65,7 +65,8 @@ fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
 
 /// Ends the run as any other ends: with its changes listed, and its `--notify` command run.
 async fn end_through_engine(dirs: &Dirs, id: &str) -> Result<()> {
-    let setup = Setup::new(dirs.clone(), model::Settings::from_env());
+    // Opening a run opens its judge too, whose price may be in the config.
+    let setup = App::at(dirs.clone())?.setup();
     let mut driver = Driver::resume(id, Amendments::default(), setup).await?;
     driver.finish(driver.ending(Reason::Cancelled, "")).await;
     Ok(())
