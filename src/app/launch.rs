@@ -7,7 +7,7 @@ use crate::state::RunState;
 
 /// A run that is about to start, go on or branch, and how this process follows it.
 pub struct Launch {
-    pub(super) plan: Plan,
+    pub(super) plan: LaunchPlan,
     /// What changes for a stored run. A new run has it all in its spec.
     pub(super) amendments: Amendments,
     pub(super) paused: bool,
@@ -17,7 +17,7 @@ pub struct Launch {
     pub(super) is_demo: bool,
 }
 
-pub(super) enum Plan {
+pub(super) enum LaunchPlan {
     New(Box<NewRun>),
     Resume { id: String },
     Branch { id: String, branch: Branch },
@@ -41,7 +41,7 @@ pub enum SessionUse {
 }
 
 impl Launch {
-    fn of(plan: Plan) -> Self {
+    fn of(plan: LaunchPlan) -> Self {
         Self {
             plan,
             amendments: Amendments::default(),
@@ -55,13 +55,13 @@ impl Launch {
 
     /// Goes on with a stored run from its end.
     pub fn resume(id: impl Into<String>) -> Self {
-        Self::of(Plan::Resume { id: id.into() })
+        Self::of(LaunchPlan::Resume { id: id.into() })
     }
 
     /// Branches from a step of a stored run.
     pub fn branch(id: impl Into<String>, branch: Branch) -> Self {
         let id = id.into();
-        Self::of(Plan::Branch { id, branch })
+        Self::of(LaunchPlan::Branch { id, branch })
     }
 
     /// Pauses before the first phase.
@@ -116,7 +116,7 @@ impl Launch {
 
     /// A model still has to be chosen, for the run or for one of its roles.
     pub fn lacks_model(&self) -> bool {
-        let Plan::New(new) = &self.plan else {
+        let LaunchPlan::New(new) = &self.plan else {
             return false;
         };
         let mut role_models = new.spec.cycles.iter().flat_map(|cycles| &cycles.models);
@@ -126,8 +126,8 @@ impl Launch {
     /// Gives a stored run another model, and a new run a model wherever it lacks one.
     pub fn with_model(mut self, model: &str) -> Self {
         match &mut self.plan {
-            Plan::New(new) => fill_in_model(&mut new.spec, model),
-            Plan::Resume { .. } | Plan::Branch { .. } => {
+            LaunchPlan::New(new) => fill_in_model(&mut new.spec, model),
+            LaunchPlan::Resume { .. } | LaunchPlan::Branch { .. } => {
                 self.amendments.model = Some(model.to_owned());
             }
         }
@@ -151,7 +151,7 @@ fn fill_in_model(spec: &mut Spec, model: &str) {
 
 impl From<NewRun> for Launch {
     fn from(new: NewRun) -> Self {
-        Self::of(Plan::New(Box::new(new)))
+        Self::of(LaunchPlan::New(Box::new(new)))
     }
 }
 

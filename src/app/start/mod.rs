@@ -9,7 +9,7 @@ mod worktree;
 
 use std::time::Duration;
 
-use super::launch::Plan;
+use super::launch::LaunchPlan;
 use super::{App, Feed, Launch, NewRun, SessionUse};
 use crate::domain::{Cycles, Directive, Result, Spec};
 use crate::engine::{Amendments, Attendance, Driver, Handle, LiveRun, Setup};
@@ -80,8 +80,8 @@ fn spawn(launch: Launch, setup: Setup) -> Result<LiveRun> {
         ..setup
     };
     let asked_cycles = match &launch.plan {
-        Plan::New(new) => new.spec.cycles.clone(),
-        Plan::Resume { .. } | Plan::Branch { .. } => None,
+        LaunchPlan::New(new) => new.spec.cycles.clone(),
+        LaunchPlan::Resume { .. } | LaunchPlan::Branch { .. } => None,
     };
     host::block_on(LiveRun::spawn(
         async move || open(launch.plan, launch.amendments, setup).await,
@@ -89,11 +89,11 @@ fn spawn(launch: Launch, setup: Setup) -> Result<LiveRun> {
     ))
 }
 
-async fn open(plan: Plan, amendments: Amendments, setup: Setup) -> Result<Driver> {
+async fn open(plan: LaunchPlan, amendments: Amendments, setup: Setup) -> Result<Driver> {
     match plan {
-        Plan::New(new) => open_new(*new, setup).await,
-        Plan::Resume { id } => Driver::resume(&id, amendments, setup).await,
-        Plan::Branch { id, branch } => Driver::fork(&id, branch, amendments, setup).await,
+        LaunchPlan::New(new) => open_new(*new, setup).await,
+        LaunchPlan::Resume { id } => Driver::resume(&id, amendments, setup).await,
+        LaunchPlan::Branch { id, branch } => Driver::fork(&id, branch, amendments, setup).await,
     }
 }
 
