@@ -22,7 +22,7 @@ pub mod view;
 
 pub use crate::engine::{Branch, BranchKind};
 pub use config::Config;
-pub use feed::{Activity, Feed};
+pub use feed::{Feed, LiveActivity};
 pub use launch::{Launch, NewRun, SessionUse};
 pub use recorded::recorded_changes;
 pub use start::Canceller;

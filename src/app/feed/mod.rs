@@ -41,7 +41,7 @@ enum Link {
 
 /// What a live run is busy with. It is never stored; only its result is.
 #[derive(Clone, Debug)]
-pub struct Activity {
+pub struct LiveActivity {
     pub doing: String,
     pub since: Instant,
     /// The end of a wait.
@@ -160,12 +160,12 @@ impl Feed {
     }
 
     /// What the run is busy with. Only a run of this process can say.
-    pub fn activity(&self) -> Option<Activity> {
+    pub fn activity(&self) -> Option<LiveActivity> {
         let Link::Own(run) = &self.link else {
             return None;
         };
         let live = run.handle.live();
-        Some(Activity {
+        Some(LiveActivity {
             doing: live.doing.clone(),
             since: live.since,
             until: live.until,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::Viewpoint;
-use crate::app::Activity;
+use crate::app::LiveActivity;
 use crate::domain::{text, units};
 use crate::state::RunState;
 
@@ -21,7 +21,7 @@ pub struct ActivityView<'a> {
 impl<'a> ActivityView<'a> {
     /// `None` unless the run is running. Only the process that drives a run has `live`; for any
     /// other, the journal has to tell.
-    pub fn of(viewpoint: Viewpoint, live: Option<&'a Activity>, now: Instant) -> Option<Self> {
+    pub fn of(viewpoint: Viewpoint, live: Option<&'a LiveActivity>, now: Instant) -> Option<Self> {
         if !viewpoint.is_running() {
             return None;
         }

@@ -8,7 +8,7 @@ use std::time::Instant;
 use crate::app::view::activity::ActivityView;
 use crate::app::view::details::DetailCache;
 use crate::app::view::{Cursor, Viewpoint};
-use crate::app::{Activity, Feed};
+use crate::app::{Feed, LiveActivity};
 use crate::domain::{Directive, Limits, Question, Result};
 use crate::host;
 use crate::state::RunState;
@@ -18,7 +18,7 @@ pub struct WatchedRun {
     /// This process has driven the run. It stays true when the feed has been closed.
     pub was_driven_here: bool,
     details: DetailCache,
-    activity: Option<Activity>,
+    activity: Option<LiveActivity>,
     polled_at: Instant,
     /// The same moment by the calendar, which is how the journal tells time.
     polled_at_ms: u64,
