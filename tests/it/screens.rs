@@ -159,9 +159,13 @@ impl Walk {
 
 /// A screen without what differs from run to run.
 fn steady(screen: &str) -> String {
+    // A call shows its duration only if it was slow, as any call can be on a busy machine.
+    let call_times = Regex::new(r"(tool {9}[^│┃]*)\d\.\ds").unwrap();
+    let screen = call_times.replace_all(screen, "${1}    ");
+
     let speeds = r" · \d+ t/s";
     let ids_and_times = r"\b[0-9a-f]{8}\b|\d\.\ds|\d:\d\d";
-    let screen = cover(&cover(screen, speeds, " "), ids_and_times, "_");
+    let screen = cover(&cover(&screen, speeds, " "), ids_and_times, "_");
 
     // These are followed by a duration or a scratch path, whose length varies too.
     let varying_ends = Regex::new(r"(3 steps, |│ time  |ollama:m in )[^│]*").unwrap();

@@ -21,7 +21,7 @@ use crate::tui::wakeup::{self, Wakeup};
 const ROOMY: Size = Size::new(120, 36);
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// What may stand in the last column, between the header and the footer.
 const RIGHT_BORDER: &str = "│┃╮╯─ ";
@@ -107,7 +107,9 @@ impl Rig {
         }
     }
 
-    /// Draws what is on show at each size, and checks that its text stays inside its panes.
+    /// Waits for the scene that shows these words, draws it at each size, and checks that its
+    /// text stays inside its panes.
+    #[track_caller]
     pub fn sweep(&mut self, scene: &str) -> &mut Self {
         self.sweep_checking(scene, |frame| {
             assert_is_harmless(frame);
@@ -116,16 +118,19 @@ impl Rig {
     }
 
     /// For a scene that has no panes.
+    #[track_caller]
     pub fn sweep_unframed(&mut self, scene: &str) -> &mut Self {
         self.sweep_checking(scene, assert_is_harmless)
     }
 
+    #[track_caller]
     fn sweep_checking(&mut self, scene: &str, check: fn(&Buffer)) -> &mut Self {
+        self.sees(scene);
         // A pane's scrolling depends on the size before, so sizes come in no order.
         let mut sizes = self.sizes.clone();
         self.generator.random.shuffle(&mut sizes);
         for size in sizes {
-            let _case = Case {
+            let _frame = FrameUnderTest {
                 scene,
                 size,
                 seed: self.seed,
@@ -145,13 +150,13 @@ impl Rig {
 }
 
 /// Names what was being drawn, if a panic passes through.
-struct Case<'a> {
+struct FrameUnderTest<'a> {
     scene: &'a str,
     size: Size,
     seed: u64,
 }
 
-impl Drop for Case<'_> {
+impl Drop for FrameUnderTest<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("in `{}` at {}, seed {}", self.scene, self.size, self.seed);
@@ -161,7 +166,10 @@ impl Drop for Case<'_> {
 
 fn assert_is_harmless(frame: &Buffer) {
     for cell in &frame.content {
-        assert!(!cell.symbol().contains(char::is_control), "{frame:?}");
+        // Most cells are blank, and passing them over takes a good part off the full sweep.
+        if !matches!(cell.symbol().as_bytes(), [b' ']) {
+            assert!(!cell.symbol().contains(char::is_control), "{frame:?}");
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Walks that lead through every screen and overlay, and sweep each on the way.
 //!
-//! A walk first waits for words that only its next scene shows, so that no scene drops out of
-//! the sweep unnoticed when a key changes. Runs are real, and only their model is scripted.
+//! A scene goes by words that it shows. The sweep waits for them, so that no scene drops out
+//! unnoticed when a key changes. Runs are real, and only their model is scripted.
 
 use crossterm::event::KeyCode::{Down, Enter, Esc, Tab};
 use serde_json::json;
@@ -9,7 +9,7 @@ use serde_json::json;
 use super::rig::Rig;
 use crate::app::models::{Availability, Offer, OfferSource};
 use crate::app::{Feed, Launch, cycles};
-use crate::domain::{Check, Error, Ratchet, Spec};
+use crate::domain::{Check, Error, Ratchet, Spec, Usd};
 use crate::lang::Checked;
 use crate::tui::fault::ScreenFault;
 use crate::tui::picker::{self, Discovery, Picker, PickerMode};
@@ -37,82 +37,61 @@ pub fn picker(rig: &mut Rig) {
     picker.add(Discovery::Models { provider, offers });
     rig.shell.push(OpenScreen::Picker(Box::new(picker)));
 
-    rig.sees("Which model").sweep("models");
-    rig.press(Enter).sees("What should it do?").sweep("tasks");
+    rig.sweep("Which model");
+    rig.press(Enter).sweep("What should it do?");
     rig.press_each("own").press(Enter).paste_a_paragraph();
     rig.press(Tab).paste_a_paragraph();
-    rig.sees("The same from a shell").sweep("goal form");
+    rig.sweep("The same from a shell");
 
     let error = Error::failed(rig.generator.paragraph()).help(rig.generator.line());
     rig.shell.wake(Wakeup::JobEnded(Err(error)));
-    rig.sees("That did not work").sweep("error");
+    rig.sweep("That did not work");
 }
 
 pub fn replay(rig: &mut Rig) {
     let id = record_edits(rig, 12);
     open_replay(rig, &id);
 
-    rig.sees("not done").sweep("ending");
-    rig.press_each("kk4").sees("of 1").sweep("diff of a step");
-    rig.press_each("3z")
-        .sees("Verifier")
-        .sweep("zoomed verifier");
-    rig.press_each("z1?").sees("any key").sweep("help");
-    rig.press(Esc).press_each("r");
-    rig.sees("Rewind to step").sweep("rewind dialog");
+    rig.sweep("not done");
+    rig.press_each("kk4").sweep("4 Diff · step");
+    rig.press_each("3z").sweep("3 Verifier");
+    rig.press_each("1").sweep("1 Timeline");
+    rig.press_each("z?").sweep("any key").press(Esc);
+    rig.press_each("r").sweep("Rewind to step").press(Esc);
 
-    rig.press(Esc).press(Enter);
-    for tab in ["1", "2", "3", "4"] {
-        rig.press_each(tab).sees("next tab");
-        rig.sweep(&format!("inspector's tab {tab}"));
-    }
-    rig.press_each("/")
-        .sees("Search this page")
-        .sweep("search dialog");
+    rig.press(Enter);
+    rig.press_each("1").sweep("1 Request");
+    rig.press_each("2").sweep("2 Reply");
+    rig.press_each("3").sweep("3 Calls");
+    rig.press_each("4").sweep("4 Verdict");
+    rig.press_each("/").sweep("Search this page");
 
     let account = rig.generator.paragraph();
     rig.shell.show_fault(ScreenFault { account });
-    rig.sees("could not be drawn")
-        .sweep_unframed("fault notice");
+    rig.sweep_unframed("could not be drawn");
 }
 
 pub fn live_run(rig: &mut Rig) {
     start_a_run_that_asks_everything(rig);
 
     rig.sees("paused").press_each("btool:write_file");
-    rig.sees("Breakpoints").sweep("breakpoints dialog");
-    rig.press(Enter).press_each(" ");
-    rig.sees("paused at tool").sweep("proposed change");
-    rig.press_each("a")
-        .sees("Edit the call")
-        .sweep("call dialog");
-    rig.press(Esc)
-        .press_each("m/")
-        .sees("/luna")
-        .sweep("message dialog");
-    rig.press(Esc)
-        .press_each("q")
-        .sees("still live")
-        .sweep("quit dialog");
-    rig.press(Esc).press_each(" ");
+    rig.sweep("Breakpoints").press(Enter);
+    rig.press_each(" ").sweep("paused at tool");
+    rig.press_each("a").sweep("Edit the call").press(Esc);
+    rig.press_each("m/").sweep("/luna").press(Esc);
+    rig.press_each("q").sweep("still live").press(Esc);
 
-    rig.sees("Run this command?")
-        .sweep("question about a command");
-    rig.press_each("y")
-        .sees("│ output")
-        .sweep("running command");
+    rig.press_each(" ").sweep("Run this command?");
+    rig.press_each("y").sweep("│ output");
     rig.press(Esc).sees("paused").press_each(" ");
-    rig.sees("The model asks")
-        .press_each("m")
-        .paste_a_paragraph();
-    rig.sweep("answer dialog").press(Enter);
+
+    rig.sees("The model asks").press_each("m");
+    rig.paste_a_paragraph().sweep("Answer").press(Enter);
     rig.sees("A limit is reached").press_each("y");
-    rig.sees("Raise the limit")
-        .sweep("limit dialog")
-        .press(Enter);
+    rig.sweep("Raise the limit").press(Enter);
 
     rig.sees("paused at tool").press_each(" ");
-    rig.sees("Ready for your review").sweep("review");
+    rig.sweep("Ready for your review");
     rig.press_each("y").sees("approved by a person");
 }
 
@@ -123,9 +102,9 @@ pub fn program(rig: &mut Rig) {
     let id = record(rig, rig.scripted(spec, &replies));
     open_replay(rig, &id);
 
-    rig.press_each("gj3").sees("was 0").sweep("program's state");
+    rig.press_each("gj3").sweep("was 0");
     rig.press(Enter).press_each("5");
-    rig.sees("Conditions").sweep("inspector's tab 5");
+    rig.sweep("Conditions");
 }
 
 pub fn prompt_cycle(rig: &mut Rig) {
@@ -136,7 +115,7 @@ pub fn prompt_cycle(rig: &mut Rig) {
     let id = record(rig, spec);
     open_replay(rig, &id);
 
-    rig.press_each("gjj2").sees("cycle 1").sweep("prompt cycle");
+    rig.press_each("gjj2").sweep("cycle 1");
 }
 
 pub fn comparison(rig: &mut Rig) {
@@ -149,11 +128,10 @@ pub fn comparison(rig: &mut Rig) {
     rig.press(Tab).press(Down).press(Tab);
     let words = rig.generator.line();
     let share = Some(0.4);
-    rig.shell
-        .wake(Wakeup::JobProgressed(JobProgress { words, share }));
-    rig.sees("Comparing")
-        .sweep("stored runs under a job's progress");
-    rig.sees("Compare two runs").sweep("comparison");
+    let progress = JobProgress { words, share };
+    rig.shell.wake(Wakeup::JobProgressed(progress));
+    rig.sweep("Comparing");
+    rig.sweep("Compare two runs");
 }
 
 fn offer(rig: &mut Rig, source: OfferSource) -> Offer {
@@ -182,7 +160,8 @@ fn gated_spec(rig: &mut Rig) -> Spec {
 fn record_edits(rig: &mut Rig, count: usize) -> String {
     let mut spec = gated_spec(rig);
     spec.ratchet = Some(Ratchet::Strict);
-    spec.limits.max_steps = count as _;
+    spec.limits.max_steps = count;
+    spec.limits.budget = Some(Usd::try_from(1.0).unwrap());
     let replies = rig.generator.edits(FILE, count);
     record(rig, rig.scripted(spec, &replies))
 }
