@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
 use super::fault;
 use super::key::Key;
-use super::shell::Shell;
+use super::shell::ScreenShell;
 use super::terminal::{self, Terminal};
 use super::wakeup::Wakeup;
 
@@ -16,7 +16,11 @@ use super::wakeup::Wakeup;
 const MAX_WAKEUPS_PER_FRAME: usize = 1000;
 
 /// Returns when the person quits, or with the error of a terminal that cannot be drawn on.
-pub fn run(shell: &mut Shell, terminal: Terminal, wakeups: &Receiver<Wakeup>) -> io::Result<()> {
+pub fn run(
+    shell: &mut ScreenShell,
+    terminal: Terminal,
+    wakeups: &Receiver<Wakeup>,
+) -> io::Result<()> {
     let mut event_loop = EventLoop {
         shell,
         terminal,
@@ -31,7 +35,7 @@ pub fn run(shell: &mut Shell, terminal: Terminal, wakeups: &Receiver<Wakeup>) ->
 }
 
 struct EventLoop<'a> {
-    shell: &'a mut Shell,
+    shell: &'a mut ScreenShell,
     terminal: Terminal,
     needs_frame: bool,
 }

@@ -29,7 +29,7 @@ mod theme;
 mod wakeup;
 
 pub use self::request::Opening;
-use self::shell::Shell;
+use self::shell::ScreenShell;
 use self::terminal::Terminal;
 use self::theme::Theme;
 use self::wakeup::Wakeup;
@@ -51,7 +51,7 @@ pub enum SignalOwner {
 /// ended by then.
 pub fn show(app: &App, opening: Opening, signals: SignalOwner) -> Result<Option<RunState>> {
     let (sender, wakeups) = wakeup::channel();
-    let mut shell = Shell::new(app.clone(), configured_theme(app)?, sender.clone());
+    let mut shell = ScreenShell::new(app.clone(), configured_theme(app)?, sender.clone());
     shell.open(opening);
     if signals == SignalOwner::Screen {
         let sender = sender.clone();

@@ -44,7 +44,7 @@ const MOVING_TICK: Duration = Duration::from_millis(80);
 /// Seldom enough to cost nothing, and often enough to see what another process does to the run.
 const IDLE_TICK: Duration = Duration::from_millis(300);
 
-pub struct Shell {
+pub struct ScreenShell {
     app: App,
     theme: Theme,
     highlighter: Highlighter,
@@ -57,7 +57,7 @@ pub struct Shell {
     has_quit: bool,
 }
 
-impl Shell {
+impl ScreenShell {
     pub fn new(app: App, theme: Theme, wakeups: WakeupSender) -> Self {
         Self {
             app,
@@ -226,7 +226,7 @@ impl Shell {
 }
 
 /// What the screens ask for.
-impl Shell {
+impl ScreenShell {
     fn grant(&mut self, request: ScreenRequest) -> Result<()> {
         match request {
             ScreenRequest::Nothing => {}
@@ -313,7 +313,7 @@ impl Shell {
 }
 
 /// What happens after a fault.
-impl Shell {
+impl ScreenShell {
     /// Puts the plain notice in place of the screens. The first fault is the one that it tells of.
     pub fn show_fault(&mut self, fault: ScreenFault) {
         self.fault.get_or_insert(fault);

@@ -13,7 +13,7 @@ use super::generated::Generator;
 use crate::app::App;
 use crate::domain::Spec;
 use crate::host::Dirs;
-use crate::tui::shell::{MIN_SIZE, Shell};
+use crate::tui::shell::{MIN_SIZE, ScreenShell};
 use crate::tui::theme::Theme;
 use crate::tui::wakeup::{self, Wakeup};
 
@@ -27,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const RIGHT_BORDER: &str = "│┃╮╯─ ";
 
 pub struct Rig {
-    pub shell: Shell,
+    pub shell: ScreenShell,
     pub app: App,
     pub generator: Generator,
     wakeups: Receiver<Wakeup>,
@@ -43,7 +43,7 @@ impl Rig {
         let theme = Theme::load(&app.dirs, "dark").unwrap();
         let (sender, wakeups) = wakeup::channel();
         Self {
-            shell: Shell::new(app.clone(), theme, sender),
+            shell: ScreenShell::new(app.clone(), theme, sender),
             app,
             generator: Generator::new(seed),
             wakeups,
