@@ -1,4 +1,5 @@
-//! Agent loops that end only when a verifier outside the model passes, never overspend, and never destroy work.
+//! Agent loops that end only when a verifier outside the model passes, never overspend, and
+//! never destroy work.
 //!
 //! ```no_run
 //! # async fn fix() -> Result<(), spinloop::Error> {
@@ -13,8 +14,8 @@
 //! # }
 //! ```
 //!
-//! Every run is recorded, so `spinloop-tui replay last` shows it step by step and `restore` undoes it.
-//! The default feature `tui` adds the full screen and the command line.
+//! Every run is recorded, so `spinloop-tui replay last` shows it step by step and `restore`
+//! undoes it. The default feature `tui` adds the full screen and the command line.
 
 // Without the front ends, the parts of the engine that only they call are unused.
 #![cfg_attr(not(feature = "tui"), allow(dead_code, unused_imports))]

@@ -28,7 +28,7 @@ pub enum ModelKind {
     /// Replies that are read from a file.
     Script,
     /// An agent in another process, whose turns arrive through its Stop hook.
-    Hooked,
+    Outside,
 }
 
 impl ModelSpec {
@@ -43,7 +43,7 @@ impl ModelSpec {
 
     pub fn kind(&self) -> ModelKind {
         if self.0 == Self::HOOKED {
-            return ModelKind::Hooked;
+            return ModelKind::Outside;
         }
         match self.0.split_once(':') {
             Some((Self::CLI_PREFIX, _)) => ModelKind::AgentCli,
@@ -93,7 +93,7 @@ pub struct ModelInfo {
 impl ModelInfo {
     /// An agent takes a whole step by itself, with no exact request, reservation or pause in it.
     pub fn is_agent(&self) -> bool {
-        matches!(self.spec.kind(), ModelKind::AgentCli | ModelKind::Hooked)
+        matches!(self.spec.kind(), ModelKind::AgentCli | ModelKind::Outside)
     }
 
     /// Its name for a screen, on one line.

@@ -195,7 +195,7 @@ pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String 
         words += &format!(" Kept, because a person edited them: {kept}.");
     }
     // Between two stops of an outside agent, we cannot tell its edits from the person's.
-    if state.is_hooked() {
+    if state.actor_is_outside() {
         words += &format!(
             " If any of that was the person's own work, \
              `spinloop-tui restore {} --at {} --unreverted` brings it back.",

@@ -69,7 +69,7 @@ fn is_opening(state: &RunState) -> bool {
 
 /// An agent CLI's turn is printed piece by piece as it happens. A hooked agent's arrives whole.
 fn has_shown_its_turn(state: &RunState) -> bool {
-    state.model.is_agent() && !state.is_hooked()
+    state.model.is_agent() && !state.actor_is_outside()
 }
 
 /// The step's stop was refused on an earlier verdict, so no other line says that it is red.

@@ -1,4 +1,4 @@
-//! The files of a prompt cycle in its workdir: the prompt, the roles' instructions, and the records.
+//! A prompt cycle's files in its workdir: the prompt, the roles' instructions, and the records.
 
 use std::path::Path;
 

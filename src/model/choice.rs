@@ -21,13 +21,13 @@ pub enum ModelChoice {
     },
     Script(PathBuf),
     /// An agent in another process, whose turns arrive through its Stop hook.
-    Hooked,
+    Outside,
 }
 
 impl ModelChoice {
     pub fn parse(spec: &str) -> Result<Self> {
         if spec == ModelSpec::HOOKED {
-            return Ok(Self::Hooked);
+            return Ok(Self::Outside);
         }
         let (prefix, name) = spec.split_once(':').unwrap_or((spec, ""));
         if prefix == ModelSpec::CLI_PREFIX {

@@ -90,7 +90,7 @@ impl Model {
                 Self::served(provider, &name, run, settings).await
             }
             ModelChoice::Script(path) => Self::scripted(spec, &path, run, settings),
-            ModelChoice::Agent { .. } | ModelChoice::Hooked => Err(Error::input(format!(
+            ModelChoice::Agent { .. } | ModelChoice::Outside => Err(Error::input(format!(
                 "`{spec}` is an agent, and cannot answer a single request"
             ))),
         }

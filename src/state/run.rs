@@ -31,7 +31,7 @@ pub struct RunState {
     pub last_at: u64,
 
     // Progress.
-    pub step: usize,
+    pub(super) step: usize,
     pub turn: Turn,
     pub gate: GateState,
     pub stall: Stall,
@@ -164,8 +164,8 @@ impl RunState {
     }
 
     /// Whether the steps are taken by an agent in another process, which calls on us between them.
-    pub fn is_hooked(&self) -> bool {
-        self.model.spec.kind() == ModelKind::Hooked
+    pub fn actor_is_outside(&self) -> bool {
+        self.model.spec.kind() == ModelKind::Outside
     }
 
     /// An agent's step is a whole attempt, so by default one bad step is enough for a revert.

@@ -28,7 +28,7 @@ pub struct Stall {
 impl Stall {
     /// The steps in a row without anything new, counting the current one.
     pub fn streak_with(&self, reply: &Reply, files: u64) -> u32 {
-        // A step that changed the files is judged by where it left them, and any other by its calls.
+        // A step that changed files is judged by where it left them, and any other by its calls.
         let result = if files == self.files_before {
             self.hash_calls(reply)
         } else {

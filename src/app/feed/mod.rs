@@ -117,7 +117,7 @@ impl Feed {
             Link::Attached { is_going } => {
                 let was_going = *is_going;
                 let state = self.reader.state();
-                *is_going = state.is_hooked() || store::is_live(&self.dirs, &state.id);
+                *is_going = state.actor_is_outside() || store::is_live(&self.dirs, &state.id);
                 changed = *is_going != was_going;
             }
             // A trace of our own is read where it lies, and needs no converting again.

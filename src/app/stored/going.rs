@@ -18,7 +18,7 @@ const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A run that a process is driving, or that waits for a hooked agent to stop.
 pub(super) fn is_going(run: &Summary) -> bool {
-    run.reason.is_none() && (run.live || run.model.kind() == ModelKind::Hooked)
+    run.reason.is_none() && (run.live || run.model.kind() == ModelKind::Outside)
 }
 
 /// The id of the run that `attach` and `cancel` mean: the one named, or else the newest that is
@@ -61,7 +61,7 @@ pub fn follow(
         let is_driven = store::is_live(dirs, id);
         reader.advance_with(&mut observer)?;
         let state = reader.state();
-        if state.ending.is_some() || !(is_driven || state.is_hooked()) {
+        if state.ending.is_some() || !(is_driven || state.actor_is_outside()) {
             return Ok(reader.into_state());
         }
         std::thread::sleep(FOLLOW_INTERVAL);

@@ -45,7 +45,7 @@ impl<'a> ActivityView<'a> {
 }
 
 fn doing_by_the_journal(state: &RunState) -> &'static str {
-    if state.is_hooked() && !state.step_is_open() {
+    if state.actor_is_outside() && !state.step_is_open() {
         "the agent is taking its turn"
     } else if state.in_flight.is_some() {
         "waiting for the model"

@@ -26,7 +26,7 @@ pub async fn check_invariants(bench: &mut Workbench) -> Result<()> {
 
 /// `None` when it was interrupted.
 pub async fn test(bench: &mut Workbench, condition: &Expr) -> Result<Option<Condition>> {
-    // Evaluating is pure. It stops at the first call that has no result, and is tried again with it.
+    // Evaluating is pure. It stops at the first call without a result, and is then tried again.
     let mut results = Vec::new();
     loop {
         let call = match condition.test(&bench.state().vars, &results) {

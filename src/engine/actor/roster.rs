@@ -91,7 +91,7 @@ async fn open(
         ModelChoice::Agent { cli, model } => {
             Box::new(AgentActor(Agent::open(name, cli, model, spec, launcher)?))
         }
-        ModelChoice::Hooked => Box::new(OutsideActor::new(None)),
+        ModelChoice::Outside => Box::new(OutsideActor::new(None)),
     };
     check_price_is_known(actor.info(), &spec.limits)?;
     Ok(actor)

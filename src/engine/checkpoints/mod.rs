@@ -203,7 +203,7 @@ impl Checkpoints {
 
 /// Whose the changes are that were made while no process of ours looked on.
 fn author_while_away(state: &RunState) -> Option<Author> {
-    if state.is_hooked() {
+    if state.actor_is_outside() {
         // Between two steps, the agent's next step takes them as its own.
         return state.step_is_open().then_some(Author::Model);
     }

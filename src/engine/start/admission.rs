@@ -58,7 +58,7 @@ impl Admitted {
         }
         // A judge that cannot be reached must not come to light only when the work is done.
         for (name, purpose) in other_models(spec, name) {
-            if ModelSpec::from(name).kind() == ModelKind::Hooked {
+            if ModelSpec::from(name).kind() == ModelKind::Outside {
                 return Err(Error::input("a hooked agent cannot judge its own work")
                     .help("name a judge with --judge-model"));
             }

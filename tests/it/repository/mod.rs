@@ -12,7 +12,6 @@ use unicode_width::UnicodeWidthStr;
 const MAX_COLUMNS: usize = 100;
 
 #[test]
-#[ignore = "BRIDGE: red until every file has been rewritten"]
 fn no_line_of_rust_is_over_100_columns() {
     let mut too_long = Vec::new();
     for folder in ["src", "tests", "examples"] {

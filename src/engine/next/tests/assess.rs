@@ -2,17 +2,17 @@
 
 use super::Next::*;
 use super::step::{by_tasks, with_invariant};
-use super::story::Plan;
+use super::story::Setting;
 use super::{Story, run};
 use crate::domain::{Author, Ratchet, Reason, TaskAccess, VerifyWhen};
 
-pub fn put_off() -> Plan {
+pub fn put_off() -> Setting {
     run()
         .gated()
         .with(|spec| spec.verify_when = Some(VerifyWhen::Finish))
 }
 
-fn ratchet(ratchet: Ratchet) -> Plan {
+fn ratchet(ratchet: Ratchet) -> Setting {
     run().gated().with(|spec| spec.ratchet = Some(ratchet))
 }
 
@@ -25,11 +25,11 @@ fn looked_again(story: Story) -> Story {
 }
 
 /// The same call four times: once as news, and three times without.
-fn repeating(plan: Plan) -> Story {
+fn repeating(plan: Setting) -> Story {
     plan.opened().repeated(3, looked_again).looked()
 }
 
-fn stall_check_off() -> Plan {
+fn stall_check_off() -> Setting {
     run().with(|spec| spec.stall_patience = 0)
 }
 

@@ -1,7 +1,7 @@
 //! The judge, the red team and the person, alone and in their order.
 
 use super::Next::*;
-use super::story::Plan;
+use super::story::Setting;
 use super::{Story, run};
 use crate::domain::{Author, Purpose, Reason, Reply, StageKind};
 use crate::engine::review::Reviewer;
@@ -9,15 +9,15 @@ use crate::engine::words::{DRY, READY};
 
 const ACCEPTED: &str = r#"{"passed": true, "reasons": []}"#;
 
-fn red_team(plan: Plan, rounds: u32) -> Plan {
+fn red_team(plan: Plan, rounds: u32) -> Setting {
     plan.with(|spec| spec.red_team = rounds)
 }
 
-fn with_person(plan: Plan) -> Plan {
+fn with_person(plan: Setting) -> Setting {
     plan.with(|spec| spec.human_gate = true)
 }
 
-fn turned_green(plan: Plan) -> Story {
+fn turned_green(plan: Setting) -> Story {
     plan.gated().opened().wrote().verified(0)
 }
 

@@ -1,11 +1,11 @@
 //! The start of a run, the phases of a step, its limits, and recovery from a crash.
 
 use super::Next::*;
-use super::story::Plan;
+use super::story::Setting;
 use super::{Story, run};
 use crate::domain::{CallStatus, Cycles, Effect, Reason, TaskAccess, Usd};
 
-pub fn with_invariant() -> Plan {
+pub fn with_invariant() -> Setting {
     run().programmed(
         r#"task { "Count." }
            state { count: 0 }
@@ -14,7 +14,7 @@ pub fn with_invariant() -> Plan {
     )
 }
 
-pub fn by_tasks(plan: Plan) -> Plan {
+pub fn by_tasks(plan: Setting) -> Setting {
     plan.with(|spec| {
         spec.cycles = Some(Cycles {
             max_cycles: 2,
@@ -25,11 +25,11 @@ pub fn by_tasks(plan: Plan) -> Plan {
     })
 }
 
-fn one_step() -> Plan {
+fn one_step() -> Setting {
     run().with(|spec| spec.limits.max_steps = 1)
 }
 
-fn one_minute() -> Plan {
+fn one_minute() -> Setting {
     run().with(|spec| spec.limits.timeout_ms = Some(60_000))
 }
 

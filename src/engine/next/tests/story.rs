@@ -91,17 +91,17 @@ impl From<Event> for Next {
 }
 
 /// A run that has yet to start.
-pub struct Plan(Spec);
+pub struct Setting(Spec);
 
-pub fn run() -> Plan {
-    Plan(Spec {
+pub fn run() -> Setting {
+    Setting(Spec {
         goal: "Fix it.".into(),
         model: "ollama:small".into(),
         ..Spec::default()
     })
 }
 
-impl Plan {
+impl Setting {
     pub fn with(mut self, change: impl FnOnce(&mut Spec)) -> Self {
         change(&mut self.0);
         self

@@ -3,11 +3,11 @@
 use super::Next::*;
 use super::assess::{made_it_worse, put_off};
 use super::step::{by_tasks, with_invariant};
-use super::story::Plan;
+use super::story::Setting;
 use super::{Story, run};
 use crate::domain::{Check, Evidence, Purpose, Reason, Reply, StageKind, TaskAccess};
 
-fn with_fallback() -> Plan {
+fn with_fallback() -> Setting {
     run().programmed(
         r#"task { "Count." }
            state { count: 0 }
