@@ -41,29 +41,33 @@ pub fn choice(key: Key, feed: Option<&Feed>) -> Option<FaultChoice> {
 
 pub fn draw(fault: &ScreenFault, feed: Option<&Feed>, area: Rect, buffer: &mut Buffer) {
     let mut lines = vec!["The screen could not be drawn.".to_owned()];
-    let mut keys = Vec::new();
-    let mut quit = "quits";
     if let Some(feed) = feed {
-        let standing = RunStanding::of(feed);
+        let standing = RunStanding::of(feed).words();
         let step = feed.state().step();
-        lines.push(format!("The run {} at step {step}.", standing.words()));
-        match standing {
-            RunStanding::Running => keys.push(format!("{} pauses", Key::SPACE)),
-            RunStanding::Paused => keys.push(format!("{} continues", Key::SPACE)),
-            RunStanding::Asking | RunStanding::Over => {}
-        }
-        if feed.is_live() && feed.is_own() {
-            quit = "cancels the run and quits";
-        }
+        lines.push(format!("The run {standing} at step {step}."));
     }
-    keys.push(format!("{} draws the screen afresh", Key::Enter));
-    keys.push(format!("{QUIT} {quit}"));
-    lines.push(format!("Keys: {}.", keys.join(", ")));
-
+    lines.push(format!("Keys: {}.", working_keys(feed).join(", ")));
     let account = text::headline(&fault.account, MAX_ACCOUNT_CHARS);
     lines.push(format!("\nThis is a bug in spinloop-tui, which {account}"));
+
     let rows = layout::wrap(&lines.join("\n"), usize::from(area.width), Style::new());
     layout::draw_lines(rows, area, buffer);
+}
+
+fn working_keys(feed: Option<&Feed>) -> Vec<String> {
+    let mut keys = Vec::new();
+    match feed.map(RunStanding::of) {
+        Some(RunStanding::Running) => keys.push(format!("{} pauses", Key::SPACE)),
+        Some(RunStanding::Paused) => keys.push(format!("{} continues", Key::SPACE)),
+        Some(RunStanding::Asking | RunStanding::Over) | None => {}
+    }
+    keys.push(format!("{} draws the screen afresh", Key::Enter));
+    if feed.is_some_and(|feed| feed.is_live() && feed.is_own()) {
+        keys.push(format!("{QUIT} cancels the run and quits"));
+    } else {
+        keys.push(format!("{QUIT} quits"));
+    }
+    keys
 }
 
 #[derive(Clone, Copy)]

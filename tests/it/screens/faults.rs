@@ -47,22 +47,41 @@ fn a_run_is_continued_and_finishes_behind_the_notice() {
     shows(terminal.text(), "verified by a command");
 }
 
+/// A run whose screen has failed from the first frame on. Its gate hangs after the first of two
+/// steps, until the file `../go` exists.
+fn running_unseen(project: &Project) -> Terminal {
+    project.write(FAULT_SWITCH, "");
+    let hang = "while grep -q wait todo.txt && ! test -e ../go; do sleep 0.02; done";
+    let gate = format!("{hang}; {TODO}");
+    let replies = [todo("wait\n"), todo("")];
+    let mut terminal = Terminal::run_script(project, SMALL, &replies, &["--verify", &gate]);
+    terminal.sees("The run is still going, at step 1");
+    terminal
+}
+
 #[test]
 fn a_run_goes_on_by_itself_when_no_frame_can_be_drawn() {
     let project = project();
-    project.sh("mkfifo ../go");
-    project.write(FAULT_SWITCH, "");
-    let gate = format!("test -s todo.txt || cat ../go; {TODO}");
-    let replies = [todo("a\nb\n"), todo("")];
-    let mut terminal = Terminal::run_script(&project, SMALL, &replies, &["--verify", &gate]);
+    let mut terminal = running_unseen(&project);
 
-    terminal
-        .sees("The run is still going, at step 2")
-        .sees("space pauses");
     project.write("../go", "");
 
-    terminal.sees("The run is over");
+    terminal.sees("The run is over at step 2");
     assert_eq!(project.replay("last").reason, Some(Reason::GoalMet));
+}
+
+#[test]
+fn a_running_run_is_paused_from_the_notice() {
+    let project = project();
+    let mut terminal = running_unseen(&project);
+    std::fs::remove_file(project.path(FAULT_SWITCH)).unwrap();
+
+    terminal.sees("space pauses").press(SPACE);
+
+    // Keys are taken in order, so the pause has been asked for once the screen is back.
+    terminal.press(ENTER).sees("Timeline");
+    project.write("../go", "");
+    terminal.sees("paused before");
 }
 
 #[test]
