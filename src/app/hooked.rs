@@ -68,6 +68,7 @@ async fn end_through_engine(dirs: &Dirs, id: &str) -> Result<()> {
     // Opening a run opens its judge too, whose price may be in the config.
     let setup = App::at(dirs.clone())?.setup();
     let mut driver = Driver::resume(id, Amendments::default(), setup).await?;
+    driver.record_unfinished_turn()?;
     driver.finish(driver.ending(Reason::Cancelled, "")).await;
     Ok(())
 }

@@ -38,14 +38,14 @@ impl Limits {
         conditions
     }
 
-    /// The limits for a person to read or edit. The time is rounded, so this is not for storing.
+    /// The limits for a person to read or edit. They read back as they were.
     pub fn conditions(&self) -> String {
         let mut words = format!("max_steps:{}", self.max_steps);
         if let Some(budget) = self.budget {
             words += &format!(" budget:{}", budget.exact());
         }
         if let Some(ms) = self.timeout_ms {
-            words += &format!(" timeout:{}", units::duration(ms));
+            words += &format!(" timeout:{}", units::exact_duration(ms));
         }
         words
     }
@@ -118,6 +118,23 @@ mod tests {
 
         assert_eq!(taken, given);
         assert_eq!(taken.timeout_ms, Some(3_659_000));
+    }
+
+    #[test]
+    fn limits_that_a_person_leaves_unedited_stay_as_they_were() {
+        for ms in [1, 1500, 12_345, 60_000, 3_659_000, 5_400_000, 604_800_001] {
+            let shown = Limits {
+                timeout_ms: Some(ms),
+                ..Limits::default()
+            };
+
+            let mut confirmed = Limits::default();
+            for condition in shown.conditions().split(' ') {
+                confirmed.apply(condition).unwrap();
+            }
+
+            assert_eq!(confirmed, shown);
+        }
     }
 
     #[test]

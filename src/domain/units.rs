@@ -47,6 +47,16 @@ pub fn duration(ms: u64) -> String {
     }
 }
 
+/// Like [`duration`], but in plain seconds wherever that would round.
+pub fn exact_duration(ms: u64) -> String {
+    let rounded = duration(ms);
+    if parse_duration(&rounded) == Ok(ms) {
+        rounded
+    } else {
+        format!("{}s", ms as f64 / 1000.0)
+    }
+}
+
 /// `272`, `1.4k`, `128k` or `1.2M`.
 pub fn count(number: u64) -> String {
     // Each range ends where rounding would give `10.0k` or `1000k`.

@@ -7,7 +7,7 @@ use super::control::Handle;
 use super::next::{self, Action, next};
 use super::workbench::Workbench;
 use super::{action, steering};
-use crate::domain::{Ending, Event, Purpose, Reason, Result, Task};
+use crate::domain::{Author, Ending, Event, Purpose, Reason, Result, Task};
 use crate::model;
 use crate::state::{Conversation, RunState};
 
@@ -130,6 +130,16 @@ impl Driver {
         }
         self.bench.actors.hand_in_turn(last_words);
         Ok(())
+    }
+
+    /// Records what an outside agent has changed in a turn that it will never hand in.
+    ///
+    /// Some of it may be the person's, and no gate is going to rest on it, so none is put back.
+    pub fn record_unfinished_turn(&mut self) -> Result<()> {
+        let bench = &mut self.bench;
+        bench
+            .checkpoints
+            .take_as_found(&mut bench.recorder, Author::Model)
     }
 
     /// Writes a file of the caller's own. It is checkpointed, and no revert undoes it.

@@ -180,7 +180,7 @@ fn a_run_that_requires_what_this_version_lacks_does_not_go_on() {
     for command in ["resume last", "fork last --at 1"] {
         let going_on = project.spinloop(command);
 
-        going_on.is_refused(&["time_travel", "upgrade"]);
+        going_on.gets_refused(&["time_travel", "upgrade"]);
     }
 }
 

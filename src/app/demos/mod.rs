@@ -16,7 +16,7 @@ mod python_tools;
 
 use std::path::PathBuf;
 
-pub use examples::{EXAMPLES, ExampleProgram};
+pub use examples::EXAMPLES;
 
 use super::{App, Launch};
 use crate::domain::{Check, Context, Error, Judge, ModelSpec, Ratchet, Result, Spec};

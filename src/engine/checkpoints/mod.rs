@@ -101,8 +101,18 @@ impl Checkpoints {
         }
     }
 
-    /// Records whatever has changed since the last look as this author's work.
+    /// Records whatever has changed since the last look as this author's work, and holds the
+    /// model's work to protection.
     pub fn take(&mut self, recorder: &mut Recorder, by: Author) -> Result<()> {
+        self.take_as_found(recorder, by)?;
+        if by == Author::Model {
+            self.enforce_protection(recorder)?;
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::take`], but it only looks, and puts nothing back.
+    pub fn take_as_found(&mut self, recorder: &mut Recorder, by: Author) -> Result<()> {
         let mut changes = self.workspace.scan()?;
         if by == Author::Model {
             let state = recorder.state();
@@ -111,11 +121,7 @@ impl Checkpoints {
                 .hide_moved_in(&mut changes, state.began_at, is_protected);
         }
         recorder.record_changes(by, changes)?;
-        self.record_left_out(recorder)?;
-        if by == Author::Model {
-            self.enforce_protection(recorder)?;
-        }
-        Ok(())
+        self.record_left_out(recorder)
     }
 
     /// Records the person's change to one file, which is about to be written.

@@ -181,3 +181,17 @@ fn cancelling_lists_the_files_that_the_agent_changed() {
     let paths: Vec<_> = changes.iter().map(|change| &change.path).collect();
     assert_eq!(paths, ["todo.txt"]);
 }
+
+#[test]
+fn cancelling_in_the_middle_of_a_turn_lists_that_turn_s_changes_and_keeps_them() {
+    let project = armed_project();
+    project.write("todo.txt", "half way\n");
+
+    project.spinloop("cancel").succeeds();
+
+    let run = project.replay("last").run;
+    let changes = project.journal_of(&run).ended().unwrap().changes;
+    let paths: Vec<_> = changes.iter().map(|change| &change.path).collect();
+    assert_eq!(paths, ["todo.txt"]);
+    assert_eq!(project.read("todo.txt"), "half way\n");
+}

@@ -9,7 +9,7 @@ use crate::engine::words::{DRY, READY};
 
 const ACCEPTED: &str = r#"{"passed": true, "reasons": []}"#;
 
-fn red_team(plan: Plan, rounds: u32) -> Setting {
+fn red_team(plan: Setting, rounds: u32) -> Setting {
     plan.with(|spec| spec.red_team = rounds)
 }
 
