@@ -20,12 +20,18 @@ pub async fn conduct(driver: &mut Driver, settings: &Cycles) {
         driver,
         settings,
     };
-    let finale = conductor.run_cycles().await;
+    let Finale { mut ending, status } = conductor.run_cycles().await;
     // The ledger is one of the run's files, so it is written while the run can still record that.
-    if let Err(error) = conductor.save_ledger(finale.status) {
-        driver.remark(error.to_string()).or_log("record a remark");
+    if let Err(error) = conductor.save_ledger(status) {
+        match status {
+            // The run has a reason of its own to end, which this must not hide.
+            Status::Ended(_) => {
+                driver.remark(error.to_string()).or_log("record a remark");
+            }
+            _ => ending = driver.ending(Reason::Error, &error.to_string()),
+        }
     }
-    driver.finish(finale.ending).await;
+    driver.finish(ending).await;
 }
 
 struct Conductor<'a> {

@@ -4,7 +4,7 @@
 //! disagree. There are three, by who needs them:
 //!
 //! - [`RunState`] is what the engine decides from. It carries the [`Timeline`], a small summary
-//!   of each step that is there to be shown and that no decision reads.
+//!   of each step that is there to be shown, and that `next` never reads.
 //! - [`Conversation`] is what the model is sent.
 //! - [`Detail`] is all of one step, folded from that step's events when someone looks at it.
 

@@ -72,7 +72,7 @@ pub struct RunState {
     /// The conversation of the outside agent that this run belongs to.
     pub conversation_id: Option<String>,
 
-    /// For showing. No decision reads it.
+    /// For showing, and for finding a step again. `next` never reads it.
     pub timeline: Timeline,
 }
 

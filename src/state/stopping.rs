@@ -17,12 +17,17 @@ pub enum WindDown {
     Verified,
     /// The files are back at the best state.
     Restored,
+    /// The gate has seen those files, which the person's edits had made different from that state.
+    Reverified,
     /// The program's fallback has had its turn.
     Summarised,
 }
 
 impl Stopping {
     pub(super) fn reach(&mut self, phase: WindDown) {
-        self.phase = self.phase.max(phase);
+        self.phase = match (self.phase, phase) {
+            (WindDown::Restored, WindDown::Verified) => WindDown::Reverified,
+            _ => self.phase.max(phase),
+        };
     }
 }

@@ -125,6 +125,15 @@ impl Action {
         }
     }
 
+    /// A model only talks, but an agent can change files during its turn.
+    fn for_actor(self, state: &RunState) -> Self {
+        if state.model.is_agent() {
+            self.after_baseline(state)
+        } else {
+            self
+        }
+    }
+
     /// What a person would call this action, if it is one that a run can pause before.
     pub(super) fn activity(&self, state: &RunState) -> Option<Activity> {
         match self {

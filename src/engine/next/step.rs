@@ -61,12 +61,7 @@ fn begin_step(state: &RunState) -> Action {
 }
 
 fn think(state: &RunState) -> Action {
-    // A model only talks, but an agent changes files during its turn.
-    if state.model.is_agent() {
-        Action::Think.after_baseline(state).if_time_allows(state)
-    } else {
-        Action::Think.if_time_allows(state)
-    }
+    Action::Think.for_actor(state).if_time_allows(state)
 }
 
 fn stop_for(broken: &Condition) -> Action {

@@ -23,7 +23,8 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
         return assess::close_step(state, reply);
     }
 
-    if is_cut_short(reason) && stopping.phase < WindDown::Verified && checks_were_put_off(state) {
+    let may_verify = matches!(stopping.phase, WindDown::Begun | WindDown::Restored);
+    if is_cut_short(reason) && may_verify && checks_were_put_off(state) {
         return Action::Verify;
     }
     if stopping.phase == WindDown::Verified && checks_settle_it(state) {
@@ -35,7 +36,7 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
     }
     let goal_is_missed = is_cut_short(reason) || reason == Reason::Invariant;
     if goal_is_missed && stopping.phase < WindDown::Summarised && state.spec.fallback().is_some() {
-        return Action::Fallback;
+        return Action::Fallback.for_actor(state);
     }
     // Money and time belong to the whole run. Any other reason ends only the task.
     if state.task.is_some() && !matches!(reason, Reason::Budget | Reason::Timeout) {

@@ -1,7 +1,7 @@
 //! The ways into a run: new, resumed and forked.
 //!
 //! Each first has the run [admitted](admission), so bad input is refused before anything is run or
-//! written. Only then does it take the workdir and open the journal.
+//! written. Only then does it touch the files and open the journal.
 
 mod admission;
 mod amendments;

@@ -58,6 +58,16 @@ fn a_comparison_is_drawn_at_small_and_sampled_sizes() {
     sweep_quickly(scenes::comparison, 6);
 }
 
+#[test]
+fn a_protected_file_s_question_is_drawn_at_small_and_sampled_sizes() {
+    sweep_quickly(scenes::protected_file, 7);
+}
+
+#[test]
+fn a_foreign_trace_is_drawn_at_small_and_sampled_sizes() {
+    sweep_quickly(scenes::foreign_trace, 8);
+}
+
 /// Each core takes a share of the sizes, with a seed of its own.
 #[test]
 #[ignore = "takes minutes; .ci/run runs it"]

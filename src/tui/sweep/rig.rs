@@ -1,5 +1,6 @@
 //! A shell in a scratch folder that a test drives by keys, and draws at many sizes.
 
+use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -62,6 +63,10 @@ impl Rig {
         spec.workdir = folder.join("work");
         std::fs::create_dir(&spec.workdir).unwrap();
         spec
+    }
+
+    pub fn scratch_file(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
     }
 
     pub fn press(&mut self, key: KeyCode) -> &mut Self {

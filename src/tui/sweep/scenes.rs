@@ -17,7 +17,16 @@ use crate::tui::request::{JobProgress, Opening};
 use crate::tui::shell::OpenScreen;
 use crate::tui::wakeup::Wakeup;
 
-pub const ALL: [fn(&mut Rig); 6] = [picker, replay, live_run, program, prompt_cycle, comparison];
+pub const ALL: [fn(&mut Rig); 8] = [
+    picker,
+    replay,
+    live_run,
+    protected_file,
+    program,
+    prompt_cycle,
+    comparison,
+    foreign_trace,
+];
 
 /// The file that the generated edits go to.
 const FILE: &str = "漢 file";
@@ -58,6 +67,8 @@ pub fn replay(rig: &mut Rig) {
     rig.press_each("1").sweep("1 Timeline");
     rig.press_each("z?").sweep("any key").press(Esc);
     rig.press_each("r").sweep("Rewind to step").press(Esc);
+    rig.press_each("e").sweep("Export the trace").press(Esc);
+    rig.press_each("/").sweep("Search the run").press(Esc);
 
     rig.press(Enter);
     rig.press_each("1").sweep("1 Request");
@@ -78,10 +89,12 @@ pub fn live_run(rig: &mut Rig) {
     rig.sweep("Breakpoints").press(Enter);
     rig.press_each(" ").sweep("paused at tool");
     rig.press_each("a").sweep("Edit the call").press(Esc);
+    rig.press_each("x").sweep("Skip the call").press(Esc);
     rig.press_each("m/").sweep("/luna").press(Esc);
     rig.press_each("q").sweep("still live").press(Esc);
 
     rig.press_each(" ").sweep("Run this command?");
+    rig.press_each("n").sweep("╭ No ").press(Esc);
     rig.press_each("y").sweep("│ output");
     rig.press(Esc).sees("paused").press_each(" ");
 
@@ -95,6 +108,22 @@ pub fn live_run(rig: &mut Rig) {
     rig.press_each("y").sees("approved by a person");
 }
 
+pub fn protected_file(rig: &mut Rig) {
+    let spec = gated_spec(rig);
+    let tests = rig.generator.paragraph();
+    let weakened = rig.generator.line();
+    let replies = [rig.generator.write("test_it.py", &weakened)];
+    let spec = rig.scripted(spec, &replies);
+    std::fs::write(
+        spec.workdir.join("test_it.py"),
+        format!("assert it\n{tests}"),
+    )
+    .unwrap();
+    open_attended(rig, Launch::from(spec));
+
+    rig.sweep("Change a protected file?");
+}
+
 pub fn program(rig: &mut Rig) {
     let spec = Checked::source("count.loop", PROGRAM).spec.unwrap();
     let state = json!({"n": 2, "words": rig.generator.paragraph()});
@@ -105,6 +134,9 @@ pub fn program(rig: &mut Rig) {
     rig.press_each("gj3").sweep("was 0");
     rig.press(Enter).press_each("5");
     rig.sweep("Conditions");
+
+    open_attended(rig, Launch::resume(&id).paused());
+    rig.sees("paused").press_each("S").sweep("Edit the state");
 }
 
 pub fn prompt_cycle(rig: &mut Rig) {
@@ -132,6 +164,28 @@ pub fn comparison(rig: &mut Rig) {
     rig.shell.wake(Wakeup::JobProgressed(progress));
     rig.sweep("Comparing");
     rig.sweep("Compare two runs");
+}
+
+/// A history in the form in which Claude Code writes one.
+pub fn foreign_trace(rig: &mut Rig) {
+    let generator = &mut rig.generator;
+    let call = json!({"type": "tool_use", "id": "1", "name": generator.line(), "input": {}});
+    let result =
+        json!({"type": "tool_result", "tool_use_id": "1", "content": generator.paragraph()});
+    let lines = [
+        ("user", json!(generator.paragraph())),
+        ("assistant", json!([call])),
+        ("user", json!([result])),
+    ];
+    let history = lines.map(|(role, content)| {
+        let message = json!({"id": role, "role": role, "content": content});
+        json!({"type": role, "sessionId": "history", "message": message}).to_string() + "\n"
+    });
+    let path = rig.scratch_file("history.jsonl");
+    std::fs::write(&path, history.concat()).unwrap();
+    open_replay(rig, &path.to_string_lossy());
+
+    rig.sweep("unverified");
 }
 
 fn offer(rig: &mut Rig, source: OfferSource) -> Offer {
@@ -199,7 +253,10 @@ fn start_a_run_that_asks_everything(rig: &mut Rig) {
         generator.write("done", ""),
         json!({"thought": format!("{}\n<ready-for-review/>", generator.paragraph())}),
     ];
-    let launch = Launch::from(rig.scripted(spec, &replies)).paused();
+    open_attended(rig, Launch::from(rig.scripted(spec, &replies)).paused());
+}
+
+fn open_attended(rig: &mut Rig, launch: Launch) {
     let feed = rig.app.attend(launch).unwrap();
     rig.shell.open(Opening::run(feed));
 }

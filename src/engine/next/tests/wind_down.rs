@@ -5,7 +5,7 @@ use super::assess::{made_it_worse, put_off};
 use super::step::{by_tasks, with_invariant};
 use super::story::Setting;
 use super::{Story, run};
-use crate::domain::{Check, Evidence, Purpose, Reason, Reply, StageKind, TaskAccess};
+use crate::domain::{Author, Check, Evidence, Purpose, Reason, Reply, StageKind, TaskAccess};
 
 fn with_fallback() -> Setting {
     run().programmed(
@@ -65,8 +65,16 @@ rules! {
         out_of_steps(made_it_worse(run().gated().opened())) => Revert;
     it_ends_after_that_revert:
         out_of_steps(made_it_worse(run().gated().opened())).reverted() => End(Reason::MaxSteps);
+    files_that_the_person_has_edited_are_measured_after_it:
+        out_of_steps(made_it_worse(put_off().opened().changed_by(Author::Person))).reverted()
+            => Verify;
+    green_after_that_revert_is_not_the_models_work_and_not_done:
+        out_of_steps(made_it_worse(put_off().opened().changed_by(Author::Person))).reverted()
+            .verified(0) => End(Reason::MaxSteps);
     a_missed_goal_gets_the_fallback:
         out_of_steps(with_fallback().opened()) => Fallback;
+    an_agents_fallback_waits_for_the_checkpoint:
+        with_fallback().by_agent().started().stopping(Reason::Timeout) => Baseline;
     the_fallback_has_one_turn:
         out_of_steps(with_fallback().opened()).replied(Purpose::Fallback, Reply::saying("To 1."))
             => End(Reason::MaxSteps);
