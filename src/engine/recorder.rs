@@ -31,7 +31,7 @@ impl Recorder {
         }
     }
 
-    /// Says something to the person.
+    /// Says something to the person. It is stored, and shown, as a note.
     pub fn remark(&mut self, text: impl Into<String>) -> Result<()> {
         self.record(Event::Note { text: text.into() })
     }

@@ -37,9 +37,10 @@ impl Encoder {
         let exchanges = conversation.exchanges.iter().enumerate();
         for (index, exchange) in exchanges.skip(already_encoded) {
             let mut native = None;
-            // Signed reasoning is bound to the system text and tools of its own conversation.
             if prompt.continues {
+                // Signed reasoning is bound to the system text and tools of its own conversation.
                 native = reasoning_signed_by(model, exchange);
+                // The prefix ends before this exchange, since the last one can still be added to.
                 self.reusable = Some(ReusablePrefix {
                     epoch: conversation.epoch,
                     exchanges: index,
@@ -77,6 +78,7 @@ impl Encoder {
             self.text.truncate(prefix.bytes);
             return prefix.exchanges;
         }
+        // A codec's frame ends with the conversation's array, which is reopened to be added to.
         self.text = codec.frame(prompt).to_string();
         self.text.truncate(self.text.len() - "]}".len());
         0

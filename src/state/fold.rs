@@ -323,7 +323,7 @@ impl RunState {
     fn verified(&mut self, verdict: &Verdict) {
         self.gate.verified(verdict, self.step, self.undo_point());
         self.turn.gate_runs += 1;
-        self.wind_down_to(WindDown::Verified);
+        self.wind_down_to(WindDown::Measured);
     }
 
     fn reverted(&mut self) {

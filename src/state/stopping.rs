@@ -13,12 +13,12 @@ pub struct Stopping {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum WindDown {
     Begun,
-    /// The gate has seen the work that it had put off.
-    Verified,
+    /// The checks have run on the work that they had put off, whatever they found.
+    Measured,
     /// The files are back at the best state.
     Restored,
-    /// The gate has seen those files, which the person's edits had made different from that state.
-    Reverified,
+    /// They have run on those files, which the person's edits had made different from that state.
+    Remeasured,
     /// The program's fallback has had its turn.
     Summarised,
 }
@@ -26,7 +26,7 @@ pub enum WindDown {
 impl Stopping {
     pub(super) fn reach(&mut self, phase: WindDown) {
         self.phase = match (self.phase, phase) {
-            (WindDown::Restored, WindDown::Verified) => WindDown::Reverified,
+            (WindDown::Restored, WindDown::Measured) => WindDown::Remeasured,
             _ => self.phase.max(phase),
         };
     }

@@ -109,7 +109,7 @@ fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
             transcript.show(InnerKind::Tool, &call);
         }
         "item.completed" => return read_completed_item(item, transcript),
-        "error" => read_passing_error(text(&event["message"]), transcript),
+        "error" => read_transient_error(text(&event["message"]), transcript),
         "turn.completed" => {
             transcript.add_usage(token_counts(&event["usage"]));
             transcript.has_result = true;
@@ -151,7 +151,7 @@ fn read_patch(item: &Value, transcript: &mut AgentTranscript) {
 }
 
 /// Codex tries again after such an error, which cannot help when it is logged out.
-fn read_passing_error(message: &str, transcript: &mut AgentTranscript) {
+fn read_transient_error(message: &str, transcript: &mut AgentTranscript) {
     if message.contains("status 401") {
         transcript.trouble = Some(Trouble::LoggedOut);
     } else {

@@ -20,6 +20,8 @@ pub async fn reach_limit(bench: &mut Workbench, reason: Reason) -> Result<()> {
 }
 
 /// Cannot fail, since there would be no way left to say so.
+///
+/// Every run that can be opened ends here. `app::hooked` writes a bare ending for one that cannot.
 pub async fn end(bench: &mut Workbench, ending: Ending) {
     let changes = bench.checkpoints.final_changes(&mut bench.recorder);
     bench.recorder.record_ending(ending, changes);

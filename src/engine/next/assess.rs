@@ -78,7 +78,7 @@ fn ratchet_is_out_of_patience(state: &RunState) -> bool {
     worse_steps.len() >= patience && worse_steps.last() == Some(&state.step())
 }
 
-/// Takes work that has passed the checks through the reviews. This is the way to done.
+/// Takes work that has passed the checks through the reviews, and so to done.
 ///
 /// `None` means that the work is not accepted, and the model has to go on.
 fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
@@ -130,6 +130,7 @@ fn work_is_offered(state: &RunState, reply: &Reply) -> bool {
     if state.spec.has_checks() {
         state.turn.gate_runs > 0 && !state.gate.wait_for_stop
     } else {
+        // A judge is then the only stage, so `--verify-when` says how often it is paid to look.
         state.turn.edited && state.spec.judge.is_some() && state.verify_when() == VerifyWhen::Change
     }
 }

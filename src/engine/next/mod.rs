@@ -10,6 +10,10 @@
 //! - `assess.rs` has the gate, the ratchet and the reviews look at the work, and closes the step,
 //! - `wind_down.rs` tidies up after a reason to stop has been found.
 //!
+//! Two rules end in done: `accept` in `assess.rs`, and in `wind_down.rs` the one for checks that
+//! were put off and pass at a limit. Outside the engine there is one more way, since a prompt
+//! cycle without a gate takes its runner's word, and says so in its evidence.
+//!
 //! Each rule has a row in the tables under `tests`.
 
 mod assess;

@@ -27,7 +27,7 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
     if is_cut_short(reason) && may_verify && checks_were_put_off(state) {
         return Action::Verify;
     }
-    if stopping.phase == WindDown::Verified && checks_settle_it(state) {
+    if stopping.phase == WindDown::Measured && checks_settle_it(state) {
         return Action::stop(Reason::GoalMet, "");
     }
     // The ratchet was waiting for the worse steps to pay off, and now they never will.
@@ -55,6 +55,8 @@ fn step_can_close(state: &RunState, reason: Reason) -> bool {
     if !state.step_is_open() || state.pending_call().is_some() {
         return false;
     }
+    // A limit can fall just before the checks or the judge, which take time and money. The other
+    // reviews take neither, so no limit comes between them and the work.
     let may_await_a_verdict = state.gate.stale || state.spec.judge.is_some();
     !(reason.is_limit() && may_await_a_verdict)
 }

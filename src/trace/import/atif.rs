@@ -92,6 +92,7 @@ fn status(step: &Value, result: &Value, output: &str) -> CallStatus {
     let is_our_export = step["extra"]["spinloop"].is_object();
     match CallStatus::deserialize(&result["extra"]["spinloop"]["status"]) {
         Ok(status) => status,
+        // The first release exported no status.
         Err(_) if is_our_export => first_release_status(output.as_bytes()),
         Err(_) => CallStatus::Succeeded,
     }

@@ -179,7 +179,7 @@ pub fn foreign_trace(rig: &mut Rig) {
     ];
     let history = lines.map(|(role, content)| {
         let message = json!({"id": role, "role": role, "content": content});
-        json!({"type": role, "sessionId": "history", "message": message}).to_string() + "\n"
+        json!({"type": role, "parentUuid": null, "message": message}).to_string() + "\n"
     });
     let path = rig.scratch_file("history.jsonl");
     std::fs::write(&path, history.concat()).unwrap();
