@@ -23,7 +23,7 @@ pub enum CallStatus {
     Succeeded,
     /// It was started, and went wrong or was interrupted.
     Failed,
-    /// It was never started.
+    /// It was not allowed or could not be understood, so nothing was done.
     Refused,
 }
 

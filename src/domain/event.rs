@@ -112,7 +112,7 @@ pub enum Event {
     CallEdited {
         arguments: Value,
     },
-    /// Written before the tool runs. A call that is refused, or is a question, has none.
+    /// Written before the tool runs. A question has none, nor do most calls that are refused.
     CallStarted {
         id: String,
         effect: Effect,

@@ -187,3 +187,21 @@ fn a_command_that_times_out_is_ended_with_a_child_that_left_its_group() {
     shows(heard, "timed out after 2.0s");
     until("the child's end", || !is_alive(&project.read("../pid")));
 }
+
+#[test]
+fn the_journal_tells_a_refused_call_from_one_that_failed() {
+    let project = Project::with(&[("test_it.py", "assert it\n")]);
+    let replies = [
+        write("notes.txt", "Allowed."),
+        read("missing.txt"),
+        write("test_it.py", ""),
+        call("no_such_tool", json!({})),
+    ];
+
+    let run = project.run_script(&replies).gate("false");
+    let result = run.flags("--max-steps 4").result();
+
+    let journal = project.journal_of(&result.run);
+    let statuses: Vec<String> = journal.fields("call_finished", "status");
+    assert_eq!(statuses, ["succeeded", "failed", "refused", "refused"]);
+}

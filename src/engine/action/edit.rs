@@ -19,13 +19,14 @@ pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Resul
             .take_before_write(&mut bench.recorder, &path)?;
     }
 
-    let mut proposal = edit.propose(bench.checkpoints.files());
+    let proposal = edit.propose(bench.checkpoints.files());
     if let Ok(proposed) = &proposal
         && !bench.checkpoints.allows(bench.state(), proposed)?
     {
         match ask_to_release(bench, &proposed.path).await? {
             Some(Answer::No(note) | Answer::Text(note)) => {
-                proposal = Err(words::edit_refused(&proposed.path, &note));
+                let refusal = words::edit_refused(&proposed.path, &note);
+                return StartedCall::record(bench, call, Effect::Edits)?.refuse(bench, refusal);
             }
             // A yes is in the journal now, so the call is simply decided again.
             Some(Answer::Yes | Answer::Always) | None => return Ok(()),

@@ -32,8 +32,21 @@ impl<'a> StartedCall<'a> {
 
     /// Records the result, which also becomes a program's `state.last_tool_output`.
     pub fn finish(self, bench: &mut Workbench, observation: Observation) -> Result<()> {
+        let result = RecordedResult::new(observation, bench.state());
+        self.keep_as_last_output(bench, &result)?;
+        self.record_result(bench, result)
+    }
+
+    /// Like a failure to the model and to a program, but the journal tells the two apart.
+    pub fn refuse(self, bench: &mut Workbench, why: String) -> Result<()> {
+        let mut result = RecordedResult::new(Err(why), bench.state());
+        result.status = CallStatus::Refused;
+        self.keep_as_last_output(bench, &result)?;
+        self.record_result(bench, result)
+    }
+
+    fn keep_as_last_output(&self, bench: &mut Workbench, result: &RecordedResult) -> Result<()> {
         let state = bench.state();
-        let result = RecordedResult::new(observation, state);
         if let Some(program) = &state.spec.program
             && let Some(state) =
                 tools::state_with_last_output(program, &state.vars, &self.call.name, &result.shown)
@@ -41,7 +54,7 @@ impl<'a> StartedCall<'a> {
             let by = Author::Gate;
             bench.record(Event::StateSet { state, by })?;
         }
-        self.record_result(bench, result)
+        Ok(())
     }
 
     pub fn finish_keeping_last_output(
@@ -54,12 +67,9 @@ impl<'a> StartedCall<'a> {
     }
 
     fn record_result(self, bench: &mut Workbench, result: RecordedResult) -> Result<()> {
-        let (status, output) = match result.shown {
-            Ok(output) => (CallStatus::Succeeded, output),
-            Err(output) => (CallStatus::Failed, output),
-        };
+        let (Ok(output) | Err(output)) = result.shown;
         bench.record(Event::CallFinished {
-            status,
+            status: result.status,
             id: self.call.id.clone(),
             output,
             ms: units::millis(self.at.elapsed()),
@@ -70,6 +80,7 @@ impl<'a> StartedCall<'a> {
 
 /// An observation without its secrets, cut to size.
 struct RecordedResult {
+    status: CallStatus,
     shown: Observation,
     /// There when the model is shown only a part.
     whole: Option<String>,
@@ -83,6 +94,11 @@ impl RecordedResult {
         let max_bytes = bytes_shown(state);
         let shown = text::clip(&output, max_bytes);
         Self {
+            status: if has_failed {
+                CallStatus::Failed
+            } else {
+                CallStatus::Succeeded
+            },
             shown: if has_failed { Err(shown) } else { Ok(shown) },
             whole: (output.len() > max_bytes).then(|| text::clip(&output, MAX_RECORDED)),
         }
