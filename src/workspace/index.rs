@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use git2::Oid;
 
@@ -37,8 +38,9 @@ struct IndexedFile {
     mode: u32,
     /// `None` when the file has to be read again to be sure of it.
     stat: Option<Stat>,
-    /// The number of the latest walk during which it was seen.
-    seen_in: u32,
+    /// The number of the latest walk during which it was seen. The walk's threads set it, and are
+    /// joined before it is read.
+    seen_in: AtomicU32,
 }
 
 /// The paths that scans have left out, and that the journal has not been told of.
@@ -90,7 +92,7 @@ impl Index {
     fn missed_by_walk(&self) -> Vec<String> {
         let mut paths = Vec::new();
         for (path, file) in &self.files {
-            if file.seen_in != self.walks {
+            if file.seen_in.load(Ordering::Relaxed) != self.walks {
                 paths.push(path.clone());
             }
         }
@@ -107,10 +109,13 @@ impl Index {
         Ok(if comes_into_sight { None } else { transition })
     }
 
-    /// Lists the files that are in sight, and hides what the walk left out.
+    /// Lists the files in sight that are not known to be unchanged, and hides what the walk left
+    /// out.
     pub fn walk(&mut self) -> Vec<FoundFile> {
         self.walks += 1;
-        let walk = Walk::of(&self.root, &self.hidden);
+        let walk = Walk::of(&self.root, &self.hidden, &|file| {
+            !self.confirm(&file.path, Some(file.stat))
+        });
         for path in walk.ignored {
             if self.hidden.insert(path.clone()) {
                 self.left_out.hidden.push(path);
@@ -134,11 +139,8 @@ impl Index {
         now_ms: u64,
         objects: &Objects,
     ) -> Result<Option<Transition>> {
-        if let Some(known) = self.files.get_mut(path) {
-            known.seen_in = self.walks;
-            if stat.is_some() && stat == known.stat {
-                return Ok(None);
-            }
+        if self.confirm(path, stat) {
+            return Ok(None);
         }
         let before = self.entry(path);
         if let Some(stat) = stat {
@@ -160,13 +162,22 @@ impl Index {
         }))
     }
 
+    /// Marks a recorded path as seen, and says whether `stat` shows it to be unchanged.
+    fn confirm(&self, path: &str, stat: Option<Stat>) -> bool {
+        let Some(known) = self.files.get(path) else {
+            return false;
+        };
+        known.seen_in.store(self.walks, Ordering::Relaxed);
+        stat.is_some() && stat == known.stat
+    }
+
     /// Records a file whose bytes are in the store as `blob`.
     pub fn insert(&mut self, path: String, blob: Oid, stat: Stat, now_ms: u64) {
         let file = IndexedFile {
             blob,
             mode: stat.mode,
             stat: stat.is_reliable_at(now_ms).then_some(stat),
-            seen_in: self.walks,
+            seen_in: AtomicU32::new(self.walks),
         };
         self.files.insert(path, file);
     }
@@ -268,7 +279,7 @@ impl IndexedFile {
             blob: entry.blob.parse().or_log("read a blob's id")?,
             mode: entry.mode,
             stat: None,
-            seen_in: 0,
+            seen_in: AtomicU32::new(0),
         })
     }
 }

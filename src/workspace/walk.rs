@@ -45,19 +45,27 @@ pub struct FoundFile {
     pub stat: Stat,
 }
 
+type FileFilter<'a> = &'a (dyn Fn(&FoundFile) -> bool + Sync);
+
 /// The paths of the regular files that a checkpoint would hold, sorted.
 pub fn list_files(root: &Path) -> Vec<String> {
-    let found = Walk::of(root, &HashSet::new()).files;
-    let regular = found.into_iter().filter(|file| !file.stat.is_link());
-    let mut paths: Vec<_> = regular.map(|file| file.path).collect();
+    let found = Walk::of(root, &HashSet::new(), &|file| !file.stat.is_link()).files;
+    let mut paths: Vec<_> = found.into_iter().map(|file| file.path).collect();
     paths.sort_unstable();
     paths
 }
 
 impl Walk {
     /// Walks everything below `root`, except `.git` and the `hidden` paths.
-    pub fn of(root: &Path, hidden: &HashSet<String>) -> Self {
-        let walker = Walker { root, hidden };
+    ///
+    /// A file is listed only if `is_wanted` says so. It is asked on the walk's threads, which
+    /// spares a scan from collecting all the files that have not changed.
+    pub fn of(root: &Path, hidden: &HashSet<String>, is_wanted: FileFilter) -> Self {
+        let walker = Walker {
+            root,
+            hidden,
+            is_wanted,
+        };
         let mut walk = Self::default();
         let mut unread = vec![UnreadFolder {
             path: String::new(),
@@ -84,6 +92,7 @@ impl Walk {
 struct Walker<'a> {
     root: &'a Path,
     hidden: &'a HashSet<String>,
+    is_wanted: FileFilter<'a>,
 }
 
 struct UnreadFolder {
@@ -172,7 +181,10 @@ impl Walker<'_> {
         } else {
             let meta = entry.metadata().or_log("read a file's metadata")?;
             let stat = Stat::from_metadata(&meta)?;
-            walk.files.push(FoundFile { path, stat });
+            let file = FoundFile { path, stat };
+            if (self.is_wanted)(&file) {
+                walk.files.push(file);
+            }
         }
         None
     }
