@@ -16,7 +16,7 @@ use parts::Parts;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::domain::{Error, Result, Spec};
+use crate::domain::{Error, Result, Spec, units};
 use crate::lang::Checked;
 use crate::options::Millis;
 use crate::state::Outcome;
@@ -133,7 +133,7 @@ impl<S> Loop<S> {
 
     /// Ends the loop after this much time.
     pub fn timeout(mut self, time: Duration) -> Loop<Stoppable> {
-        let timeout_ms = time.min(MAX_TIMEOUT).as_millis() as u64;
+        let timeout_ms = units::millis(time.min(MAX_TIMEOUT));
         self.parts.options.limits.timeout = Some(Millis(timeout_ms));
         Loop::of(self.parts)
     }

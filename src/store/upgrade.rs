@@ -107,7 +107,7 @@ pub fn call_started(context: RecordContext) -> Event {
 
 fn effect_of(tool: &str, spec: &Spec) -> Effect {
     // A closure can take the name of a built-in tool.
-    if spec.functions.iter().any(|closure| closure.name == tool) {
+    if spec.is_closure(tool) {
         return Effect::Opaque;
     }
     match tool {

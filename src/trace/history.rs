@@ -11,7 +11,7 @@ use std::time::UNIX_EPOCH;
 use serde_json::Value;
 
 use super::import::{TraceOrigin, is_codex_context};
-use crate::domain::{LogFailure, json, text};
+use crate::domain::{LogFailure, json, text, units};
 use crate::host;
 
 /// Only this many of each tool's newest files are opened.
@@ -85,7 +85,7 @@ fn newest_files(folder: &Path, depth: usize) -> Vec<DatedFile> {
 fn modified_ms(entry: &ignore::DirEntry) -> Option<u64> {
     let meta = entry.metadata().or_log("date a history file")?;
     let since_1970 = meta.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-    Some(since_1970.as_millis() as u64)
+    Some(units::millis(since_1970))
 }
 
 fn describe(tool: TraceOrigin, files: Vec<DatedFile>, workdir: &Path) -> Vec<PastConversation> {

@@ -69,7 +69,7 @@ impl fmt::Display for ActivityTimer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Elapsed(time) => {
-                write!(formatter, "· {}", units::duration(time.as_millis() as u64))
+                write!(formatter, "· {}", units::duration(units::millis(*time)))
             }
             // A countdown rounds up, so that it never shows zero while it still waits.
             Self::Remaining(time) => write!(formatter, "in {}s", time.as_secs() + 1),

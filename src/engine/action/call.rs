@@ -150,5 +150,5 @@ fn update_state(bench: &mut Workbench, call: &Call, update: &StateUpdate) -> Res
         Err(refusal) => Err(refusal),
     };
     // The model may be copying from `last_tool_output`, so this call does not replace it.
-    started.finish_keeping_last_output(bench, observation)
+    started.finish_without_setting_last_output(bench, observation)
 }

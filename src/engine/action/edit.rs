@@ -26,7 +26,7 @@ pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Resul
         match ask_to_release(bench, &proposed.path).await? {
             Some(Answer::No(note) | Answer::Text(note)) => {
                 let refusal = words::edit_refused(&proposed.path, &note);
-                return StartedCall::record(bench, call, Effect::Edits)?.refuse(bench, refusal);
+                return StartedCall::record(bench, call, Effect::Edits)?.refuse(bench, &refusal);
             }
             // A yes is in the journal now, so the call is simply decided again.
             Some(Answer::Yes | Answer::Always) | None => return Ok(()),

@@ -32,46 +32,51 @@ impl<'a> StartedCall<'a> {
 
     /// Records the result, which also becomes a program's `state.last_tool_output`.
     pub fn finish(self, bench: &mut Workbench, observation: Observation) -> Result<()> {
-        let result = RecordedResult::new(observation, bench.state());
-        self.keep_as_last_output(bench, &result)?;
+        let result = RecordedResult::of(observation, bench.state());
+        self.set_last_output(bench, &result)?;
+        self.record_result(bench, result)
+    }
+
+    /// Records the result, and leaves `state.last_tool_output` as it was.
+    pub fn finish_without_setting_last_output(
+        self,
+        bench: &mut Workbench,
+        observation: Observation,
+    ) -> Result<()> {
+        let result = RecordedResult::of(observation, bench.state());
         self.record_result(bench, result)
     }
 
     /// Like a failure to the model and to a program, but the journal tells the two apart.
-    pub fn refuse(self, bench: &mut Workbench, why: String) -> Result<()> {
-        let mut result = RecordedResult::new(Err(why), bench.state());
-        result.status = CallStatus::Refused;
-        self.keep_as_last_output(bench, &result)?;
+    pub fn refuse(self, bench: &mut Workbench, why: &str) -> Result<()> {
+        let result = RecordedResult::new(CallStatus::Refused, &words::failure(why), bench.state());
+        self.set_last_output(bench, &result)?;
         self.record_result(bench, result)
     }
 
-    fn keep_as_last_output(&self, bench: &mut Workbench, result: &RecordedResult) -> Result<()> {
+    fn set_last_output(&self, bench: &mut Workbench, result: &RecordedResult) -> Result<()> {
         let state = bench.state();
-        if let Some(program) = &state.spec.program
-            && let Some(state) =
-                tools::state_with_last_output(program, &state.vars, &self.call.name, &result.shown)
-        {
+        let Some(program) = &state.spec.program else {
+            return Ok(());
+        };
+        let shown = if result.status.is_failure() {
+            Err(result.shown.clone())
+        } else {
+            Ok(result.shown.clone())
+        };
+        let updated = tools::state_with_last_output(program, &state.vars, &self.call.name, &shown);
+        if let Some(state) = updated {
             let by = Author::Gate;
             bench.record(Event::StateSet { state, by })?;
         }
         Ok(())
     }
 
-    pub fn finish_keeping_last_output(
-        self,
-        bench: &mut Workbench,
-        observation: Observation,
-    ) -> Result<()> {
-        let result = RecordedResult::new(observation, bench.state());
-        self.record_result(bench, result)
-    }
-
     fn record_result(self, bench: &mut Workbench, result: RecordedResult) -> Result<()> {
-        let (Ok(output) | Err(output)) = result.shown;
         bench.record(Event::CallFinished {
             status: result.status,
             id: self.call.id.clone(),
-            output,
+            output: result.shown,
             ms: units::millis(self.at.elapsed()),
             whole: result.whole,
         })
@@ -81,25 +86,25 @@ impl<'a> StartedCall<'a> {
 /// An observation without its secrets, cut to size.
 struct RecordedResult {
     status: CallStatus,
-    shown: Observation,
+    shown: String,
     /// There when the model is shown only a part.
     whole: Option<String>,
 }
 
 impl RecordedResult {
-    fn new(observation: Observation, state: &RunState) -> Self {
-        let has_failed = observation.is_err();
-        let output = observation.unwrap_or_else(|why| words::failure(&why));
-        let output = Secrets::scrub_shapes(&output);
+    fn of(observation: Observation, state: &RunState) -> Self {
+        match observation {
+            Ok(output) => Self::new(CallStatus::Succeeded, &output, state),
+            Err(why) => Self::new(CallStatus::Failed, &words::failure(&why), state),
+        }
+    }
+
+    fn new(status: CallStatus, output: &str, state: &RunState) -> Self {
+        let output = Secrets::scrub_shapes(output);
         let max_bytes = bytes_shown(state);
-        let shown = text::clip(&output, max_bytes);
         Self {
-            status: if has_failed {
-                CallStatus::Failed
-            } else {
-                CallStatus::Succeeded
-            },
-            shown: if has_failed { Err(shown) } else { Ok(shown) },
+            status,
+            shown: text::clip(&output, max_bytes),
             whole: (output.len() > max_bytes).then(|| text::clip(&output, MAX_RECORDED)),
         }
     }
