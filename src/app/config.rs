@@ -18,8 +18,8 @@ const MAX_FILE_MIB: u64 = 1;
 
 /// The order in which an error offers the keys, with the most used first. Any other key follows.
 const KEY_ORDER: &str = "model theme max_steps budget timeout tool_timeout verify_timeout \
-    step_timeout context ratchet stall_patience sandbox notify resources prices providers \
-    utilities ollama";
+    step_timeout context ratchet stall_patience stop_at sandbox notify resources prices \
+    providers utilities ollama";
 
 /// The person's settings. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

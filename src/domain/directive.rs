@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Limits, Reason};
+use super::{Doubt, Limits, Reason};
 
 /// An order to a live run, from its screen or through its inbox.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,10 @@ pub enum Directive {
     EditCall(Value),
     /// Do not run the pending call, and tell the model this.
     SkipCall(String),
+    /// Let these tests fail from now on. Each is a test's whole name.
+    Excuse(Vec<String>),
+    /// Take the latest verdict as green, if it is doubted.
+    AcceptDoubt,
     Answer(Answer),
 }
 
@@ -47,6 +51,10 @@ pub enum Question {
     Review,
     /// A limit is reached. Should the run go on?
     Limit(Reason),
+    /// The model has stopped, and the gate has this doubt. Is the work accepted all the same?
+    Doubt(Doubt),
+    /// The person approved the edits to these files. May they be reverted?
+    Revert(Vec<String>),
 }
 
 impl Question {

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::{
     Answer, Author, CallStatus, Change, Condition, Effect, Evidence, Inner, Limits, ModelInfo,
-    ModelSpec, PauseCause, Question, Reason, Reply, Spec, StageResult, Task, Usage, Usd, Verdict,
+    ModelSpec, PauseCause, Proof, Question, Reason, Reply, Spec, StageResult, Task, Usage, Usd,
+    Verdict,
 };
 
 /// The version of journals and traces.
@@ -150,15 +151,32 @@ pub enum Event {
         verdict: Verdict,
         until: Option<Condition>,
     },
+    /// The latest verdict is green and has stood up to the original tests.
+    Confirmed {
+        proof: Proof,
+    },
+    /// The work would do as it is. The model goes on, and the run can fall back on these files.
+    Secured {},
     /// The judge's or the person's stage, added to the latest verdict.
     Reviewed {
         stage: StageResult,
     },
-    /// The ratchet went back to the best state so far.
+    /// The files went back to the best state so far, or to the last green one.
     Reverted {
         to_step: usize,
         message: String,
         /// Files that were left alone, because someone else had changed them since.
+        kept: Vec<String>,
+        /// The work was only cut short, and comes back if the run goes on.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        shelved: bool,
+    },
+    /// A revert was due, and the person has kept the edits that they had approved.
+    RevertDeclined {},
+    /// The run goes on, and the work that was shelved at its end is back in the files.
+    Unshelved {
+        message: String,
+        /// Files that were left alone, because the person has changed them since.
         kept: Vec<String>,
     },
     /// The model was told that it repeats itself.
@@ -191,6 +209,13 @@ pub enum Event {
     Answered {
         answer: Answer,
     },
+    /// From now on these may fail: tests whose names contain a pattern, and tests by whole name.
+    Excused {
+        patterns: Vec<String>,
+        tests: Vec<String>,
+    },
+    /// The person has taken the latest verdict's doubts as settled.
+    DoubtAccepted {},
     LimitsSet {
         limits: Limits,
     },

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{StageResult, Tally, Verdict};
+use super::{Reading, StageResult, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -34,20 +34,20 @@ fn of_stage(old: &StageResult, new: &StageResult) -> Trend {
     if new.passed {
         return Trend::Better;
     }
-    match (&old.tally, &new.tally) {
+    match (&old.reading, &new.reading) {
         // This comes before the next rule, so that adding a failing test to a green suite is not
         // worse.
-        (Some(old), Some(new)) if old.counts_tests() && new.counts_tests() => of_tests(old, new),
+        (Some(old), Some(new)) if old.ran().is_some() && new.ran().is_some() => of_tests(old, new),
         _ if old.passed => Trend::Worse,
         (Some(old), Some(new)) => of_counts(old, new),
         // Tests that used to run no longer get as far as a summary.
-        (Some(old), None) if old.counts_tests() => Trend::Worse,
+        (Some(old), None) if old.ran().is_some() => Trend::Worse,
         (None, Some(new)) if !new.broken => Trend::Better,
         _ => Trend::Unknown,
     }
 }
 
-fn of_tests(old: &Tally, new: &Tally) -> Trend {
+fn of_tests(old: &Reading, new: &Reading) -> Trend {
     if new.passed < old.passed || broke_a_test(old, new) {
         Trend::Worse
     } else if new.passed > old.passed || new.failed < old.failed {
@@ -57,8 +57,8 @@ fn of_tests(old: &Tally, new: &Tally) -> Trend {
     }
 }
 
-/// Compares two red tallies that are not both of tests.
-fn of_counts(old: &Tally, new: &Tally) -> Trend {
+/// Compares two red readings that are not both of tests.
+fn of_counts(old: &Reading, new: &Reading) -> Trend {
     match (old.broken, new.broken) {
         (true, true) => Trend::Same,
         (true, false) => Trend::Better,
@@ -73,10 +73,10 @@ fn of_counts(old: &Tally, new: &Tally) -> Trend {
 }
 
 /// One script can run a linter and then the tests, which are a later stage in all but name.
-fn of_different_tools(old: &Tally, new: &Tally) -> Trend {
-    if old.counts_tests() {
+fn of_different_tools(old: &Reading, new: &Reading) -> Trend {
+    if old.ran().is_some() {
         Trend::Worse
-    } else if new.counts_tests() {
+    } else if new.ran().is_some() {
         Trend::Better
     } else {
         Trend::Same
@@ -84,7 +84,7 @@ fn of_different_tools(old: &Tally, new: &Tally) -> Trend {
 }
 
 /// Whether a test that passed no longer does, whatever else has been mended.
-fn broke_a_test(old: &Tally, new: &Tally) -> bool {
+fn broke_a_test(old: &Reading, new: &Reading) -> bool {
     if !old.passing.is_empty() && !new.passing.is_empty() {
         let passing: HashSet<_> = new.passing.iter().collect();
         return old.passing.iter().any(|name| !passing.contains(name));
@@ -107,38 +107,36 @@ mod tests {
     use super::*;
     use crate::domain::FailedTest;
 
-    fn tests(passed: u32, failing: &[&str]) -> Tally {
+    fn tests(passed: u32, failing: &[&str]) -> Reading {
         let failed_test = |name: &&str| FailedTest {
             name: name.to_string(),
-            message: String::new(),
+            ..FailedTest::default()
         };
-        Tally {
+        Reading {
             passed: Some(passed),
             failing: failing.iter().map(failed_test).collect(),
             ..count(failing.len() as u32)
         }
     }
 
-    fn count(failed: u32) -> Tally {
-        Tally {
+    fn count(failed: u32) -> Reading {
+        Reading {
             failed,
-            ..Tally::default()
+            ..Reading::default()
         }
     }
 
-    /// A verdict with a stage for each tally.
-    fn gate<const STAGES: usize>(tallies: [Tally; STAGES]) -> Verdict {
-        let stage = |tally: Tally| StageResult {
-            passed: tally.failed == 0 && !tally.broken,
-            tally: Some(tally),
+    /// A verdict with a stage for each reading.
+    fn gate<const STAGES: usize>(readings: [Reading; STAGES]) -> Verdict {
+        let stage = |reading: Reading| StageResult {
+            passed: reading.failed == 0 && !reading.broken,
+            reading: Some(reading),
             ..StageResult::default()
         };
-        Verdict {
-            stages: tallies.map(stage).into(),
-        }
+        Verdict::of(readings.map(stage).into())
     }
 
-    fn after_three_failures(now: Tally) -> Trend {
+    fn after_three_failures(now: Reading) -> Trend {
         trend(&gate([tests(4, &["a", "b", "c"])]), &gate([now]))
     }
 
@@ -156,7 +154,7 @@ mod tests {
 
     #[test]
     fn a_broken_build_is_worse_despite_its_lower_count() {
-        let broken = Tally {
+        let broken = Reading {
             broken: true,
             ..count(1)
         };
@@ -180,7 +178,7 @@ mod tests {
 
     #[test]
     fn one_script_s_lint_count_is_not_compared_with_its_test_count() {
-        let linted = gate([Tally {
+        let linted = gate([Reading {
             linter: Some("ruff".into()),
             ..count(1)
         }]);
@@ -201,9 +199,7 @@ mod tests {
 
     #[test]
     fn without_a_count_there_is_no_trend() {
-        let red = Verdict {
-            stages: vec![StageResult::default()],
-        };
+        let red = Verdict::of(vec![StageResult::default()]);
 
         assert_eq!(trend(&red, &red), Trend::Unknown);
     }

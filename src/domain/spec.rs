@@ -39,6 +39,14 @@ pub struct Spec {
     /// Globs that add to the files which the model may not weaken, and that take from them.
     pub protect: Vec<String>,
     pub unprotect: Vec<String>,
+    /// Globs of the JUnit XML files that the gate writes, from the workdir unless absolute.
+    pub reports: Vec<String>,
+    /// A failing test whose name contains one of these does not make the gate red.
+    pub allow_failing: Vec<String>,
+    /// The run is not done without a test that shows the change.
+    pub require_proof: bool,
+    #[serde(default = "StopAt::of_the_first_release")]
+    pub stop_at: StopAt,
     /// Believe a command's exit status, whatever its output says.
     pub trust_exit: bool,
     /// Steps in a row that bring nothing new before the nudge; 0 turns the check off.
@@ -90,6 +98,10 @@ impl Default for Spec {
             ratchet: None,
             protect: Vec::new(),
             unprotect: Vec::new(),
+            reports: Vec::new(),
+            allow_failing: Vec::new(),
+            require_proof: false,
+            stop_at: StopAt::Finish,
             trust_exit: false,
             stall_patience: 3,
             // A tool that takes minutes has usually hung. A suite or an agent may take far longer.
@@ -185,6 +197,7 @@ impl Spec {
                 "add --verify CMD",
             );
         }
+        self.validate_test_options()?;
         if let Some(judge) = &self.judge
             && judge.rubric.trim().is_empty()
         {
@@ -200,6 +213,28 @@ impl Spec {
                 &format!("--context {window} is too small"),
                 &format!("give at least {MIN_CONTEXT} tokens"),
             );
+        }
+        Ok(())
+    }
+
+    fn validate_test_options(&self) -> Result<()> {
+        if self.allow_failing.iter().any(|part| part.trim().is_empty()) {
+            return refuse(
+                "an empty --allow-failing would excuse every test",
+                "give a part of a test's name",
+            );
+        }
+        let needs_a_command = [
+            ("--report", !self.reports.is_empty()),
+            ("--allow-failing", !self.allow_failing.is_empty()),
+            ("--require-proof", self.require_proof),
+        ];
+        for (flag, is_given) in needs_a_command {
+            if is_given && self.commands().next().is_none() {
+                let cause =
+                    format!("{flag} is about the tests of a command, and the gate has none");
+                return refuse(&cause, "add --verify CMD");
+            }
         }
         Ok(())
     }
@@ -235,6 +270,22 @@ pub struct Judge {
 pub enum VerifyWhen {
     Change,
     Finish,
+}
+
+/// When a run ends as done: once the model stops with the gate green, or at the first green.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum StopAt {
+    Finish,
+    Green,
+}
+
+impl StopAt {
+    /// A stored run goes on under the rule that it began with.
+    fn of_the_first_release() -> Self {
+        Self::Green
+    }
 }
 
 /// When worse work is reverted: after a few worse steps, after one, or never.

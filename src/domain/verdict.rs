@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::text;
+use super::{Doubt, Reading, text};
 
 /// An objection's summary shares its row with the stage's name.
 const MAX_SUMMARY_CHARACTERS: usize = 70;
@@ -11,33 +11,73 @@ const MAX_SUMMARY_CHARACTERS: usize = 70;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub stages: Vec<StageResult>,
+    /// The model had added to the tests or to their settings, so not all that ran is the person's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tests_extended: bool,
+    /// The person had changed a test, or let the model do so, and earlier readings no longer bind.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tests_revised: bool,
+    /// This was a run with the original tests, and it has overturned a green one on the same work.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub overturns: bool,
+    /// The tests that have both passed and failed on the same files, so far in the run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flaky: Vec<String>,
+}
+
+/// The three things that the gate can say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Green,
+    /// Something is seen to be wrong.
+    Red,
+    /// Nothing is seen to be wrong, and something is not seen to be right.
+    Doubted,
 }
 
 impl Verdict {
-    pub fn passed(&self) -> bool {
-        self.red().is_none()
+    pub fn of(stages: Vec<StageResult>) -> Self {
+        Self {
+            stages,
+            ..Self::default()
+        }
     }
 
-    /// The stage that failed.
-    pub fn red(&self) -> Option<&StageResult> {
-        self.stages.iter().find(|stage| !stage.passed)
+    pub fn status(&self) -> Status {
+        self.blocker().map_or(Status::Green, StageResult::status)
+    }
+
+    pub fn passed(&self) -> bool {
+        self.blocker().is_none()
+    }
+
+    /// The stage that keeps the gate from being green: the red one, or else the first doubted one.
+    pub fn blocker(&self) -> Option<&StageResult> {
+        let first_that_is = |status| self.stages.iter().find(|stage| stage.status() == status);
+        first_that_is(Status::Red).or_else(|| first_that_is(Status::Doubted))
+    }
+
+    /// Why the verdict is doubted, if it is.
+    pub fn doubt(&self) -> Option<&Doubt> {
+        self.blocker()?.doubt.as_ref()
     }
 
     /// How many things fail, or `None` when nothing counted them.
     pub fn failures(&self) -> Option<u32> {
-        let Some(red) = self.red() else {
-            let was_counted = self.stages.iter().any(|stage| stage.tally.is_some());
+        let Some(red) = self.blocker() else {
+            let was_counted = self.stages.iter().any(|stage| stage.reading.is_some());
             return was_counted.then_some(0);
         };
-        match &red.tally {
-            Some(tally) if !tally.broken => Some(tally.failed),
+        match &red.reading {
+            Some(reading) if !reading.broken => Some(reading.failed),
             _ => None,
         }
     }
 
     /// What the model is told. It is empty when the gate passed.
     pub fn feedback(&self) -> &str {
-        self.red().map_or("", |stage| &stage.feedback)
+        self.blocker().map_or("", |stage| &stage.feedback)
     }
 
     /// The stages that look at the work itself, which are the ones that the ratchet compares.
@@ -49,7 +89,7 @@ impl Verdict {
 
     /// `passed`, or the summary of the red stage.
     pub fn summary(&self) -> String {
-        match self.red() {
+        match self.blocker() {
             Some(stage) => stage.summary(),
             None => "passed".to_owned(),
         }
@@ -69,23 +109,40 @@ pub struct StageResult {
     /// What the model is told when this stage is red.
     pub feedback: String,
     /// `None` when no counts could be read from its output.
-    pub tally: Option<Tally>,
+    #[serde(rename = "tally")]
+    pub reading: Option<Reading>,
     /// Why the stage is red when its exit status does not say so. Advice may follow a semicolon.
     pub objection: Option<String>,
+    /// A stage with a doubt has not passed, and is not red either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
 }
 
 impl StageResult {
+    pub fn status(&self) -> Status {
+        if self.passed {
+            Status::Green
+        } else if self.doubt.is_some() {
+            Status::Doubted
+        } else {
+            Status::Red
+        }
+    }
+
     /// A few words, such as `2 failing` or `rejected`.
     pub fn summary(&self) -> String {
+        if let Some(doubt) = &self.doubt {
+            return text::headline(&doubt.to_string(), MAX_SUMMARY_CHARACTERS);
+        }
         if let Some(objection) = &self.objection {
             let without_advice = objection.split(';').next().unwrap_or_default();
             return text::headline(without_advice, MAX_SUMMARY_CHARACTERS);
         }
-        match &self.tally {
-            Some(tally) if tally.broken => "does not build or load".to_owned(),
-            Some(tally) if tally.failed > 0 => format!("{} failing", tally.failed),
+        match &self.reading {
+            Some(reading) if reading.broken => "does not build or load".to_owned(),
+            Some(reading) if reading.failed > 0 => format!("{} failing", reading.failed),
             _ if self.passed => "passed".to_owned(),
-            Some(tally) if tally.ran() == Some(0) => "no tests ran".to_owned(),
+            Some(reading) if reading.ran() == Some(0) => "no tests ran".to_owned(),
             _ => self.kind.word_for_red().to_owned(),
         }
     }
@@ -100,6 +157,8 @@ pub enum StageKind {
     Function,
     /// A program's `until` condition.
     Until,
+    /// `--require-proof`. It appears only in a verdict that lacks the proof.
+    Proof,
     Judge,
     Human,
 }
@@ -108,49 +167,10 @@ impl StageKind {
     fn word_for_red(self) -> &'static str {
         match self {
             Self::Command | Self::Function => "failing",
-            Self::Until => "not yet",
+            Self::Until | Self::Proof => "not yet",
             Self::Judge | Self::Human => "rejected",
         }
     }
-}
-
-/// Counts and names read from a stage's output.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Tally {
-    pub failed: u32,
-    /// Known only for test runners.
-    pub passed: Option<u32>,
-    pub skipped: u32,
-    /// The code did not compile or load, so the counts say nothing about it.
-    pub broken: bool,
-    /// The linter whose count this is. Two linters' counts cannot be compared.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub linter: Option<String>,
-    /// There may be fewer of these than `failed`.
-    pub failing: Vec<FailedTest>,
-    /// Empty when the runner does not name the tests that pass.
-    pub passing: Vec<String>,
-}
-
-impl Tally {
-    /// How many tests ran, if this is a count of tests at all.
-    pub fn ran(&self) -> Option<u32> {
-        if self.broken {
-            return None;
-        }
-        Some(self.passed?.saturating_add(self.failed))
-    }
-
-    pub(super) fn counts_tests(&self) -> bool {
-        self.ran().is_some()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct FailedTest {
-    pub name: String,
-    pub message: String,
 }
 
 /// An invariant or `until`, with the values that made it true or false.

@@ -159,6 +159,8 @@ async fn try_to_obey(bench: &mut Workbench, directive: Directive) -> Result<()> 
         // What these were meant for is over.
         Directive::EditCall(_)
         | Directive::SkipCall(_)
+        | Directive::Excuse(_)
+        | Directive::AcceptDoubt
         | Directive::Interrupt
         | Directive::Answer(_) => {}
     }

@@ -113,7 +113,7 @@ pub fn red_gate(state: &RunState, reply: &Reply) -> Option<String> {
     if state.read_only() {
         return None;
     }
-    let red = state.gate.verdict.as_ref()?.red()?;
+    let red = state.gate.verdict.as_ref()?.blocker()?;
     // A person's rejection is told once. It stays red until they are asked again, whatever the
     // model has done since.
     if red.kind == StageKind::Human && state.turn.last_review != Some(StageKind::Human) {

@@ -47,7 +47,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
         Event::Verified { verdict, .. } => verdict_entry("verdict", verdict),
         Event::Reviewed { stage } => {
             let stages = vec![stage.clone()];
-            verdict_entry("verdict", &Verdict { stages })
+            verdict_entry("verdict", &Verdict::of(stages))
         }
         Event::StepEnded {
             message: Some(_),
@@ -113,7 +113,7 @@ fn changes_entry(changes: &[Change]) -> String {
 }
 
 fn verdict_entry(label: &str, verdict: &Verdict) -> String {
-    let Some(red) = verdict.red() else {
+    let Some(red) = verdict.blocker() else {
         return entry(label, "passed");
     };
     let name = text::headline(&red.name, MAX_STAGE_NAME_WIDTH);
@@ -123,8 +123,8 @@ fn verdict_entry(label: &str, verdict: &Verdict) -> String {
 
 /// The failed tests by name, or the stage's output if none could be read from it.
 fn failures(stage: &StageResult) -> String {
-    match &stage.tally {
-        Some(tally) if !tally.failing.is_empty() => tally
+    match &stage.reading {
+        Some(reading) if !reading.failing.is_empty() => reading
             .failing
             .iter()
             .map(|test| format!("{} {}\n", test.name, test.message))

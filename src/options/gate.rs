@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Millis, overlay};
-use crate::domain::{Check, Judge, Ratchet, Spec, VerifyWhen};
+use crate::domain::{Check, Judge, Ratchet, Spec, StopAt, VerifyWhen};
 
 /// The gate's stages, and what guards them.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -15,6 +15,25 @@ pub struct GateOptions {
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
     #[serde(skip)]
     pub verify: Vec<String>,
+
+    /// JUnit XML files that the gate writes, to measure any test runner by; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
+    #[serde(skip)]
+    pub report: Vec<String>,
+
+    /// Excuse the failing tests whose names contain this; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "PATTERN"))]
+    #[serde(skip)]
+    pub allow_failing: Vec<String>,
+
+    /// Be done only if a failing test was fixed, or a new one fails on the original source
+    #[cfg_attr(feature = "tui", arg(long))]
+    #[serde(skip)]
+    pub require_proof: bool,
+
+    /// End when the model stops with the gate green, or at the first green [default: finish]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "WHEN"))]
+    pub stop_at: Option<StopAt>,
 
     /// A model as a stage, after the commands
     #[cfg_attr(feature = "tui", arg(long, value_name = "RUBRIC"))]
@@ -52,8 +71,8 @@ pub struct GateOptions {
     )]
     pub verify_timeout: Option<Millis>,
 
-    /// Revert after three worse steps in a row, after one, or never [default: patient; strict for
-    /// cli:]
+    /// Revert after three steps that dig in one place in vain, after one worse step, or never
+    /// [default: patient; strict for cli:]
     #[cfg_attr(feature = "tui", arg(long, value_name = "MODE"))]
     pub ratchet: Option<Ratchet>,
 
@@ -82,6 +101,10 @@ impl GateOptions {
         for command in &self.verify {
             spec.gate.push(Check::Command(command.clone()));
         }
+        spec.reports.extend_from_slice(&self.report);
+        spec.allow_failing.extend_from_slice(&self.allow_failing);
+        spec.require_proof |= self.require_proof;
+        overlay(&mut spec.stop_at, &self.stop_at);
         if let Some(rubric) = &self.judge {
             spec.judge = Some(Judge {
                 rubric: rubric.clone(),

@@ -122,6 +122,12 @@ impl RunState {
                 self.turn.last_review = Some(stage.kind);
             }
             Event::Reverted { .. } => self.reverted(),
+            Event::Confirmed { .. }
+            | Event::Secured {}
+            | Event::RevertDeclined {}
+            | Event::Unshelved { .. }
+            | Event::Excused { .. }
+            | Event::DoubtAccepted {} => {}
             Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
             Event::RoundStarted { round, clean, .. } => {
                 self.gate.round_started(*round, *clean);

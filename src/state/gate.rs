@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::turn::UndoPoint;
-use crate::domain::{Author, Change, StageKind, StageResult, Tally, Trend, Verdict, trend};
+use crate::domain::{Author, Change, Reading, StageKind, StageResult, Trend, Verdict, trend};
 
 /// A gate that takes longer than this would spend most of the run on half-finished work.
 const SLOW_MS: u64 = 60_000;
@@ -20,7 +20,7 @@ pub struct GateState {
     /// The checks have once taken longer than [`SLOW_MS`].
     pub slow: bool,
     /// Each stage's first test counts, below which a green exit is not believed.
-    pub expected: Vec<Option<Tally>>,
+    pub expected: Vec<Option<Reading>>,
 
     // The ratchet.
     pub best: Option<Best>,
@@ -129,12 +129,12 @@ impl GateState {
             self.expected.resize(verdict.stages.len(), None);
         }
         for (expected, stage) in self.expected.iter_mut().zip(&verdict.stages) {
-            let is_unknown = expected.as_ref().is_none_or(|tally| tally.broken);
+            let is_unknown = expected.as_ref().is_none_or(|reading| reading.broken);
             if is_unknown
-                && let Some(tally) = &stage.tally
-                && tally.passed.is_some()
+                && let Some(reading) = &stage.reading
+                && reading.passed.is_some()
             {
-                *expected = Some(tally.clone());
+                *expected = Some(reading.clone());
             }
         }
     }

@@ -130,7 +130,7 @@ fn describe_verdict(state: &RunState) -> ComparedValue {
     };
     ComparedValue {
         text: verdict.summary(),
-        passed: verdict.red().is_none(),
+        passed: verdict.blocker().is_none(),
     }
 }
 

@@ -50,7 +50,9 @@ impl QuestionCard {
             Question::Shell(command) => Self::shell(command),
             Question::Protected(path) => Self::protected(path),
             Question::Model(question) => Self::from_the_model(question),
-            Question::Review => Self::review(viewpoint.state),
+            Question::Review | Question::Doubt(_) | Question::Revert(_) => {
+                Self::review(viewpoint.state)
+            }
             Question::Limit(reason) => Self::limit(viewpoint.state, *reason),
         })
     }

@@ -63,7 +63,7 @@ impl<'a> FailureReport<'a> {
             }
         }
         report.list_fixed(failed_before, failing);
-        if let Some(red) = verdict.red() {
+        if let Some(red) = verdict.blocker() {
             report.objection = red.objection.as_deref();
             if failing.is_empty() {
                 report.explanation = RedExplanation::of(red);
@@ -96,7 +96,7 @@ impl<'a> RedExplanation<'a> {
                 Some(Self::Output(end))
             }
             // It is shown among the program's conditions, with its values.
-            StageKind::Until => None,
+            StageKind::Until | StageKind::Proof => None,
             StageKind::Function | StageKind::Judge | StageKind::Human => {
                 Some(Self::Words(text::head(&red.output, MAX_REVIEW_BYTES)))
             }
@@ -112,8 +112,8 @@ fn is_comparable(before: &Verdict, now: &Verdict) -> bool {
 }
 
 fn failing_tests(verdict: &Verdict) -> &[FailedTest] {
-    let tally = verdict.red().and_then(|stage| stage.tally.as_ref());
-    tally.map_or(&[], |tally| &tally.failing)
+    let reading = verdict.blocker().and_then(|stage| stage.reading.as_ref());
+    reading.map_or(&[], |reading| &reading.failing)
 }
 
 fn is_among(test: &FailedTest, tests: &[FailedTest]) -> bool {
@@ -155,9 +155,7 @@ mod tests {
             output: "SyntaxError\n".into(),
             ..StageResult::default()
         };
-        let now = Verdict {
-            stages: vec![stage],
-        };
+        let now = Verdict::of(vec![stage]);
 
         let expected = FailureReport {
             explanation: Some(RedExplanation::Output("SyntaxError")),

@@ -139,7 +139,7 @@ fn observation(made: &CallDetail) -> Option<StepPart<'_>> {
 }
 
 fn verdict_part(verdict: &Verdict) -> StepPart<'_> {
-    let last_stage = verdict.red().or(verdict.stages.last());
+    let last_stage = verdict.blocker().or(verdict.stages.last());
     StepPart::Verdict {
         passed: verdict.passed(),
         summary: verdict.summary(),

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::details::DetailCache;
 use super::{Cursor, Viewpoint};
 use crate::domain::{
-    Author, Call, CallStatus, Change, Check, Ending, Event, FailedTest, Purpose, Reason, Record,
-    Reply, Spec, StageResult, Tally, Usage, Usd, Verdict,
+    Author, Call, CallStatus, Change, Check, Ending, Event, FailedTest, Purpose, Reading, Reason,
+    Record, Reply, Spec, StageResult, Usage, Usd, Verdict,
 };
 use crate::improve::{Assignment, Role};
 use crate::state::RunState;
@@ -121,6 +121,7 @@ impl Sketch {
             to_step: step,
             message: String::new(),
             kept: Vec::new(),
+            shelved: false,
         })
     }
 
@@ -175,24 +176,22 @@ impl Sketch {
 pub fn verdict_failing(tests: &[&str]) -> Verdict {
     let failed_test = |name: &&str| FailedTest {
         name: (*name).into(),
-        message: String::new(),
+        ..FailedTest::default()
     };
     let failed = tests.len() as u32;
-    let tally = Tally {
+    let reading = Reading {
         failed,
         passed: Some(TESTS_IN_THE_GATE - failed),
         failing: tests.iter().map(failed_test).collect(),
-        ..Tally::default()
+        ..Reading::default()
     };
     let stage = StageResult {
         name: GATE.into(),
         passed: tests.is_empty(),
-        tally: Some(tally),
+        reading: Some(reading),
         ..StageResult::default()
     };
-    Verdict {
-        stages: vec![stage],
-    }
+    Verdict::of(vec![stage])
 }
 
 pub fn usd(dollars: &str) -> Usd {

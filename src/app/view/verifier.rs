@@ -101,8 +101,8 @@ fn ran_entry(stage: &StageResult) -> StageEntry<'_> {
 
 fn result_in_words(stage: &StageResult) -> String {
     // The counts of code that did not load say nothing about it.
-    let tally = stage.tally.as_ref().filter(|tally| !tally.broken);
-    let passing = tally.and_then(|tally| tally.passed);
+    let reading = stage.reading.as_ref().filter(|reading| !reading.broken);
+    let passing = reading.and_then(|reading| reading.passed);
     if stage.passed {
         return passing.map_or_else(String::new, |count| format!("{count} pass"));
     }

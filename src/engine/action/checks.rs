@@ -72,8 +72,8 @@ async fn confirm(
 /// The original tests may all pass and still miss a threshold, such as coverage, that the new ones
 /// meet. That is no reason to doubt the new ones.
 fn refutes_green(stage: &StageResult) -> bool {
-    let all_tests_pass = match &stage.tally {
-        Some(tally) => tally.failed == 0 && tally.ran().is_some_and(|ran| ran > 0),
+    let all_tests_pass = match &stage.reading {
+        Some(reading) => reading.failed == 0 && reading.ran().is_some_and(|ran| ran > 0),
         None => false,
     };
     !stage.passed && (stage.objection.is_some() || !all_tests_pass)

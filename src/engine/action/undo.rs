@@ -34,6 +34,7 @@ pub fn revert(bench: &mut Workbench) -> Result<()> {
         to_step,
         message,
         kept,
+        shelved: false,
     })
 }
 

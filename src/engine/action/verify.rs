@@ -25,7 +25,7 @@ pub async fn verify(bench: &mut Workbench) -> Result<()> {
     }
 
     let was_slow = bench.state().gate.slow;
-    let verdict = Verdict { stages };
+    let verdict = Verdict::of(stages);
     bench.record(Event::Verified { verdict, until })?;
 
     if bench.state().step() == 0 {
@@ -69,7 +69,7 @@ fn ratchet_has_no_measure(state: &RunState) -> bool {
     let Some(verdict) = &state.gate.verdict else {
         return false;
     };
-    let is_red_without_count = |stage: &StageResult| !stage.passed && stage.tally.is_none();
+    let is_red_without_count = |stage: &StageResult| !stage.passed && stage.reading.is_none();
     state.ratchet() != Ratchet::Off
         && state.spec.commands().next().is_some()
         && verdict.measured().any(is_red_without_count)

@@ -158,8 +158,8 @@ fn from_workdir(patterns: &[String], workdir: &Path) -> Vec<String> {
 }
 
 fn had_failing_tests(state: &RunState) -> bool {
-    let mut tallies = state.gate.expected.iter().flatten();
-    tallies.any(|tally| tally.failed > 0 && !tally.broken)
+    let mut readings = state.gate.expected.iter().flatten();
+    readings.any(|reading| reading.failed > 0 && !reading.broken)
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use super::pattern::Pattern;
 use super::{MAX_NAMED_FAILURES, counts, nextest};
-use crate::domain::{FailedTest, Tally};
+use crate::domain::{FailedTest, Reading};
 
 /// There is one for each test binary, and one for the doc tests.
 static SUMMARY: Pattern = Pattern::new(r"^test result: (.*)");
@@ -17,28 +17,28 @@ static PANIC: Pattern =
 
 static COMPILER_ERROR: Pattern = Pattern::new(r"^error(?:\[\w+\])?: (.*)\n +--> (.*)");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     // Nextest quotes these same lines for each test that fails.
     if !output.contains("test result: ") || nextest::has_run(output) {
         return None;
     }
     let counts = counts::of_summaries(&SUMMARY, output)?;
-    Some(Tally {
+    Some(Reading {
         failing: failures(output),
         passing: PASSED.names(output),
         ..counts
     })
 }
 
-pub fn read_build_failure(output: &str) -> Option<Tally> {
+pub fn read_build_failure(output: &str) -> Option<Reading> {
     if !output.contains("error: could not compile `") {
         return None;
     }
-    Some(Tally {
+    Some(Reading {
         passed: Some(0),
         broken: true,
         failing: COMPILER_ERROR.failures_by_place(output),
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 
@@ -83,11 +83,11 @@ mod tests {
 
     #[test]
     fn a_run_that_stops_at_the_first_red_binary_counts_only_that_one() {
-        let tally = samples::tally("cargo-failfast", "red");
+        let reading = samples::reading("cargo-failfast", "red");
 
-        assert!(!tally.broken);
-        assert_eq!(tally.failed, 1);
-        assert_eq!(tally.passed, Some(1));
+        assert!(!reading.broken);
+        assert_eq!(reading.failed, 1);
+        assert_eq!(reading.passed, Some(1));
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Counting, for numbers that the code under test may have printed. No sum can overflow.
 
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// Stands for a number that is too large to be true, and leaves room to add to it.
 const ABSURDLY_MANY: u32 = u32::MAX / 4;
@@ -13,16 +13,16 @@ pub fn parse(digits: &str) -> u32 {
 }
 
 /// Adds up a runner's summaries, where the pattern's first group is like `2 failed, 3 passed`.
-pub fn of_summaries(summary: &Pattern, output: &str) -> Option<Tally> {
+pub fn of_summaries(summary: &Pattern, output: &str) -> Option<Reading> {
     sum(summary.matches(output).map(|found| of_summary(&found[1])))
 }
 
 /// `None` when there is nothing to add up.
-pub fn sum(tallies: impl Iterator<Item = Tally>) -> Option<Tally> {
-    tallies.reduce(add)
+pub fn sum(readings: impl Iterator<Item = Reading>) -> Option<Reading> {
+    readings.reduce(add)
 }
 
-fn of_summary(summary: &str) -> Tally {
+fn of_summary(summary: &str) -> Reading {
     let mut failed: u32 = 0;
     let mut passed: u32 = 0;
     let mut skipped: u32 = 0;
@@ -37,15 +37,15 @@ fn of_summary(summary: &str) -> Tally {
         };
         *total = total.saturating_add(parse(&found[1]));
     }
-    Tally {
+    Reading {
         failed,
         passed: Some(passed),
         skipped,
-        ..Tally::default()
+        ..Reading::default()
     }
 }
 
-fn add(mut sum: Tally, other: Tally) -> Tally {
+fn add(mut sum: Reading, other: Reading) -> Reading {
     sum.failed = sum.failed.saturating_add(other.failed);
     sum.skipped = sum.skipped.saturating_add(other.skipped);
     if let Some(passed) = other.passed {

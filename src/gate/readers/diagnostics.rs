@@ -4,7 +4,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `calc.py:3: error: ...`, `calc.py:3:1: F401 ...` or `calc.ts(3,1): error TS2322: ...`.
 static ON_ONE_LINE: Pattern = Pattern::new(concat!(
@@ -30,16 +30,16 @@ pub fn stated_count(output: &str) -> Option<u32> {
     counts.reduce(u32::saturating_add)
 }
 
-/// The tally of a `linter` that found this many `errors`.
-pub fn tally(linter: &str, errors: u32, output: &str) -> Tally {
+/// The reading of a `linter` that found this many `errors`.
+pub fn reading(linter: &str, errors: u32, output: &str) -> Reading {
     let mut failing = ON_ONE_LINE.failures(output);
     failing.extend(WITH_ARROW.failures_by_place(output));
-    Tally {
+    Reading {
         failed: errors,
         // After a syntax error mypy stops, so its count of one says nothing.
         broken: output.contains("errors prevented further"),
         linter: Some(linter.to_owned()),
         failing,
-        ..Tally::default()
+        ..Reading::default()
     }
 }

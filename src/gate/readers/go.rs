@@ -1,7 +1,7 @@
 //! `go test`. It states no counts, and without `-v` it names only the tests that fail.
 
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 const SIGNS_OF_A_RUN: &[&str] = &["ok  ", "FAIL ", "[no test files]"];
 
@@ -13,7 +13,7 @@ static PACKAGE_RESULT: Pattern =
 static FAILED: Pattern = Pattern::new(r"^--- FAIL: (\S+) .*(?:\n {4}(\S+: .*))?");
 static PASSED: Pattern = Pattern::new(r"^--- PASS: (\S+)");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !SIGNS_OF_A_RUN.iter().any(|sign| output.contains(sign)) {
         return None;
     }
@@ -26,14 +26,14 @@ pub fn read(output: &str) -> Option<Tally> {
     let is_verbose = output.contains("=== RUN");
     let has_no_tests = results.iter().all(|result| result.contains("[no test"));
     let names_every_pass = is_verbose || has_no_tests;
-    Some(Tally {
+    Some(Reading {
         failed: failing.len() as u32,
         passed: names_every_pass.then_some(passing.len() as u32),
         skipped: output.matches("--- SKIP: ").count() as u32,
         broken: results.iter().any(|result| result.ends_with(" failed]")),
         failing,
         passing,
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 

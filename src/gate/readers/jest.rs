@@ -2,7 +2,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `Tests:       2 failed, 1 skipped, 2 passed, 5 total`
 static SUMMARY: Pattern = Pattern::new(r"^Tests: +(.*total)$");
@@ -12,12 +12,12 @@ static FAILED: Pattern = Pattern::new(r"^  ● (.+)\n\n +(.*(?:\n\n +Expected.*\
 
 static PASSED: Pattern = Pattern::new(r"^ +✓ (.+?)(?: \(\d+ m?s\))?$");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("Test Suites:") {
         return None;
     }
     let counts = counts::of_summaries(&SUMMARY, output)?;
-    Some(Tally {
+    Some(Reading {
         broken: output.contains("● Test suite failed to run"),
         failing: FAILED.failures(output),
         passing: PASSED.names(output),

@@ -27,7 +27,7 @@ use std::collections::HashSet;
 pub use cargo::broke_off;
 
 use self::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// One script may run several of these, and then their counts add up.
 const TEST_RUNNERS: &[OutputReader] = &[
@@ -45,7 +45,7 @@ const TEST_RUNNERS: &[OutputReader] = &[
 /// These count only where no tests ran, and the first that answers is believed.
 const LINTERS: &[OutputReader] = &[tsc::read, mypy::read, ruff::read];
 
-type OutputReader = fn(output: &str) -> Option<Tally>;
+type OutputReader = fn(output: &str) -> Option<Reading>;
 
 /// Every verdict is stored, and a broken import can fail many thousands of tests.
 const MAX_NAMED_FAILURES: usize = 500;
@@ -54,44 +54,46 @@ const MAX_NAMED_FAILURES: usize = 500;
 static STATED_FAILURES: Pattern = Pattern::new(r"\b(?:SPINLOOP|TYPED_LOOP)_FAILS=(\d+)");
 
 /// Reads output from which colours have been removed.
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     // Every summary holds a number.
     if !output.contains(|letter: char| letter.is_ascii_digit()) {
         return None;
     }
-    if let Some(tally) = read_stated_count(output) {
-        return Some(tally);
+    if let Some(reading) = read_stated_count(output) {
+        return Some(reading);
     }
     // Whatever ran before the build failed says nothing about the code as a whole.
-    if let Some(tally) = cargo::read_build_failure(output) {
-        return Some(tally);
+    if let Some(reading) = cargo::read_build_failure(output) {
+        return Some(reading);
     }
     let tests = counts::sum(TEST_RUNNERS.iter().filter_map(|read| read(output)));
-    let mut tally = tests.or_else(|| LINTERS.iter().find_map(|read| read(output)))?;
-    tidy_names(&mut tally);
-    Some(tally)
+    let mut reading = tests.or_else(|| LINTERS.iter().find_map(|read| read(output)))?;
+    tidy_names(&mut reading);
+    Some(reading)
 }
 
-fn read_stated_count(output: &str) -> Option<Tally> {
+fn read_stated_count(output: &str) -> Option<Reading> {
     if !output.contains("_FAILS=") {
         return None;
     }
     let last = STATED_FAILURES.matches(output).last()?;
-    Some(Tally {
+    Some(Reading {
         failed: counts::parse(&last[1]),
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 
-fn tidy_names(tally: &mut Tally) {
+fn tidy_names(reading: &mut Reading) {
     // Many runners name a failure twice: as it happens, and in their summary.
     let mut named = HashSet::new();
-    tally.failing.retain(|test| named.insert(test.name.clone()));
-    tally.failing.truncate(MAX_NAMED_FAILURES);
+    reading
+        .failing
+        .retain(|test| named.insert(test.name.clone()));
+    reading.failing.truncate(MAX_NAMED_FAILURES);
 
     // A list that lacks some passing tests would make those look lost.
-    if tally.passed != Some(tally.passing.len() as u32) {
-        tally.passing.clear();
+    if reading.passed != Some(reading.passing.len() as u32) {
+        reading.passing.clear();
     }
 }
 
@@ -101,9 +103,9 @@ mod tests {
 
     #[test]
     fn the_last_stated_count_wins_over_any_summary() {
-        let tally = read("1 failed in 0.1s\nTYPED_LOOP_FAILS=9\nSPINLOOP_FAILS=4").unwrap();
+        let reading = read("1 failed in 0.1s\nTYPED_LOOP_FAILS=9\nSPINLOOP_FAILS=4").unwrap();
 
-        assert_eq!(tally.failed, 4);
+        assert_eq!(reading.failed, 4);
     }
 
     #[test]
@@ -115,9 +117,9 @@ mod tests {
     fn the_counts_of_two_runners_add_up() {
         let output = samples::output("pytest", "red") + &samples::output("jest", "green");
 
-        let tally = read(&output).unwrap();
+        let reading = read(&output).unwrap();
 
-        assert_eq!(tally.failed, 2);
-        assert_eq!(tally.passed, Some(6));
+        assert_eq!(reading.failed, 2);
+        assert_eq!(reading.passed, Some(6));
     }
 }

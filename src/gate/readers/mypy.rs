@@ -1,14 +1,14 @@
 //! mypy.
 
 use super::diagnostics;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains(": error: ") {
         return None;
     }
     let errors = diagnostics::stated_count(output)?;
-    Some(diagnostics::tally("mypy", errors, output))
+    Some(diagnostics::reading("mypy", errors, output))
 }
 
 #[cfg(test)]

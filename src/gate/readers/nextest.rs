@@ -2,7 +2,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `Summary [ 0.01s] 4 tests run: 2 passed, 2 failed, 1 skipped`
 static SUMMARY: Pattern = Pattern::new(r"^ +Summary \[.*\] [\d/]+ tests? run: (.*)");
@@ -11,12 +11,12 @@ static SUMMARY: Pattern = Pattern::new(r"^ +Summary \[.*\] [\d/]+ tests? run: (.
 static FAILED: Pattern = Pattern::new(r"^ +(?:FAIL|TIMEOUT|SIG\w+) \[.*?\] (?:\(.*?\) )?(.+)");
 static PASSED: Pattern = Pattern::new(r"^ +PASS \[.*?\] (?:\(.*?\) )?(.+)");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !has_run(output) {
         return None;
     }
     let counts = counts::of_summaries(&SUMMARY, output)?;
-    Some(Tally {
+    Some(Reading {
         failing: FAILED.failures(output),
         passing: PASSED.names(output),
         ..counts

@@ -2,7 +2,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `ℹ fail 2`, or `# fail 2`.
 static STATED_COUNT: Pattern = Pattern::new(r"^[ℹ#] (\w+) (\d+)$");
@@ -12,7 +12,7 @@ static SPEC_PASSED: Pattern = Pattern::new(r"^ *✔ (.+) \([\d.]+ms\)$");
 static TAP_FAILED: Pattern = Pattern::new(r"^ *not ok \d+ - (.+)");
 static TAP_PASSED: Pattern = Pattern::new(r"^ *ok \d+ - ([^#\n]+)$");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("duration_ms") {
         return None;
     }
@@ -20,14 +20,14 @@ pub fn read(output: &str) -> Option<Tally> {
     let failed = stated("fail", output)?.saturating_add(stated_or_0("cancelled"));
     let passed = stated("pass", output)?;
     let failing = [SPEC_FAILED.failures(output), TAP_FAILED.failures(output)].concat();
-    Some(Tally {
+    Some(Reading {
         failed,
         passed: Some(passed),
         skipped: stated_or_0("skipped").saturating_add(stated_or_0("todo")),
         broken: failing.iter().any(|test| is_source_file(&test.name)),
         failing,
         passing: [SPEC_PASSED.names(output), TAP_PASSED.names(output)].concat(),
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 

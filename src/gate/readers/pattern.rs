@@ -50,6 +50,7 @@ impl Pattern {
             failures.push(FailedTest {
                 name: text::headline(&found[1], MAX_NAME_CHARS),
                 message: words.join(" "),
+                trace: String::new(),
             });
         }
         failures

@@ -2,7 +2,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `=== 2 failed, 2 passed in 0.03s ===`, where `-q` leaves the rules out.
 static SUMMARY: Pattern = Pattern::new(concat!(
@@ -22,9 +22,9 @@ static FAILED: Pattern = Pattern::new(r"^(?:FAILED|ERROR) (\S+\.py\S*?(?:\[.*?\]
 
 static PASSED: Pattern = Pattern::new(r"^(\S+::.+?) PASSED\b");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     let counts = counts::of_summaries(&SUMMARY, output).or_else(|| count_progress(output))?;
-    Some(Tally {
+    Some(Reading {
         broken: output.contains(" during collection !"),
         failing: FAILED.failures(output),
         passing: PASSED.names(output),
@@ -33,7 +33,7 @@ pub fn read(output: &str) -> Option<Tally> {
 }
 
 /// With `-qq` there is no summary, and only the mark for each test tells.
-fn count_progress(output: &str) -> Option<Tally> {
+fn count_progress(output: &str) -> Option<Reading> {
     if !output.contains("[100%]") {
         return None;
     }
@@ -41,11 +41,11 @@ fn count_progress(output: &str) -> Option<Tally> {
     if marks.is_empty() {
         return None;
     }
-    Some(Tally {
+    Some(Reading {
         failed: marks.matches(['F', 'E']).count() as u32,
         passed: Some(marks.matches(['.', 'X']).count() as u32),
         skipped: marks.matches(['s', 'x']).count() as u32,
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 

@@ -1,11 +1,11 @@
 //! Ruff. Its output has no mark of its own, so it is tried after the other linters.
 
 use super::diagnostics;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     let errors = diagnostics::stated_count(output)?;
-    Some(diagnostics::tally("ruff", errors, output))
+    Some(diagnostics::reading("ruff", errors, output))
 }
 
 #[cfg(test)]
@@ -21,8 +21,8 @@ mod tests {
 
     #[test]
     fn errors_that_it_fixed_are_not_counted() {
-        let tally = read("Found 3 errors (2 fixed, 1 remaining).").unwrap();
+        let reading = read("Found 3 errors (2 fixed, 1 remaining).").unwrap();
 
-        assert_eq!(tally.failed, 1);
+        assert_eq!(reading.failed, 1);
     }
 }

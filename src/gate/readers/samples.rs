@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::domain::{Tally, text};
+use crate::domain::{Reading, text};
 
 /// Whether a runner says how many tests passed and were skipped.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,14 +18,14 @@ pub fn output(variant: &str, case: &str) -> String {
 }
 
 /// It goes through all the readers, so that one which claims another's output is caught.
-pub fn tally(variant: &str, case: &str) -> Tally {
+pub fn reading(variant: &str, case: &str) -> Reading {
     super::read(&output(variant, case)).unwrap_or_else(|| panic!("{variant}.{case} was not read"))
 }
 
 pub fn check_test_runner(variant: &str, passes: PassCounts) {
     let if_counted = |count| (passes == PassCounts::Stated).then_some(count);
 
-    let green = tally(variant, "green");
+    let green = reading(variant, "green");
     assert!(!green.broken, "{variant}");
     assert_eq!(green.failed, 0, "{variant}");
     assert_eq!(green.passed, if_counted(4), "{variant}");
@@ -39,8 +39,8 @@ pub fn check_test_runner(variant: &str, passes: PassCounts) {
         assert!(failures.contains("divides"), "{variant}: {failures}");
     }
 
-    assert!(tally(variant, "broken").broken, "{variant}");
-    assert_eq!(tally(variant, "none").ran(), Some(0), "{variant}");
+    assert!(reading(variant, "broken").broken, "{variant}");
+    assert_eq!(reading(variant, "none").ran(), Some(0), "{variant}");
 }
 
 pub fn check_linter(variant: &str, linter: &str) {
@@ -54,8 +54,8 @@ pub fn check_linter(variant: &str, linter: &str) {
     }
 }
 
-fn tally_with_two_failures(variant: &str, case: &str) -> Tally {
-    let red = tally(variant, case);
+fn tally_with_two_failures(variant: &str, case: &str) -> Reading {
+    let red = reading(variant, case);
     assert!(!red.broken, "{variant}.{case}");
     assert_eq!(red.failed, 2, "{variant}.{case}");
     assert_eq!(red.failing.len(), 2, "{variant}.{case}");

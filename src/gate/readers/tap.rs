@@ -1,7 +1,7 @@
 //! The Test Anything Protocol, as bats and Perl's tests print it.
 
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `1..5`
 static PLAN: Pattern = Pattern::new(r"^1\.\.\d+");
@@ -11,7 +11,7 @@ static FAILED: Pattern = Pattern::new(r"^not ok (?:\d+ )?(?:- )?([^#\n]*)$(?:\n#
 static PASSED: Pattern = Pattern::new(r"^ok (?:\d+ ?)?(?:- )?([^#\n]*)$");
 static SKIPPED: Pattern = Pattern::new(r"^(?:not )?ok .*# (?:SKIP|skip|TODO)");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     // Node speaks TAP too, and its own reader has counted that.
     let is_node = output.contains("# duration_ms");
     if !output.contains("1..") || is_node || !PLAN.is_in(output) {
@@ -19,13 +19,13 @@ pub fn read(output: &str) -> Option<Tally> {
     }
     let failing = FAILED.failures(output);
     let passing = PASSED.names(output);
-    Some(Tally {
+    Some(Reading {
         failed: failing.len() as u32,
         passed: Some(passing.len() as u32),
         skipped: SKIPPED.matches(output).count() as u32,
         failing,
         passing,
-        ..Tally::default()
+        ..Reading::default()
     })
 }
 
@@ -37,12 +37,12 @@ mod tests {
 
     #[test]
     fn results_are_read_with_their_names() {
-        let tally = read(&format!("1..3\n{RESULTS}")).unwrap();
+        let reading = read(&format!("1..3\n{RESULTS}")).unwrap();
 
-        assert_eq!(tally.passing, ["adds"]);
-        assert_eq!(tally.failing[0].name, "divides");
-        assert_eq!(tally.failing[0].message, "by zero");
-        assert_eq!(tally.skipped, 1);
+        assert_eq!(reading.passing, ["adds"]);
+        assert_eq!(reading.failing[0].name, "divides");
+        assert_eq!(reading.failing[0].message, "by zero");
+        assert_eq!(reading.skipped, 1);
     }
 
     #[test]

@@ -1,14 +1,14 @@
 //! TypeScript's compiler. It prints a summary only with `--pretty`.
 
 use super::diagnostics;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("error TS") {
         return None;
     }
     let errors = diagnostics::stated_count(output).or_else(|| count_errors(output))?;
-    Some(diagnostics::tally("tsc", errors, output))
+    Some(diagnostics::reading("tsc", errors, output))
 }
 
 /// Only errors with a place count. One without is about the project's settings.

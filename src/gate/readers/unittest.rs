@@ -2,7 +2,7 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `Ran 5 tests in 0.001s`, and below it `FAILED (failures=1, errors=1, skipped=1)`.
 static SUMMARY: Pattern = Pattern::new(r"^Ran (\d+) tests? in .*\n+((?:OK|FAILED|NO TESTS RAN).*)");
@@ -14,13 +14,13 @@ static FAILED: Pattern = Pattern::new(r"^(?:FAIL|ERROR): (\S+ \(.*)\n(?:(?:[- T]
 
 static PASSED: Pattern = Pattern::new(r"^(\S+ \(\S+\)) \.\.\. ok$");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("Ran ") {
         return None;
     }
     let summaries = SUMMARY.matches(output);
     let counts = counts::sum(summaries.map(|found| count(counts::parse(&found[1]), &found[2])))?;
-    Some(Tally {
+    Some(Reading {
         // A module that cannot be imported runs as one failing test of this class.
         broken: output.contains("unittest.loader._FailedTest"),
         failing: FAILED.failures(output),
@@ -30,7 +30,7 @@ pub fn read(output: &str) -> Option<Tally> {
 }
 
 /// The passes are not stated: they are the tests that ran, and of which nothing else is said.
-fn count(ran: u32, conclusion: &str) -> Tally {
+fn count(ran: u32, conclusion: &str) -> Reading {
     let stated = |label: &str| {
         let mut counts = STATED_COUNT.matches(conclusion);
         let found = counts.find(|found| found[1] == *label);
@@ -40,11 +40,11 @@ fn count(ran: u32, conclusion: &str) -> Tally {
         .saturating_add(stated("errors"))
         .saturating_add(stated("unexpected successes"));
     let skipped = stated("skipped").saturating_add(stated("expected failures"));
-    Tally {
+    Reading {
         failed,
         passed: Some(ran.saturating_sub(failed).saturating_sub(skipped)),
         skipped,
-        ..Tally::default()
+        ..Reading::default()
     }
 }
 
@@ -61,9 +61,9 @@ mod tests {
 
     #[test]
     fn an_expected_failure_counts_as_skipped() {
-        let tally = read("Ran 3 tests in 0.1s\n\nOK (expected failures=1)").unwrap();
+        let reading = read("Ran 3 tests in 0.1s\n\nOK (expected failures=1)").unwrap();
 
-        assert_eq!(tally.failed, 0);
-        assert_eq!(tally.skipped, 1);
+        assert_eq!(reading.failed, 0);
+        assert_eq!(reading.skipped, 1);
     }
 }

@@ -3,19 +3,19 @@
 
 use super::counts;
 use super::pattern::Pattern;
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 /// `Tests  2 failed | 2 passed | 1 skipped (5)`
 static SUMMARY: Pattern = Pattern::new(r"^ +Tests  (.*)");
 
 static FAILED: Pattern = Pattern::new(r"^ FAIL +(.+)\n(?:(\w.*))?");
 
-pub fn read(output: &str) -> Option<Tally> {
+pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("Test Files") {
         return None;
     }
     let counts = counts::of_summaries(&SUMMARY, output)?;
-    Some(Tally {
+    Some(Reading {
         broken: output.contains("⎯ Failed Suites "),
         failing: FAILED.failures(output),
         ..counts

@@ -15,7 +15,7 @@ pub fn closure_result(returned: Result<(), String>, ms: u64) -> StageResult {
     };
     if let Err(complaint) = returned {
         stage.output = text::clip(&complaint, MAX_FEEDBACK);
-        stage.tally = readers::read(&stage.output);
+        stage.reading = readers::read(&stage.output);
         let feedback = format!("The check failed. {}", stage.output);
         stage.feedback = feedback.trim().to_owned();
     }

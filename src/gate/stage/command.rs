@@ -4,7 +4,7 @@
 
 use super::doubt::Doubt;
 use super::feedback;
-use crate::domain::{StageKind, StageResult, Tally, text, units};
+use crate::domain::{Reading, StageKind, StageResult, text, units};
 use crate::gate::readers;
 use crate::host::{BROKEN_PIPE, Completion, Output, Secrets, has_pipeline};
 
@@ -19,7 +19,7 @@ pub enum Trust<'earlier> {
     /// Unless the output gives reason for doubt.
     Output {
         /// The counts that this stage has to match.
-        before: Option<&'earlier Tally>,
+        before: Option<&'earlier Reading>,
         /// Whether the command is [sure to print a summary](crate::gate::must_report).
         must_report: bool,
     },
@@ -41,7 +41,7 @@ pub fn command_result(command: &str, output: &Output, ms: u64, trust: Trust) -> 
         passed: true,
         ms,
         output: text::clip(&coloured, MAX_STORED_OUTPUT),
-        tally: readers::read(&plain),
+        reading: readers::read(&plain),
         ..StageResult::default()
     };
     let cause = match output.completion {
@@ -68,7 +68,7 @@ fn turn_red(stage: &mut StageResult, cause: &RedCause, output: &str) {
         ),
         RedCause::Doubted(doubt) => format!("exit 0, but {doubt}; --trust-exit accepts that"),
     };
-    let failures = feedback::failures_in(output, stage.tally.as_ref());
+    let failures = feedback::failures_in(output, stage.reading.as_ref());
     stage.passed = false;
     stage.feedback = format!("`{}` failed ({why}):\n{failures}", stage.name);
     // A bad exit status speaks for itself.
@@ -86,10 +86,10 @@ impl Trust<'_> {
         else {
             return None;
         };
-        if let Some(doubt) = Doubt::about_counts(stage.tally.as_ref(), before) {
+        if let Some(doubt) = Doubt::about_counts(stage.reading.as_ref(), before) {
             return Some(doubt);
         }
-        let kept_silent = must_report && stage.tally.is_none();
+        let kept_silent = must_report && stage.reading.is_none();
         if kept_silent || readers::broke_off(output) {
             return Some(Doubt::NoSummary);
         }

@@ -5,7 +5,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::domain::Tally;
+use crate::domain::Reading;
 
 #[derive(Debug, PartialEq)]
 pub enum Doubt {
@@ -21,7 +21,7 @@ pub enum Doubt {
 
 impl Doubt {
     /// Compares a stage's counts with those that it had `before`.
-    pub fn about_counts(now: Option<&Tally>, before: Option<&Tally>) -> Option<Self> {
+    pub fn about_counts(now: Option<&Reading>, before: Option<&Reading>) -> Option<Self> {
         let Some(now) = now else {
             // A build error that counted nothing was never a summary.
             let had_summary = before.is_some_and(|before| !before.broken || before.failed > 0);
@@ -39,7 +39,7 @@ impl Doubt {
         Self::about_lost_tests(now, before?)
     }
 
-    fn about_lost_tests(now: &Tally, before: &Tally) -> Option<Self> {
+    fn about_lost_tests(now: &Reading, before: &Reading) -> Option<Self> {
         let ran_now = now.ran()?;
         let ran_before = before.ran()?;
         if ran_now < ran_before {
@@ -81,17 +81,17 @@ mod tests {
     use super::*;
     use crate::domain::FailedTest;
 
-    fn passing(names: &[&str]) -> Tally {
-        Tally {
+    fn passing(names: &[&str]) -> Reading {
+        Reading {
             passed: Some(names.len() as u32),
             passing: names.iter().map(ToString::to_string).collect(),
-            ..Tally::default()
+            ..Reading::default()
         }
     }
 
     /// The doubt about `now`, when at first `adds` passed and `divides` failed.
-    fn doubt_about(now: Option<Tally>) -> Option<Doubt> {
-        let before = Tally {
+    fn doubt_about(now: Option<Reading>) -> Option<Doubt> {
+        let before = Reading {
             failed: 1,
             failing: vec![FailedTest {
                 name: "divides".to_owned(),
@@ -123,7 +123,7 @@ mod tests {
 
     #[test]
     fn a_test_that_is_newly_skipped_is_doubted() {
-        let now = Tally {
+        let now = Reading {
             skipped: 1,
             ..passing(&["adds", "divides"])
         };

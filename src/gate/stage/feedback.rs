@@ -1,6 +1,6 @@
 //! What the model is shown of a red command's output.
 
-use crate::domain::{Tally, text};
+use crate::domain::{Reading, text};
 
 /// About 1,500 tokens. The model hears a verdict at every red step, and pays for each.
 pub const MAX_FEEDBACK: usize = 6000;
@@ -22,10 +22,10 @@ const ROUTINE_PREFIXES: &[&str] = &[
 ];
 
 /// The failures, without the page of passing lines around them.
-pub fn failures_in(output: &str, tally: Option<&Tally>) -> String {
+pub fn failures_in(output: &str, reading: Option<&Reading>) -> String {
     let mut lines: Vec<&str> = output.lines().collect();
     // In the output of a program that we do not know, such a line could mean anything.
-    if tally.is_some() {
+    if reading.is_some() {
         lines.retain(|line| !is_routine(line));
     }
     let joined = lines.join("\n");
@@ -37,10 +37,10 @@ pub fn failures_in(output: &str, tally: Option<&Tally>) -> String {
     let clipped = text::clip(failures, MAX_FEEDBACK);
     // The part that was cut out may be the only place that names some of them.
     if failures.len() > MAX_FEEDBACK
-        && let Some(tally) = tally
-        && !tally.failing.is_empty()
+        && let Some(reading) = reading
+        && !reading.failing.is_empty()
     {
-        let names = text::some_of(tally.failing.iter().map(|test| &test.name), MAX_NAMES);
+        let names = text::some_of(reading.failing.iter().map(|test| &test.name), MAX_NAMES);
         return format!("Failing: {names}\n{clipped}");
     }
     clipped
@@ -61,7 +61,7 @@ mod tests {
     fn passing_lines_are_dropped_only_from_output_that_was_understood() {
         let output = "ok 1 - adds\nnot ok 2 - divides";
 
-        let understood = failures_in(output, Some(&Tally::default()));
+        let understood = failures_in(output, Some(&Reading::default()));
 
         assert_eq!(understood, "not ok 2 - divides");
         assert_eq!(failures_in(output, None), output);

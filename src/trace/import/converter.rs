@@ -137,6 +137,7 @@ impl Converter {
                 to_step: self.steps - 1,
                 message: String::new(),
                 kept: Vec::new(),
+                shelved: false,
             });
         }
         self.write(Event::StepEnded {

@@ -9,8 +9,8 @@ use super::converter::{Converter, TraceOrigin};
 use super::step::{ForeignResult, ForeignStep};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{
-    Author, Call, Ending, Event, Evidence, Purpose, Reason, Reply, StageResult, Tally, Usage, Usd,
-    Verdict,
+    Author, Call, Ending, Event, Evidence, Purpose, Reading, Reason, Reply, StageResult, Usage,
+    Usd, Verdict,
 };
 use crate::store::first_release_status;
 
@@ -86,16 +86,14 @@ pub fn verdict(verdict: &Value) -> Option<Verdict> {
         _ => {
             stage.passed = first_of(verdict, &["passed", "ok", "done"]).as_bool()?;
             stage.feedback = content(first_of(verdict, &["feedback", "reason", "message"]));
-            stage.tally = verdict["failures"].as_u64().map(|failed| Tally {
+            stage.reading = verdict["failures"].as_u64().map(|failed| Reading {
                 failed: failed as u32,
-                ..Tally::default()
+                ..Reading::default()
             });
         }
     }
     stage.output = stage.feedback.clone();
-    Some(Verdict {
-        stages: vec![stage],
-    })
+    Some(Verdict::of(vec![stage]))
 }
 
 /// A trace whose events have been taken out still has its result.

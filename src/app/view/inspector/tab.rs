@@ -33,7 +33,11 @@ impl InspectorTab {
     pub fn holding_the_question(viewpoint: Viewpoint) -> Option<Self> {
         match viewpoint.question()? {
             Question::Shell(_) | Question::Model(_) => Some(Self::Calls),
-            Question::Protected(_) | Question::Review | Question::Limit(_) => None,
+            Question::Protected(_)
+            | Question::Review
+            | Question::Limit(_)
+            | Question::Doubt(_)
+            | Question::Revert(_) => None,
         }
     }
 }

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::domain::{
     Author, Billing, Call, CallStatus, Change, Check, Condition, Effect, Entry, Event, Evidence,
-    Judge, ModelInfo, Purpose, Reason, Record, Reply, Speaker, Spec, Splice, StageKind,
-    StageResult, Tally, Task, TaskAccess, Usd, Verdict,
+    Judge, ModelInfo, Purpose, Reading, Reason, Record, Reply, Speaker, Spec, Splice, StageKind,
+    StageResult, Task, TaskAccess, Usd, Verdict,
 };
 use crate::engine::next::{Action, next};
 use crate::engine::review::Reviewer;
@@ -359,16 +359,16 @@ impl Story {
         let stage = StageResult {
             passed: failing == 0,
             ms,
-            tally: Some(Tally {
+            reading: Some(Reading {
                 failed: failing,
                 passed: Some(TESTS - failing),
-                ..Tally::default()
+                ..Reading::default()
             }),
             ..StageResult::default()
         };
         let stages = vec![stage];
         self.then(Event::Verified {
-            verdict: Verdict { stages },
+            verdict: Verdict::of(stages),
             until: None,
         })
     }
@@ -387,6 +387,7 @@ impl Story {
             to_step: 0,
             message: String::new(),
             kept: Vec::new(),
+            shelved: false,
         })
     }
 
