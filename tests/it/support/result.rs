@@ -19,6 +19,8 @@ pub struct RunResult {
     pub detail: String,
     #[serde(default)]
     pub green_at_start: bool,
+    /// `None` for a run without a gate.
+    pub proof: Option<Proof>,
     #[serde(default)]
     pub scripted: bool,
     #[serde(default)]
@@ -43,6 +45,19 @@ impl RunResult {
     pub fn passes(&self) -> Vec<Option<bool>> {
         let passed = |step: &Step| Some(step.verdict.as_ref()?.passed);
         self.steps.iter().map(passed).collect()
+    }
+
+    /// What the gate said in each step, with `None` where it did not run.
+    pub fn statuses(&self) -> Vec<Option<Status>> {
+        let status = |step: &Step| step.verdict.as_ref()?.status;
+        self.steps.iter().map(status).collect()
+    }
+
+    /// The verdict of the last step in which the gate ran.
+    #[track_caller]
+    pub fn last_verdict(&self) -> &Verdict {
+        let mut verdicts = self.steps.iter().filter_map(|step| step.verdict.as_ref());
+        verdicts.next_back().expect("the gate ran")
     }
 
     /// The failures that the gate counted in each step.
@@ -75,6 +90,12 @@ pub enum Evidence {
     Judge,
     Human,
     SelfReported,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub struct Proof {
+    pub fixed: u32,
+    pub added: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
@@ -132,6 +153,22 @@ pub struct Verdict {
     pub passed: bool,
     pub failures: Option<u32>,
     pub feedback: String,
+    /// `None` in a result that the first release printed.
+    pub status: Option<Status>,
+    pub doubt: Option<String>,
+    pub remedy: Option<String>,
+    #[serde(default)]
+    pub excused: Vec<String>,
+    #[serde(default)]
+    pub flaky: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Green,
+    Red,
+    Doubted,
 }
 
 /// An entry of `runs --json`.
