@@ -49,6 +49,9 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// The runner of a reading that comes from report files.
+    pub const REPORT: &str = "junit";
+
     /// How many tests ran, if this is a count of tests at all.
     pub fn ran(&self) -> Option<u32> {
         if self.broken {
@@ -65,6 +68,11 @@ impl Reading {
     /// Whether a test runner spoke, as opposed to a linter or a bare count.
     pub fn is_of_tests(&self) -> bool {
         self.runner.is_some() || self.passed.is_some()
+    }
+
+    /// A report spells a test's name differently from the output of the same runner.
+    pub fn is_from_report(&self) -> bool {
+        self.runner.as_deref() == Some(Self::REPORT)
     }
 
     /// Whether the runner got to every test that it was asked to run.
@@ -148,4 +156,30 @@ pub enum SuiteStatus {
 
 fn is_zero(count: &u32) -> bool {
     *count == 0
+}
+
+#[cfg(test)]
+impl Reading {
+    /// As a quiet runner gives it.
+    pub fn counting(passed: u32, failing: &[&str]) -> Self {
+        let failed_test = |name: &&str| FailedTest {
+            name: (*name).to_owned(),
+            ..FailedTest::default()
+        };
+        Self {
+            runner: Some("runner".to_owned()),
+            passed: Some(passed),
+            failed: failing.len() as u32,
+            failing: failing.iter().map(failed_test).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// As a verbose runner gives it.
+    pub fn naming(passing: &[&str], failing: &[&str]) -> Self {
+        Self {
+            passing: passing.iter().map(ToString::to_string).collect(),
+            ..Self::counting(passing.len() as u32, failing)
+        }
+    }
 }

@@ -35,6 +35,11 @@ pub fn own_name(name: &str) -> &str {
     &name[start..]
 }
 
+/// All that comes before the own name. It may be empty.
+pub fn place(name: &str) -> &str {
+    &name[..name.len() - own_name(name).len()]
+}
+
 /// Whether it is an example in Rust's documentation, which comes and goes with the source.
 pub fn is_example(name: &str) -> bool {
     let file = name.split_once(" - ").map_or("", |(file, _item)| file);

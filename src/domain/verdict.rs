@@ -7,7 +7,7 @@ use super::{Doubt, Reading, text};
 /// An objection's summary shares its row with the stage's name.
 const MAX_SUMMARY_CHARACTERS: usize = 70;
 
-/// One run of the gate: its stages in order, up to the first red one.
+/// One run of the gate: its stages in order, up to the first red one. A doubt stops none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
     pub stages: Vec<StageResult>,
@@ -82,9 +82,14 @@ impl Verdict {
 
     /// The stages that look at the work itself, which are the ones that the ratchet compares.
     pub fn measured(&self) -> impl Iterator<Item = &StageResult> {
-        self.stages
-            .iter()
-            .filter(|stage| matches!(stage.kind, StageKind::Command | StageKind::Function))
+        self.checks().iter()
+    }
+
+    /// The same stages, which always come first.
+    pub fn checks(&self) -> &[StageResult] {
+        let is_check =
+            |stage: &&StageResult| matches!(stage.kind, StageKind::Command | StageKind::Function);
+        &self.stages[..self.stages.iter().take_while(is_check).count()]
     }
 
     /// `passed`, or the summary of the red stage.
@@ -127,6 +132,13 @@ impl StageResult {
         } else {
             Status::Red
         }
+    }
+
+    /// Its reading, if that is a test runner's.
+    pub fn tests(&self) -> Option<&Reading> {
+        self.reading
+            .as_ref()
+            .filter(|reading| reading.is_of_tests())
     }
 
     /// A few words, such as `2 failing` or `rejected`.

@@ -174,7 +174,7 @@ pub fn violation(invariant: &Condition) -> String {
 
 /// Tells of a revert that is about to be made. `state` still has the verdict that led to it.
 pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String {
-    let best = state.gate.best.as_ref();
+    let best = state.revert_target();
     let worse = state.gate.verdict.as_ref();
     let to_step = best.map_or(0, |best| best.step);
     let from = best.map(|best| best.verdict.summary()).unwrap_or_default();

@@ -101,6 +101,7 @@ impl Conversation {
             }
             | Event::Told { text: message, .. }
             | Event::Reverted { message, .. }
+            | Event::Unshelved { message, .. }
             | Event::Nudged { message } => self.say(message, Lifetime::Passing),
             Event::Masked { exchanges, dropped } => {
                 self.mask(*exchanges);

@@ -15,7 +15,11 @@ pub struct FileLog {
     /// Reports and caches that the gate created. They are no work of the loop's.
     by_products: BTreeSet<String>,
     fingerprint: u64,
-    /// The model's versions of the files that are swapped out while a green gate is confirmed.
+    /// The marks just before the changes that the person approved.
+    approved: BTreeSet<usize>,
+    /// The mark just before the latest revert.
+    latest_revert: usize,
+    /// The model's versions of the files that are swapped out for an extra run of the gate.
     pub set_aside: Files,
 }
 
@@ -109,6 +113,25 @@ impl FileLog {
         to
     }
 
+    pub fn before_latest_revert(&self) -> usize {
+        self.latest_revert
+    }
+
+    /// The paths of the approved changes since `mark`.
+    pub fn approved_since(&self, mark: usize) -> BTreeSet<&str> {
+        let mut paths = BTreeSet::new();
+        for (position, change) in self.entries.iter().enumerate().skip(mark) {
+            if self.approved.contains(&position) {
+                paths.insert(change.path.as_str());
+            }
+        }
+        paths
+    }
+
+    pub(super) fn approve_since(&mut self, mark: usize) {
+        self.approved.extend(mark..self.len());
+    }
+
     /// Plans to take back what the loop did since `mark`, and nothing that anyone else did.
     pub fn undo_since(&self, mark: usize) -> Undo {
         let mut target = Files::new();
@@ -129,6 +152,9 @@ impl FileLog {
     }
 
     pub(super) fn apply(&mut self, by: Author, changes: &[Change]) {
+        if by == Author::Revert {
+            self.latest_revert = self.len();
+        }
         match by {
             // The two halves of a swap cancel out, so they stay out of the history.
             Author::SetAside => {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
+use super::gate::Heard;
 use super::run::{InFlight, TaskReport, TaskState};
 use super::stall::Stall;
 use super::timeline::Snapshot;
@@ -76,10 +77,16 @@ impl RunState {
                 self.protected_files = protected.len();
             }
             Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
-            Event::Note { .. } | Event::Masked { .. } | Event::Inner(_) => {}
+            Event::Note { .. } | Event::Inner(_) => {}
+            Event::Masked { exchanges, dropped } => self.masked(*exchanges, *dropped),
 
             Event::StepStarted {} => self.step_started(),
-            Event::StepEnded { .. } => self.step_ended(),
+            Event::StepEnded { verdict, .. } => {
+                if *verdict {
+                    self.verdict_told();
+                }
+                self.step_ended();
+            }
             Event::Requested {
                 purpose,
                 model,
@@ -117,17 +124,20 @@ impl RunState {
             }
 
             Event::Verified { verdict, .. } => self.verified(verdict),
+            Event::Confirmed { proof } => self.gate.proof = Some(*proof),
+            Event::Secured {} => self.secured(),
             Event::Reviewed { stage } => {
                 self.gate.reviewed(stage);
                 self.turn.last_review = Some(stage.kind);
             }
-            Event::Reverted { .. } => self.reverted(),
-            Event::Confirmed { .. }
-            | Event::Secured {}
-            | Event::RevertDeclined {}
-            | Event::Unshelved { .. }
-            | Event::Excused { .. }
-            | Event::DoubtAccepted {} => {}
+            Event::Reverted { shelved, .. } => {
+                if *shelved {
+                    self.shelve();
+                }
+                self.reverted();
+            }
+            Event::RevertDeclined {} => self.decline_revert(),
+            Event::Unshelved { .. } => self.unshelved(),
             Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
             Event::RoundStarted { round, clean, .. } => {
                 self.gate.round_started(*round, *clean);
@@ -141,6 +151,10 @@ impl RunState {
             Event::Continued {} => self.paused = None,
             Event::Asked { question } => self.question = Some(question.clone()),
             Event::Answered { answer } => self.answered(answer),
+            Event::Excused { patterns, tests } => {
+                self.gate.excused(patterns, tests, self.spec.gate.len());
+            }
+            Event::DoubtAccepted {} => self.gate.doubt_accepted(),
             Event::LimitsSet { limits } => self.spec.limits = *limits,
             Event::BreakpointsSet { breakpoints } => self.breakpoints = breakpoints.clone(),
 
@@ -177,6 +191,7 @@ impl RunState {
         self.spec = spec.clone();
         self.requires = requires.to_vec();
         self.began_at = self.last_at;
+        self.gate.excuses.patterns = spec.allow_failing.clone();
         self.vars = Arc::new(match &spec.program {
             Some(program) => program.state.clone(),
             None => Value::Object(Map::new()),
@@ -213,6 +228,7 @@ impl RunState {
         {
             // Someone who goes on from done wants more than the gate knows of.
             self.gate.wait_for_stop = true;
+            self.gate.begin_new_work();
         }
         self.ending = None;
         self.paused = None;
@@ -227,13 +243,27 @@ impl RunState {
         self.stall.step_started(self.files.fingerprint());
     }
 
+    fn verdict_told(&mut self) {
+        if let Some(verdict) = &self.gate.verdict {
+            self.gate.heard.hear(verdict);
+        }
+    }
+
+    /// What the model can no longer see, it may be told again and may ask for again.
+    fn masked(&mut self, masked: usize, dropped: usize) {
+        self.gate.heard = Heard::default();
+        self.stall
+            .forget_calls_but_the_last(self.exchanges.saturating_sub(masked));
+        self.exchanges = self.exchanges.saturating_sub(dropped);
+    }
+
     fn step_ended(&mut self) {
         if let Some(reply) = &self.turn.reply {
             self.stall.step_ended(reply, self.files.fingerprint());
             if self.turn.phase == Phase::Closing(LastWord::Nudge) {
                 self.stall.nudge_given();
             }
-            self.gate.model_stopped |= reply.is_final();
+            self.gate.model_stopped |= self.turn.model_has_stopped;
         }
         // The gate knows nothing of what the person's message asks for.
         if self.unread_message && self.gate.is_green() {
@@ -261,7 +291,9 @@ impl RunState {
         }
         match purpose {
             Purpose::Act => {
+                self.exchanges += 1;
                 self.turn.replied(reply);
+                self.turn.model_has_stopped = self.is_a_stop(reply);
                 // An agent's whole step is like one opaque call.
                 if self.model.is_agent() && !self.read_only() {
                     self.gate.stale = true;
@@ -271,6 +303,14 @@ impl RunState {
             Purpose::Judge => self.gate.judge_reply = Some(reply.text.clone()),
             Purpose::Fallback => self.wind_down_to(WindDown::Summarised),
         }
+    }
+
+    /// Once the gate has turned green, a model with nothing more to say has finished.
+    fn is_a_stop(&self, reply: &Reply) -> bool {
+        let is_empty = reply.calls.is_empty() && !reply.cut_off;
+        let has_turned_green =
+            self.gate.last_passed() && (self.gate.has_objected || self.gate.secured.exists());
+        reply.is_final() || (is_empty && has_turned_green && !self.read_only())
     }
 
     fn pay_for_request(&mut self, cost: Option<Usd>) {
@@ -293,10 +333,8 @@ impl RunState {
 
     fn call_finished(&mut self, status: CallStatus) {
         let has_run = self.call_is_running();
-        // A command can change what the gate sees without changing a file that we record.
         if self.turn.phase == Phase::Calling(Effect::Opaque) {
-            self.gate.stale = true;
-            self.gate.acted = true;
+            self.gate.command_ran();
         }
         self.turn.call_finished(status);
         if has_run {
@@ -318,25 +356,38 @@ impl RunState {
     }
 
     fn files_changed(&mut self, by: Author, changes: &[Change]) {
+        let mark = self.files.len();
         self.files.apply(by, changes);
         self.gate.files_changed(by, changes);
         if by == Author::Model {
             self.turn.edited = true;
             self.stall.files_edited(self.files.fingerprint());
+            if self.turn.call_is_approved {
+                self.files.approve_since(mark);
+            }
         }
     }
 
     fn verified(&mut self, verdict: &Verdict) {
-        self.gate.verified(verdict, self.step, self.undo_point());
+        let now = self.waypoint_with(Arc::new(verdict.clone()));
+        self.gate.verified(now);
         self.turn.gate_runs += 1;
         self.wind_down_to(WindDown::Measured);
     }
 
-    fn reverted(&mut self) {
-        if let Some(best) = &self.gate.best {
-            self.vars = best.vars.clone();
+    fn secured(&mut self) {
+        if let Some(now) = self.waypoint() {
+            self.gate.secure(now);
         }
-        self.gate.reverted(self.files.len());
+    }
+
+    fn unshelved(&mut self) {
+        self.unshelve();
+        self.turn.reverted = false;
+    }
+
+    fn reverted(&mut self) {
+        self.return_to_target();
         self.turn.reverted = true;
         self.wind_down_to(WindDown::Restored);
     }
@@ -356,11 +407,17 @@ impl RunState {
     }
 
     fn answered(&mut self, answer: &Answer) {
-        match (self.question.take(), answer) {
-            (Some(Question::Shell(_)), Answer::Always) => self.shell_allowed = true,
-            (Some(Question::Protected(path)), Answer::Yes | Answer::Always) => {
-                self.released.push(path);
+        let is_yes = matches!(answer, Answer::Yes | Answer::Always);
+        match self.question.take() {
+            Some(Question::Shell(_)) if is_yes => {
+                self.shell_allowed |= *answer == Answer::Always;
+                self.turn.call_is_approved = true;
             }
+            Some(Question::Protected(path)) if is_yes => {
+                self.released.push(path);
+                self.turn.call_is_approved = true;
+            }
+            Some(Question::Doubt(doubt)) if !is_yes => self.gate.refused = Some(doubt),
             _ => {}
         }
     }
@@ -373,6 +430,9 @@ impl RunState {
         });
         self.stall = Stall::default();
         self.summary.clear();
+        self.exchanges = 0;
+        self.gate.heard = Heard::default();
+        self.gate.begin_new_work();
     }
 
     /// A task winds down as a run does, but its report takes the place of the ending.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Detail, RunState};
-use crate::domain::{Evidence, Reason, Usage, Usd, Verdict};
+use crate::domain::{Doubt, Evidence, Proof, Reason, StageResult, Status, Usage, Usd, Verdict};
 
 /// How a run ended. It serialises to the JSON that `--json` prints, with every step.
 #[derive(Clone, Debug, Serialize)]
@@ -16,6 +16,8 @@ pub struct Outcome {
     /// `None` while the run has not ended.
     reason: Option<Reason>,
     evidence: Option<Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    proof: Option<Proof>,
     summary: String,
     cost: Option<Usd>,
     state: Value,
@@ -55,8 +57,18 @@ struct ToolCall {
 #[derive(Clone, Debug, Serialize)]
 struct VerdictResult {
     passed: bool,
+    status: Status,
     failures: Option<u32>,
     feedback: String,
+    /// What looks odd, and what would settle it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doubt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remedy: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    excused: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    flaky: Vec<String>,
 }
 
 /// A [`Usage`] without the cache writes, which the public JSON does not have.
@@ -79,10 +91,17 @@ impl From<Usage> for Tokens {
 
 impl From<Verdict> for VerdictResult {
     fn from(verdict: Verdict) -> Self {
+        let readings = verdict.stages.iter().filter_map(StageResult::tests);
+        let excused = readings.flat_map(|reading| &reading.excused);
         Self {
             passed: verdict.passed(),
+            status: verdict.status(),
             failures: verdict.failures(),
             feedback: verdict.feedback().to_owned(),
+            doubt: verdict.doubt().map(Doubt::to_string),
+            remedy: verdict.doubt().map(Doubt::remedy_for_person),
+            excused: excused.map(|test| test.name.clone()).collect(),
+            flaky: verdict.flaky,
         }
     }
 }
@@ -125,6 +144,7 @@ impl Outcome {
             done: reason == Some(Reason::GoalMet),
             reason,
             evidence: ending.and_then(|ending| ending.evidence),
+            proof: state.proof(),
             summary: state.summary.clone(),
             cost: state.totals.known_cost(),
             state: (*state.vars).clone(),

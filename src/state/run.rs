@@ -10,8 +10,8 @@ use super::stall::Stall;
 use super::turn::Turn;
 use super::{FileLog, Phase, Stopping, Timeline};
 use crate::domain::{
-    Call, Ending, ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Question, Ratchet, Reply,
-    Spec, Task, TaskAccess, Usage, Usd, VerifyWhen,
+    Call, Ending, ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Proof, Question, Ratchet,
+    Reply, Spec, Task, TaskAccess, Usage, Usd, VerifyWhen, fixed_tests,
 };
 
 /// Everything that is known about a run after some prefix of its journal.
@@ -40,6 +40,8 @@ pub struct RunState {
     pub ending: Option<Ending>,
     /// A `.loop` program's state.
     pub vars: Arc<Value>,
+    /// How many of the model's replies the conversation holds.
+    pub(super) exchanges: usize,
     /// The model's latest words.
     pub summary: String,
 
@@ -190,6 +192,19 @@ impl RunState {
     /// Whether the whole gate was green before the model did anything.
     pub fn proves_little(&self) -> bool {
         self.gate.green_at_start && self.spec.judge.is_none() && !self.spec.human_gate
+    }
+
+    /// What shows that the work changed something, so far. `None` without checks.
+    pub fn proof(&self) -> Option<Proof> {
+        if self.gate.proof.is_some() {
+            return self.gate.proof;
+        }
+        let start = self.gate.start.as_ref()?;
+        let now = self.gate.verdict.as_ref()?;
+        Some(Proof {
+            fixed: fixed_tests(start.checks(), now.checks()),
+            added: 0,
+        })
     }
 
     /// The run's clock stands still while it waits for a person.

@@ -15,6 +15,8 @@ const MEMORY: usize = 24;
 pub struct Stall {
     /// The most recent first.
     seen: VecDeque<u64>,
+    /// The calls of the latest steps, one entry for each and the most recent first.
+    calls: VecDeque<u64>,
     /// The files when the current step began.
     files_before: u64,
     /// The files just after the step's last edit, which a revert may have undone since.
@@ -68,7 +70,18 @@ impl Stall {
         if self.streak == 0 {
             self.nudged = false;
         }
-        self.remember(self.hash_calls(reply));
+        let calls = self.hash_calls(reply);
+        self.remember(calls);
+        self.calls.push_front(calls);
+        self.calls.truncate(MEMORY);
+    }
+
+    /// Only this many `steps` still have their observations in view. A model that makes an
+    /// earlier call again does as the mask tells it.
+    pub(super) fn forget_calls_but_the_last(&mut self, steps: usize) {
+        let masked = self.calls.split_off(steps.min(self.calls.len()));
+        self.seen
+            .retain(|hash| !masked.contains(hash) || self.calls.contains(hash));
     }
 
     /// Called after [`Self::step_ended`], for a step that ended with a nudge.

@@ -159,7 +159,7 @@ impl Timeline {
             trend,
         });
         current.verdict_step = Some(step);
-        current.best_step = gate.best.as_ref().map(|best| best.step);
+        current.best_step = gate.ratchet.best.as_ref().map(|best| best.step);
     }
 
     fn mark_reverted(&mut self, to_step: usize, spec: &Spec) {

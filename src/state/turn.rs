@@ -24,11 +24,15 @@ pub struct Turn {
     pub phase: Phase,
     /// The model's words and calls. Its reasoning is in the conversation.
     pub reply: Option<Reply>,
+    /// By this reply the model says that it has finished.
+    pub model_has_stopped: bool,
     /// How many of the reply's calls have been answered.
     pub calls_done: usize,
     /// How the latest of them went.
     pub last_status: Option<CallStatus>,
     pub before_call: UndoPoint,
+    /// The person has said yes to the pending call, or has written its arguments.
+    pub(super) call_is_approved: bool,
     /// The model has changed a file.
     pub edited: bool,
     pub gate_runs: u32,
@@ -113,11 +117,13 @@ impl Turn {
             && let Some(call) = reply.calls.get_mut(self.calls_done)
         {
             call.arguments = arguments.clone();
+            self.call_is_approved = true;
         }
     }
 
     pub(super) fn call_finished(&mut self, status: CallStatus) {
         self.calls_done += 1;
+        self.call_is_approved = false;
         self.last_status = Some(status);
         // A person may skip a call while the one before still waits for its invariants.
         if matches!(self.phase, Phase::Acting | Phase::Calling(_)) {

@@ -148,7 +148,8 @@ fn trust<'a>(bench: &'a Workbench, index: usize, command: &str) -> Trust<'a> {
     let before = if bench.checkpoints.protection().tests_were_the_task(state) {
         None
     } else {
-        state.gate.expected.get(index).and_then(Option::as_ref)
+        let expected = state.gate.expected.get(index);
+        expected.and_then(|expected| expected.reading.as_ref())
     };
     Trust::Output {
         before,

@@ -13,7 +13,7 @@ use crate::state::{Phase, Undo};
 pub fn revert(bench: &mut Workbench) -> Result<()> {
     bench.checkpoint(Author::Person)?;
     let state = bench.state();
-    let best = state.gate.best.as_ref();
+    let best = state.revert_target();
     let to_step = best.map_or(0, |best| best.step);
     let mark = best.map_or(state.files.len(), |best| best.mark);
 

@@ -9,9 +9,8 @@ use crate::engine::review::{self, ReviewStatus};
 use crate::engine::words;
 use crate::state::{Phase, RunState};
 
-/// The worse steps in a row that a patient ratchet allows. A change across several files often
-/// needs two before it pays off.
-const PATIENT_STEPS: usize = 3;
+/// How often a patient ratchet lets the model rework its changes to no effect.
+const FUTILE_STEPS: usize = 3;
 /// The gate's runs in one step that it takes to believe a regression.
 const RUNS_TO_CONFIRM: u32 = 2;
 /// The steps that a nudged model gets to change course in.
@@ -69,13 +68,15 @@ fn checks_are_due(state: &RunState, reply: &Reply) -> bool {
 }
 
 fn ratchet_is_out_of_patience(state: &RunState) -> bool {
-    let patience = match state.ratchet() {
-        Ratchet::Strict => 1,
-        Ratchet::Patient => PATIENT_STEPS,
-        Ratchet::Off => return false,
+    let Some(setback) = &state.gate.ratchet.setback else {
+        return false;
     };
-    let worse_steps = &state.gate.worse_steps;
-    worse_steps.len() >= patience && worse_steps.last() == Some(&state.step())
+    let has_had_enough = match state.ratchet() {
+        Ratchet::Strict => true,
+        Ratchet::Patient => setback.futile_steps >= FUTILE_STEPS,
+        Ratchet::Off => false,
+    };
+    has_had_enough && setback.step == state.step()
 }
 
 /// Takes work that has passed the checks through the reviews, and so to done.
@@ -111,7 +112,10 @@ fn checks_pass(state: &RunState) -> bool {
         return true;
     }
     let checks = [StageKind::Command, StageKind::Function, StageKind::Until];
-    !state.gate.stale && !checks.into_iter().any(|kind| state.gate.has_red(kind))
+    !state.gate.stale
+        && !checks
+            .into_iter()
+            .any(|kind| state.gate.is_held_up_by(kind))
 }
 
 /// Whether this step puts the work up for acceptance.

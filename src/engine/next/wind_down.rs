@@ -77,7 +77,7 @@ fn checks_settle_it(state: &RunState) -> bool {
 }
 
 fn is_worse_than_best(state: &RunState) -> bool {
-    state.ratchet() != Ratchet::Off && !state.gate.worse_steps.is_empty()
+    state.ratchet() != Ratchet::Off && state.gate.ratchet.setback.is_some()
 }
 
 fn report(state: &RunState, reason: Reason) -> Action {

@@ -35,7 +35,7 @@ impl Review for JudgeReview {
             let review = Action::Review(Reviewer::Judge).after_baseline(state);
             return ReviewStatus::Awaits(review.if_time_allows(state));
         }
-        if state.gate.has_red(StageKind::Judge) {
+        if state.gate.is_held_up_by(StageKind::Judge) {
             ReviewStatus::Withheld
         } else {
             ReviewStatus::Passed

@@ -21,7 +21,7 @@ impl Review for PersonReview {
         let gate = &state.gate;
         // An answer counts only in the step that it was given in, and for the files that they saw.
         if state.turn.last_review == Some(StageKind::Human) {
-            if gate.has_red(StageKind::Human) {
+            if gate.is_held_up_by(StageKind::Human) {
                 return ReviewStatus::Withheld;
             }
             if gate.has(StageKind::Human) && !gate.stale {

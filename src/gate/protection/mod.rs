@@ -158,7 +158,8 @@ fn from_workdir(patterns: &[String], workdir: &Path) -> Vec<String> {
 }
 
 fn had_failing_tests(state: &RunState) -> bool {
-    let mut readings = state.gate.expected.iter().flatten();
+    let expected = state.gate.expected.iter();
+    let mut readings = expected.filter_map(|expected| expected.reading.as_ref());
     readings.any(|reading| reading.failed > 0 && !reading.broken)
 }
 

@@ -1,9 +1,15 @@
 //! What shows that the work changed something. A green gate alone does not: it may have been green
 //! all along.
 
+mod added;
+mod fixed;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+pub use added::NewTests;
+pub use fixed::fixed_tests;
 
 use super::units;
 
