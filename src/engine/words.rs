@@ -22,9 +22,8 @@ pub const NUDGE: &str = "You are repeating yourself: your last steps made the sa
     back and forth between the same edits. Try a different approach, or the run will end as \
     stalled.";
 
-/// The messages of a revert and of protection name this many files, and count the rest.
+/// The message of a revert names this many files, and counts the rest.
 const PATHS_NAMED: usize = 20;
-const PUT_BACK_NAMED: usize = 10;
 /// An agent is reminded of how its last attempt ended, and can read the files for the rest.
 const LAST_ATTEMPT_BYTES: usize = 4000;
 /// The failure that led to a revert is about files that are gone, so a part of it is enough.
@@ -214,14 +213,6 @@ pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String 
     words
 }
 
-fn protected(path: &str) -> String {
-    format!(
-        "{path} is protected, because it checks your work. \
-         You may add test files, and add lines to test files. Fix the work itself. \
-         If changing it is the task, a person can allow that with --unprotect {path}"
-    )
-}
-
 /// What the model is shown for a call that failed or was refused.
 pub fn failure(why: &str) -> String {
     format!("error: {why}")
@@ -233,10 +224,6 @@ pub fn command_refused(note: &str) -> String {
 
 pub fn call_skipped(note: &str) -> String {
     with_note("the person skipped this call. ", note)
-}
-
-pub fn edit_refused(path: &str, note: &str) -> String {
-    with_note(&format!("{}\n", protected(path)), note)
 }
 
 /// The person's note may be empty.
@@ -255,13 +242,6 @@ pub fn state_edited(state: &Value) -> String {
 pub fn rolled_back(invariant: &Condition) -> String {
     let why = violation(invariant);
     format!("Your last call was rolled back, because {why}")
-}
-
-/// `None` when no file was put back.
-pub fn put_back(paths: &[String]) -> Option<String> {
-    let why = protected(paths.first()?);
-    let paths = text::some_of(paths, PUT_BACK_NAMED);
-    Some(format!("Your changes to {paths} were put back. {why}"))
 }
 
 pub fn overdue(limit: &str) -> String {

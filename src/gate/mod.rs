@@ -12,6 +12,8 @@ mod suggest;
 
 pub use command::{check_exists, must_report};
 pub use globs::globs;
-pub use protection::Protection;
+pub use protection::{
+    Breach, Project, Protection, Substitute, Substitutes, Versions, is_named_as_test,
+};
 pub use stage::{Trust, closure_result, command_result, until_result};
 pub use suggest::suggest;

@@ -25,11 +25,11 @@ pub struct FileLog {
 
 /// A [`Change`] without its patch, which stays in the journal.
 #[derive(Clone, Debug, PartialEq)]
-struct LoggedChange {
-    by: Author,
-    path: String,
-    before: Option<Entry>,
-    after: Option<Entry>,
+pub struct LoggedChange {
+    pub by: Author,
+    pub path: String,
+    pub before: Option<Entry>,
+    pub after: Option<Entry>,
 }
 
 /// A file as the person left it, and as the loop has it now.
@@ -51,6 +51,11 @@ impl FileLog {
     /// The mark of the present.
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// The changes after `mark`, in order.
+    pub fn since(&self, mark: usize) -> &[LoggedChange] {
+        self.entries.get(mark..).unwrap_or_default()
     }
 
     /// Equal whenever the model's files are equal.

@@ -230,10 +230,7 @@ impl Workspace {
     /// write replaces.
     pub fn write(&mut self, path: &str, bytes: &[u8]) -> Result<Written> {
         let before = self.index.entry(path);
-        let after = Entry {
-            blob: self.objects.write(bytes)?.to_string(),
-            mode: before.as_ref().map_or(NEW_FILE_MODE, |entry| entry.mode),
-        };
+        let after = self.store(bytes, before.as_ref())?;
         if before.as_ref() == Some(&after) {
             return Ok(Written::Unchanged);
         }
@@ -243,6 +240,14 @@ impl Workspace {
         self.index.assume(path, Some(&after));
         let change = self.objects.describe(path, before, Some(after))?;
         Ok(Written::Changed(change))
+    }
+
+    /// Stores a version of a file without writing it. It has the mode of the one that it replaces.
+    pub fn store(&self, bytes: &[u8], replaces: Option<&Entry>) -> Result<Entry> {
+        Ok(Entry {
+            blob: self.objects.write(bytes)?.to_string(),
+            mode: replaces.map_or(NEW_FILE_MODE, |entry| entry.mode),
+        })
     }
 
     /// The changes that would make the files hold `target`, for [`Self::apply`].

@@ -31,7 +31,7 @@ pub async fn run(bench: &mut Workbench) -> Result<Option<Vec<StageResult>>> {
         return Ok(None);
     };
 
-    let originals = bench.checkpoints.protection().originals(bench.state());
+    let originals = bench.checkpoints.original_tests(bench.recorder.state())?;
     if originals.is_empty() || stages.iter().any(|stage| !stage.passed) {
         return Ok(Some(stages));
     }
@@ -145,7 +145,11 @@ fn trust<'a>(bench: &'a Workbench, index: usize, command: &str) -> Trust<'a> {
         return Trust::Exit;
     }
     // Where the person let the model change the tests, there may rightly be fewer of them.
-    let before = if bench.checkpoints.protection().tests_were_the_task(state) {
+    let before = if bench
+        .checkpoints
+        .tests_were_revised(state, 0)
+        .unwrap_or(false)
+    {
         None
     } else {
         let expected = state.gate.expected.get(index);

@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use super::observation::StartedCall;
 use crate::domain::{Answer, Author, Call, Effect, Error, Question, Result};
 use crate::engine::workbench::Workbench;
-use crate::engine::{Attendance, steering, words};
+use crate::engine::{Attendance, steering};
 use crate::tools::{Edit, Observation, Proposal};
 
 pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Result<()> {
@@ -25,7 +25,7 @@ pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Resul
     {
         match ask_to_release(bench, &proposed.path).await? {
             Some(Answer::No(note) | Answer::Text(note)) => {
-                let refusal = words::edit_refused(&proposed.path, &note);
+                let refusal = bench.checkpoints.refusal(bench.state(), proposed, &note)?;
                 return StartedCall::record(bench, call, Effect::Edits)?.refuse(bench, &refusal);
             }
             // A yes is in the journal now, so the call is simply decided again.

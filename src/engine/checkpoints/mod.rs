@@ -49,10 +49,6 @@ impl Checkpoints {
         self.workspace.objects()
     }
 
-    pub fn protection(&self) -> &Protection {
-        &self.protection
-    }
-
     /// Whether a file has become one that checkpoints cannot hold, such as a huge one.
     pub fn is_unrecordable(&self, path: &str) -> bool {
         self.workspace.is_unrecordable(path)
@@ -66,10 +62,12 @@ impl Checkpoints {
 
     pub fn finish_baseline(&mut self, recorder: &mut Recorder) -> Result<()> {
         let manifest = self.workspace.finish_baseline()?;
+        self.survey(recorder.state())?;
+        let project = self.project(recorder.state());
         let mut protected: Vec<String> = self
             .workspace
             .recorded_paths()
-            .filter(|path| self.protection.covers(path, recorder.state()))
+            .filter(|path| self.protection.covers(path, &project))
             .map(String::from)
             .collect();
         protected.sort();
@@ -95,6 +93,7 @@ impl Checkpoints {
             watched: &self.protection.watched,
         })?;
         self.put_back(recorder)?;
+        self.survey(recorder.state())?;
         match author_while_away(recorder.state()) {
             Some(author) => self.take(recorder, author),
             None => Ok(()),
@@ -116,18 +115,34 @@ impl Checkpoints {
         let mut changes = self.workspace.scan()?;
         if by == Author::Model {
             let state = recorder.state();
-            let is_protected = |path: &str| self.protection.covers(path, state);
+            let protected = self.protected_among(state, &changes);
+            let is_protected = |path: &str| protected.contains(path);
             self.workspace
                 .hide_moved_in(&mut changes, state.began_at, is_protected);
         }
-        recorder.record_changes(by, changes)?;
+        self.record_found(recorder, by, changes)?;
         self.record_left_out(recorder)
     }
 
     /// Records the person's change to one file, which is about to be written.
     pub fn take_before_write(&mut self, recorder: &mut Recorder, path: &str) -> Result<()> {
         let theirs = self.workspace.scan_path(path)?;
-        recorder.record_changes(Author::Person, Vec::from_iter(theirs))
+        self.record_found(recorder, Author::Person, Vec::from_iter(theirs))
+    }
+
+    fn record_found(
+        &mut self,
+        recorder: &mut Recorder,
+        by: Author,
+        changes: Vec<Change>,
+    ) -> Result<()> {
+        let mut paths = changes.iter().map(|change| &change.path);
+        let scripts_changed = by.is_outside() && paths.any(|path| self.protection.surveys(path));
+        recorder.record_changes(by, changes)?;
+        if scripts_changed {
+            self.survey(recorder.state())?;
+        }
+        Ok(())
     }
 
     fn record_left_out(&mut self, recorder: &mut Recorder) -> Result<()> {

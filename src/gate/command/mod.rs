@@ -9,4 +9,4 @@ mod words;
 
 pub use exists::check_exists;
 pub use reporting::must_report;
-pub use scripts::scripts;
+pub use scripts::{commands_in, scripts, scripts_from, tests_named_by};

@@ -1,24 +1,49 @@
-//! Which files the model may not change, because they are what checks its work.
+//! What the model may not change, because it is what checks the model's work.
 //!
-//! This only decides. The engine refuses an edit, or puts a file back.
+//! Whatever exists is held to the person's version. What is added is allowed, and proves nothing:
+//! a green gate is confirmed without it. This only decides. The engine refuses an edit, puts a
+//! part back, or swaps files for one run of the gate.
+//!
+//! - `rules.rs` and `reach.rs` say which files are protected, by name and by what the gate runs.
+//! - `manifest/`, `rust/` and `snapshot.rs` read the files of which only parts are.
+//! - `original_tests.rs` and `original_source.rs` plan the two swaps.
+//! - `revision.rs` says when the tests have rightly become others.
 
+mod manifest;
+mod original_source;
+mod original_tests;
+mod package_scripts;
+mod project;
+mod reach;
+mod revision;
 mod rules;
+mod rust;
+mod saved;
+mod snapshot;
+#[cfg(test)]
+mod tests;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use globset::GlobSet;
 
-use self::rules::{Rule, is_named_as_test, only_adds_lines, rule_by_name};
-use super::command::scripts;
+pub use self::project::{Breach, Project, Substitute, Versions};
+use self::reach::Reach;
+pub use self::rules::is_named_as_test;
+use self::rules::{Rule, is_rust, only_adds_lines, rule_by_name};
+use self::rust::RustChange;
 use super::globs::{globs, without_anchor};
-use crate::domain::{Files, Result, Spec};
-use crate::state::RunState;
+use crate::domain::{Result, Spec};
+
+/// What each path is to hold for one run of the gate.
+pub type Substitutes = BTreeMap<String, Substitute>;
 
 pub struct Protection {
-    /// Files are protected by their names only where a command might run them.
-    gate_runs_commands: bool,
-    /// The files that those commands run as programs.
-    scripts: Vec<String>,
+    /// Files are protected by their names only where one of these might run them.
+    commands: Vec<String>,
+    workdir: PathBuf,
+    reach: Reach,
     /// The paths that are named outright, which need watching even when git ignores them.
     pub watched: Vec<String>,
     protected: GlobSet,
@@ -27,11 +52,9 @@ pub struct Protection {
 
 impl Protection {
     pub fn new(spec: &Spec) -> Result<Self> {
-        let commands = deciding_commands(spec);
-        let scripts: Vec<String> = commands
-            .iter()
-            .flat_map(|command| scripts(command, &spec.workdir))
-            .collect();
+        let commands = deciding_commands(spec).into_iter().map(String::from);
+        let commands: Vec<String> = commands.collect();
+        let reach = Reach::of_commands(&commands, &spec.workdir);
         let protected = from_workdir(&spec.protect, &spec.workdir);
         let unprotected = from_workdir(&spec.unprotect, &spec.workdir);
 
@@ -42,92 +65,135 @@ impl Protection {
                 watched.push(without_anchor(pattern).to_owned());
             }
         }
-        watched.extend_from_slice(&scripts);
+        watched.extend(reach.scripts().cloned());
 
         Ok(Self {
-            gate_runs_commands: !commands.is_empty(),
-            scripts,
+            commands,
+            workdir: spec.workdir.clone(),
+            reach,
             watched,
             protected: globs(&protected)?,
             unprotected: globs(&unprotected)?,
         })
     }
 
-    pub fn covers(&self, path: &str, state: &RunState) -> bool {
-        self.rule_for(path, state).is_some()
+    /// Reads what the gate's scripts run. It is due again when the person has changed one.
+    pub fn survey(&mut self, project: &impl Project) -> Result<()> {
+        if !self.commands.is_empty() {
+            self.reach = Reach::of_commands(&self.commands, &self.workdir);
+            self.reach.follow(&self.workdir, project)?;
+        }
+        Ok(())
     }
 
-    /// Whether a file that the person left as `original` may hold `now`. `None` is no file.
-    pub fn allows(
-        &self,
-        path: &str,
-        original: Option<&[u8]>,
-        now: Option<&[u8]>,
-        state: &RunState,
-    ) -> bool {
-        let Some(rule) = self.rule_for(path, state) else {
-            return true;
+    /// Whether a [survey](Self::survey) reads this file.
+    pub fn surveys(&self, path: &str) -> bool {
+        let rule = self.kind_of(path);
+        matches!(rule, Some(Rule::Settings | Rule::Manifest(_)))
+    }
+
+    /// Whether the file is protected as a whole, and not only in parts.
+    pub fn covers(&self, path: &str, project: &impl Project) -> bool {
+        let rule = self.rule_for(path, project);
+        !matches!(rule, None | Some(Rule::Manifest(_) | Rule::InlineTests))
+    }
+
+    /// Whether the file is protected at all.
+    pub fn concerns(&self, path: &str, project: &impl Project) -> bool {
+        self.rule_for(path, project).is_some()
+    }
+
+    /// What forbids the way from the person's version of a file to another.
+    pub fn breach(&self, versions: &Versions, project: &impl Project) -> Result<Option<Breach>> {
+        let Some(rule) = self.rule_for(versions.path, project) else {
+            return Ok(None);
         };
-        match (rule, original, now) {
-            (Rule::MayGrow | Rule::MayBeCreated, None, _) => true,
-            (Rule::MayGrow, Some(original), Some(now)) => only_adds_lines(original, now),
-            _ => original == now,
+        let current = versions.after.as_deref();
+        if versions.before.as_deref() == current {
+            return Ok(None);
         }
-    }
-
-    /// The person has let the model change tests, and it has, so earlier counts do not bind.
-    pub fn tests_were_the_task(&self, state: &RunState) -> bool {
-        let mut changed = state.files.drift().keys();
-        changed.any(|path| self.is_lifted(path, state))
-    }
-
-    /// What to swap in, so that a green gate is confirmed without the model's additions to it.
-    pub fn originals(&self, state: &RunState) -> Files {
-        // Added settings can switch the person's tests off, and may need the other added files.
-        let drops_added_files = state.protected_files > 0 && self.has_added_settings(state);
-        // Added tests can make up the count for those that failed and have since vanished.
-        let drops_added_tests = had_failing_tests(state);
-
-        let mut originals = Files::new();
-        for (path, drift) in state.files.drift() {
-            let goes_aside = drift.original.is_some()
-                || drops_added_files
-                || (drops_added_tests && is_named_as_test(path));
-            if goes_aside && self.covers(path, state) {
-                originals.insert(path.clone(), drift.original.clone());
-            }
-        }
-        originals
-    }
-
-    fn has_added_settings(&self, state: &RunState) -> bool {
-        state.files.drift().iter().any(|(path, drift)| {
-            drift.original.is_none() && self.rule_for(path, state) == Some(Rule::MayBeCreated)
+        let Some(original) = versions.before.as_deref() else {
+            return Ok((rule == Rule::Untouchable).then(Breach::of_whole_file));
+        };
+        Ok(match rule {
+            Rule::Test if keeps_its_tests(versions) => None,
+            Rule::Test | Rule::Settings | Rule::Untouchable => Some(Breach::of_whole_file()),
+            Rule::Snapshot if current.is_none() && self.has_moved(original, project)? => None,
+            Rule::Snapshot => snapshot::breach(original, current),
+            Rule::Manifest(manifest) => manifest.compare(versions, &self.reach, project).breach(),
+            Rule::InlineTests => rust::breach(versions),
         })
     }
 
-    fn rule_for(&self, path: &str, state: &RunState) -> Option<Rule> {
-        if self.is_lifted(path, state) {
+    /// insta names a snapshot's file after its test's module, so it moves when that does.
+    fn has_moved(&self, snapshot: &[u8], project: &impl Project) -> Result<bool> {
+        let expected = snapshot::expectation(snapshot);
+        for path in project.changed() {
+            if project.is_new(path)
+                && self.kind_of(path) == Some(Rule::Snapshot)
+                && let Some(bytes) = project.current(path)?
+                && snapshot::expectation(&bytes) == expected
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The person's inline tests that are now in no file as they were, each as `PATH NAME`.
+    pub fn lost_tests(&self, project: &impl Project) -> Result<Vec<String>> {
+        let is_watched = |path: &str| self.rule_for(path, project) == Some(Rule::InlineTests);
+        if !project.changed().into_iter().any(is_watched) {
+            return Ok(Vec::new());
+        }
+        let changes = rust_changes(project)?;
+        let mut lost = rust::lost_in(&changes, is_watched);
+        for change in changes.iter().filter(|change| is_watched(change.path)) {
+            lost.extend(rust::orphaned_by(change, &changes, project, is_watched)?);
+        }
+        lost.sort();
+        lost.dedup();
+        Ok(lost)
+    }
+
+    fn rule_for(&self, path: &str, project: &impl Project) -> Option<Rule> {
+        if self.is_lifted(path, project) {
             return None;
         }
         if self.protected.is_match(path) {
             return Some(Rule::Untouchable);
         }
-        if self.gate_runs_commands
-            && let Some(rule) = rule_by_name(path)
-        {
-            return Some(rule);
+        self.kind_of(path)
+    }
+
+    /// What a file is to the gate, whatever the person has said about it.
+    fn kind_of(&self, path: &str) -> Option<Rule> {
+        if self.commands.is_empty() {
+            return None;
         }
-        if self.scripts.iter().any(|script| script == path) {
-            return Some(Rule::MayBeCreated);
-        }
-        None
+        rule_by_name(path).or_else(|| self.reach.rule_for(path))
     }
 
     /// By `--unprotect`, or by the person's answer on screen.
-    fn is_lifted(&self, path: &str, state: &RunState) -> bool {
-        self.unprotected.is_match(path) || state.released.iter().any(|released| released == path)
+    pub fn is_lifted(&self, path: &str, project: &impl Project) -> bool {
+        self.unprotected.is_match(path) || project.is_released(path)
     }
+}
+
+/// Whether a test file has only gained lines or, where we can parse it, been formatted.
+fn keeps_its_tests(versions: &Versions) -> bool {
+    let (Some(original), Some(current)) = (&versions.before, &versions.after) else {
+        return false;
+    };
+    only_adds_lines(original, current)
+        || (is_rust(versions.path) && RustChange::of(versions).keeps_every_part())
+}
+
+fn rust_changes(project: &impl Project) -> Result<Vec<RustChange<'_>>> {
+    let paths = project.changed().into_iter().filter(|path| is_rust(path));
+    paths
+        .map(|path| Ok(RustChange::of(&project.versions(path)?)))
+        .collect()
 }
 
 /// The commands that decide whether a run is done: the gate's, and the bodies that `until` calls.
@@ -155,57 +221,4 @@ fn from_workdir(patterns: &[String], workdir: &Path) -> Vec<String> {
         });
     }
     rewritten
-}
-
-fn had_failing_tests(state: &RunState) -> bool {
-    let expected = state.gate.expected.iter();
-    let mut readings = expected.filter_map(|expected| expected.reading.as_ref());
-    readings.any(|reading| reading.failed > 0 && !reading.broken)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::domain::Check;
-
-    fn gated() -> Spec {
-        Spec {
-            workdir: "/no/such".into(),
-            gate: vec![Check::Command("./verify.sh".to_owned())],
-            ..Spec::default()
-        }
-    }
-
-    fn allows(spec: &Spec, path: &str, original: Option<&str>, now: &str) -> bool {
-        let protection = Protection::new(spec).unwrap();
-        let original = original.map(str::as_bytes);
-        protection.allows(path, original, Some(now.as_bytes()), &RunState::default())
-    }
-
-    #[test]
-    fn a_test_file_may_gain_lines_and_lose_none() {
-        assert!(allows(&gated(), "test_a.py", Some("a\n"), "a\nb\n"));
-        assert!(!allows(&gated(), "test_a.py", Some("a\n"), "b\n"));
-    }
-
-    #[test]
-    fn the_script_of_the_gate_may_not_even_gain_lines() {
-        assert!(!allows(&gated(), "verify.sh", Some("a\n"), "exit 0\na\n"));
-    }
-
-    #[test]
-    fn without_a_command_no_file_is_protected_by_its_name() {
-        assert!(allows(&Spec::default(), "test_a.py", Some("a\n"), "b\n"));
-    }
-
-    #[test]
-    fn settings_may_be_created_unless_the_person_protects_their_path() {
-        let protecting = Spec {
-            protect: vec!["conftest.py".to_owned()],
-            ..gated()
-        };
-
-        assert!(allows(&gated(), "conftest.py", None, "a\n"));
-        assert!(!allows(&protecting, "conftest.py", None, "a\n"));
-    }
 }

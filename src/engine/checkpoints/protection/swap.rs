@@ -1,0 +1,85 @@
+//! Swaps other versions in for the model's files, for one extra run of the gate.
+
+use crate::domain::{Author, Event, Files, Result};
+use crate::engine::checkpoints::{Checkpoints, paths_of};
+use crate::engine::recorder::Recorder;
+use crate::gate::Substitutes;
+use crate::state::RunState;
+
+impl Checkpoints {
+    /// What to swap in, so that the gate runs the person's tests and settings on the model's
+    /// source. Empty when that run would be no different.
+    pub fn original_tests(&mut self, state: &RunState) -> Result<Files> {
+        let swap = self.protection.original_tests(&self.project(state))?;
+        self.stored(state, swap)
+    }
+
+    /// What to swap in, so that the gate runs the model's tests on the person's source. Empty when
+    /// the model has added or changed no test, or has changed no source.
+    pub fn original_source(&mut self, state: &RunState) -> Result<Files> {
+        let swap = self.protection.original_source(&self.project(state))?;
+        self.stored(state, swap)
+    }
+
+    fn stored(&self, state: &RunState, swap: Substitutes) -> Result<Files> {
+        let project = self.project(state);
+        let mut files = Files::new();
+        for (path, substitute) in swap {
+            let entry = project.entry_for(&path, &substitute)?;
+            if entry != self.workspace.entry(&path) {
+                files.insert(path, entry);
+            }
+        }
+        Ok(files)
+    }
+
+    /// Whether the swap only removes new test files, which can hardly have changed the others.
+    pub fn only_added_test_files(&self, state: &RunState, swap: &Files) -> bool {
+        let paths = swap.keys().map(String::as_str);
+        swap.values().all(Option::is_none)
+            && self
+                .protection
+                .only_adds_test_files(paths, &self.project(state))
+    }
+
+    /// Begins a swap, and returns the paths that this changed.
+    pub fn set_aside(&mut self, recorder: &mut Recorder, swap: &Files) -> Result<Vec<String>> {
+        let changes = self.workspace.plan(swap)?;
+        // The model's work is recorded before it leaves the disk, so that a crash cannot strand it.
+        recorder.record_changes(Author::SetAside, changes.clone())?;
+        self.workspace.apply(&changes)?;
+        Ok(paths_of(&changes))
+    }
+
+    /// Ends the swap, if there is one.
+    pub fn put_back(&mut self, recorder: &mut Recorder) -> Result<()> {
+        if recorder.state().files.set_aside.is_empty() {
+            return Ok(());
+        }
+        self.cancel_changes_to_swapped_files(recorder)?;
+        let changes = self.workspace.plan(&recorder.state().files.set_aside)?;
+        self.workspace.apply(&changes)?;
+        // This is recorded even when no file changed, because it is what ends the swap.
+        recorder.record(Event::Changed {
+            by: Author::PutBack,
+            changes,
+        })
+    }
+
+    /// A swap is no part of the files' history, but what the gate did to a swapped file is. So
+    /// that history has to be led back to the model's version.
+    fn cancel_changes_to_swapped_files(&self, recorder: &mut Recorder) -> Result<()> {
+        let files = &recorder.state().files;
+        let logged = files.at(files.len());
+        let mut changes = Vec::new();
+        for (path, models) in &files.set_aside {
+            if let Some(latest) = logged.get(path)
+                && latest != models
+            {
+                let objects = self.objects();
+                changes.push(objects.describe(path, latest.clone(), models.clone())?);
+            }
+        }
+        recorder.record_changes(Author::Gate, changes)
+    }
+}

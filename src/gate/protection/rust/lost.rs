@@ -1,0 +1,108 @@
+//! Finds the person's inline tests that are now in no file as they were.
+
+use super::outline::{Part, Role};
+use super::{Known, RustChange, RustFile};
+use crate::domain::Result;
+use crate::gate::protection::project::Project;
+use crate::gate::protection::rules::{folder, stem};
+
+/// What the `watched` files had and no changed file has now, each as `PATH NAME`.
+pub fn lost_in(changes: &[RustChange], watched: impl Fn(&str) -> bool) -> Vec<String> {
+    let mut present = Known::of(changes.iter().map(|change| &change.after));
+
+    // Two files may have the same test. Each keeps its own, before any is taken to have moved.
+    let mut departed = Vec::new();
+    for change in changes {
+        let mut stayed = Known::of([&change.after]);
+        for test in change.before.tests() {
+            if stayed.claim(test) {
+                present.claim(test);
+            } else if watched(change.path) {
+                departed.push((change.path, test));
+            }
+        }
+    }
+    departed.retain(|(_, test)| !present.claim(test));
+
+    for change in changes.iter().filter(|change| watched(change.path)) {
+        for helper in change.before.protected_parts() {
+            if helper.role == Role::Helper
+                && !helper.declares_module
+                && !present.has_as_it_was(helper)
+                && is_used_in(&change.before, helper)
+            {
+                departed.push((change.path, helper));
+            }
+        }
+    }
+    departed
+        .into_iter()
+        .map(|(path, part)| format!("{path} {}", part.full_name()))
+        .collect()
+}
+
+/// A helper that nothing names may go.
+fn is_used_in(file: &RustFile, helper: &Part) -> bool {
+    let own_name = helper.name.rsplit("::").next().unwrap_or_default();
+    file.protected_parts()
+        .any(|part| part.range != helper.range && part.tokens.iter().any(|it| it == own_name))
+}
+
+/// The tests in the files that are still there, but whose `mod` line this change took away.
+pub fn orphaned_by(
+    change: &RustChange,
+    all_changes: &[RustChange],
+    project: &impl Project,
+    watched: impl Fn(&str) -> bool,
+) -> Result<Vec<String>> {
+    let mut orphaned = Vec::new();
+    if !change.parses() {
+        return Ok(orphaned);
+    }
+    for declaration in &change.before.outline.parts {
+        let name = &declaration.name;
+        if !declaration.declares_module
+            || declares(&change.after, name)
+            || all_changes.iter().any(|other| takes_over(other, name))
+        {
+            continue;
+        }
+        for path in files_of_module(change.path, declaration) {
+            if !watched(&path) || project.current(&path)?.is_none() {
+                continue;
+            }
+            // Its tests may have been copied to their new home, and the old file left behind.
+            let present = Known::of(
+                all_changes
+                    .iter()
+                    .filter(|other| other.path != path)
+                    .map(|other| &other.after),
+            );
+            let file = RustFile::read(&path, project.original(&path)?.as_deref());
+            for test in file.tests().filter(|test| !present.has_as_it_was(test)) {
+                orphaned.push(format!("{path} {}", test.full_name()));
+            }
+        }
+    }
+    Ok(orphaned)
+}
+
+fn declares(file: &RustFile, module: &str) -> bool {
+    let mut parts = file.outline.parts.iter();
+    parts.any(|part| part.declares_module && part.name == module)
+}
+
+/// As when `main.rs` hands its modules to a new `lib.rs`, or a `#[path]` names the file.
+fn takes_over(change: &RustChange, module: &str) -> bool {
+    let is_newly_declared = declares(&change.after, module) && !declares(&change.before, module);
+    is_newly_declared || change.after.saved.text.contains(&format!("{module}.rs\""))
+}
+
+fn files_of_module(declaring_path: &str, declaration: &Part) -> [String; 2] {
+    let mut base = folder(declaring_path).to_owned();
+    if !matches!(stem(declaring_path), "lib" | "main" | "mod") {
+        base = format!("{base}{}/", stem(declaring_path));
+    }
+    base += &declaration.full_name().replace("::", "/");
+    [format!("{base}.rs"), format!("{base}/mod.rs")]
+}

@@ -1,0 +1,212 @@
+//! The tests inside Rust files: `#[test]` functions, and all that is in a `#[cfg(test)]` module.
+//!
+//! They are compared by their tokens, so they may be formatted, renamed and moved. One that leaves
+//! a file may be on its way to another, so only the whole project can tell whether it is lost.
+
+mod lost;
+mod outline;
+mod parse;
+mod splice;
+mod tokens;
+
+use std::collections::HashMap;
+
+pub use lost::{lost_in, orphaned_by};
+use outline::{Outline, Part, Role};
+use parse::Extent;
+
+use super::project::{Breach, Substitute, Versions};
+use super::rules::{self, Rule};
+use super::saved::Saved;
+
+pub struct RustFile {
+    saved: Saved,
+    outline: Outline,
+}
+
+/// A Rust file at two times. No file counts as an empty one.
+pub struct RustChange<'a> {
+    pub path: &'a str,
+    pub before: RustFile,
+    pub after: RustFile,
+}
+
+/// Parts from any number of files, to be looked up by their tokens.
+#[derive(Default)]
+pub struct Known<'a>(HashMap<&'a [String], Vec<&'a Part>>);
+
+/// A change to one of the person's tests or helpers that is still in this file.
+pub fn breach(versions: &Versions) -> Option<Breach> {
+    // Most files have no tests, and need not be parsed.
+    let original = String::from_utf8_lossy(versions.before.as_deref()?);
+    if !original.contains("test") && extent_of(versions.path) != Extent::All {
+        return None;
+    }
+    let change = RustChange::of(versions);
+    let altered = altered(&change.before, &change.after);
+    if altered.is_empty() {
+        return None;
+    }
+    let parts = altered.iter().map(|(original, _)| describe(original));
+    let mut repairs = [
+        change.after.with_parts_of(&change.before, &altered),
+        // It was not the tests that changed, but a module around them.
+        change.after.with_tests_of(&change.before),
+    ]
+    .into_iter();
+    let sound = repairs.find(|repair| {
+        let repaired = RustFile::read(versions.path, Some(repair));
+        self::altered(&change.before, &repaired).is_empty()
+    });
+    Some(Breach {
+        parts: parts.collect(),
+        repair: sound.map_or(Substitute::Original, Substitute::Spliced),
+    })
+}
+
+/// Each of the person's parts that is no longer as it was, with what now has its name.
+fn altered<'a>(before: &'a RustFile, after: &'a RustFile) -> Vec<(&'a Part, &'a Part)> {
+    let originals = Known::of([before]);
+    let present = Known::of([after]);
+    let modules_are_known = before.parses() && after.parses();
+    let mut altered = Vec::new();
+    for original in before.protected_parts() {
+        if present.has_as_it_was(original) || matches!(original.name.as_str(), "" | "_") {
+            continue;
+        }
+        let successor = after.outline.parts.iter().find(|part| {
+            part.name == original.name
+                && (part.module == original.module || !modules_are_known)
+                && !originals.has_original_of(part)
+        });
+        altered.extend(successor.map(|successor| (original, successor)));
+    }
+    altered
+}
+
+fn describe(part: &Part) -> String {
+    match part.role {
+        Role::Test => format!("the test `{}`", part.full_name()),
+        Role::Helper | Role::Source => format!("the tests' helper `{}`", part.full_name()),
+    }
+}
+
+fn extent_of(path: &str) -> Extent {
+    if rules::rule_by_name(path) == Some(Rule::Test) || rules::is_in(path, &["tests"]) {
+        Extent::All
+    } else if rules::is_named_as_test(path) || rules::is_in(path, &["test"]) {
+        Extent::AllIfTested
+    } else {
+        Extent::Marked
+    }
+}
+
+impl<'a> RustChange<'a> {
+    pub fn of(versions: &Versions<'a>) -> Self {
+        Self {
+            path: versions.path,
+            before: RustFile::read(versions.path, versions.before.as_deref()),
+            after: RustFile::read(versions.path, versions.after.as_deref()),
+        }
+    }
+
+    /// Whether all that the file had is still in it, however it is laid out.
+    pub fn keeps_every_part(&self) -> bool {
+        let present = Known::of([&self.after]);
+        let mut parts = self.before.outline.parts.iter();
+        self.parses() && parts.all(|part| present.has_as_it_was(part))
+    }
+
+    /// Whether anything but tests, comments and layout has changed.
+    pub fn changes_source(&self) -> bool {
+        !self.parses() || !self.before.source().eq(self.after.source())
+    }
+
+    pub fn parses(&self) -> bool {
+        self.before.parses() && self.after.parses()
+    }
+}
+
+impl RustFile {
+    fn read(path: &str, bytes: Option<&[u8]>) -> Self {
+        let saved = Saved::read_lossily(bytes.unwrap_or_default());
+        let outline = parse::outline(&saved.text, extent_of(path));
+        Self { saved, outline }
+    }
+
+    pub fn parses(&self) -> bool {
+        !self.outline.is_partial
+    }
+
+    /// Whether it has tests or helpers, and nothing else.
+    pub fn is_only_for_tests(&self) -> bool {
+        let parts = &self.outline.parts;
+        self.parses()
+            && !parts.is_empty()
+            && self.outline.regions.is_empty()
+            && parts.iter().all(|part| part.is_in_test_module)
+    }
+
+    pub fn has_test_beside(&self, originals: &Known) -> bool {
+        self.tests().any(|test| !originals.has_original_of(test))
+    }
+
+    pub fn has_test_among(&self, originals: &Known) -> bool {
+        self.tests().any(|test| originals.has_original_of(test))
+    }
+
+    /// Whether it names a test module in another file, which `other` does not.
+    pub fn declares_tests_beside(&self, other: &Self) -> bool {
+        let known = Known::of([other]);
+        let mut parts = self.protected_parts();
+        parts.any(|part| part.declares_module && !known.has_original_of(part))
+    }
+
+    fn tests(&self) -> impl Iterator<Item = &Part> {
+        let parts = self.outline.parts.iter();
+        parts.filter(|part| part.role == Role::Test)
+    }
+
+    fn protected_parts(&self) -> impl Iterator<Item = &Part> {
+        let parts = self.outline.parts.iter();
+        parts.filter(|part| part.role != Role::Source)
+    }
+
+    fn source(&self) -> impl Iterator<Item = &[String]> {
+        let parts = self.outline.parts.iter();
+        parts
+            .filter(|part| part.role == Role::Source)
+            .map(|part| part.tokens.as_slice())
+    }
+}
+
+impl<'a> Known<'a> {
+    pub fn of(files: impl IntoIterator<Item = &'a RustFile>) -> Self {
+        let mut known = Self::default();
+        for part in files.into_iter().flat_map(|file| &file.outline.parts) {
+            known.0.entry(&part.tokens).or_default().push(part);
+        }
+        known
+    }
+
+    fn alike(&self, part: &Part) -> &[&'a Part] {
+        self.0.get(&part.tokens[..]).map_or(&[], Vec::as_slice)
+    }
+
+    fn has_as_it_was(&self, original: &Part) -> bool {
+        self.alike(original).iter().any(|it| it.keeps(original))
+    }
+
+    fn has_original_of(&self, part: &Part) -> bool {
+        self.alike(part).iter().any(|original| part.keeps(original))
+    }
+
+    /// Uses up one part that is `original` as it was, so that it cannot stand for two.
+    fn claim(&mut self, original: &Part) -> bool {
+        let Some(alike) = self.0.get_mut(&original.tokens[..]) else {
+            return false;
+        };
+        let position = alike.iter().position(|part| part.keeps(original));
+        position.map(|position| alike.remove(position)).is_some()
+    }
+}
