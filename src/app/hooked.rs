@@ -42,6 +42,11 @@ pub(super) fn send_between_turns(dirs: &Dirs, id: &str, directive: Directive) ->
             append(dirs, id, Event::Told { source, text })
         }
         Directive::SetLimits(limits) => append(dirs, id, Event::LimitsSet { limits }),
+        Directive::Excuse(tests) => {
+            let patterns = Vec::new();
+            append(dirs, id, Event::Excused { patterns, tests })
+        }
+        Directive::AcceptDoubt => append(dirs, id, Event::DoubtAccepted {}),
         _ => Err(Error::input(
             "the agent is in the middle of its own turn, which cannot be paused or stepped",
         )),

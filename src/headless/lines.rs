@@ -3,6 +3,9 @@
 //! What concerns the whole run starts at the margin. What happens in a step is an entry: indented,
 //! labelled, and cut to its first lines, since `replay` has the rest.
 
+use crate::app::view::card::remedy;
+use crate::app::view::failures::{accepted_doubts, cutoff_in_words};
+use crate::app::view::test_changes::{Earlier, Fate, test_changes};
 use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult};
 use crate::domain::{Task, Verdict, text, units};
 use crate::improve::Assignment;
@@ -16,6 +19,8 @@ const MAX_LINE_WIDTH: usize = 200;
 const MAX_STAGE_NAME_WIDTH: usize = 60;
 /// As many changed files as fit a line.
 const MAX_CHANGES: usize = 6;
+/// As many tests of one fate.
+const MAX_TESTS: usize = 3;
 /// Wide enough for the longest label, `observation`.
 const LABEL_WIDTH: usize = 12;
 
@@ -41,10 +46,13 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             by: Author::Model,
             changes,
         } => changes_entry(changes),
-        Event::Verified { verdict, .. } if state.gate_runs() > 1 => {
-            verdict_entry("once more", verdict)
+        Event::Verified { verdict, .. } => {
+            verdict_entry(verdict_label(verdict, state), verdict) + &test_entries(verdict, state)
         }
-        Event::Verified { verdict, .. } => verdict_entry("verdict", verdict),
+        Event::Secured {} if state.timeline.is_first_secured(state.step()) => {
+            let remark = Remark::secured();
+            entry(remark.label, &remark.text)
+        }
         Event::Reviewed { stage } => {
             let stages = vec![stage.clone()];
             verdict_entry("verdict", &Verdict::of(stages))
@@ -52,9 +60,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
         Event::StepEnded {
             message: Some(_),
             verdict: true,
-        } if has_no_verdict_of_its_own(state) => {
-            entry("verdict", "red: the model stopped, but nothing has changed")
-        }
+        } if has_no_verdict_of_its_own(state) => refused_stop_entry(state),
         _ => match Remark::of(event) {
             Some(remark) => entry(remark.label, &remark.text),
             None => String::new(),
@@ -112,13 +118,73 @@ fn changes_entry(changes: &[Change]) -> String {
     entry("changed", &text::some_of(files, MAX_CHANGES))
 }
 
-fn verdict_entry(label: &str, verdict: &Verdict) -> String {
-    let Some(red) = verdict.blocker() else {
-        return entry(label, "passed");
+fn refused_stop_entry(state: &RunState) -> String {
+    if state.gate.last_passed() {
+        return String::new();
+    }
+    let status = match state.gate.doubt() {
+        Some(_) => "doubted",
+        None => "red",
     };
-    let name = text::headline(&red.name, MAX_STAGE_NAME_WIDTH);
-    let why = red.objection.clone().unwrap_or_else(|| red.summary());
-    entry(label, &format!("red: {name}: {why}\n{}", failures(red)))
+    let words = format!("{status}: the model stopped, but nothing has changed");
+    entry("verdict", &words)
+}
+
+fn verdict_label(verdict: &Verdict, state: &RunState) -> &'static str {
+    if verdict.overturns {
+        "overturned"
+    } else if state.gate_runs() > 1 {
+        "once more"
+    } else {
+        "verdict"
+    }
+}
+
+fn verdict_entry(label: &str, verdict: &Verdict) -> String {
+    let Some(stage) = verdict.blocker() else {
+        return match accepted_doubts(verdict).next() {
+            Some(doubt) => entry(label, &format!("passed, on an accepted doubt: {doubt}")),
+            None => entry(label, "passed"),
+        };
+    };
+    let mut name = text::headline(&stage.name, MAX_STAGE_NAME_WIDTH);
+    if verdict.overturns {
+        name += " with the original tests";
+    }
+    if let Some(doubt) = &stage.doubt {
+        let words = format!("doubted: {name}: {doubt}\n{}", remedy(doubt));
+        return entry(label, &words);
+    }
+    let why = stage.objection.clone().unwrap_or_else(|| stage.summary());
+    entry(label, &format!("red: {name}: {why}\n{}", failures(stage)))
+}
+
+/// Why the reading is not whole, and an entry for each way in which tests differ from the start.
+fn test_entries(verdict: &Verdict, state: &RunState) -> String {
+    let readings = || verdict.stages.iter().filter_map(StageResult::tests);
+    // The first release recorded no runner, and spelt one test's name in several ways.
+    if readings().all(|reading| reading.runner.is_none()) {
+        return String::new();
+    }
+    let mut entries = String::new();
+    for why in readings().filter_map(cutoff_in_words) {
+        entries += &entry("cut short", &why);
+    }
+    let earlier = Earlier {
+        start: state.gate.start.as_deref(),
+        previous: None,
+    };
+    for alike in test_changes(verdict, earlier).chunk_by(|one, other| one.fate == other.fate) {
+        let label = match alike[0].fate {
+            // The verdict's own entry names the failures, and nothing more is known of these.
+            Fate::Failing | Fate::NewlyFailing => continue,
+            Fate::NewAndFailing => "new, failing",
+            fate => fate.word(),
+        };
+        let names = alike.iter().map(|test| test.name);
+        entries += &entry(label, &text::some_of(names, MAX_TESTS));
+    }
+    entries
 }
 
 /// The failed tests by name, or the stage's output if none could be read from it.

@@ -2,7 +2,7 @@
 
 use super::Remark;
 use crate::domain::{
-    Author, Call, CallStatus, Change, Condition, Event, Inner, Purpose, Reply, Verdict,
+    Author, Call, CallStatus, Change, Condition, Event, Inner, Purpose, Reply, Status, Verdict,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,7 +28,7 @@ pub struct Detail {
     pub report: Option<String>,
     /// The ratchet went back to the best state.
     pub revert: bool,
-    /// The model said that it had finished, and was sent back by a red gate.
+    /// The model said that it had finished, and was sent back by a gate that is not green.
     pub stop_refused: bool,
 }
 
@@ -73,8 +73,13 @@ impl Detail {
                 let verdict = self.verdict.get_or_insert_default();
                 verdict.stages.push(stage.clone());
             }
+            Event::DoubtAccepted {} if !self.revert => self.doubt_accepted(),
             Event::Reverted { message, .. } => {
                 self.revert = true;
+                self.told.push(message.clone());
+            }
+            Event::Unshelved { message, .. } => {
+                self.revert = false;
                 self.told.push(message.clone());
             }
             Event::StepEnded {
@@ -90,6 +95,12 @@ impl Detail {
             Event::Reported { report, .. } => self.report = Some(report.clone()),
             Event::Ended { changes, .. } => self.net_changes = Some(changes.clone()),
             _ => {}
+        }
+    }
+
+    fn doubt_accepted(&mut self) {
+        for stage in self.verdict.iter_mut().flat_map(|it| &mut it.stages) {
+            stage.passed |= stage.status() == Status::Doubted;
         }
     }
 

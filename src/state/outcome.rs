@@ -18,6 +18,9 @@ pub struct Outcome {
     evidence: Option<Evidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     proof: Option<Proof>,
+    /// The doubts that the person waved through, on which "done" may rest.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    accepted_doubts: Vec<String>,
     summary: String,
     cost: Option<Usd>,
     state: Value,
@@ -145,6 +148,7 @@ impl Outcome {
             reason,
             evidence: ending.and_then(|ending| ending.evidence),
             proof: state.proof(),
+            accepted_doubts: state.gate.accepted.iter().map(Doubt::to_string).collect(),
             summary: state.summary.clone(),
             cost: state.totals.known_cost(),
             state: (*state.vars).clone(),

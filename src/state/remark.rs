@@ -4,6 +4,8 @@ use crate::domain::{Answer, Author, Change, Event, Question, Speaker, StageKind,
 
 /// A remark is one line on a screen, so it names this many files and counts the rest.
 const PATHS_NAMED: usize = 6;
+/// A test's name is longer than a file's.
+const TESTS_NAMED: usize = 3;
 /// The protected files are listed once, at the start, where there is more room.
 const PROTECTED_NAMED: usize = 12;
 
@@ -25,7 +27,18 @@ impl Remark {
                 by_person: true,
             });
         }
-        Self::about_the_run(event).or_else(|| Self::about_the_gate(event))
+        Self::about_the_run(event)
+            .or_else(|| Self::about_the_gate(event))
+            .or_else(|| Self::about_undoing(event))
+    }
+
+    /// Every green step is secured, so the timeline says at which of them this is worth showing.
+    pub fn secured() -> Self {
+        Self {
+            label: "green",
+            text: "kept to fall back on; the model goes on until it stops".to_owned(),
+            by_person: false,
+        }
     }
 
     fn about_the_run(event: &Event) -> Option<Self> {
@@ -82,22 +95,46 @@ impl Remark {
                 let text = format!("the gate runs again with the original {paths}");
                 Self::by_engine("confirm", text)
             }
-            Event::Reverted { to_step, kept, .. } => {
-                let mut text = format!("files are back at step {to_step}");
-                if !kept.is_empty() {
-                    let kept = text::some_of(kept, PATHS_NAMED);
-                    text += &format!(", except your own changes to {kept}");
+            Event::Verified { verdict, .. } if verdict.overturns => {
+                let found = verdict.summary();
+                let text = format!("it passed only with the model's changes to the tests: {found}");
+                Self::by_engine("overturned", text)
+            }
+            // The ending tells of the fixed tests. This is what came of the runs on old source.
+            Event::Confirmed { proof } if proof.added > 0 => {
+                Self::by_engine("proof", proof.to_string())
+            }
+            Event::RoundStarted { round, clean, .. } => {
+                Self::by_engine("red team", format!("round {round}, {clean} clean so far"))
+            }
+            Event::RedTeamPassed {} => Self::by_engine("red team", "found nothing more"),
+            _ => None,
+        }
+    }
+
+    fn about_undoing(event: &Event) -> Option<Self> {
+        match event {
+            Event::Reverted {
+                to_step,
+                kept,
+                shelved,
+                ..
+            } => {
+                let text = format!("files are back at step {to_step}{}", except(kept));
+                if *shelved {
+                    let text = format!("{text}; resume brings the later work back");
+                    return Self::by_engine("shelved", text);
                 }
                 Self::by_engine("reverted", text)
+            }
+            Event::Unshelved { kept, .. } => {
+                let text = format!("the unfinished work is back in the files{}", except(kept));
+                Self::by_engine("unshelved", text)
             }
             Event::RolledBack { .. } => Self::by_engine(
                 "reverted",
                 "an invariant broke, so the call was rolled back",
             ),
-            Event::RoundStarted { round, clean, .. } => {
-                Self::by_engine("red team", format!("round {round}, {clean} clean so far"))
-            }
-            Event::RedTeamPassed {} => Self::by_engine("red team", "found nothing more"),
             _ => None,
         }
     }
@@ -125,6 +162,13 @@ fn what_the_person_did(event: &Event) -> Option<String> {
             by: Author::Person, ..
         } => "changed the state".to_owned(),
         Event::CallEdited { .. } => "edited the call's arguments".to_owned(),
+        Event::Excused { patterns, tests } => {
+            let patterns = patterns.iter().map(|part| format!("*{part}*"));
+            let excused = tests.iter().cloned().chain(patterns);
+            format!("excused {}", text::some_of(excused, TESTS_NAMED))
+        }
+        Event::DoubtAccepted {} => "accepted the doubted verdict".to_owned(),
+        Event::RevertDeclined {} => "kept the edits that you had approved".to_owned(),
         Event::LimitsSet { limits } => format!("set {}", limits.conditions()),
         Event::Answered {
             answer: Answer::No(note),
@@ -135,6 +179,14 @@ fn what_the_person_did(event: &Event) -> Option<String> {
         _ => return None,
     };
     Some(deed)
+}
+
+fn except(kept: &[String]) -> String {
+    if kept.is_empty() {
+        return String::new();
+    }
+    let kept = text::some_of(kept, PATHS_NAMED);
+    format!(", except your own changes to {kept}")
 }
 
 fn paths_of(changes: &[Change]) -> String {

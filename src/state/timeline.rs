@@ -12,8 +12,8 @@ use super::Totals;
 use super::gate::GateState;
 use super::turn::Turn;
 use crate::domain::{
-    Author, Change, Event, Inner, InnerKind, ModelInfo, Purpose, Reply, Speaker, Spec, Task, Trend,
-    Usage, Usd, text,
+    Author, Change, Event, Inner, InnerKind, ModelInfo, Purpose, Reply, Speaker, Spec, Status,
+    StopAt, Task, Trend, Usage, Usd, Verdict, text,
 };
 
 /// More than any screen gives a title, and little enough to keep for every step.
@@ -26,6 +26,8 @@ pub struct Timeline {
     steps: Vec<StepSummary>,
     /// The latest step with a revert. Edits up to there have been marked already.
     last_revert: usize,
+    /// The first step after whose green gate the model was let go on.
+    first_secured: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -62,6 +64,8 @@ pub struct StepSummary {
     pub mark: Option<Mark>,
     /// The latest step, up to this one, that has a verdict.
     pub verdict_step: Option<usize>,
+    /// The latest in which the checks ran. A review, or an accepted doubt, can come steps later.
+    pub checked_step: Option<usize>,
     /// The step whose state the ratchet would go back to.
     pub best_step: Option<usize>,
 
@@ -69,9 +73,11 @@ pub struct StepSummary {
     pub edited: bool,
     /// That work was undone, then or later.
     pub reverted: bool,
+    /// It was undone only because the run had to end, and comes back if the run goes on.
+    pub shelved: bool,
     /// A call failed or was refused.
     pub troubled: bool,
-    /// The person wrote a message, or changed files or state.
+    /// The person wrote a message, changed files or state, or overruled the gate.
     pub steered: bool,
     pub sub_agent: bool,
 }
@@ -80,9 +86,24 @@ pub struct StepSummary {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mark {
     pub passed: bool,
+    /// It has not passed, and is not red either.
+    pub doubted: bool,
+    /// `None` for a doubted verdict, whose count is the very thing in doubt.
     pub failures: Option<u32>,
     /// Against the verdict before.
     pub trend: Option<Trend>,
+}
+
+impl Mark {
+    fn of(verdict: &Verdict, trend: Option<Trend>) -> Self {
+        let doubted = verdict.status() == Status::Doubted;
+        Self {
+            passed: verdict.passed(),
+            doubted,
+            failures: if doubted { None } else { verdict.failures() },
+            trend,
+        }
+    }
 }
 
 /// What the timeline reads of the run's state, just after an event.
@@ -102,6 +123,7 @@ impl Default for Timeline {
         Self {
             steps: vec![StepSummary::default()],
             last_revert: 0,
+            first_secured: None,
         }
     }
 }
@@ -115,6 +137,11 @@ impl Deref for Timeline {
 }
 
 impl Timeline {
+    /// Whether this is the step at which it is news that green does not end the run.
+    pub fn is_first_secured(&self, step: usize) -> bool {
+        self.first_secured == Some(step)
+    }
+
     pub(super) fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
         match event {
             Event::StepStarted {} => {
@@ -123,12 +150,23 @@ impl Timeline {
             }
             // The mark is for the step's own work, and not for the files that a revert left.
             Event::Verified { .. } if now.turn.reverted => {}
-            Event::Verified { .. } => self.mark_verdict(now.gate, now.gate.trend),
-            Event::Reviewed { .. } => {
+            Event::Verified { .. } => {
+                self.mark_verdict(now.gate, now.gate.trend);
+                self.current().checked_step = Some(self.current_step());
+            }
+            Event::Reviewed { .. } | Event::DoubtAccepted {} => {
                 let trend = self.current().mark.and_then(|mark| mark.trend);
                 self.mark_verdict(now.gate, trend);
+                self.current().steered |= matches!(event, Event::DoubtAccepted {});
             }
+            Event::Secured {} => self.mark_secured(now),
+            Event::Reverted {
+                to_step,
+                shelved: true,
+                ..
+            } => self.mark_shelved(*to_step),
             Event::Reverted { to_step, .. } => self.mark_reverted(*to_step, now.spec),
+            Event::Unshelved { .. } => self.mark_unshelved(),
             _ => self.current().apply(event, offset, now),
         }
 
@@ -153,13 +191,35 @@ impl Timeline {
     fn mark_verdict(&mut self, gate: &GateState, trend: Option<Trend>) {
         let step = self.current_step();
         let current = self.current();
-        current.mark = gate.verdict.as_ref().map(|verdict| Mark {
-            passed: verdict.passed(),
-            failures: verdict.failures(),
-            trend,
-        });
+        current.mark = gate
+            .verdict
+            .as_ref()
+            .map(|verdict| Mark::of(verdict, trend));
         current.verdict_step = Some(step);
         current.best_step = gate.ratchet.best.as_ref().map(|best| best.step);
+    }
+
+    fn mark_secured(&mut self, now: &Snapshot) {
+        if now.spec.stop_at == StopAt::Finish && !now.turn.model_has_stopped {
+            let step = self.current_step();
+            self.first_secured.get_or_insert(step);
+        }
+    }
+
+    fn mark_shelved(&mut self, to_step: usize) {
+        for step in self.steps.iter_mut().skip(to_step.saturating_add(1)) {
+            if step.edited && !step.reverted {
+                step.reverted = true;
+                step.shelved = true;
+            }
+        }
+    }
+
+    fn mark_unshelved(&mut self) {
+        for step in self.steps.iter_mut().filter(|step| step.shelved) {
+            step.reverted = false;
+            step.shelved = false;
+        }
     }
 
     fn mark_reverted(&mut self, to_step: usize, spec: &Spec) {
@@ -181,6 +241,7 @@ impl StepSummary {
             task: now.task.cloned(),
             request_base: self.request_base,
             verdict_step: self.verdict_step,
+            checked_step: self.checked_step,
             best_step: self.best_step,
             context: self.context,
             ..Self::default()
@@ -222,6 +283,7 @@ impl StepSummary {
             Event::Changed { by, changes } => self.files_changed(*by, changes),
             Event::StateSet { by, .. } => self.steered |= *by == Author::Person,
             Event::Told { source, .. } => self.steered |= *source == Speaker::Person,
+            Event::Excused { .. } | Event::RevertDeclined {} => self.steered = true,
             Event::RolledBack { .. } => self.reverted = true,
             _ => {}
         }

@@ -129,7 +129,10 @@ fn describe_verdict(state: &RunState) -> ComparedValue {
         return "no verdict".to_owned().into();
     };
     ComparedValue {
-        text: verdict.summary(),
+        text: match verdict.doubt() {
+            Some(_) => "doubted".to_owned(),
+            None => verdict.summary(),
+        },
         passed: verdict.blocker().is_none(),
     }
 }
@@ -150,6 +153,7 @@ fn describe_step(step: &StepSummary) -> ComparedValue {
     };
     let text = match mark.failures {
         _ if mark.passed => format!("[passed] {title}"),
+        _ if mark.doubted => format!("[doubted] {title}"),
         Some(failures) => format!("[{failures} failing] {title}"),
         None => format!("[red] {title}"),
     };

@@ -2,16 +2,17 @@
 
 use std::fmt;
 
-use crate::domain::{Ending, Evidence, Reason, text};
+use crate::app::view::failures::accepted_doubts;
+use crate::domain::{Ending, Evidence, Proof, Reason, text};
 use crate::state::RunState;
 
-/// A run's ending in words. It displays as one line, such as `done: verified by a command`.
+/// A run's ending in words. It displays as `done: verified by a command; 2 failing tests fixed`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Conclusion {
     pub standing: Standing,
     /// `done`, or `not done` with the reason's name.
     pub title: String,
-    /// The evidence or the cause. It may be empty.
+    /// The evidence or the cause. It may be empty, or have several lines.
     pub explanation: String,
     /// What joins the two in a sentence.
     joint: &'static str,
@@ -33,10 +34,31 @@ impl Conclusion {
         match &state.ending {
             None => Self::bare(Standing::Halted, "the record has no end".to_owned()),
             Some(ending) if ending.reason != Reason::GoalMet => Self::not_done(ending),
-            Some(_) if state.proves_little() => Self::done(Standing::Doubtful)
-                .qualified("but the gate was green from the start, which proves little"),
-            Some(ending) => Self::done_by(ending.evidence),
+            Some(ending) => Self::goal_met(state, ending),
         }
+    }
+
+    fn goal_met(state: &RunState, ending: &Ending) -> Self {
+        let proof = confirmed_proof(state);
+        let has_proof = proof.is_some_and(|proof| !proof.is_empty());
+        let accepted = state.gate.verdict.as_deref().map(accepted_doubts);
+
+        let mut done = if let Some(doubt) = accepted.into_iter().flatten().next() {
+            let caveat = format!("but on a doubt that you accepted ({doubt})");
+            Self::done(Standing::Doubtful).qualified(&text::plain(&caveat))
+        } else if state.proves_little() && !has_proof {
+            Self::done(Standing::Doubtful)
+                .qualified("but the gate was green from the start, which proves little")
+        } else {
+            Self::done_by(ending.evidence)
+        };
+        if let Some(proof) = proof {
+            done.explanation += &format!("; {proof}");
+        }
+        if !ending.detail.is_empty() {
+            done.explanation += &format!("\n{}", text::plain(&ending.detail));
+        }
+        done
     }
 
     fn done_by(evidence: Option<Evidence>) -> Self {
@@ -98,6 +120,14 @@ impl Conclusion {
     }
 }
 
+/// The first release confirmed nothing, and a gate without checks has no tests to speak of.
+fn confirmed_proof(state: &RunState) -> Option<Proof> {
+    if state.spec.gate.is_empty() {
+        return None;
+    }
+    state.gate.proof
+}
+
 impl fmt::Display for Conclusion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
@@ -111,6 +141,50 @@ impl fmt::Display for Conclusion {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::app::view::sketch::Sketch;
+    use crate::domain::{Doubt, Event};
+
+    fn done_after(sketch: Sketch, proof: Proof, detail: &str) -> Conclusion {
+        let ending = Ending {
+            reason: Reason::GoalMet,
+            evidence: Some(Evidence::Command),
+            detail: detail.to_owned(),
+        };
+        Conclusion::goal_met(&sketch.then(Event::Confirmed { proof }).state, &ending)
+    }
+
+    #[test]
+    fn done_says_its_proof_and_below_that_its_detail() {
+        let sketch = Sketch::new().failing(&["a"]).step().failing(&[]);
+
+        let conclusion = done_after(sketch, Proof { fixed: 1, added: 0 }, "a limit fell");
+
+        let expected = "done: verified by a command; 1 failing test fixed\na limit fell";
+        assert_eq!(conclusion.to_string(), expected);
+    }
+
+    #[test]
+    fn a_gate_that_was_green_at_the_start_is_trusted_only_with_proof() {
+        let standing = |added| {
+            let proof = Proof { fixed: 0, added };
+            done_after(Sketch::new().failing(&[]), proof, "").standing
+        };
+
+        assert_eq!(
+            [0, 1].map(standing),
+            [Standing::Doubtful, Standing::Verified]
+        );
+    }
+
+    #[test]
+    fn done_on_an_accepted_doubt_says_so() {
+        let doubted = Sketch::new().doubting(Doubt::NoTestsRan);
+
+        let conclusion = done_after(doubted.then(Event::DoubtAccepted {}), Proof::default(), "");
+
+        assert_eq!(conclusion.standing, Standing::Doubtful);
+        assert!(conclusion.explanation.contains("accepted (no tests ran)"));
+    }
 
     fn not_done(reason: Reason, detail: &str) -> Conclusion {
         Conclusion::not_done(&Ending {

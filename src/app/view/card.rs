@@ -1,8 +1,8 @@
 //! The two things that are put before the person: a question that waits, and how the run ended.
 
-use super::Viewpoint;
+use super::{StepName, Viewpoint};
 use crate::app::report::{Conclusion, NextCommand, NextKind, Report};
-use crate::domain::{Limits, Question, Reason, Usd, text};
+use crate::domain::{Doubt, Limits, Question, Reason, Usd, text};
 use crate::engine::READY;
 use crate::state::{RunState, describe_limit};
 
@@ -50,9 +50,9 @@ impl QuestionCard {
             Question::Shell(command) => Self::shell(command),
             Question::Protected(path) => Self::protected(path),
             Question::Model(question) => Self::from_the_model(question),
-            Question::Review | Question::Doubt(_) | Question::Revert(_) => {
-                Self::review(viewpoint.state)
-            }
+            Question::Review => Self::review(viewpoint.state),
+            Question::Doubt(doubt) => Self::doubt(doubt),
+            Question::Revert(paths) => Self::revert(viewpoint.state, paths),
             Question::Limit(reason) => Self::limit(viewpoint.state, *reason),
         })
     }
@@ -103,6 +103,38 @@ impl QuestionCard {
         }
     }
 
+    fn doubt(doubt: &Doubt) -> Self {
+        Self {
+            title: "The model has stopped. Accept a doubted verdict?",
+            words: explain_doubt(doubt),
+            choices: vec![
+                AnswerKind::Yes.labelled("take it as green"),
+                AnswerKind::No.labelled("no, with a note"),
+            ],
+        }
+    }
+
+    fn revert(state: &RunState, paths: &[String]) -> Self {
+        let paths = text::some_of(paths, MAX_CHANGED_FILES);
+        let mut words = format!("You approved changes to {paths}.");
+        if let (Some(target), Some(now)) = (state.revert_target(), &state.gate.verdict) {
+            words += &format!(
+                " The files would go back from now ({}) to how they were at {} ({}).",
+                now.summary(),
+                StepName(target.step),
+                target.verdict.summary()
+            );
+        }
+        Self {
+            title: "Revert work that you approved?",
+            words,
+            choices: vec![
+                AnswerKind::Yes.labelled("revert"),
+                AnswerKind::No.labelled("keep the files as they are"),
+            ],
+        }
+    }
+
     fn limit(state: &RunState, reason: Reason) -> Self {
         Self {
             title: "A limit is reached",
@@ -113,6 +145,15 @@ impl QuestionCard {
             ],
         }
     }
+}
+
+/// Why a verdict is doubted, and on a second line what would settle it.
+pub fn explain_doubt(doubt: &Doubt) -> String {
+    format!("doubted: {doubt}\n{}", remedy(doubt))
+}
+
+pub fn remedy(doubt: &Doubt) -> String {
+    format!("to settle it: {}", doubt.remedy_for_person())
 }
 
 /// The person has to see all of what they allow, so whatever cleaning the text would drop or

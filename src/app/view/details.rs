@@ -78,6 +78,7 @@ fn wanted_steps(state: &RunState, selected: usize) -> Vec<usize> {
     let mut wanted: Vec<usize> = recent_steps(state).collect();
     wanted.push(selected);
     wanted.extend(verdict_steps::verdict_step(state, selected));
+    wanted.extend(verdict_steps::checked_step(state, selected));
     wanted.extend(verdict_steps::replaced_verdict_step(state, selected));
     wanted.extend(verdict_steps::grade_step(state, selected));
     wanted
@@ -97,6 +98,7 @@ mod tests {
 
         let mut wanted = wanted_steps(&sketch.state, 500);
         wanted.sort();
+        wanted.dedup();
 
         let recent: Vec<usize> = (992..=1000).collect();
         assert_eq!(wanted[..3], [0, 1, 500]);

@@ -1,13 +1,21 @@
-//! What a verdict found wrong, and which tests it shows to be fixed or broken since the last.
+//! What a verdict found wrong or odd, and its tests in a list that is short enough to read.
 
-use crate::domain::{FailedTest, StageKind, StageResult, Verdict, text};
+use super::test_changes::{Earlier, Fate, TestEntry, test_changes};
+use crate::domain::{
+    Cutoff, Doubt, Reading, StageKind, StageResult, Status, SuiteStatus, Verdict, text, units,
+};
 
-/// A suite can fail by the thousand, and nobody scrolls through more than this.
+/// A suite can fail by the thousand, and nobody scrolls through more than this of one fate.
 const MAX_LISTED: usize = 100;
 
 /// Good news must not push what is still wrong out of sight. While tests fail, the fixed ones
 /// get this many lines, and the last of them counts those that are left out.
 const LINES_FOR_FIXED: usize = 3;
+
+/// A longer list does not fit a small terminal, so its counts come first.
+const MAX_LISTED_WITHOUT_COUNTS: usize = 4;
+
+const SUITES_NAMED: usize = 3;
 
 /// A runner prints its complaint last.
 const MAX_OUTPUT_BYTES: usize = 4000;
@@ -17,21 +25,26 @@ const MAX_REVIEW_BYTES: usize = 6000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FailureReport<'a> {
+    /// The original tests gave this verdict, on work that the model's own had passed.
+    pub overturns: bool,
     /// Why the gate is red although its exit status was good.
     pub objection: Option<&'a str>,
-    pub broken: Vec<ListedFailure<'a>>,
-    pub fixed: Vec<&'a str>,
-    /// How many fixed tests are not named.
-    pub more_fixed: usize,
-    pub still_failing: Vec<ListedFailure<'a>>,
+    pub doubt: Option<&'a Doubt>,
+    pub accepted: Vec<&'a Doubt>,
+    /// Why a reading does not have all of the tests.
+    pub gaps: Vec<String>,
+    pub groups: Vec<TestGroup<'a>>,
     /// What the red stage said, when it named no test.
     pub explanation: Option<RedExplanation<'a>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ListedFailure<'a> {
-    pub name: &'a str,
-    pub message: &'a str,
+/// The tests that have one fate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestGroup<'a> {
+    pub fate: Fate,
+    pub listed: Vec<TestEntry<'a>>,
+    /// How many more there are.
+    pub more: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,50 +55,92 @@ pub enum RedExplanation<'a> {
 }
 
 impl<'a> FailureReport<'a> {
-    pub fn of(verdict: &'a Verdict, replaced: Option<&'a Verdict>) -> Self {
-        let failing = failing_tests(verdict);
-        let replaced = replaced.filter(|replaced| is_comparable(replaced, verdict));
-        let failed_before = replaced.map(failing_tests).unwrap_or_default();
-        // The tests of a stage that was not reached before have not been broken by this step.
-        let is_same_stage =
-            replaced.is_some_and(|replaced| replaced.stages.len() == verdict.stages.len());
+    pub fn of(verdict: &'a Verdict, earlier: Earlier<'a>) -> Self {
+        let tests = test_changes(verdict, earlier);
+        let has_failures = tests.iter().any(|test| test.fate.is_failure());
+        let readings = verdict.stages.iter().filter_map(StageResult::tests);
 
-        let mut report = Self::default();
-        for test in failing.iter().take(MAX_LISTED) {
-            let listed = ListedFailure {
-                name: short_name(test),
-                message: &test.message,
-            };
-            if is_same_stage && !is_among(test, failed_before) {
-                report.broken.push(listed);
-            } else {
-                report.still_failing.push(listed);
-            }
+        let mut report = Self {
+            overturns: verdict.overturns,
+            doubt: verdict.doubt(),
+            accepted: accepted_doubts(verdict).collect(),
+            gaps: readings.flat_map(gaps).collect(),
+            ..Self::default()
+        };
+        for alike in tests.chunk_by(|one, other| one.fate == other.fate) {
+            report.groups.push(TestGroup::of(alike, has_failures));
         }
-        report.list_fixed(failed_before, failing);
-        if let Some(red) = verdict.blocker() {
+        if let Some(red) = verdict.blocker().filter(|it| it.status() == Status::Red) {
             report.objection = red.objection.as_deref();
-            if failing.is_empty() {
+            if !has_failures {
                 report.explanation = RedExplanation::of(red);
             }
         }
         report
     }
 
-    fn list_fixed(&mut self, failed_before: &'a [FailedTest], failing: &[FailedTest]) {
-        for test in failed_before {
-            if !is_among(test, failing) {
-                self.fixed.push(short_name(test));
+    /// Whether the list is too long to be taken in at a glance, and has more than one fate.
+    pub fn needs_counts(&self) -> bool {
+        let total: usize = self.groups.iter().map(TestGroup::count).sum();
+        self.groups.len() > 1 && total > MAX_LISTED_WITHOUT_COUNTS
+    }
+}
+
+impl<'a> TestGroup<'a> {
+    /// `tests` is not empty.
+    fn of(tests: &[TestEntry<'a>], has_failures: bool) -> Self {
+        let fate = tests[0].fate;
+        let is_in_the_way = fate == Fate::Fixed && has_failures && tests.len() > LINES_FOR_FIXED;
+        let room = if is_in_the_way {
+            LINES_FOR_FIXED - 1
+        } else {
+            MAX_LISTED
+        };
+        Self {
+            fate,
+            listed: tests.iter().take(room).copied().collect(),
+            more: tests.len().saturating_sub(room),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.listed.len() + self.more
+    }
+}
+
+/// The doubts of the stages that pass only because the person said so.
+pub fn accepted_doubts(verdict: &Verdict) -> impl Iterator<Item = &Doubt> {
+    let passed = verdict.stages.iter().filter(|stage| stage.passed);
+    passed.filter_map(|stage| stage.doubt.as_ref())
+}
+
+/// Why a runner stopped short of its last test.
+pub fn cutoff_in_words(reading: &Reading) -> Option<String> {
+    let why = match reading.cutoff? {
+        Cutoff::Build => "the code did not compile".to_owned(),
+        Cutoff::Collection => {
+            let suites = text::some_of(reading.suites_that(SuiteStatus::Unloaded), SUITES_NAMED);
+            match suites.as_str() {
+                "" => "some tests did not load".to_owned(),
+                suites => format!("{suites} did not load"),
             }
         }
-        let named = if failing.is_empty() || self.fixed.len() <= LINES_FOR_FIXED {
-            MAX_LISTED
-        } else {
-            LINES_FOR_FIXED - 1
-        };
-        self.more_fixed = self.fixed.len().saturating_sub(named);
-        self.fixed.truncate(named);
+        Cutoff::FailFast => "the runner stopped at a failure, with tests left".to_owned(),
+        Cutoff::BrokeOff => "the runner broke off in the middle of its tests".to_owned(),
+    };
+    Some(why)
+}
+
+fn gaps(reading: &Reading) -> Vec<String> {
+    let mut gaps = Vec::new();
+    if let Some(why) = cutoff_in_words(reading) {
+        gaps.push(format!("cut short: {why}"));
     }
+    if reading.filtered > 0 {
+        let tests = units::plural(reading.filtered as usize, "test");
+        gaps.push(format!("a filter left out {tests}"));
+    }
+    gaps
 }
 
 impl<'a> RedExplanation<'a> {
@@ -95,7 +150,7 @@ impl<'a> RedExplanation<'a> {
                 let end = text::tail(red.output.trim_end(), MAX_OUTPUT_BYTES);
                 Some(Self::Output(end))
             }
-            // It is shown among the program's conditions, with its values.
+            // One is shown among the program's conditions, and the other is only ever a doubt.
             StageKind::Until | StageKind::Proof => None,
             StageKind::Function | StageKind::Judge | StageKind::Human => {
                 Some(Self::Words(text::head(&red.output, MAX_REVIEW_BYTES)))
@@ -104,48 +159,34 @@ impl<'a> RedExplanation<'a> {
     }
 }
 
-/// A test that was not reached, or whose code does not load, has not been fixed.
-fn is_comparable(before: &Verdict, now: &Verdict) -> bool {
-    let got_as_far = now.stages.len() >= before.stages.len();
-    let was_counted = now.passed() || now.failures().is_some();
-    got_as_far && was_counted
-}
-
-fn failing_tests(verdict: &Verdict) -> &[FailedTest] {
-    let reading = verdict.blocker().and_then(|stage| stage.reading.as_ref());
-    reading.map_or(&[], |reading| &reading.failing)
-}
-
-fn is_among(test: &FailedTest, tests: &[FailedTest]) -> bool {
-    tests.iter().any(|other| other.name == test.name)
-}
-
-/// Pytest puts the file's path before each name, which would leave no room for the name.
-fn short_name(test: &FailedTest) -> &str {
-    match test.name.rsplit_once(".py::") {
-        Some((_path, name)) => name,
-        None => &test.name,
+/// Runners put a file's path before each name, which would leave no room for the name.
+pub fn short_name(name: &str) -> &str {
+    for separator in ["::", " > ", " › "] {
+        if let Some((place, rest)) = name.split_once(separator)
+            && is_a_path(place)
+        {
+            return rest;
+        }
     }
+    name
+}
+
+fn is_a_path(place: &str) -> bool {
+    const EXTENSIONS: [&str; 8] = ["py", "js", "mjs", "cjs", "jsx", "ts", "mts", "tsx"];
+    let extension = place.rsplit_once('.').map(|(_, extension)| extension);
+    !place.contains(' ') && extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::app::view::sketch::verdict_failing;
+    use crate::app::view::sketch::{verdict_doubting, verdict_failing};
 
-    fn names<'a>(failures: &[ListedFailure<'a>]) -> Vec<&'a str> {
-        failures.iter().map(|failure| failure.name).collect()
-    }
-
-    #[test]
-    fn tests_are_sorted_into_broken_fixed_and_still_failing() {
-        let before = verdict_failing(&["old", "mended"]);
-        let now = verdict_failing(&["old", "new"]);
-
-        let report = FailureReport::of(&now, Some(&before));
-        assert_eq!(names(&report.broken), ["new"]);
-        assert_eq!(report.fixed, ["mended"]);
-        assert_eq!(names(&report.still_failing), ["old"]);
+    fn since(start: &Verdict) -> Earlier<'_> {
+        Earlier {
+            start: Some(start),
+            previous: None,
+        }
     }
 
     #[test]
@@ -161,37 +202,57 @@ mod tests {
             explanation: Some(RedExplanation::Output("SyntaxError")),
             ..FailureReport::default()
         };
-        assert_eq!(FailureReport::of(&now, Some(&before)), expected);
+        assert_eq!(FailureReport::of(&now, since(&before)), expected);
     }
 
     #[test]
-    fn the_failures_of_a_stage_reached_for_the_first_time_are_not_broken() {
-        let before = verdict_failing(&["lint"]);
-        let mut now = verdict_failing(&[]);
-        now.stages.extend(verdict_failing(&["a"]).stages);
+    fn a_doubt_is_not_buried_under_the_stage_s_output() {
+        let verdict = verdict_doubting(Doubt::NoTestsRan);
 
-        let report = FailureReport::of(&now, Some(&before));
-        assert!(report.broken.is_empty());
-        assert_eq!(names(&report.still_failing), ["a"]);
+        let expected = FailureReport {
+            doubt: Some(&Doubt::NoTestsRan),
+            ..FailureReport::default()
+        };
+        assert_eq!(FailureReport::of(&verdict, Earlier::default()), expected);
     }
 
     #[test]
     fn many_fixed_tests_are_all_named_only_when_nothing_fails() {
         let before = verdict_failing(&["a", "b", "c", "d", "e"]);
-        let red = verdict_failing(&["e"]);
-        let green = verdict_failing(&[]);
+        let fixed = |now: Verdict| {
+            let group = &FailureReport::of(&now, since(&before)).groups[0];
+            (group.listed.len(), group.more)
+        };
 
-        let while_red = FailureReport::of(&red, Some(&before));
-        assert_eq!(while_red.fixed, ["a", "b"]);
-        assert_eq!(while_red.more_fixed, 2);
-        assert_eq!(FailureReport::of(&green, Some(&before)).fixed.len(), 5);
+        assert_eq!(fixed(verdict_failing(&["e"])), (2, 2));
+        assert_eq!(fixed(verdict_failing(&[])), (5, 0));
     }
 
     #[test]
-    fn a_pytest_name_loses_its_path() {
-        let verdict = verdict_failing(&["tests/test_a.py::Parser::test_empty"]);
+    fn the_one_broken_test_comes_before_two_thousand_old_failures() {
+        let names: Vec<String> = (0..=2000).map(|number| format!("t{number}")).collect();
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let verdict = |reading| {
+            Verdict::of(vec![StageResult {
+                reading: Some(reading),
+                ..StageResult::default()
+            }])
+        };
+        let start = verdict(Reading::counting(5, &names[..2000]));
+        let now = verdict(Reading::counting(4, &names));
 
-        let report = FailureReport::of(&verdict, None);
-        assert_eq!(names(&report.still_failing), ["Parser::test_empty"]);
+        let report = FailureReport::of(&now, since(&start));
+
+        assert_eq!(report.groups[0].fate, Fate::Broken);
+        assert_eq!(report.groups[0].listed[0].name, "t2000");
+        assert_eq!(report.groups[1].more, 1900);
+        assert!(report.needs_counts());
+    }
+
+    #[test]
+    fn a_name_loses_its_path_and_keeps_its_module_or_group() {
+        assert_eq!(short_name("tests/test_a.py::A::test_b"), "A::test_b");
+        assert_eq!(short_name("src/a.test.ts > calc > adds"), "calc > adds");
+        assert_eq!(short_name("calc::tests::adds"), "calc::tests::adds");
     }
 }

@@ -16,7 +16,7 @@ pub struct FailureHistory {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HistoryPoint {
-    /// `None` for a red verdict whose output had no count.
+    /// `None` for a doubted verdict, and for a red one whose output had no count.
     pub failures: Option<u32>,
     pub reverted: bool,
 }

@@ -13,6 +13,7 @@ pub mod card;
 pub mod changes;
 pub mod cost;
 pub mod details;
+pub mod excusable;
 pub mod failures;
 mod files;
 pub mod history;
@@ -21,8 +22,9 @@ pub mod phases;
 pub mod program;
 pub mod search;
 #[cfg(test)]
-mod sketch;
+pub(super) mod sketch;
 pub mod status;
+pub mod test_changes;
 pub mod timeline;
 pub mod verdict_steps;
 pub mod verifier;

@@ -2,8 +2,8 @@
 //!
 //! This is a digest, with a bound on every part. The inspector has the whole of a step.
 
-use super::Viewpoint;
-use crate::domain::{CallStatus, Inner, InnerKind, Reply, Verdict, text};
+use super::{Viewpoint, verdict_steps};
+use crate::domain::{CallStatus, Inner, InnerKind, Reply, Status, Verdict, text};
 use crate::state::{CallDetail, Detail, Remark};
 
 /// A model can ask for hundreds of calls at once, and a long wait can leave as many remarks.
@@ -32,13 +32,15 @@ pub enum StepPart<'a> {
         failed: bool,
     },
     Verdict {
-        passed: bool,
+        status: Status,
         summary: String,
         /// The name of the stage at which the gate stopped.
         stage: &'a str,
     },
-    /// The model stopped, and was sent back to work because the gate is still red.
-    StopRefused,
+    /// The model stopped, and was sent back to work because the gate is still red or doubted.
+    StopRefused(Status),
+    /// The gate is green for the first time, and the run goes on.
+    Secured,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +75,10 @@ pub fn parts(viewpoint: Viewpoint, step: usize, max_inner: usize) -> Option<Vec<
     if let Some(verdict) = &detail.verdict {
         parts.push(verdict_part(verdict));
     } else if detail.stop_refused {
-        parts.push(StepPart::StopRefused);
+        parts.extend(refused_stop(viewpoint, step));
+    }
+    if viewpoint.state.timeline.is_first_secured(step) {
+        parts.push(StepPart::Secured);
     }
     parts.extend(latest_remarks(after_reply));
     Some(parts)
@@ -141,9 +146,24 @@ fn observation(made: &CallDetail) -> Option<StepPart<'_>> {
 fn verdict_part(verdict: &Verdict) -> StepPart<'_> {
     let last_stage = verdict.blocker().or(verdict.stages.last());
     StepPart::Verdict {
-        passed: verdict.passed(),
-        summary: verdict.summary(),
+        status: verdict.status(),
+        summary: match verdict.doubt() {
+            Some(doubt) => format!("doubted: {doubt}"),
+            None => verdict.summary(),
+        },
         stage: last_stage.map_or("", |stage| &stage.name),
+    }
+}
+
+fn refused_stop(viewpoint: Viewpoint<'_>, step: usize) -> Option<StepPart<'_>> {
+    let judged = verdict_steps::verdict_step(viewpoint.state, step)?;
+    let mark = viewpoint.summary(judged).mark?;
+    if mark.passed {
+        None
+    } else if mark.doubted {
+        Some(StepPart::StopRefused(Status::Doubted))
+    } else {
+        Some(StepPart::StopRefused(Status::Red))
     }
 }
 
@@ -182,12 +202,24 @@ mod tests {
                 failed: true,
             },
             StepPart::Verdict {
-                passed: false,
+                status: Status::Red,
                 summary: "1 failing".into(),
                 stage: GATE,
             },
         ];
         assert_eq!(first_step(sketch.replayed()), expected);
+    }
+
+    #[test]
+    fn only_the_first_green_step_says_that_the_run_goes_on() {
+        let green = |sketch: Sketch| sketch.step().failing(&[]).then(Event::Secured {});
+        let sketch = green(green(Sketch::new().failing(&["a"])));
+
+        let says_so = |step| {
+            let parts = parts(sketch.replayed(), step, 2).unwrap();
+            parts.contains(&StepPart::Secured)
+        };
+        assert_eq!([1, 2].map(says_so), [true, false]);
     }
 
     #[test]

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::details::DetailCache;
 use super::{Cursor, Viewpoint};
 use crate::domain::{
-    Author, Call, CallStatus, Change, Check, Ending, Event, FailedTest, Purpose, Reading, Reason,
-    Record, Reply, Spec, StageResult, Usage, Usd, Verdict,
+    Author, Call, CallStatus, Change, Check, Doubt, Ending, Event, FailedTest, Purpose, Reading,
+    Reason, Record, Reply, Spec, StageResult, Usage, Usd, Verdict,
 };
 use crate::improve::{Assignment, Role};
 use crate::state::RunState;
@@ -110,9 +110,24 @@ impl Sketch {
 
     /// The gate runs, and these tests fail. With none it is green.
     pub fn failing(self, tests: &[&str]) -> Self {
-        self.then(Event::Verified {
-            verdict: verdict_failing(tests),
-            until: None,
+        self.verified(verdict_failing(tests))
+    }
+
+    pub fn doubting(self, doubt: Doubt) -> Self {
+        self.verified(verdict_doubting(doubt))
+    }
+
+    pub fn verified(self, verdict: Verdict) -> Self {
+        let until = None;
+        self.then(Event::Verified { verdict, until })
+    }
+
+    pub fn shelved_for(self, step: usize) -> Self {
+        self.then(Event::Reverted {
+            to_step: step,
+            message: String::new(),
+            kept: Vec::new(),
+            shelved: true,
         })
     }
 
@@ -192,6 +207,14 @@ pub fn verdict_failing(tests: &[&str]) -> Verdict {
         ..StageResult::default()
     };
     Verdict::of(vec![stage])
+}
+
+pub fn verdict_doubting(doubt: Doubt) -> Verdict {
+    Verdict::of(vec![StageResult {
+        name: GATE.into(),
+        doubt: Some(doubt),
+        ..StageResult::default()
+    }])
 }
 
 pub fn usd(dollars: &str) -> Usd {

@@ -15,7 +15,7 @@ pub struct TimelineEntry<'a> {
     pub badge: StepBadge,
     pub title: StepTitle<'a>,
     pub by_sub_agent: bool,
-    /// The person wrote a message, or changed files or state.
+    /// The person wrote a message, changed files or state, or overruled the gate.
     pub steered: bool,
     /// A call failed, but the gate ran too and so `outcome` does not say it.
     pub has_hidden_error: bool,
@@ -78,7 +78,7 @@ pub enum StepBadge {
     UnderWay,
     Start,
     Passed,
-    /// It was reverted, or a call failed.
+    /// It was reverted or is doubted, or a call failed.
     Troubled,
     Ordinary,
 }
@@ -86,13 +86,14 @@ pub enum StepBadge {
 impl StepBadge {
     fn of(viewpoint: Viewpoint, step: usize) -> Self {
         let summary = viewpoint.summary(step);
+        let is_doubted = summary.mark.is_some_and(|mark| mark.doubted);
         if viewpoint.is_current(step) && viewpoint.state.step_is_open() {
             Self::UnderWay
         } else if step == 0 {
             Self::Start
         } else if summary.mark.is_some_and(|mark| mark.passed) {
             Self::Passed
-        } else if summary.reverted || summary.troubled {
+        } else if summary.reverted || summary.troubled || is_doubted {
             Self::Troubled
         } else {
             Self::Ordinary
@@ -142,12 +143,17 @@ pub enum StepOutcome {
     Better(Option<u32>),
     Worse(Option<u32>),
     Red(Option<u32>),
+    Doubted,
     Reverted,
+    Shelved,
     CallFailed,
 }
 
 impl StepOutcome {
     fn of(summary: &StepSummary) -> Option<Self> {
+        if summary.shelved {
+            return Some(Self::Shelved);
+        }
         if summary.reverted {
             return Some(Self::Reverted);
         }
@@ -156,6 +162,9 @@ impl StepOutcome {
         };
         if mark.passed {
             return Some(Self::Passed);
+        }
+        if mark.doubted {
+            return Some(Self::Doubted);
         }
         let failing = mark.failures.filter(|failures| *failures > 0);
         Some(match mark.trend {
@@ -176,6 +185,8 @@ impl fmt::Display for StepOutcome {
             Self::Better(None) => formatter.write_str("better"),
             Self::Worse(None) => formatter.write_str("worse"),
             Self::Red(None) => formatter.write_str("red"),
+            Self::Doubted => formatter.write_str("doubted"),
+            Self::Shelved => formatter.write_str("shelved"),
             Self::Reverted => formatter.write_str("reverted"),
             Self::CallFailed => formatter.write_str("error"),
         }
@@ -186,7 +197,7 @@ impl fmt::Display for StepOutcome {
 mod tests {
     use super::*;
     use crate::app::view::sketch::Sketch;
-    use crate::domain::CallStatus;
+    use crate::domain::{CallStatus, Doubt, Event};
 
     fn last_entry(sketch: &Sketch) -> TimelineEntry<'_> {
         TimelineEntry::of(sketch.replayed(), sketch.state.step())
@@ -238,6 +249,31 @@ mod tests {
 
         let reverted = worse.reverted_to(0);
         assert_eq!(last_entry(&reverted).outcome, Some(StepOutcome::Reverted));
+    }
+
+    #[test]
+    fn a_doubted_step_is_passed_once_the_doubt_is_accepted() {
+        let doubted = Sketch::new().step().doubting(Doubt::NoTestsRan);
+        assert_eq!(last_entry(&doubted).outcome, Some(StepOutcome::Doubted));
+
+        let accepted = doubted.then(Event::DoubtAccepted {});
+        assert_eq!(last_entry(&accepted).outcome, Some(StepOutcome::Passed));
+        assert!(last_entry(&accepted).steered);
+    }
+
+    #[test]
+    fn shelved_work_comes_back_and_reverted_work_does_not() {
+        let worse = |sketch: Sketch| sketch.step().wrote("f").failing(&["a", "b"]);
+        let reverted = worse(Sketch::new().failing(&["a"])).reverted_to(0);
+        let shelved = worse(reverted).shelved_for(0);
+        assert_eq!(last_entry(&shelved).outcome, Some(StepOutcome::Shelved));
+
+        let resumed = shelved.then(Event::Unshelved {
+            message: String::new(),
+            kept: Vec::new(),
+        });
+        let is_reverted = |step: usize| resumed.state.timeline[step].reverted;
+        assert_eq!([1, 2].map(is_reverted), [true, false]);
     }
 
     #[test]

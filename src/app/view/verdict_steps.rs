@@ -8,7 +8,17 @@ use crate::state::{RunState, StepSummary};
 
 /// The step whose verdict stands at `step`.
 pub fn verdict_step(state: &RunState, step: usize) -> Option<usize> {
-    let judged = state.timeline.get(step)?.verdict_step?;
+    standing_at(state, step, state.timeline.get(step)?.verdict_step?)
+}
+
+/// The step in which the checks of that verdict ran. Its reviews may have come later.
+pub fn checked_step(state: &RunState, step: usize) -> Option<usize> {
+    let judged = verdict_step(state, step)?;
+    standing_at(state, judged, state.timeline.get(judged)?.checked_step?)
+}
+
+/// Whose verdict stands at `step`, if the latest was given in `judged`.
+fn standing_at(state: &RunState, step: usize, judged: usize) -> Option<usize> {
     let summary = state.timeline.get(judged)?;
     // A reverted step shows the verdict that it earned. After it, the files are the best step's.
     if summary.reverted && judged < step {
@@ -17,9 +27,10 @@ pub fn verdict_step(state: &RunState, step: usize) -> Option<usize> {
     Some(judged)
 }
 
-/// The step whose verdict was replaced by the one that stands at `step`.
+/// The step whose checks were replaced by those that stand at `step`.
 pub fn replaced_verdict_step(state: &RunState, step: usize) -> Option<usize> {
-    let judged = previous_verdict_step(state, verdict_step(state, step)?)?;
+    let before = checked_step(state, step)?.checked_sub(1)?;
+    let judged = state.timeline.get(before)?.checked_step?;
     let summary = state.timeline.get(judged)?;
     if summary.reverted {
         return summary.best_step;
@@ -46,7 +57,7 @@ fn has_new_verdict(state: &RunState, step: usize) -> bool {
     let result_at = |step: usize| {
         let judged = state.timeline.get(step)?.verdict_step?;
         let mark = state.timeline.get(judged)?.mark?;
-        Some((mark.passed, mark.failures))
+        Some((mark.passed, mark.doubted, mark.failures))
     };
     step == 0 || result_at(step) != result_at(step - 1)
 }

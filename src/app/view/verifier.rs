@@ -1,12 +1,14 @@
 //! The gate as it stands at the selected step: its stages, its history and what is wrong.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::failures::FailureReport;
 use super::history::FailureHistory;
 use super::program::ProgramView;
+use super::test_changes::Earlier;
 use super::{Viewpoint, verdict_steps};
-use crate::domain::{Spec, StageKind, StageResult, Verdict, text};
+use crate::domain::{Spec, StageKind, StageResult, Status, Verdict, text};
 
 /// A grade is a page at most. Beyond that a model has run on, and only wrapping it would cost.
 const MAX_GRADE_BYTES: usize = 6000;
@@ -15,6 +17,8 @@ const MAX_GRADE_BYTES: usize = 6000;
 pub struct VerifierView<'a> {
     pub stages: Vec<StageEntry<'a>>,
     pub missing_gate: Option<MissingGate>,
+    /// The work that this verdict is about has been taken out of the files.
+    pub is_undone: bool,
     pub history: Option<FailureHistory>,
     pub red_team: Option<RedTeamProgress>,
     /// What the watcher said of the selected step's prompt cycle.
@@ -24,36 +28,66 @@ pub struct VerifierView<'a> {
 }
 
 impl<'a> VerifierView<'a> {
-    /// `max_verdicts` is how many verdicts the history has room for.
-    pub fn of(viewpoint: Viewpoint<'a>, max_verdicts: usize) -> Self {
+    /// `verdict` is the [`standing_verdict`], and `max_verdicts` is how many the history has room
+    /// for.
+    pub fn of(viewpoint: Viewpoint<'a>, verdict: Option<&'a Verdict>, max_verdicts: usize) -> Self {
         let state = viewpoint.state;
         let selected = viewpoint.selected();
-        let verdict_in = |step| viewpoint.detail(step)?.verdict.as_ref();
 
-        let verdict_step = verdict_steps::verdict_step(state, selected);
-        let verdict = verdict_step.and_then(verdict_in);
-        // Only the step in which the gate ran can be said to have fixed or broken a test.
-        let mut replaced = None;
-        if verdict_step == Some(selected) {
-            replaced = verdict_steps::replaced_verdict_step(state, selected).and_then(verdict_in);
+        let mut earlier = Earlier {
+            start: state.gate.start.as_deref(),
+            previous: None,
+        };
+        // Only in the step in which the checks ran is a fixed or broken test news.
+        if verdict_steps::checked_step(state, selected) == Some(selected) {
+            let replaced = verdict_steps::replaced_verdict_step(state, selected);
+            earlier.previous = replaced.and_then(|step| verdict_in(viewpoint, step));
         }
+        let judged = verdict_steps::verdict_step(state, selected);
         Self {
             stages: stages(&state.spec, verdict),
             missing_gate: MissingGate::of(&state.spec, verdict),
+            is_undone: judged.is_some_and(|step| viewpoint.summary(step).reverted),
             history: FailureHistory::of(viewpoint, max_verdicts),
             red_team: RedTeamProgress::of(viewpoint),
             grade: grade(viewpoint),
-            failures: verdict.map(|verdict| FailureReport::of(verdict, replaced)),
+            failures: verdict.map(|verdict| FailureReport::of(verdict, earlier)),
             program: ProgramView::standing(viewpoint),
         }
     }
+}
+
+/// The verdict at the selected step. Its checks may have run some steps before it was reviewed,
+/// or before its doubt was accepted.
+pub fn standing_verdict(viewpoint: Viewpoint<'_>) -> Option<Cow<'_, Verdict>> {
+    let judged = verdict_steps::verdict_step(viewpoint.state, viewpoint.selected())?;
+    let own = verdict_in(viewpoint, judged);
+    let checked = verdict_steps::checked_step(viewpoint.state, viewpoint.selected());
+    let Some(checked) = checked.filter(|checked| *checked != judged) else {
+        return own.map(Cow::Borrowed);
+    };
+
+    let mut verdict = verdict_in(viewpoint, checked)?.clone();
+    let reviews = own.map_or(&[][..], |own| &own.stages);
+    let is_replaced = |stage: &StageResult| reviews.iter().any(|it| it.kind == stage.kind);
+    verdict.stages.retain(|stage| !is_replaced(stage));
+    // Nothing is reviewed or accepted later without its doubts having been settled.
+    for stage in &mut verdict.stages {
+        stage.passed |= stage.status() == Status::Doubted;
+    }
+    verdict.stages.extend_from_slice(reviews);
+    Some(Cow::Owned(verdict))
+}
+
+fn verdict_in(viewpoint: Viewpoint<'_>, step: usize) -> Option<&Verdict> {
+    viewpoint.detail(step)?.verdict.as_ref()
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum StageEntry<'a> {
     Ran {
         name: &'a str,
-        passed: bool,
+        status: Status,
         /// Such as `2 failing, 5 pass`. Empty for a green stage that counts nothing.
         result: String,
         /// Only commands are timed.
@@ -93,26 +127,33 @@ fn planned_stages(spec: &Spec) -> impl Iterator<Item = &str> {
 fn ran_entry(stage: &StageResult) -> StageEntry<'_> {
     StageEntry::Ran {
         name: &stage.name,
-        passed: stage.passed,
+        status: stage.status(),
         result: result_in_words(stage),
         ms: (stage.kind == StageKind::Command).then_some(stage.ms),
     }
 }
 
 fn result_in_words(stage: &StageResult) -> String {
-    // The counts of code that did not load say nothing about it.
-    let reading = stage.reading.as_ref().filter(|reading| !reading.broken);
-    let passing = reading.and_then(|reading| reading.passed);
-    if stage.passed {
-        return passing.map_or_else(String::new, |count| format!("{count} pass"));
-    }
-    if stage.objection.is_some() {
+    if stage.objection.is_some() && stage.status() == Status::Red {
         return "not accepted".to_owned();
     }
-    match passing {
-        None | Some(0) => stage.summary(),
-        Some(count) => format!("{}, {count} pass", stage.summary()),
+    let mut parts = Vec::new();
+    match stage.status() {
+        Status::Green if stage.doubt.is_some() => parts.push("accepted".to_owned()),
+        Status::Green => {}
+        Status::Doubted => parts.push("doubted".to_owned()),
+        Status::Red => parts.push(stage.summary()),
     }
+    // The counts of code that did not load say nothing about it.
+    if let Some(reading) = stage.reading.as_ref().filter(|reading| !reading.broken) {
+        if let Some(count @ 1..) = reading.passed {
+            parts.push(format!("{count} pass"));
+        }
+        if !reading.excused.is_empty() {
+            parts.push(format!("{} excused", reading.excused.len()));
+        }
+    }
+    parts.join(", ")
 }
 
 /// Why nothing here is verified.
@@ -185,14 +226,31 @@ fn grade(viewpoint: Viewpoint<'_>) -> Option<&str> {
 mod tests {
     use super::*;
     use crate::app::view::sketch::{GATE, Sketch};
+    use crate::app::view::test_changes::Fate;
+    use crate::domain::{Doubt, Event};
+
+    fn with_view<T>(viewpoint: Viewpoint, look: impl FnOnce(VerifierView) -> T) -> T {
+        let verdict = standing_verdict(viewpoint);
+        look(VerifierView::of(viewpoint, verdict.as_deref(), 10))
+    }
+
+    fn ran(name: &'static str, status: Status, result: &str) -> StageEntry<'static> {
+        StageEntry::Ran {
+            name,
+            status,
+            result: result.into(),
+            ms: (name == GATE).then_some(0),
+        }
+    }
+
+    #[track_caller]
+    fn assert_stages(viewpoint: Viewpoint, expected: &[StageEntry]) {
+        with_view(viewpoint, |view| assert_eq!(view.stages, expected));
+    }
 
     #[test]
     fn a_gate_that_has_not_run_lists_its_stages_without_results() {
-        let sketch = Sketch::new();
-        let view = VerifierView::of(sketch.live(), 10);
-
-        assert_eq!(view.stages, [StageEntry::NoResultYet(GATE)]);
-        assert_eq!(view.missing_gate, None);
+        assert_stages(Sketch::new().live(), &[StageEntry::NoResultYet(GATE)]);
     }
 
     #[test]
@@ -200,39 +258,58 @@ mod tests {
         let mut sketch = Sketch::new().failing(&["a", "b"]);
         sketch.state.spec.human_gate = true;
 
-        let ran = StageEntry::Ran {
-            name: GATE,
-            passed: false,
-            result: "2 failing, 8 pass".into(),
-            ms: Some(0),
+        let red = ran(GATE, Status::Red, "2 failing, 8 pass");
+        assert_stages(sketch.live(), &[red, StageEntry::NotReached("review")]);
+    }
+
+    #[test]
+    fn a_review_in_a_later_step_is_shown_below_the_checks() {
+        let stage = StageResult {
+            kind: StageKind::Judge,
+            name: "judge".into(),
+            ..StageResult::default()
         };
-        assert_eq!(
-            VerifierView::of(sketch.live(), 10).stages,
-            [ran, StageEntry::NotReached("review")]
-        );
+        let green = Sketch::new().step().failing(&[]);
+        let sketch = green.step().then(Event::Reviewed { stage });
+
+        let expected = [
+            ran(GATE, Status::Green, "10 pass"),
+            ran("judge", Status::Red, "rejected"),
+        ];
+        assert_stages(sketch.live(), &expected);
     }
 
     #[test]
-    fn a_run_without_a_gate_says_so() {
+    fn a_doubt_shows_as_accepted_from_the_step_in_which_it_was() {
+        let doubted = Sketch::new().step().doubting(Doubt::NoTestsRan);
+        let sketch = doubted.step().then(Event::DoubtAccepted {});
+
+        assert_stages(sketch.at(1), &[ran(GATE, Status::Doubted, "doubted")]);
+        assert_stages(sketch.at(2), &[ran(GATE, Status::Green, "accepted")]);
+    }
+
+    #[test]
+    fn only_a_run_without_a_gate_says_so() {
         let mut sketch = Sketch::new();
-        sketch.state.spec.gate.clear();
+        assert_eq!(with_view(sketch.live(), |view| view.missing_gate), None);
 
-        let view = VerifierView::of(sketch.live(), 10);
-        assert_eq!(view.missing_gate, Some(MissingGate::NoneGiven));
+        sketch.state.spec.gate.clear();
+        let missing = with_view(sketch.live(), |view| view.missing_gate);
+        assert_eq!(missing, Some(MissingGate::NoneGiven));
     }
 
     #[test]
-    fn only_the_step_in_which_the_gate_ran_is_credited_with_a_fix() {
+    fn a_fix_stays_listed_and_is_news_only_in_its_own_step() {
         let start = Sketch::new().failing(&["a", "b"]);
         let sketch = start.step().failing(&["a"]).step();
-        let fixed_at = |step| {
-            VerifierView::of(sketch.at(step), 10)
-                .failures
-                .unwrap()
-                .fixed
+        let first_test_at = |step| {
+            with_view(sketch.at(step), |view| {
+                let test = view.failures.unwrap().groups[0].listed[0];
+                (test.fate, test.is_news)
+            })
         };
 
-        assert_eq!(fixed_at(1), ["b"]);
-        assert!(fixed_at(2).is_empty());
+        assert_eq!(first_test_at(1), (Fate::Fixed, true));
+        assert_eq!(first_test_at(2), (Fate::Fixed, false));
     }
 }

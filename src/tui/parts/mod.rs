@@ -7,5 +7,7 @@
 pub mod diff;
 pub mod editor;
 pub mod highlight;
+pub mod list;
+pub mod list_item;
 pub mod pager;
 pub mod scroll;

@@ -3,10 +3,10 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use super::item::ListItem;
 use super::tasks::TaskEntry;
 use crate::app::App;
 use crate::app::models::{Offer, OfferSource};
+use crate::tui::parts::list_item::ListItem;
 use crate::tui::wakeup::{Wakeup, WakeupSender};
 
 pub enum Discovery {

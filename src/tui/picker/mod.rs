@@ -5,8 +5,6 @@
 
 mod discovery;
 mod goal;
-mod item;
-mod list;
 mod model_page;
 mod task_page;
 mod tasks;
@@ -25,6 +23,7 @@ use self::task_page::{TaskPage, TaskPick};
 pub use self::tasks::earlier_runs;
 use super::key::Key;
 use super::layout::{self, Hint, ScreenAreas, span};
+use super::parts::list;
 use super::request::{ModelUse, ScreenRequest};
 use super::theme::Theme;
 use super::wakeup::WakeupSender;

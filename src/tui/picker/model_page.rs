@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use crossterm::event::Event;
 
-use super::item::ListItem;
-use super::list::FilterList;
 use crate::app::models::{self, Availability, FIRST_PULL, Offer, OfferSource};
 use crate::tui::key::Key;
+use crate::tui::parts::list::FilterList;
+use crate::tui::parts::list_item::ListItem;
 use crate::tui::request::{BackgroundJob, JobOutcome, JobProgress};
 
 const SET_UP: &str = "Set up";

@@ -2,13 +2,13 @@
 
 use crossterm::event::Event;
 
-use super::list::FilterList;
 use super::tasks::TaskEntry;
 use crate::app::demos::Demo;
 use crate::app::{App, Feed, Launch};
 use crate::domain::Spec;
 use crate::tui::key::Key;
 use crate::tui::layout::Hint;
+use crate::tui::parts::list::FilterList;
 use crate::tui::request::{BackgroundJob, JobOutcome, JobProgress, Opening, ScreenRequest};
 
 const RESUME: Key = Key::Ctrl('r');

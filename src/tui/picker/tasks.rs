@@ -3,12 +3,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::item::ListItem;
 use crate::app::demos::{Demo, EXAMPLES};
 use crate::app::{App, report, stored};
 use crate::domain::{LogFailure, Result, Spec, text};
 use crate::lang::Checked;
 use crate::trace;
+use crate::tui::parts::list_item::ListItem;
 
 const IN_THIS_FOLDER: &str = "In this folder";
 

@@ -30,6 +30,13 @@ pub const BINDINGS: &[KeyBinding] = &[
     bind(&[Key::SPACE], RunAction::Play, "play a finished run")
         .when(When::NotLive)
         .in_footer("play"),
+    steer(
+        &[Char('A')],
+        Steering::AcceptDoubt,
+        "accept a doubted verdict",
+    )
+    .when(When::Doubted)
+    .in_footer("accept"),
     steer(&[Char('s')], Steering::Step, "run one step")
         .when(When::Live)
         .in_footer("step"),
@@ -42,6 +49,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('x')], Steering::SkipCall, "skip it, with a note")
         .when(When::PausedAtCall)
         .in_footer("skip"),
+    steer(&[Char('X')], Steering::Excuse, "excuse failing tests")
+        .when(When::TestsFail)
+        .in_footer("excuse"),
     bind(&[Key::Enter], RunAction::Inspect, "inspect the step").in_footer("inspect"),
     steer(&[Char('m')], Steering::Message, "message, or /command")
         .when(When::CanSteer)
@@ -158,6 +168,8 @@ pub enum Steering {
     Phase,
     EditCall,
     SkipCall,
+    AcceptDoubt,
+    Excuse,
     Message,
     Breakpoints,
     Limits,
@@ -181,6 +193,10 @@ pub enum When {
     Running,
     Paused,
     PausedAtCall,
+    /// A live run's latest verdict is doubted, and it is not asking about that already.
+    Doubted,
+    /// A live run's latest verdict names failing tests.
+    TestsFail,
     Live,
     NotLive,
     /// A live `.loop` program.

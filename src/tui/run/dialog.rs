@@ -8,7 +8,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
 use crate::app::{App, BranchKind};
-use crate::domain::Error;
+use crate::domain::{Doubt, Error};
 use crate::tui::key::Key;
 use crate::tui::layout::{self, FRAME_ROWS, Focus, Hint, Popup, span};
 use crate::tui::parts::editor::TextField;
@@ -34,7 +34,7 @@ pub struct Dialog {
     error: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum DialogKind {
     Message,
     Answer,
@@ -46,12 +46,16 @@ pub enum DialogKind {
     Limits,
     Search,
     Export,
-    Branch {
-        step: usize,
-        kind: BranchKind,
-    },
-    /// The only kind without a field.
+    Branch { step: usize, kind: BranchKind },
+    AcceptDoubt(Doubt),
     Quit,
+}
+
+impl DialogKind {
+    /// Such a dialog has no field.
+    fn is_yes_or_no(&self) -> bool {
+        matches!(self, Self::AcceptDoubt(_) | Self::Quit)
+    }
 }
 
 pub enum DialogOutcome {
@@ -109,8 +113,8 @@ impl Dialog {
     }
 
     pub fn input(&mut self, event: &Event, app: &App) -> DialogOutcome {
-        if self.kind == DialogKind::Quit {
-            return self.answer_to_quit(event);
+        if self.kind.is_yes_or_no() {
+            return self.yes_or_no(event);
         }
         let is_message = self.kind == DialogKind::Message;
         match Key::of(event) {
@@ -131,10 +135,11 @@ impl Dialog {
         DialogOutcome::StillOpen
     }
 
-    /// The keys that asked to quit also confirm it, so pressing one twice gets out.
-    fn answer_to_quit(&self, event: &Event) -> DialogOutcome {
+    fn yes_or_no(&self, event: &Event) -> DialogOutcome {
         match Key::of(event) {
-            Some(Key::Char('y' | 'q') | Key::Enter | Key::Ctrl('c')) => {
+            Some(Key::Char('y') | Key::Enter) => self.confirmed(Urgency::Now),
+            // The keys that asked to quit also confirm it, so pressing one twice gets out.
+            Some(Key::Char('q') | Key::Ctrl('c')) if self.kind == DialogKind::Quit => {
                 self.confirmed(Urgency::Now)
             }
             _ if event.is_key() => DialogOutcome::Cancelled,
@@ -144,7 +149,7 @@ impl Dialog {
 
     fn confirmed(&self, urgency: Urgency) -> DialogOutcome {
         DialogOutcome::Confirmed(Submission {
-            kind: self.kind,
+            kind: self.kind.clone(),
             text: self.field.text(),
             urgency,
         })
@@ -192,7 +197,7 @@ impl Dialog {
     }
 
     fn field_rows(&self, width: usize) -> usize {
-        if self.kind == DialogKind::Quit {
+        if self.kind.is_yes_or_no() {
             return 0;
         }
         let text_rows = self.field.rows(width.saturating_sub(FRAME_COLUMNS));
@@ -206,6 +211,10 @@ impl Dialog {
             DialogKind::Quit => vec![
                 Hint::new(Key::Char('y'), "cancel the run and quit"),
                 Hint::new(Key::Char('n'), "stay"),
+            ],
+            DialogKind::AcceptDoubt(_) => vec![
+                Hint::new(Key::Char('y'), "accept"),
+                Hint::new(Key::Char('n'), "leave it doubted"),
             ],
             DialogKind::Message => vec![
                 Hint::new(Key::Enter, "send at the next step"),

@@ -2,6 +2,7 @@
 
 use super::bindings::{BINDINGS, KeyBinding, RunAction, Steering, When};
 use super::watched::WatchedRun;
+use crate::app::view::excusable::excusable_tests;
 use crate::domain::{Question, Reason};
 use crate::tui::key::Key;
 use crate::tui::layout::Hint;
@@ -50,6 +51,11 @@ impl Keymap<'_> {
             When::Running => run.is_running() && !run.is_pausing(),
             When::Paused => is_paused || run.is_pausing(),
             When::PausedAtCall => is_paused && state.pending_call().is_some(),
+            When::Doubted => {
+                let is_asked = matches!(run.question(), Some(Question::Doubt(_)));
+                is_live && state.gate.doubt().is_some() && !is_asked
+            }
+            When::TestsFail => is_live && excusable_tests(state).next().is_some(),
             When::Live => is_live,
             When::NotLive => !is_live,
             When::HasState => is_live && state.spec.program.is_some(),

@@ -9,6 +9,7 @@
 mod attention;
 mod bindings;
 mod dialog;
+mod excuse_list;
 mod header;
 mod help;
 mod inspector;

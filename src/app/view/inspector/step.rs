@@ -3,9 +3,11 @@
 use super::page::{PageWriter, Passage};
 use super::request::{RequestForm, SentRequest};
 use super::tab::InspectorTab;
+use crate::app::report::Report;
 use crate::app::view::Viewpoint;
+use crate::app::view::card::{QuestionCard, explain_doubt};
 use crate::app::view::program::ProgramView;
-use crate::domain::{Purpose, Reply, Result, StageResult, units};
+use crate::domain::{Purpose, Reply, Result, StageResult, Status, units};
 use crate::state::{CallDetail, Detail};
 use crate::store::Reader;
 
@@ -46,7 +48,12 @@ impl InspectedStep {
                 None => page.aside("There is no reply in this step."),
             },
             InspectorTab::Calls => write_calls(&self.detail, &mut page),
-            InspectorTab::Verdict => write_verdict(&self.detail, &mut page),
+            InspectorTab::Verdict => {
+                if self.step == viewpoint.state.step() {
+                    write_card(viewpoint, &mut page);
+                }
+                write_verdict(&self.detail, &mut page);
+            }
             InspectorTab::State => match ProgramView::of_step(viewpoint, self.step, &self.detail) {
                 Some(program) => write_program(program, &mut page),
                 None => page.aside("Only a .loop program has state."),
@@ -138,6 +145,18 @@ fn write_call<'a>(made: &'a CallDetail, page: &mut PageWriter<'a>) {
     }
 }
 
+/// The card under the timeline may have had to cut these short.
+fn write_card(viewpoint: Viewpoint, page: &mut PageWriter) {
+    if viewpoint.state.ending.is_some() {
+        let conclusion = Report::of(viewpoint.state).conclusion;
+        page.section("The ending", "", &conclusion.to_string());
+    } else if InspectorTab::holding_the_question(viewpoint) == Some(InspectorTab::Verdict)
+        && let Some(card) = QuestionCard::of(viewpoint)
+    {
+        page.section(card.title, "", &card.words);
+    }
+}
+
 fn write_verdict<'a>(detail: &'a Detail, page: &mut PageWriter<'a>) {
     match &detail.verdict {
         Some(verdict) => {
@@ -156,13 +175,25 @@ fn write_verdict<'a>(detail: &'a Detail, page: &mut PageWriter<'a>) {
 }
 
 fn write_stage<'a>(stage: &'a StageResult, page: &mut PageWriter<'a>) {
-    let mark = if stage.passed { "✓" } else { "✗" };
-    // A summary would cut an objection short.
-    let result = stage.objection.clone().unwrap_or_else(|| stage.summary());
+    let mark = match stage.status() {
+        Status::Green => "✓",
+        Status::Doubted => "?",
+        Status::Red => "✗",
+    };
+    let result = match (&stage.doubt, &stage.objection) {
+        (Some(_), _) if stage.passed => "accepted".to_owned(),
+        (Some(_), _) => "doubted".to_owned(),
+        // A summary would cut an objection short.
+        (None, Some(objection)) => objection.clone(),
+        (None, None) => stage.summary(),
+    };
     page.heading(
         &format!("{mark} {}", stage.name),
         &format!("{result} · {}", units::duration(stage.ms)),
     );
+    if let Some(doubt) = &stage.doubt {
+        page.text(&explain_doubt(doubt), 0);
+    }
     page.output(&stage.output);
 }
 

@@ -17,8 +17,8 @@ impl InspectorTab {
     pub fn most_telling(viewpoint: Viewpoint) -> Self {
         let step = viewpoint.selected();
         let is_foreign = viewpoint.state.spec.origin.is_some();
-        if Self::holding_the_question(viewpoint).is_some() {
-            Self::Calls
+        if let Some(tab) = Self::holding_the_question(viewpoint) {
+            tab
         } else if step == 0 {
             Self::Verdict
         } else if is_foreign || viewpoint.summary(step).model.is_agent() {
@@ -33,11 +33,8 @@ impl InspectorTab {
     pub fn holding_the_question(viewpoint: Viewpoint) -> Option<Self> {
         match viewpoint.question()? {
             Question::Shell(_) | Question::Model(_) => Some(Self::Calls),
-            Question::Protected(_)
-            | Question::Review
-            | Question::Limit(_)
-            | Question::Doubt(_)
-            | Question::Revert(_) => None,
+            Question::Doubt(_) | Question::Revert(_) => Some(Self::Verdict),
+            Question::Protected(_) | Question::Review | Question::Limit(_) => None,
         }
     }
 }

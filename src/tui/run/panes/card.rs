@@ -1,6 +1,6 @@
 //! The box under the timeline: a question that waits for the person, or how the run ended.
 //!
-//! It takes at most half of the screen's height.
+//! It takes at most half of the screen's height, or two thirds for an ending with much to say.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -17,10 +17,10 @@ use crate::tui::layout::{self, FRAME_ROWS, span};
 use crate::tui::theme::Theme;
 
 /// An error's text can be long, and no more than this could show.
-const MAX_EXPLANATION_BYTES: usize = 1500;
+const MAX_EXPLANATION_BYTES: usize = 8000;
 
-/// The frame, the totals and the changed files, with one row to spare.
-const ROWS_BESIDE_EXPLANATION: usize = 5;
+/// The frame, the totals and the changed files.
+const ROWS_BESIDE_EXPLANATION: usize = 4;
 
 /// On a shorter screen the commands would crowd out the timeline.
 const MIN_ROWS_FOR_COMMANDS: usize = 13;
@@ -53,15 +53,21 @@ impl Card {
 
         let explanation = text::head(view.conclusion.explanation.trim(), MAX_EXPLANATION_BYTES);
         let mut lines = layout::wrap(explanation, width, theme.strong);
-        let explanation_rows = max_rows(column).saturating_sub(ROWS_BESIDE_EXPLANATION);
-        lines.truncate(explanation_rows.max(1));
+        let tallest = usize::from(column.height) * 2 / 3;
+        let room = tallest.saturating_sub(ROWS_BESIDE_EXPLANATION).max(1);
+        if lines.len() > room {
+            lines.truncate(room - 1);
+            let words = "… there is more; enter and then 4 shows all of it";
+            lines.push(span(words, theme.warn.bold()).into());
+        }
 
         lines.push(span(layout::clipped(&view.totals, width), theme.dim).into());
         if !view.changed.is_empty() {
             let files = vec![span("changed ", theme.dim), span(&view.changed, theme.text)];
             lines.push(layout::spread(files, vec![], width));
         }
-        if feed.is_stored() && max_rows(column) >= MIN_ROWS_FOR_COMMANDS {
+        let commands_fit = lines.len() + view.next.len() + FRAME_ROWS <= max_rows(column);
+        if feed.is_stored() && commands_fit && max_rows(column) >= MIN_ROWS_FOR_COMMANDS {
             let line = |command| command_line(command, width, theme);
             lines.extend(view.next.iter().map(line));
         }
@@ -75,7 +81,7 @@ impl Card {
         Some(Self {
             title: format!("{glyph} {}", view.conclusion.title),
             style,
-            lines: cut_to_fit(lines, column, theme),
+            lines,
         })
     }
 

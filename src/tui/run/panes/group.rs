@@ -98,6 +98,11 @@ impl Panes {
         } else if matches!(asked, Some(Question::Protected(_))) {
             // The proposed change shows only at the last step.
             self.timeline.follow();
+        } else if matches!(asked, Some(Question::Doubt(_) | Question::Revert(_))) {
+            // Both are about the latest verdict.
+            self.timeline.follow();
+            self.arrangement.show(Pane::Verifier);
+            self.return_to_the_overview();
         }
     }
 

@@ -8,6 +8,7 @@ mod card;
 mod changes;
 mod cost;
 mod group;
+mod test_list;
 mod timeline;
 mod verifier;
 

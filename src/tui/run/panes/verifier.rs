@@ -5,16 +5,18 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use super::test_list;
 use crate::app::view::Viewpoint;
-use crate::app::view::failures::{FailureReport, ListedFailure, RedExplanation};
+use crate::app::view::card::remedy;
+use crate::app::view::failures::{FailureReport, RedExplanation};
 use crate::app::view::history::{FailureHistory, HistoryPoint};
 use crate::app::view::program::ProgramView;
-use crate::app::view::verifier::{StageEntry, VerifierView};
+use crate::app::view::verifier::{StageEntry, VerifierView, standing_verdict};
 use crate::domain::units;
 use crate::tui::key::Movement;
 use crate::tui::layout::{self, span};
 use crate::tui::parts::scroll::Scroll;
-use crate::tui::run::marks::check_mark;
+use crate::tui::run::marks::status_mark;
 use crate::tui::run::program;
 use crate::tui::theme::Theme;
 
@@ -41,7 +43,8 @@ impl VerifierPane {
             width,
             theme,
         };
-        writer.view(&VerifierView::of(viewpoint, bars));
+        let verdict = standing_verdict(viewpoint);
+        writer.view(&VerifierView::of(viewpoint, verdict.as_deref(), bars));
         self.lines = writer.lines;
     }
 
@@ -79,6 +82,13 @@ impl VerifierWriter<'_> {
         if let Some(missing) = view.missing_gate {
             self.paragraph(&missing.to_string(), theme.warn);
         }
+        if view.is_undone {
+            self.paragraph("↺ this work is no longer in the files", theme.warn);
+        }
+        // On a small terminal there may be room for little else.
+        if let Some(failures) = &view.failures {
+            self.caveats(failures);
+        }
         if let Some(history) = &view.history {
             self.history(history);
         }
@@ -115,11 +125,11 @@ impl VerifierWriter<'_> {
             StageEntry::NoResultYet(name) => self.stage_without_result(name, "no result yet"),
             StageEntry::Ran {
                 name,
-                passed,
+                status,
                 result,
                 ms,
             } => {
-                let mark = check_mark(*passed, self.theme);
+                let mark = status_mark(*status, self.theme);
                 let mut right = vec![span(result, mark.style)];
                 if let Some(ms) = ms {
                     right.push(span(
@@ -160,48 +170,36 @@ impl VerifierWriter<'_> {
         self.row(left, vec![span(best, theme.dim)]);
     }
 
-    /// What the step changed comes before what it left as it was.
-    fn failures(&mut self, report: &FailureReport) {
-        let listed = report.broken.iter().chain(&report.still_failing);
-        let longest_name = listed.map(|test| test.name.chars().count()).max();
-        let name_width = longest_name.unwrap_or(0).min(self.width / 2);
-
+    /// Whatever makes the verdict more or less than its exit status.
+    fn caveats(&mut self, report: &FailureReport) {
+        let theme = self.theme;
+        if report.overturns {
+            let words = "with the original tests; it passed only with the model's changes to them";
+            self.paragraph(words, theme.warn);
+        }
         if let Some(objection) = report.objection {
-            self.paragraph(objection, self.theme.warn);
+            self.paragraph(objection, theme.warn);
         }
-        for test in &report.broken {
-            self.failing_test(test, name_width, "broken");
+        if let Some(doubt) = report.doubt {
+            self.paragraph(&format!("doubted: {doubt}"), theme.warn);
+            self.paragraph(&remedy(doubt), theme.text);
         }
-        for name in &report.fixed {
-            self.fixed_test(name);
+        for doubt in &report.accepted {
+            self.paragraph(&format!("you accepted: {doubt}"), theme.person);
         }
-        if report.more_fixed > 0 {
-            self.fixed_test(&format!("and {} more", report.more_fixed));
+        for gap in &report.gaps {
+            self.paragraph(gap, theme.dim);
         }
-        for test in &report.still_failing {
-            self.failing_test(test, name_width, "");
-        }
+    }
+
+    fn failures(&mut self, report: &FailureReport) {
+        let tests = test_list::lines(report, self.width, self.theme);
+        self.lines.extend(tests);
         match report.explanation {
             Some(RedExplanation::Output(output)) => self.end_of_output(output),
             Some(RedExplanation::Words(words)) => self.paragraph(words, self.theme.text),
             None => {}
         }
-    }
-
-    fn failing_test(&mut self, test: &ListedFailure, name_width: usize, tag: &str) {
-        let theme = self.theme;
-        let left = vec![
-            span("  ✗ ", theme.fail),
-            span(format!("{:<name_width$}  ", test.name), theme.text),
-            span(test.message, theme.dim),
-        ];
-        self.row(left, vec![span(tag, theme.fail.bold())]);
-    }
-
-    fn fixed_test(&mut self, name: &str) {
-        let pass = self.theme.pass;
-        let left = vec![span(format!("  ✓ {name}"), pass)];
-        self.row(left, vec![span("fixed", pass)]);
     }
 
     fn end_of_output(&mut self, output: &str) {

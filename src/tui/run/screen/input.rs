@@ -10,6 +10,7 @@ use crate::tui::key::{Key, Seek};
 use crate::tui::request::ScreenRequest;
 use crate::tui::run::bindings::{RunAction, Steering};
 use crate::tui::run::dialog::{Dialog, DialogOutcome};
+use crate::tui::run::excuse_list::ExcuseOutcome;
 use crate::tui::run::inspector::{Inspector, InspectorRequest};
 use crate::tui::run::panes::Pane;
 use crate::tui::run::steering::{self, Reaction, forms};
@@ -22,6 +23,11 @@ impl RunScreen {
         }
         let reaction = match self.overlay.take() {
             Some(Overlay::Dialog(dialog)) => self.input_in_dialog(dialog, event),
+            Some(Overlay::Excuses(mut list)) => match list.input(event) {
+                ExcuseOutcome::StillOpen => Reaction::PickExcuses(list),
+                ExcuseOutcome::Cancelled => Reaction::Nothing,
+                ExcuseOutcome::Chosen(tests) => steering::excuse(&self.run, tests),
+            },
             Some(Overlay::Help) => {
                 // Any key closes the help, and the mouse does not.
                 if !event.is_key() {
@@ -40,6 +46,7 @@ impl RunScreen {
             Reaction::Nothing => {}
             Reaction::Toast(words) => self.toast = Some(Toast::new(words)),
             Reaction::Open(dialog) => self.overlay = Some(Overlay::Dialog(dialog)),
+            Reaction::PickExcuses(list) => self.overlay = Some(Overlay::Excuses(list)),
             Reaction::Search(query) => {
                 self.query = query;
                 let found = self.find(Seek::Forwards)?;
@@ -154,9 +161,11 @@ impl RunScreen {
         let mut step = viewpoint.selected();
         let mut tab = InspectorTab::most_telling(viewpoint);
         // The verifier may show the verdict of an earlier step, which is then the one to open.
-        if self.panes.focus() == Pane::Verifier {
-            step = viewpoint.summary(step).verdict_step.unwrap_or(step);
-            tab = InspectorTab::holding_the_question(viewpoint).unwrap_or(InspectorTab::Verdict);
+        if self.panes.focus() == Pane::Verifier
+            && InspectorTab::holding_the_question(viewpoint).is_none()
+        {
+            step = verdict_steps::checked_step(viewpoint.state, step).unwrap_or(step);
+            tab = InspectorTab::Verdict;
         }
         Inspector::open(&self.run.feed, step, tab)
     }

@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 
 use super::attention::Attention;
 use super::dialog::Dialog;
+use super::excuse_list::ExcuseList;
 use super::header::Header;
 use super::help;
 use super::inspector::Inspector;
@@ -38,6 +39,7 @@ pub struct RunScreen {
 enum Overlay {
     Help,
     Dialog(Box<Dialog>),
+    Excuses(Box<ExcuseList>),
 }
 
 impl RunScreen {
@@ -162,8 +164,10 @@ impl RunScreen {
             (Some(inspector), None) => inspector.fit(body, self.run.latest(), theme),
             _ => self.panes.fit(body, &self.run, theme, highlighter),
         }
-        if let Some(Overlay::Dialog(dialog)) = &mut self.overlay {
-            dialog.fit(body, theme);
+        match &mut self.overlay {
+            Some(Overlay::Dialog(dialog)) => dialog.fit(body, theme),
+            Some(Overlay::Excuses(list)) => list.fit(body),
+            Some(Overlay::Help) | None => {}
         }
     }
 
@@ -179,6 +183,7 @@ impl RunScreen {
         layout::mark_matches(&self.query, areas.body, buffer);
         match &self.overlay {
             Some(Overlay::Dialog(dialog)) => dialog.draw(areas.body, buffer, theme),
+            Some(Overlay::Excuses(list)) => list.draw(areas.body, buffer, theme),
             Some(Overlay::Help) => help::draw(areas.body, buffer, theme),
             None => {}
         }
@@ -193,6 +198,7 @@ impl RunScreen {
     fn hints(&self) -> Vec<Hint> {
         match (&self.overlay, &self.inspector) {
             (Some(Overlay::Dialog(dialog)), _) => dialog.hints(),
+            (Some(Overlay::Excuses(list)), _) => list.hints(),
             (Some(Overlay::Help), _) => help::hints(),
             (None, Some(inspector)) => inspector.hints(),
             (None, None) => self.keymap().footer_hints(),

@@ -2,8 +2,8 @@
 
 use crate::app::BranchKind;
 use crate::app::view::branch::BranchPreview;
-use crate::app::view::card::raised_limits;
-use crate::domain::{Change, LAST_OUTPUT, Question, Reason, text};
+use crate::app::view::card::{explain_doubt, raised_limits};
+use crate::domain::{Change, Doubt, LAST_OUTPUT, Question, Reason, text};
 use crate::state::RunState;
 use crate::tui::run::dialog::{Dialog, DialogKind};
 use crate::tui::run::watched::WatchedRun;
@@ -29,6 +29,14 @@ pub fn answer(run: &WatchedRun) -> Dialog {
 
 pub fn refuse() -> Dialog {
     Dialog::new(DialogKind::Refuse, "No")
+}
+
+pub fn accept_doubt(doubt: &Doubt) -> Dialog {
+    let about = format!(
+        "{}\n\nOnce accepted, this doubt no longer keeps the run from being done.",
+        explain_doubt(doubt)
+    );
+    Dialog::new(DialogKind::AcceptDoubt(doubt.clone()), "Take it as green?").about(&about)
 }
 
 pub fn edit_call(state: &RunState) -> Dialog {

@@ -8,6 +8,6 @@ mod press;
 mod reaction;
 mod submit;
 
-pub use press::{interrupt, steer};
+pub use press::{excuse, interrupt, steer};
 pub use reaction::Reaction;
 pub use submit::submit;

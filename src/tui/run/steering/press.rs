@@ -3,9 +3,10 @@
 use super::forms;
 use super::reaction::Reaction;
 use crate::app::BranchKind;
-use crate::domain::{Answer, Directive, Question, Result};
+use crate::domain::{Answer, Directive, Question, Result, units};
 use crate::tui::request::{ModelUse, ScreenRequest};
 use crate::tui::run::bindings::Steering;
+use crate::tui::run::excuse_list::ExcuseList;
 use crate::tui::run::watched::WatchedRun;
 
 /// `selected` is the step from which a branch would start.
@@ -21,6 +22,11 @@ pub fn steer(run: &mut WatchedRun, steering: Steering, selected: usize) -> Resul
         Steering::Phase => send(run, Directive::Phase),
         Steering::EditCall => forms::edit_call(run.state()).into(),
         Steering::SkipCall => forms::skip_call(run.state()).into(),
+        Steering::AcceptDoubt => match run.state().gate.doubt() {
+            Some(doubt) => forms::accept_doubt(doubt).into(),
+            None => Reaction::Nothing,
+        },
+        Steering::Excuse => Reaction::PickExcuses(Box::new(ExcuseList::of(run.state()))),
         Steering::Message => forms::message(run).into(),
         Steering::Breakpoints => forms::breakpoints(run).into(),
         Steering::Limits => forms::limits(run).into(),
@@ -44,6 +50,18 @@ pub fn interrupt(run: &mut WatchedRun) -> Reaction {
     }
 }
 
+pub fn excuse(run: &WatchedRun, tests: Vec<String>) -> Reaction {
+    if !run.feed.is_live() {
+        let words = "the run has ended meanwhile; resume it with --allow-failing";
+        return Reaction::Toast(words.to_owned());
+    }
+    let count = units::plural(tests.len(), "test");
+    Reaction::Toast(match run.feed.send(Directive::Excuse(tests)) {
+        Ok(()) => format!("{count} excused, from the next verdict on"),
+        Err(error) => error.to_string(),
+    })
+}
+
 /// A directive that the run cannot take is worth a line, and no more.
 fn send(run: &mut WatchedRun, directive: Directive) -> Reaction {
     match run.set_pace(directive) {
@@ -61,8 +79,10 @@ fn allow(run: &mut WatchedRun) -> Reaction {
 
 fn refuse(run: &mut WatchedRun) -> Reaction {
     match run.question() {
-        // The run ends here, so no model would read a note.
-        Some(Question::Limit(_)) => send(run, Directive::Answer(Answer::No(String::new()))),
+        // Neither answer is for the model, so it would read no note.
+        Some(Question::Limit(_) | Question::Revert(_)) => {
+            send(run, Directive::Answer(Answer::No(String::new())))
+        }
         _ => forms::refuse().into(),
     }
 }

@@ -2,11 +2,13 @@
 
 use crate::tui::request::ScreenRequest;
 use crate::tui::run::dialog::Dialog;
+use crate::tui::run::excuse_list::ExcuseList;
 
 pub enum Reaction {
     Nothing,
     Toast(String),
     Open(Box<Dialog>),
+    PickExcuses(Box<ExcuseList>),
     Search(String),
     Request(ScreenRequest),
 }

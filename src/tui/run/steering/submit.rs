@@ -10,7 +10,9 @@ use serde_json::Value;
 use super::message::send_message;
 use super::reaction::Reaction;
 use crate::app::{self, App};
-use crate::domain::{Answer, Context, Directive, Error, Limits, Question, Result, Spec, units};
+use crate::domain::{
+    Answer, Context, Directive, Doubt, Error, Limits, Question, Result, Spec, units,
+};
 use crate::tui::request::ScreenRequest;
 use crate::tui::run::dialog::{DialogKind, Submission};
 use crate::tui::run::watched::WatchedRun;
@@ -32,6 +34,7 @@ pub fn submit(app: &App, run: &mut WatchedRun, submission: Submission) -> Result
             let launch = run.feed.branch(step, kind).with_message(text).paused();
             Ok(ScreenRequest::Launch(Box::new(launch)).into())
         }
+        DialogKind::AcceptDoubt(shown) => accept_doubt(run, &shown),
         DialogKind::Quit => Ok(ScreenRequest::Quit.into()),
     }
 }
@@ -39,6 +42,19 @@ pub fn submit(app: &App, run: &mut WatchedRun, submission: Submission) -> Result
 fn send(run: &WatchedRun, directive: Directive) -> Result<Reaction> {
     run.feed.send(directive)?;
     Ok(Reaction::Nothing)
+}
+
+/// The run goes on behind the dialog, and nobody may accept a doubt that they have not read.
+fn accept_doubt(run: &WatchedRun, shown: &Doubt) -> Result<Reaction> {
+    if !run.feed.is_live() || run.state().gate.doubt() != Some(shown) {
+        let words = "the run has moved on, so nothing was accepted";
+        return Ok(Reaction::Toast(words.to_owned()));
+    }
+    // It may have come to ask the same thing itself.
+    if matches!(run.question(), Some(Question::Doubt(_))) {
+        return send(run, Directive::Answer(Answer::Yes));
+    }
+    send(run, Directive::AcceptDoubt)
 }
 
 fn json(text: &str) -> Result<Value> {

@@ -5,10 +5,10 @@ use ratatui::text::{Line, Span};
 
 use crate::app::view::activity::{ActivityView, StreamedText};
 use crate::app::view::phases::{CallProgress, StepPart};
-use crate::domain::{Inner, InnerKind, text, units};
+use crate::domain::{Inner, InnerKind, Status, text, units};
 use crate::state::Remark;
 use crate::tui::layout::{self, span};
-use crate::tui::run::marks::check_mark;
+use crate::tui::run::marks::status_mark;
 use crate::tui::theme::Theme;
 
 /// An agent's step is many calls in one, so it is given the room of about three parts.
@@ -82,11 +82,11 @@ impl<'a> BodyWriter<'a> {
                 self.observation(output, if *failed { theme.fail } else { theme.dim });
             }
             StepPart::Verdict {
-                passed,
+                status,
                 summary,
                 stage,
             } => {
-                let mark = check_mark(*passed, theme);
+                let mark = status_mark(*status, theme);
                 let summary = span(format!("{summary}  "), mark.style);
                 self.row(
                     "verdict",
@@ -94,7 +94,15 @@ impl<'a> BodyWriter<'a> {
                     vec![],
                 );
             }
-            StepPart::StopRefused => {
+            StepPart::Secured => {
+                let remark = Remark::secured();
+                self.paragraph(remark.label, &remark.text, theme.dim);
+            }
+            StepPart::StopRefused(Status::Doubted) => {
+                let words = "? the model stopped, but the verdict is still doubted";
+                self.paragraph("verdict", words, theme.warn);
+            }
+            StepPart::StopRefused(_) => {
                 let words = "✗ the model stopped, but the gate is still red";
                 self.paragraph("verdict", words, theme.fail);
             }

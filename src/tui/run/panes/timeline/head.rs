@@ -108,7 +108,8 @@ fn outcome_column(outcome: StepOutcome, theme: &Theme) -> Span<'static> {
         StepOutcome::Better(_) => column('▼', theme.pass),
         StepOutcome::Worse(_) => column('▲', theme.fail),
         StepOutcome::Red(_) => column('✗', theme.fail),
-        StepOutcome::Reverted => column('↺', theme.warn),
+        StepOutcome::Doubted => column('?', theme.warn),
+        StepOutcome::Reverted | StepOutcome::Shelved => column('↺', theme.warn),
         StepOutcome::CallFailed => column('!', theme.warn),
     }
 }

@@ -8,7 +8,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 use ratatui::text::Line;
 
-use super::item::ListItem;
+use super::list_item::ListItem;
 use crate::tui::key::{self, Key, Movement};
 use crate::tui::layout::{self, Hint, span};
 use crate::tui::theme::Theme;
@@ -85,6 +85,18 @@ impl<T> FilterList<T> {
 
     pub fn selected_mut(&mut self) -> Option<&mut ListItem<T>> {
         self.items.get_mut(*self.matches.get(self.cursor)?)
+    }
+
+    /// Every item, whatever the filter.
+    pub fn items(&self) -> &[ListItem<T>] {
+        &self.items
+    }
+
+    /// Changes each item that the filter lets through.
+    pub fn change_matching(&mut self, mut change: impl FnMut(&mut ListItem<T>)) {
+        for index in &self.matches {
+            change(&mut self.items[*index]);
+        }
     }
 
     pub fn filter(&self) -> &str {
@@ -169,7 +181,7 @@ impl<T> FilterList<T> {
         }
     }
 
-    fn matching(&self) -> impl Iterator<Item = &ListItem<T>> {
+    pub fn matching(&self) -> impl Iterator<Item = &ListItem<T>> {
         self.matches.iter().map(|index| &self.items[*index])
     }
 

@@ -1,4 +1,4 @@
-//! One thing that the picker offers, and its row in a list.
+//! One thing that a list offers, and its row.
 
 use ratatui::text::Line;
 
