@@ -11,6 +11,7 @@ mod faults;
 mod picker;
 mod steering;
 mod terminal_modes;
+mod verdicts;
 mod viewing;
 
 use regex::{Captures, Regex};

@@ -61,10 +61,9 @@ fn flags_to_resume(state: &RunState) -> Option<&'static str> {
     let Some(ending) = &state.ending else {
         return Some("");
     };
+    let awaits_approval = matches!(state.question, Some(Question::Review | Question::Doubt(_)));
     match ending.reason {
-        Reason::NeedsHuman if state.question == Some(Question::Review) => {
-            Some(" --approve (or --reject NOTE)")
-        }
+        Reason::NeedsHuman if awaits_approval => Some(" --approve (or --reject NOTE)"),
         Reason::NeedsHuman => Some(" --message ANSWER"),
         // A prompt cycle ends this way when it is out of cycles, which more steps do not mend.
         Reason::MaxSteps if state.spec.cycles.is_none() => Some(" --max-steps N"),

@@ -68,6 +68,11 @@ fn a_foreign_trace_is_drawn_at_small_and_sampled_sizes() {
     sweep_quickly(scenes::foreign_trace, 8);
 }
 
+#[test]
+fn excuses_and_doubts_are_drawn_at_small_and_sampled_sizes() {
+    sweep_quickly(scenes::rulings, 9);
+}
+
 /// Each core takes a share of the sizes, with a seed of its own.
 #[test]
 #[ignore = "takes minutes; .ci/run runs it"]

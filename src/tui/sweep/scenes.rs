@@ -17,11 +17,12 @@ use crate::tui::request::{JobProgress, Opening};
 use crate::tui::shell::OpenScreen;
 use crate::tui::wakeup::Wakeup;
 
-pub const ALL: [fn(&mut Rig); 8] = [
+pub const ALL: [fn(&mut Rig); 9] = [
     picker,
     replay,
     live_run,
     protected_file,
+    rulings,
     program,
     prompt_cycle,
     comparison,
@@ -122,6 +123,30 @@ pub fn protected_file(rig: &mut Rig) {
     open_attended(rig, Launch::from(spec));
 
     rig.sweep("Change a protected file?");
+}
+
+/// The person excuses a test, and is then asked about a gate that rewrites a protected file.
+pub fn rulings(rig: &mut Rig) {
+    let mut spec = gated_spec(rig);
+    let gate = format!("test -e done && echo new > expected\n{GATE}");
+    spec.gate = vec![Check::Command(gate)];
+    spec.protect = vec!["expected".to_owned()];
+    spec.trust_exit = true;
+    let stop = json!({"thought": "Done."});
+    let replies = [rig.generator.write("done", ""), stop.clone(), stop];
+    let spec = rig.scripted(spec, &replies);
+    let failures = format!("first\n{}\n", rig.generator.paragraph());
+    std::fs::write(spec.workdir.join(FILE), failures).unwrap();
+    std::fs::write(spec.workdir.join("expected"), "old").unwrap();
+    let breakpoints = vec!["step:1".to_owned(), "step:2".to_owned()];
+    open_attended(rig, Launch::from(spec).with_breakpoints(breakpoints));
+
+    rig.sees("paused at step:1").press_each("X").press(Tab);
+    rig.sweep("may go on failing").press(Enter);
+    rig.press_each(" ").sees("paused at step:2");
+    rig.press_each("A").sweep("Take it as green?").press(Esc);
+    rig.press_each(" ").sweep("Accept a doubted verdict?");
+    rig.press_each("y").sweep("but on a doubt");
 }
 
 pub fn program(rig: &mut Rig) {

@@ -22,6 +22,8 @@ pub struct RunResult {
     /// `None` for a run without a gate.
     pub proof: Option<Proof>,
     #[serde(default)]
+    pub accepted_doubts: Vec<String>,
+    #[serde(default)]
     pub scripted: bool,
     #[serde(default)]
     pub cost_estimated: bool,

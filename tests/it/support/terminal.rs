@@ -24,6 +24,7 @@ pub const TAB: &str = "\t";
 pub const SPACE: &str = " ";
 /// Wait for the screen to answer it. A key right behind it would read as that key with Alt.
 pub const ESC: &str = "\x1b";
+pub const CTRL_A: &str = "\x01";
 pub const CTRL_C: &str = "\x03";
 pub const CTRL_S: &str = "\x13";
 pub const CTRL_U: &str = "\x15";

@@ -50,10 +50,6 @@ fn accept_doubt(run: &WatchedRun, shown: &Doubt) -> Result<Reaction> {
         let words = "the run has moved on, so nothing was accepted";
         return Ok(Reaction::Toast(words.to_owned()));
     }
-    // It may have come to ask the same thing itself.
-    if matches!(run.question(), Some(Question::Doubt(_))) {
-        return send(run, Directive::Answer(Answer::Yes));
-    }
     send(run, Directive::AcceptDoubt)
 }
 
