@@ -4,11 +4,14 @@
 //! finds its tool's own summary, so other output stays uncounted. Most first look for a word that
 //! their tool always prints, which spares compiling their patterns.
 
+mod ava;
 mod cargo;
 mod counts;
 mod diagnostics;
 mod go;
 mod jest;
+mod js;
+mod mocha;
 mod mypy;
 mod nextest;
 mod node;
@@ -37,6 +40,8 @@ const TEST_RUNNERS: &[OutputReader] = &[
     unittest::read,
     jest::read,
     vitest::read,
+    mocha::read,
+    ava::read,
     node::read,
     tap::read,
     go::read,
