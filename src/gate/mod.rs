@@ -7,13 +7,15 @@ mod globs;
 pub mod judge;
 mod protection;
 mod readers;
+mod reports;
 mod stage;
 mod suggest;
 
-pub use command::{check_exists, must_report};
+pub use command::{cannot_run, check_exists, must_report};
 pub use globs::globs;
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_named_as_test,
 };
+pub use reports::Reports;
 pub use stage::{Trust, closure_result, command_result, until_result};
 pub use suggest::suggest;

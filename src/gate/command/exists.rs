@@ -36,7 +36,8 @@ pub fn check_exists(command: &str, workdir: &Path, launcher: &Launcher) -> Resul
 fn missing_program(command: &str, workdir: &Path, launcher: &Launcher) -> Option<String> {
     // Past such syntax, or a change of PATH, only the shell knows what runs.
     let plain_start = command.split(OPAQUE_SYNTAX).next()?;
-    if plain_start.contains("PATH=") {
+    let mut words = plain_start.split([' ', '\t', ';', '&', '|']);
+    if words.any(|word| word.starts_with("PATH=")) {
         return None;
     }
     for (position, words) in simple_commands(plain_start).iter().enumerate() {
@@ -88,6 +89,12 @@ mod tests {
         assert_eq!(missing("no-such-tool -q").unwrap(), "no-such-tool");
         assert_eq!(missing("cd x && no-such-tool").unwrap(), "no-such-tool");
         assert_eq!(missing("./no-such.sh").unwrap(), "./no-such.sh");
+    }
+
+    #[test]
+    fn only_a_change_of_the_path_itself_can_supply_a_program() {
+        assert_eq!(missing("true;PATH=bin no-such-tool"), None);
+        assert!(missing("PYTHONPATH=. no-such-tool").is_some());
     }
 
     #[test]

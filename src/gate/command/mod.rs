@@ -1,12 +1,14 @@
-//! What can be told about a gate's command without running it.
+//! What can be told about a gate's command without running it, or from its first run.
 //!
 //! Only the shell knows for sure, so each answer here errs on the side that costs the person least.
 
+mod cannot_run;
 mod exists;
 mod reporting;
 mod scripts;
 mod words;
 
+pub use cannot_run::cannot_run;
 pub use exists::check_exists;
 pub use reporting::must_report;
 pub use scripts::{commands_in, scripts, scripts_from, tests_named_by};
