@@ -16,7 +16,7 @@ use parts::Parts;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::domain::{Error, Result, Spec, units};
+use crate::domain::{Error, Result, Spec, StopAt, units};
 use crate::lang::Checked;
 use crate::options::Millis;
 use crate::state::Outcome;
@@ -115,6 +115,13 @@ impl<S> Loop<S> {
     /// Offers the `shell` tool, whose commands then run unasked in the sandbox.
     pub fn autonomous(mut self) -> Self {
         self.parts.options.place.autonomous = true;
+        self
+    }
+
+    /// Ends the loop as soon as the gate is green. By default the model is told, and goes on until
+    /// it stops.
+    pub fn stop_at_green(mut self) -> Self {
+        self.parts.spec.stop_at = StopAt::Green;
         self
     }
 

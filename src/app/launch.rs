@@ -93,6 +93,12 @@ impl Launch {
         self
     }
 
+    /// Lets the tests of a stored run fail whose names contain one of these.
+    pub fn allowing_to_fail(mut self, patterns: Vec<String>) -> Self {
+        self.amendments.allow_failing = patterns;
+        self
+    }
+
     /// Tells a stored run's model this, or answers its question. An empty message is none.
     pub fn with_message(self, message: impl Into<String>) -> Self {
         let message = message.into();
@@ -108,7 +114,7 @@ impl Launch {
         self
     }
 
-    /// Brings the person's verdict to a stored run that waits at the human gate.
+    /// Brings the person's verdict to a stored run that waits at the human gate or on a doubt.
     pub fn with_review(mut self, review: Answer) -> Self {
         self.amendments.review = Some(review);
         self

@@ -60,7 +60,7 @@ pub enum Question {
 impl Question {
     /// Whether a run that nobody attends ends on it, to be resumed with the answer.
     pub fn outlasts_the_process(&self) -> bool {
-        matches!(self, Self::Model(_) | Self::Review)
+        matches!(self, Self::Model(_) | Self::Review | Self::Doubt(_))
     }
 }
 

@@ -50,9 +50,25 @@ pub enum Doubt {
     StoppedAtExcused,
     /// `--require-proof` was given, and no test shows that anything has changed.
     NoProof,
+    /// A run's bare result has only the words for its doubt.
+    Recorded {
+        words: String,
+    },
 }
 
 impl Doubt {
+    /// Whether it is about which tests ran, so that a run with the original ones could settle it.
+    pub fn is_about_the_tests(&self) -> bool {
+        matches!(
+            self,
+            Self::NoTestsRan
+                | Self::NoSummary
+                | Self::FewerTestsRan { .. }
+                | Self::TestsMissing { .. }
+                | Self::NotSeenToPass { .. }
+        )
+    }
+
     /// What the model can do about it.
     pub fn task_for_model(&self) -> &'static str {
         match self {
@@ -71,7 +87,10 @@ impl Doubt {
                 "Make the code give what those files already hold, so that the gate leaves them be."
             }
             Self::NoProof => "Add a test that passes now, and fails without your change.",
-            Self::UnreadableReport { .. } | Self::CutOffByPipe | Self::StoppedAtExcused => {
+            Self::UnreadableReport { .. }
+            | Self::CutOffByPipe
+            | Self::StoppedAtExcused
+            | Self::Recorded { .. } => {
                 "Only a person can change the gate. Finish the work, and say so."
             }
         }
@@ -93,6 +112,7 @@ impl Doubt {
                 "turn fail-fast off, and give each command a --verify of its own"
             }
             Self::NoProof => "without --require-proof it would be done",
+            Self::Recorded { .. } => "the run's own journal says what would settle it",
         }
     }
 }
@@ -118,6 +138,7 @@ impl fmt::Display for Doubt {
             Self::StoppedAtExcused => {
                 write!(out, "an excused failure kept the rest from running")
             }
+            Self::Recorded { words } => write!(out, "{words}"),
             Self::NoProof => write!(out, "no test shows that the change does anything"),
         }
     }

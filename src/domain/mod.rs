@@ -38,7 +38,7 @@ pub use error::{Context, Error, LogFailure, Result};
 pub use event::{Ending, Event, FORMAT_VERSION, Parent, Purpose, Record, Speaker, Splice};
 pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};
-pub use measure::{Trend, broke_a_test, trend};
+pub use measure::{Trend, broke_a_test, flipped_tests, trend};
 pub use message::{Call, Native, Reply, ToolDef};
 pub use model_spec::{ModelInfo, ModelKind, ModelSpec};
 pub use money::{Billing, LongRates, Price, Usage, Usd};

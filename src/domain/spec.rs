@@ -4,6 +4,7 @@
 //! journal lacks takes its default, which therefore has to mean what runs did before it existed.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +48,9 @@ pub struct Spec {
     pub require_proof: bool,
     #[serde(default = "StopAt::of_the_first_release")]
     pub stop_at: StopAt,
+    /// The run was begun by version 0.1, which ran the gate after every command.
+    #[serde(default = "is_stored_without_this_field")]
+    pub has_first_rules: bool,
     /// Believe a command's exit status, whatever its output says.
     pub trust_exit: bool,
     /// Steps in a row that bring nothing new before the nudge; 0 turns the check off.
@@ -102,6 +106,7 @@ impl Default for Spec {
             allow_failing: Vec::new(),
             require_proof: false,
             stop_at: StopAt::Finish,
+            has_first_rules: false,
             trust_exit: false,
             stall_patience: 3,
             // A tool that takes minutes has usually hung. A suite or an agent may take far longer.
@@ -140,6 +145,20 @@ impl Spec {
             Check::Command(command) => Some(command.as_str()),
             Check::Function => None,
         })
+    }
+
+    /// This spec, for comparing with a stored one that had no way to ask for today's rules.
+    pub fn under_the_rules_of(&self, stored: &Self) -> Self {
+        let mut spec = self.clone();
+        if stored.has_first_rules {
+            spec.has_first_rules = true;
+            spec.stop_at = stored.stop_at;
+        }
+        spec
+    }
+
+    pub fn verify_timeout(&self) -> Duration {
+        Duration::from_millis(self.verify_timeout_ms)
     }
 
     pub fn until(&self) -> Option<&Expr> {
@@ -238,6 +257,10 @@ impl Spec {
         }
         Ok(())
     }
+}
+
+fn is_stored_without_this_field() -> bool {
+    true
 }
 
 fn refuse(cause: &str, fix: &str) -> Result<()> {

@@ -9,6 +9,7 @@
 //! An example in documentation is `FILE - ITEM`, as in `src/lib.rs - Parser::new`.
 
 const PLACE_ENDINGS: [&str; 3] = ["::", " > ", " › "];
+const AFTER_FILE: &str = " - ";
 
 /// The name without its case.
 pub fn function(name: &str) -> &str {
@@ -26,7 +27,7 @@ pub fn is_case(name: &str) -> bool {
 pub fn own_name(name: &str) -> &str {
     // A case's parameters can hold anything, so the place is looked for before them.
     let function = function(name);
-    let mut start = 0;
+    let mut start = example_file(function).map_or(0, |file| file.len() + AFTER_FILE.len());
     for ending in PLACE_ENDINGS {
         if let Some(found) = function.rfind(ending) {
             start = start.max(found + ending.len());
@@ -42,8 +43,12 @@ pub fn place(name: &str) -> &str {
 
 /// Whether it is an example in Rust's documentation, which comes and goes with the source.
 pub fn is_example(name: &str) -> bool {
-    let file = name.split_once(" - ").map_or("", |(file, _item)| file);
-    file.ends_with(".rs") || file.ends_with(".md")
+    example_file(name).is_some()
+}
+
+fn example_file(name: &str) -> Option<&str> {
+    let (file, _item) = name.split_once(AFTER_FILE)?;
+    (file.ends_with(".rs") || file.ends_with(".md")).then_some(file)
 }
 
 #[cfg(test)]
@@ -65,7 +70,12 @@ mod tests {
 
     #[test]
     fn a_test_has_the_same_own_name_in_any_place() {
-        for name in ["adds", "calc::tests::adds", "a.js > calc › adds"] {
+        for name in [
+            "adds",
+            "calc::tests::adds",
+            "a.js > calc › adds",
+            "lib.rs - adds",
+        ] {
             assert_eq!(own_name(name), "adds");
         }
     }

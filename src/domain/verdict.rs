@@ -92,6 +92,14 @@ impl Verdict {
         &self.stages[..self.stages.iter().take_while(is_check).count()]
     }
 
+    pub fn add_flaky(&mut self, tests: Vec<String>) {
+        for test in tests {
+            if !self.flaky.contains(&test) {
+                self.flaky.push(test);
+            }
+        }
+    }
+
     /// `passed`, or the summary of the red stage.
     pub fn summary(&self) -> String {
         match self.blocker() {
@@ -132,6 +140,13 @@ impl StageResult {
         } else {
             Status::Red
         }
+    }
+
+    /// Turns a doubted stage green, because the doubt has been settled.
+    pub fn acquit(&mut self) {
+        self.passed = true;
+        self.doubt = None;
+        self.feedback.clear();
     }
 
     /// Its reading, if that is a test runner's.

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use serde_json::Value;
 
-use super::action::refuse_call;
+use super::action::{accept_doubt, excuse, refuse_call};
 use super::actor::check_price_is_known;
 use super::control::Pace;
 use super::next::Action;
@@ -93,6 +93,9 @@ pub async fn ask(bench: &mut Workbench, question: Question) -> Result<Option<Ans
         None => {
             let detail = match question {
                 Question::Model(question) => question,
+                Question::Doubt(_) => {
+                    "the model has stopped, and `resume --approve` accepts its work".to_owned()
+                }
                 _ => "the work waits for a review".to_owned(),
             };
             bench.recorder.stop(Reason::NeedsHuman, detail)?;
@@ -109,8 +112,10 @@ pub async fn ask(bench: &mut Workbench, question: Question) -> Result<Option<Ans
 async fn await_answer(bench: &mut Workbench) -> Result<Option<Answer>> {
     notify_in_background(bench);
     loop {
+        let is_about_a_doubt = matches!(bench.state().question, Some(Question::Doubt(_)));
         match bench.control.receive().await {
             Directive::Answer(answer) => return Ok(Some(answer)),
+            Directive::AcceptDoubt if is_about_a_doubt => return Ok(Some(Answer::Yes)),
             // These would pull the call away from under its own question.
             Directive::EditCall(_) | Directive::SkipCall(_) => {}
             directive => obey(bench, directive).await?,
@@ -156,11 +161,11 @@ async fn try_to_obey(bench: &mut Workbench, directive: Directive) -> Result<()> 
         Directive::SkipCall(note) if has_pending_call => {
             refuse_call(bench, &words::call_skipped(&note))?;
         }
+        Directive::Excuse(tests) => excuse(bench, Vec::new(), tests)?,
+        Directive::AcceptDoubt => accept_doubt(bench)?,
         // What these were meant for is over.
         Directive::EditCall(_)
         | Directive::SkipCall(_)
-        | Directive::Excuse(_)
-        | Directive::AcceptDoubt
         | Directive::Interrupt
         | Directive::Answer(_) => {}
     }

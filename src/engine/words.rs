@@ -2,9 +2,15 @@
 //!
 //! No code reads these sentences back, so any of them can be improved freely.
 
+mod undo;
+mod verdict;
+
 use serde_json::Value;
 
-use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, StageKind, text};
+pub use undo::{reverted, shelved, unshelved};
+pub use verdict::{doubt_accepted, excused, objection, opening, turned_green};
+
+use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, text};
 use crate::state::{Conversation, Phase, RunState};
 
 /// What the model says when its work is ready for a person.
@@ -22,12 +28,8 @@ pub const NUDGE: &str = "You are repeating yourself: your last steps made the sa
     back and forth between the same edits. Try a different approach, or the run will end as \
     stalled.";
 
-/// The message of a revert names this many files, and counts the rest.
-const PATHS_NAMED: usize = 20;
 /// An agent is reminded of how its last attempt ended, and can read the files for the rest.
 const LAST_ATTEMPT_BYTES: usize = 4000;
-/// The failure that led to a revert is about files that are gone, so a part of it is enough.
-const REVERTED_FEEDBACK_BYTES: usize = 3000;
 
 /// The instructions. They stay the same for the whole conversation, so its prefix can be cached.
 pub fn system(state: &RunState) -> String {
@@ -75,29 +77,6 @@ fn about_the_gate(spec: &Spec) -> String {
     words + " Never weaken its checks."
 }
 
-/// How things stand before the first step.
-pub fn opening(state: &RunState) -> Option<String> {
-    let mut parts = Vec::new();
-    if state.spec.program.is_some() {
-        parts.push(vars(&state.vars));
-    }
-    match &state.gate.verdict {
-        Some(verdict) if verdict.passed() => parts.push(
-            "The gate is green already, so it cannot tell when the goal is met. Keep it green."
-                .to_owned(),
-        ),
-        Some(verdict) => parts.push(format!(
-            "The gate is red at the start. {}",
-            verdict.feedback()
-        )),
-        None => {}
-    }
-    if parts.is_empty() {
-        return None;
-    }
-    Some(parts.join("\n\n"))
-}
-
 /// A program's state, without the last tool's output, which the model has just seen.
 pub fn vars(vars: &Value) -> String {
     let mut shown = vars.clone();
@@ -107,30 +86,10 @@ pub fn vars(vars: &Value) -> String {
     format!("The state is now {shown}")
 }
 
-/// The verdict, when it is red and either new or being ignored.
-pub fn red_gate(state: &RunState, reply: &Reply) -> Option<String> {
-    if state.read_only() {
-        return None;
-    }
-    let red = state.gate.verdict.as_ref()?.blocker()?;
-    // A person's rejection is told once. It stays red until they are asked again, whatever the
-    // model has done since.
-    if red.kind == StageKind::Human && state.turn.last_review != Some(StageKind::Human) {
-        return None;
-    }
-    let feedback = &red.feedback;
-    if reply.is_final() {
-        Some(format!("You are not done: the gate is red. {feedback}"))
-    } else if state.gate_runs() > 0 || state.was_reviewed() {
-        Some(format!("The gate is red. {feedback}"))
-    } else {
-        None
-    }
-}
-
 /// What a step that ends without a red verdict still has to hear.
 pub fn reminder(state: &RunState, reply: &Reply) -> Option<String> {
-    if reply.calls.is_empty() && !reply.is_final() {
+    let has_stopped = state.turn.model_has_stopped;
+    if reply.calls.is_empty() && !has_stopped {
         let words = if reply.cut_off {
             "Your reply reached the token limit. Be brief, and call a tool."
         } else {
@@ -143,12 +102,12 @@ pub fn reminder(state: &RunState, reply: &Reply) -> Option<String> {
         return None;
     }
     let is_hunting = state.gate.round().is_some();
-    if is_hunting && reply.is_final() {
+    if is_hunting && has_stopped {
         return Some(format!(
             "Keep hunting, or reply with {DRY} if you found nothing."
         ));
     }
-    let may_be_ready = reply.is_final() || state.gate_runs() > 0;
+    let may_be_ready = has_stopped || state.gate_runs() > 0;
     if !is_hunting && state.spec.human_gate && may_be_ready {
         return Some(format!(
             "Only a person can approve this work. When it is ready for them, say {READY}."
@@ -157,11 +116,17 @@ pub fn reminder(state: &RunState, reply: &Reply) -> Option<String> {
     None
 }
 
-pub fn round(number: u32, clean: u32, needed: u32) -> String {
+pub fn round(state: &RunState, number: u32, clean: u32) -> String {
+    let needed = state.spec.red_team;
+    let finish_first = if number == 1 && !state.turn.model_has_stopped {
+        "The gate is green. If a part of the goal is still undone, do that first.\n"
+    } else {
+        ""
+    };
     let instructions = include_str!("../../assets/prompts/red-team.md")
         .trim()
         .replace('\n', " ");
-    format!("Red team, round {number} ({clean} of {needed} clean). {instructions}")
+    format!("{finish_first}Red team, round {number} ({clean} of {needed} clean). {instructions}")
 }
 
 pub fn violation(invariant: &Condition) -> String {
@@ -169,48 +134,6 @@ pub fn violation(invariant: &Condition) -> String {
         "the invariant `{}` does not hold: {}",
         invariant.source, invariant.values
     )
-}
-
-/// Tells of a revert that is about to be made. `state` still has the verdict that led to it.
-pub fn reverted(state: &RunState, undone: &[String], kept: &[String]) -> String {
-    let best = state.revert_target();
-    let worse = state.gate.verdict.as_ref();
-    let to_step = best.map_or(0, |best| best.step);
-    let from = best.map(|best| best.verdict.summary()).unwrap_or_default();
-    let to = worse.map(|worse| worse.summary()).unwrap_or_default();
-    let undone = if undone.is_empty() {
-        "no files".to_owned()
-    } else {
-        text::some_of(undone, PATHS_NAMED)
-    };
-
-    let mut words = format!(
-        "Your changes since step {to_step} were reverted, because they made the gate worse \
-         (from {from} to {to}). Undone: {undone}. \
-         Read a file again before you edit it, and try another way."
-    );
-    if !kept.is_empty() {
-        let kept = text::some_of(kept, PATHS_NAMED);
-        words += &format!(" Kept, because a person edited them: {kept}.");
-    }
-    // Between two stops of an outside agent, we cannot tell its edits from the person's.
-    if state.actor_is_outside() {
-        words += &format!(
-            " If any of that was the person's own work, \
-             `spinloop-tui restore {} --at {} --unreverted` brings it back.",
-            state.id,
-            state.step()
-        );
-    }
-    let cause = worse.map_or("", |worse| worse.feedback());
-    let cause = text::clip(cause, REVERTED_FEEDBACK_BYTES);
-    words += &format!("\nWith those changes, {cause}");
-    if let Some(best) = best
-        && state.spec.program.is_some()
-    {
-        words += &format!("\n{}", vars(&best.vars));
-    }
-    words
 }
 
 /// What the model is shown for a call that failed or was refused.

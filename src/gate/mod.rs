@@ -11,11 +11,16 @@ mod reports;
 mod stage;
 mod suggest;
 
-pub use command::{cannot_run, check_exists, must_report};
+pub use command::{
+    PYTEST_OPTIONS, Thoroughness, cannot_run, check_exists, must_report, withholds_names,
+};
 pub use globs::globs;
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_named_as_test,
 };
 pub use reports::Reports;
-pub use stage::{Trust, closure_result, command_result, until_result};
+pub use stage::{
+    CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, missing_proof,
+    until_result,
+};
 pub use suggest::suggest;

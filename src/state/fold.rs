@@ -305,12 +305,12 @@ impl RunState {
         }
     }
 
-    /// Once the gate has turned green, a model with nothing more to say has finished.
+    /// Once its work has passed the gate, a model with nothing more to say has finished.
     fn is_a_stop(&self, reply: &Reply) -> bool {
         let is_empty = reply.calls.is_empty() && !reply.cut_off;
-        let has_turned_green =
-            self.gate.last_passed() && (self.gate.has_objected || self.gate.secured.exists());
-        reply.is_final() || (is_empty && has_turned_green && !self.read_only())
+        let has_worked = self.gate.has_objected || !self.files.drift().is_empty();
+        let work_has_passed = self.gate.last_passed() && has_worked && !self.read_only();
+        reply.is_final() || (is_empty && work_has_passed)
     }
 
     fn pay_for_request(&mut self, cost: Option<Usd>) {

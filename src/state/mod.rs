@@ -25,7 +25,7 @@ mod turn;
 pub use conversation::{Conversation, Exchange, ExchangeSize, MASKED};
 pub use detail::{CallDetail, Detail};
 pub use files::{Drift, FileLog, LoggedChange, Undo};
-pub use gate::{Excuses, Expected, Heard, RedTeam};
+pub use gate::{Excuses, Expected, RedTeam};
 pub use limit::describe_limit;
 pub use outcome::{Outcome, StepResult};
 pub use remark::Remark;

@@ -158,6 +158,11 @@ impl RunState {
         self.turn.last_review.is_some()
     }
 
+    /// Whether the model is about to be sent back by a red that may have been chance.
+    pub fn stopped_on_a_fresh_red(&self) -> bool {
+        self.turn.model_has_stopped && self.gate.may_be_chance
+    }
+
     /// Whether the current task may only look at the files.
     pub fn read_only(&self) -> bool {
         self.task

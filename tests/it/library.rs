@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde_json::{Value, json};
 use spinloop::{Evidence, Loop, Outcome, Reason};
 
-use crate::support::{self, Project, Reply, call, is_alive, until};
+use crate::support::{self, Project, Reply, call, is_alive, until, write};
 
 #[derive(serde::Deserialize, schemars::JsonSchema)]
 struct Amount {
@@ -44,8 +44,24 @@ async fn a_closure_is_the_gate() {
 
     assert_eq!(outcome.reason(), Reason::GoalMet);
     assert_eq!(outcome.evidence(), Some(Evidence::Function));
-    assert_eq!(outcome.steps(), 4);
+    assert_eq!(outcome.steps(), 5);
     assert_eq!(outcome.cost(), Some(0.0));
+}
+
+#[tokio::test]
+async fn a_loop_can_stop_at_the_first_green() {
+    let project = Project::empty();
+    let replies = [write("a.txt", "x"), write("b.txt", "x")];
+
+    let outcome = in_project(Loop::new("Write."), &project, &replies)
+        .verify(spinloop::shell("test -e a.txt"))
+        .stop_at_green()
+        .run()
+        .await
+        .unwrap();
+
+    assert!(outcome.done());
+    assert_eq!(outcome.steps(), 1);
 }
 
 #[tokio::test]

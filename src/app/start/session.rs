@@ -51,7 +51,7 @@ pub(super) fn keeps_its_conversation(earlier: &RunState, spec: &Spec) -> bool {
         model: earlier.spec.model.clone(),
         limits: earlier.spec.limits,
         price: earlier.spec.price,
-        ..spec.clone()
+        ..spec.under_the_rules_of(&earlier.spec)
     };
     !finished && comparable == earlier.spec
 }

@@ -20,7 +20,7 @@ pub struct ResumeFlags {
     #[command(flatten)]
     stored: StoredRunFlags,
 
-    /// Approve the work that waits at the human gate
+    /// Approve the work that waits at the human gate, or on a doubt
     #[arg(long, conflicts_with = "reject")]
     approve: bool,
 
@@ -38,10 +38,14 @@ impl ResumeFlags {
         let review = self.review();
         let is_done = Summary::load(&app.dirs, &id).is_some_and(|run| run.done);
         if is_done && self.stored.message.is_none() && review.is_none() {
-            eprint(&format!(
-                "run {id} is done already; --message gives it more to do\n"
-            ));
-            return launch::conclude(app, &stored::state(&app.dirs, &id)?, &self.stored.output);
+            let state = stored::state(&app.dirs, &id)?;
+            // A run that fell back on its green files has later work to go on with.
+            if state.gate.shelf.is_none() {
+                eprint(&format!(
+                    "run {id} is done already; --message gives it more to do\n"
+                ));
+                return launch::conclude(app, &state, &self.stored.output);
+            }
         }
         let mut launch = Launch::resume(id);
         if let Some(review) = review {
@@ -96,6 +100,10 @@ struct StoredRunFlags {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     message: Option<String>,
 
+    /// From here on, let the tests fail whose names contain this (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    allow_failing: Vec<String>,
+
     #[command(flatten)]
     model: ModelOptions,
 
@@ -108,7 +116,9 @@ struct StoredRunFlags {
 
 impl StoredRunFlags {
     fn run_to_end(&self, app: &App, launch: Launch) -> Result<Exit> {
-        let mut launch = launch.amended_by(&self.model, &self.limits);
+        let mut launch = launch
+            .amended_by(&self.model, &self.limits)
+            .allowing_to_fail(self.allow_failing.clone());
         if let Some(message) = &self.message {
             launch = launch.with_verbatim_message(message.clone());
         }

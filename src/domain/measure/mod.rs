@@ -3,10 +3,14 @@
 //! The ratchet undoes work on the strength of this, so a lower count alone is never enough: code
 //! that no longer builds also has fewer failing tests, and so has a run that stopped early.
 
+mod flaky;
+
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+
+pub use flaky::flipped_tests;
 
 use super::{Reading, StageResult, Status, Successors, SuiteStatus, Verdict, test_name};
 

@@ -4,18 +4,19 @@
 //! asks for it again when the run goes on.
 
 mod call;
-mod checks;
 mod condition;
 mod edit;
 mod end;
+mod gate;
 mod observation;
+mod ruling;
 mod think;
 mod undo;
-mod verify;
 
 pub use call::{call, refuse_call};
 pub use condition::check_invariants;
 pub use end::{end, reach_limit};
+pub use gate::{confirm, verify};
+pub use ruling::{accept_doubt, ask_about_doubt, excuse};
 pub use think::{consult, fallback, think};
-pub use undo::{revert, roll_back};
-pub use verify::verify;
+pub use undo::{revert, roll_back, unshelve};

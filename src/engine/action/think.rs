@@ -21,7 +21,7 @@ pub async fn think(bench: &mut Workbench) -> Result<()> {
     consult(bench, &model, &request).await?;
 
     // A stop may rest on an earlier verdict, so the files have to be the ones that it saw.
-    let has_stopped = bench.state().reply().is_some_and(Reply::is_final);
+    let has_stopped = bench.state().turn.model_has_stopped;
     if bench.state().step_is_open() && has_stopped && bench.state().spec.has_gate() {
         bench.checkpoint(Author::Person)?;
     }
@@ -30,9 +30,14 @@ pub async fn think(bench: &mut Workbench) -> Result<()> {
 
 /// Has a model answer a request, or reaches the budget's limit if that cannot be paid for.
 pub async fn consult(bench: &mut Workbench, model: &str, request: &Request) -> Result<()> {
-    match actor::take_turn(bench, model, request).await? {
-        TurnEnd::Replied | TurnEnd::Interrupted => Ok(()),
-        TurnEnd::OverBudget => reach_limit(bench, Reason::Budget).await,
+    match actor::take_turn(bench, model, request).await {
+        Ok(TurnEnd::Replied | TurnEnd::Interrupted) => Ok(()),
+        Ok(TurnEnd::OverBudget) => reach_limit(bench, Reason::Budget).await,
+        // The run winds down in order, so that it can still end on its green files.
+        Err(error) if bench.state().gate.secured.exists() => {
+            bench.recorder.stop(Reason::Error, error.to_string())
+        }
+        Err(error) => Err(error),
     }
 }
 

@@ -1,11 +1,11 @@
 //! The rules for a step whose calls have all been answered.
 //!
-//! In order: the checks measure the work, the ratchet may undo it, the reviews may accept it, and
+//! In order: the checks measure the work, the ratchet may undo it, it may be accepted, and
 //! otherwise the step is closed and the model goes on.
 
 use super::Action;
-use crate::domain::{Event, Ratchet, Reason, Reply, StageKind, VerifyWhen};
-use crate::engine::review::{self, ReviewStatus};
+use super::accept::{accept, work_is_handed_in};
+use crate::domain::{Event, Ratchet, Reason, Reply, Spec, VerifyWhen};
 use crate::engine::words;
 use crate::state::{Phase, RunState};
 
@@ -32,6 +32,9 @@ pub fn assess(state: &RunState, reply: &Reply) -> Action {
     if has_finished_unverified(state, reply) {
         return Action::stop(Reason::ModelFinished, "");
     }
+    if doubt_needs_a_person(state) {
+        return Action::AskAboutDoubt;
+    }
     break_stall(state, reply).unwrap_or_else(|| close_step(state, reply))
 }
 
@@ -54,17 +57,27 @@ fn measure(state: &RunState, reply: &Reply) -> Option<Action> {
 }
 
 fn checks_are_due(state: &RunState, reply: &Reply) -> bool {
+    let gate = &state.gate;
     // `until` also reads the program's state, which can change while no file does.
     let until_is_unread = state.spec.has_until() && state.turn.gate_runs == 0;
-    if !state.gate.stale && !until_is_unread {
-        return false;
+    if !gate.stale && !until_is_unread {
+        return state.stopped_on_a_fresh_red();
+    }
+    // After a revert or an excuse the model has to be told how things stand.
+    if work_is_handed_in(state, reply) || state.turn.reverted || gate.newly_excused {
+        return true;
     }
     match state.verify_when() {
-        VerifyWhen::Change => true,
-        // Only commands and closures are worth putting off, and only until the model stops. After
-        // a revert the model has to be told how things stand.
-        VerifyWhen::Finish => reply.is_final() || state.spec.gate.is_empty() || state.turn.reverted,
+        VerifyWhen::Change => gate.outdated || checks_follow_every_command(&state.spec),
+        // Only commands and closures are worth putting off.
+        VerifyWhen::Finish => state.spec.gate.is_empty(),
     }
+}
+
+/// A command that changed no file has rarely changed the verdict. But a closure, like `until`,
+/// looks at more than files.
+fn checks_follow_every_command(spec: &Spec) -> bool {
+    spec.has_until() || spec.uses_closures() || spec.has_first_rules
 }
 
 fn ratchet_is_out_of_patience(state: &RunState) -> bool {
@@ -79,76 +92,23 @@ fn ratchet_is_out_of_patience(state: &RunState) -> bool {
     has_had_enough && setback.step == state.step()
 }
 
-/// Takes work that has passed the checks through the reviews, and so to done.
-///
-/// `None` means that the work is not accepted, and the model has to go on.
-fn accept(state: &RunState, reply: &Reply) -> Option<Action> {
-    if !state.spec.has_gate() || state.read_only() {
-        return None;
-    }
-    // After a revert the files are no longer the ones that the reply speaks of.
-    if state.turn.reverted || !checks_pass(state) || !work_is_offered(state, reply) {
-        return None;
-    }
-    if stopped_without_trying(state) {
-        return Some(Action::Record(Event::StepEnded {
-            message: Some(words::ASK_ONCE_MORE.to_owned()),
-            verdict: false,
-        }));
-    }
-    for review in review::required(&state.spec) {
-        match review.status(state, reply) {
-            ReviewStatus::Passed => {}
-            ReviewStatus::Withheld => return None,
-            ReviewStatus::Awaits(action) => return Some(action),
-        }
-    }
-    Some(Action::stop(Reason::GoalMet, ""))
-}
-
-/// Whether every check passed on the work as it is now. It holds if there are none.
-fn checks_pass(state: &RunState) -> bool {
-    if !state.spec.has_checks() {
-        return true;
-    }
-    let checks = [StageKind::Command, StageKind::Function, StageKind::Until];
-    !state.gate.stale
-        && !checks
-            .into_iter()
-            .any(|kind| state.gate.is_held_up_by(kind))
-}
-
-/// Whether this step puts the work up for acceptance.
-fn work_is_offered(state: &RunState, reply: &Reply) -> bool {
-    if reply.is_final() {
-        return true;
-    }
-    // A round of the red team is over only when the model says so.
-    if state.gate.round().is_some() {
+/// Whether the model has stopped on a doubt that it had already been sent back to settle.
+fn doubt_needs_a_person(state: &RunState) -> bool {
+    let gate = &state.gate;
+    let Some(doubt) = gate.doubt() else {
         return false;
-    }
-    if state.spec.human_gate && reply.text.contains(words::READY) {
-        return true;
-    }
-    // Otherwise new work offers itself, which saves the turn in which the model would say "done".
-    if state.spec.has_checks() {
-        state.turn.gate_runs > 0 && !state.gate.wait_for_stop
-    } else {
-        // A judge is then the only stage, so `--verify-when` says how often it is paid to look.
-        state.turn.edited && state.spec.judge.is_some() && state.verify_when() == VerifyWhen::Change
-    }
-}
-
-/// A gate that was green all along would pass a model that did nothing, so that model is asked
-/// once more. A task has other eyes on its result.
-fn stopped_without_trying(state: &RunState) -> bool {
-    state.proves_little() && !state.gate.acted && !state.gate.model_stopped && state.task.is_none()
+    };
+    let has_tried = gate.model_stopped && gate.heard.doubt.as_ref() == Some(doubt);
+    state.turn.model_has_stopped
+        && has_tried
+        && !state.turn.reverted
+        && gate.refused.as_ref() != Some(doubt)
 }
 
 /// Whether the model has stopped, and nothing is going to send it back to work.
 fn has_finished_unverified(state: &RunState, reply: &Reply) -> bool {
     // A task that only looks has one answer, however poor.
-    let has_stopped = reply.is_final() || (state.read_only() && reply.calls.is_empty());
+    let has_stopped = state.turn.model_has_stopped || (state.read_only() && reply.calls.is_empty());
     // A task's report is wanted even when the gate is red.
     has_stopped && (!state.spec.has_gate() || state.task.is_some())
 }
@@ -156,6 +116,7 @@ fn has_finished_unverified(state: &RunState, reply: &Reply) -> bool {
 /// Nudges a model that repeats itself, and stops the run if that does not help.
 fn break_stall(state: &RunState, reply: &Reply) -> Option<Action> {
     let said_nothing = reply.calls.is_empty() && !reply.is_final();
+
     let patience = match state.spec.stall_patience {
         // Even with the check off, a model that says nothing at all must not spin for ever.
         0 if said_nothing => EMPTY_REPLIES,
@@ -177,16 +138,16 @@ fn break_stall(state: &RunState, reply: &Reply) -> Option<Action> {
     Some(Action::stop(Reason::Stalled, detail))
 }
 
-/// Ends the step, with a red verdict if the model has to hear one.
+/// Ends the step, with the verdict if the model has to hear it.
 pub fn close_step(state: &RunState, reply: &Reply) -> Action {
-    Action::Record(match words::red_gate(state, reply) {
-        Some(verdict) => Event::StepEnded {
-            message: Some(verdict),
-            verdict: true,
-        },
-        None => Event::StepEnded {
-            message: words::reminder(state, reply),
-            verdict: false,
-        },
-    })
+    let (message, verdict) = if let Some(objection) = words::objection(state) {
+        (Some(objection), true)
+    } else if let Some(reminder) = words::reminder(state, reply) {
+        (Some(reminder), false)
+    } else if let Some(news) = words::turned_green(state) {
+        (Some(news), true)
+    } else {
+        (None, false)
+    };
+    Action::Record(Event::StepEnded { message, verdict })
 }

@@ -7,22 +7,27 @@
 //! [`next`] hands over by where the run stands:
 //!
 //! - `step.rs` takes a step from the model's turn through its calls,
-//! - `assess.rs` has the gate, the ratchet and the reviews look at the work, and closes the step,
-//! - `wind_down.rs` tidies up after a reason to stop has been found.
+//! - `assess.rs` has the gate and the ratchet look at the work, and closes the step,
+//! - `accept.rs` takes green work through the reviews to done,
+//! - `wind_down.rs` tidies up after a reason to stop has been found,
+//! - `ending.rs` puts that reason into words.
 //!
-//! Two rules end in done: `accept` in `assess.rs`, and in `wind_down.rs` the one for checks that
-//! were put off and pass at a limit. Outside the engine there is one more way, since a prompt
-//! cycle without a gate takes its runner's word, and says so in its evidence.
+//! Three rules end in done, each only [once confirmed](Action::once_confirmed): `accept`, and in
+//! `wind_down.rs` the one for secured work and the one for checks that pass at a limit. Outside the
+//! engine there is one more way, since a prompt cycle without a gate takes its runner's word, and
+//! says so in its evidence.
 //!
 //! Each rule has a row in the tables under `tests`.
 
+mod accept;
 mod assess;
+mod ending;
 mod step;
 #[cfg(test)]
 mod tests;
 mod wind_down;
 
-pub use wind_down::ending;
+pub use ending::ending;
 
 use super::review::Reviewer;
 use super::words;
@@ -48,9 +53,14 @@ pub enum Action {
     RollBack,
     /// Run the gate's checks.
     Verify,
+    /// Hold a green verdict against the original tests, and find its proof.
+    Confirm,
+    AskAboutDoubt,
     Review(Reviewer),
-    /// Go back to the best state.
+    /// Go back to the best state, or to the last green one.
     Revert,
+    /// Bring back the work that was set aside when the run ended.
+    Unshelve,
     /// Stop at this limit, unless a person is there and raises it.
     Limit(Reason),
     /// Give the model a program's fallback as its last turn.
@@ -116,6 +126,15 @@ impl Action {
             Self::Limit(Reason::Timeout)
         } else {
             self
+        }
+    }
+
+    /// Green work goes no further until the original tests have confirmed it.
+    fn once_confirmed(self, state: &RunState) -> Self {
+        if state.spec.gate.is_empty() || state.gate.proof.is_some() {
+            self
+        } else {
+            Self::Confirm
         }
     }
 

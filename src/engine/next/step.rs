@@ -6,6 +6,10 @@ use crate::engine::words;
 use crate::state::{Phase, RunState};
 
 pub fn advance(state: &RunState) -> Action {
+    // A run that goes on picks up the work that it had to leave half made.
+    if state.gate.shelf.is_some() {
+        return Action::Unshelve;
+    }
     match (&state.turn.phase, state.reply()) {
         (Phase::Closed, _) => begin_step(state),
         (Phase::Opening, _) => open_run(state),
@@ -29,7 +33,8 @@ pub fn advance(state: &RunState) -> Action {
 /// Step 0 finds out how things stand before the model has done anything.
 fn open_run(state: &RunState) -> Action {
     // The first verdict is what the model starts from, and what the ratchet compares with.
-    if state.spec.has_checks() && state.gate.verdict.is_none() {
+    let is_unmeasured = state.gate.verdict.is_none() || state.gate.newly_excused;
+    if state.spec.has_checks() && is_unmeasured {
         return Action::Verify.after_baseline(state).if_time_allows(state);
     }
     // An outside agent, or whoever assigns the tasks, may write as soon as this step is closed.
@@ -44,6 +49,10 @@ fn open_run(state: &RunState) -> Action {
 }
 
 fn begin_step(state: &RunState) -> Action {
+    // An excuse may be all that the work lacked.
+    if state.gate.newly_excused && state.spec.has_checks() {
+        return Action::Verify.if_time_allows(state);
+    }
     let limits = &state.spec.limits;
     match &state.task {
         Some(current) if current.report.is_none() => {

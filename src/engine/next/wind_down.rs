@@ -1,8 +1,13 @@
 //! The rules between a reason to stop and the end: leave the best work on the disk, with a verdict
 //! that is true of it.
+//!
+//! Going on after green must never cost a run its "done". So a run that has secured some work
+//! still ends as done, on those files if the later ones do not pass.
 
+use super::accept::checks_pass;
+use super::ending::{done_before_the_model_stopped, ending};
 use super::{Action, assess};
-use crate::domain::{Ending, Event, Evidence, Ratchet, Reason, Reply, VerifyWhen};
+use crate::domain::{Event, Ratchet, Reason, Reply, VerifyWhen};
 use crate::engine::review;
 use crate::state::{RunState, Stopping, WindDown};
 
@@ -10,29 +15,24 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
     let reason = stopping.reason;
     let end = || Action::End(ending(state, reason, &stopping.detail));
 
-    // These end at once and leave the step open, so that a resumed run picks it up where it stood.
-    if matches!(
-        reason,
-        Reason::NeedsHuman | Reason::Cancelled | Reason::Error
-    ) {
-        return end();
+    // These leave the step open, so that a resumed run picks it up where it stood.
+    match reason {
+        Reason::Cancelled => return end(),
+        Reason::NeedsHuman | Reason::Error if state.task.is_some() => return end(),
+        Reason::NeedsHuman | Reason::Error => {
+            return fall_back_on_green(state, stopping).unwrap_or_else(end);
+        }
+        _ => {}
     }
     if let Some(reply) = state.reply()
         && step_can_close(state, reason)
     {
         return assess::close_step(state, reply);
     }
-
-    let may_verify = matches!(stopping.phase, WindDown::Begun | WindDown::Restored);
-    if is_cut_short(reason) && may_verify && checks_were_put_off(state) {
-        return Action::Verify;
-    }
-    if stopping.phase == WindDown::Measured && checks_settle_it(state) {
-        return Action::stop(Reason::GoalMet, "");
-    }
-    // The ratchet was waiting for the worse steps to pay off, and now they never will.
-    if is_cut_short(reason) && stopping.phase < WindDown::Restored && is_worse_than_best(state) {
-        return Action::Revert;
+    if is_cut_short(reason)
+        && let Some(action) = fall_back_on_green(state, stopping).or_else(|| tidy(state, stopping))
+    {
+        return action;
     }
     let goal_is_missed = is_cut_short(reason) || reason == Reason::Invariant;
     if goal_is_missed && stopping.phase < WindDown::Summarised && state.spec.fallback().is_some() {
@@ -43,6 +43,37 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
         return report(state, reason);
     }
     end()
+}
+
+/// Takes a run with secured work to done. Each state that then fails is withdrawn, so this ends.
+fn fall_back_on_green(state: &RunState, stopping: &Stopping) -> Option<Action> {
+    let secured = &state.gate.secured;
+    let latest = secured.latest()?;
+    if state.spec.has_checks() && state.gate.stale {
+        return Some(Action::Verify);
+    }
+    // There is no time left for a review, so only the very files that it has passed will do.
+    let is_reviewed = !needs_review(state) || (secured.is_present && !latest.outdated);
+    if checks_pass(state) && is_reviewed {
+        let detail = done_before_the_model_stopped(state, stopping);
+        return Some(Action::stop(Reason::GoalMet, detail).once_confirmed(state));
+    }
+    (!secured.is_present).then_some(Action::Revert)
+}
+
+/// For a run with nothing secured: has the last work measured, and undoes it if it is worse.
+fn tidy(state: &RunState, stopping: &Stopping) -> Option<Action> {
+    let may_verify = matches!(stopping.phase, WindDown::Begun | WindDown::Restored);
+    if may_verify && checks_were_put_off(state) {
+        return Some(Action::Verify);
+    }
+    if checks_settle_it(state, stopping) {
+        return Some(Action::stop(Reason::GoalMet, "").once_confirmed(state));
+    }
+    // The ratchet was waiting for the worse steps to pay off, and in this sitting they will not.
+    let is_worse_than_best =
+        state.ratchet() != Ratchet::Off && state.gate.ratchet.setback.is_some();
+    (is_worse_than_best && stopping.phase < WindDown::Restored).then_some(Action::Revert)
 }
 
 /// Whether the run stops in the middle of its work.
@@ -63,21 +94,26 @@ fn step_can_close(state: &RunState, reason: Reason) -> bool {
 
 /// Whether there is work that the checks would have seen when the model stopped.
 fn checks_were_put_off(state: &RunState) -> bool {
-    state.verify_when() == VerifyWhen::Finish
+    let only_commands_ran = !state.gate.outdated;
+    (state.verify_when() == VerifyWhen::Finish || only_commands_ran)
         && state.spec.has_checks()
         && state.gate.stale
         && !state.read_only()
 }
 
-/// Whether that last run of the checks is enough for done. There is no time left for a review, or
+/// Whether the last run of the checks is enough for done. There is no time left for a review, or
 /// for the model to say that it has finished.
-fn checks_settle_it(state: &RunState) -> bool {
-    let needs_review = review::required(&state.spec).next().is_some();
-    state.gate.is_green() && !needs_review && !state.gate.wait_for_stop
+fn checks_settle_it(state: &RunState, stopping: &Stopping) -> bool {
+    let has_just_run = match stopping.phase {
+        WindDown::Begun => state.gate_runs() > 0 && !state.turn.reverted && state.step() > 0,
+        WindDown::Measured => true,
+        WindDown::Restored | WindDown::Remeasured | WindDown::Summarised => false,
+    };
+    has_just_run && state.gate.is_green() && !needs_review(state) && !state.gate.wait_for_stop
 }
 
-fn is_worse_than_best(state: &RunState) -> bool {
-    state.ratchet() != Ratchet::Off && state.gate.ratchet.setback.is_some()
+fn needs_review(state: &RunState) -> bool {
+    review::required(&state.spec).next().is_some()
 }
 
 fn report(state: &RunState, reason: Reason) -> Action {
@@ -92,43 +128,4 @@ fn report(state: &RunState, reason: Reason) -> Action {
         report,
         verified: reason == Reason::GoalMet,
     })
-}
-
-/// The ending for a reason. Only one that is done has evidence.
-pub fn ending(state: &RunState, reason: Reason, detail: &str) -> Ending {
-    let evidence = match reason {
-        Reason::GoalMet => Some(strongest_evidence(state)),
-        _ => None,
-    };
-    Ending {
-        reason,
-        evidence,
-        detail: detail.to_owned(),
-    }
-}
-
-fn strongest_evidence(state: &RunState) -> Evidence {
-    let spec = &state.spec;
-    let until_tools = tools_that_decided_until(state);
-    let until_ran_a_command = until_tools.iter().any(|tool| !spec.is_closure(tool));
-
-    if spec.human_gate {
-        Evidence::Human
-    } else if spec.commands().next().is_some() || until_ran_a_command {
-        Evidence::Command
-    } else if !spec.gate.is_empty() || !until_tools.is_empty() {
-        Evidence::Function
-    } else if spec.judge.is_some() {
-        Evidence::Judge
-    } else {
-        Evidence::SelfReported
-    }
-}
-
-/// There are none if the state alone makes `until` true, since the model sets the state itself.
-fn tools_that_decided_until(state: &RunState) -> Vec<&str> {
-    match state.spec.until() {
-        Some(until) if !until.holds_by_state(&state.vars) => until.tools().collect(),
-        _ => Vec::new(),
-    }
 }

@@ -34,14 +34,13 @@ impl Review for RedTeamReview {
 
 /// Begins round number `round`, unless the `clean` ones before it are enough.
 fn next_round(state: &RunState, round: u32, clean: u32) -> ReviewStatus {
-    let needed = state.spec.red_team;
-    let event = if clean >= needed {
+    let event = if clean >= state.spec.red_team {
         Event::RedTeamPassed {}
     } else {
         Event::RoundStarted {
             round,
             clean,
-            message: words::round(round, clean, needed),
+            message: words::round(state, round, clean),
         }
     };
     ReviewStatus::Awaits(Action::Record(event))

@@ -7,15 +7,17 @@ use crate::engine::control::{Control, Pace};
 use crate::engine::recorder::Recorder;
 use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
-use crate::gate::Protection;
+use crate::gate::{Protection, Reports};
 use crate::host::{JobKind, Launcher};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, WorkdirLock};
 use crate::tools::Toolbox;
 use crate::workspace::Workspace;
 
-/// The entries of a run's `requires` that this version can honour. Every run so far needs none.
-const SUPPORTED: &[&str] = &[];
+/// A version that does not know `--require-proof` would call such a run done without it.
+const REQUIRE_PROOF: &str = "require_proof";
+/// The entries of a run's `requires` that this version can honour.
+const SUPPORTED: &[&str] = &[REQUIRE_PROOF];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
 
@@ -40,6 +42,7 @@ impl Admitted {
     pub async fn check(spec: &Spec, name: &str, mut setup: Setup) -> Result<Self> {
         spec.validate()?;
         Protection::new(spec)?;
+        Reports::check_globs(&spec.reports)?;
         Breakpoint::check_all(&setup.breakpoints, spec)?;
         let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
         let launcher = Launcher::new(spec, &setup.dirs);
@@ -116,6 +119,15 @@ impl OpeningEvents {
             bench.recorder.remark(remark)?;
         }
         Ok(Driver { bench })
+    }
+}
+
+/// What a version has to support before it may go on with a run of this spec.
+pub fn requirements(spec: &Spec) -> Vec<String> {
+    if spec.require_proof {
+        vec![REQUIRE_PROOF.to_owned()]
+    } else {
+        Vec::new()
     }
 }
 

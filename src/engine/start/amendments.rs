@@ -4,6 +4,7 @@ use crate::domain::{
     Answer, Billing, Error, Event, Limits, ModelInfo, Price, Question, Result, Speaker, Spec,
     StopCondition,
 };
+use crate::engine::action;
 use crate::engine::workbench::Workbench;
 use crate::model::located;
 use crate::state::RunState;
@@ -15,13 +16,16 @@ pub struct Amendments {
     /// Words for the model, or the answer to the question that the run ended on.
     pub message: Option<String>,
     pub limits: Vec<StopCondition>,
-    /// The person's verdict, for a run that waits at the human gate.
+    /// Parts of the names of further tests that may fail.
+    pub allow_failing: Vec<String>,
+    /// The person's verdict, for a run that waits at the human gate or on a doubt.
     pub review: Option<Answer>,
 }
 
 impl Amendments {
     pub(super) fn check_review_is_awaited(&self, stored: &RunState) -> Result<()> {
-        if self.review.is_some() && stored.question != Some(Question::Review) {
+        let is_awaited = matches!(stored.question, Some(Question::Review | Question::Doubt(_)));
+        if self.review.is_some() && !is_awaited {
             let cause = format!("run {} is not waiting for a review", stored.id);
             return Err(Error::input(cause).help("drop --approve and --reject"));
         }
@@ -44,6 +48,7 @@ impl Amendments {
         for condition in &self.limits {
             spec.limits.set(*condition);
         }
+        spec.allow_failing.extend_from_slice(&self.allow_failing);
         if self.price.is_some() {
             spec.price = self.price;
             spec.model = model.to_owned();
@@ -73,6 +78,8 @@ impl Amendments {
         if fresh || model != *bench.state().model {
             bench.record(Event::ModelChosen { model, fresh })?;
         }
+
+        action::excuse(bench, self.allow_failing, Vec::new())?;
 
         let needs_an_answer =
             self.review.is_none() && awaited.is_some_and(Question::outlasts_the_process);

@@ -59,8 +59,8 @@ impl Driver {
         let (mut bench, opening) = admitted.assemble(&spec, journal, workspace, lock)?;
 
         bench.record(Event::Started {
+            requires: admission::requirements(&spec),
             spec: Box::new(spec),
-            requires: Vec::new(),
         })?;
         bench.checkpoints.start_baseline();
         bench.record(Event::ModelChosen {

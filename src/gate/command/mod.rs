@@ -4,11 +4,15 @@
 
 mod cannot_run;
 mod exists;
+mod order;
 mod reporting;
 mod scripts;
+mod thoroughness;
 mod words;
 
 pub use cannot_run::cannot_run;
 pub use exists::check_exists;
+pub use order::{goes_on_after_its_tests, is_cut_off_by_head};
 pub use reporting::must_report;
 pub use scripts::{commands_in, scripts, scripts_from, tests_named_by};
+pub use thoroughness::{PYTEST_OPTIONS, Thoroughness, withholds_names};

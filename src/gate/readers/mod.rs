@@ -77,7 +77,7 @@ pub fn read(output: &str) -> Option<Reading> {
     Some(reading)
 }
 
-fn read_stated_count(output: &str) -> Option<Reading> {
+pub fn read_stated_count(output: &str) -> Option<Reading> {
     if !output.contains("_FAILS=") {
         return None;
     }

@@ -1,6 +1,6 @@
 //! A stage that is a closure of the program which embeds us.
 
-use super::feedback::MAX_FEEDBACK;
+use super::feedback::{MAX_FEEDBACK, forget_untold_traces};
 use crate::domain::{StageKind, StageResult, text};
 use crate::gate::readers;
 
@@ -18,6 +18,7 @@ pub fn closure_result(returned: Result<(), String>, ms: u64) -> StageResult {
         stage.reading = readers::read(&stage.output);
         let feedback = format!("The check failed. {}", stage.output);
         stage.feedback = feedback.trim().to_owned();
+        forget_untold_traces(&mut stage);
     }
     stage
 }

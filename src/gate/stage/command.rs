@@ -1,142 +1,326 @@
 //! A stage that is a shell command.
 //!
-//! It is green when the command exits well and nothing in its output says otherwise.
+//! Red needs evidence: a bad exit status, a reported failure, or a failing test of the person's
+//! that has gone. Green needs the person's tests to be seen to pass. What has neither is doubted.
 
-use super::doubt::Doubt;
-use super::feedback;
-use crate::domain::{Reading, StageKind, StageResult, text, units};
+use super::shortfall::{Shortfall, shortfall};
+use super::{excuse, feedback};
+use crate::domain::{Doubt, Reading, StageKind, StageResult, text, units};
+use crate::gate::command::{goes_on_after_its_tests, is_cut_off_by_head};
 use crate::gate::readers;
 use crate::host::{BROKEN_PIPE, Completion, Output, Secrets, has_pipeline};
+use crate::state::{Excuses, Expected};
 
 /// How much of a command's output the journal keeps for each run of the gate.
 const MAX_STORED_OUTPUT: usize = 256 << 10;
+/// From here on an exit status tells of a signal, which no failing test explains.
+const FIRST_SIGNAL_STATUS: i32 = 128;
 
-/// How far an exit status of 0 is believed.
-#[derive(Clone, Copy)]
-pub enum Trust<'earlier> {
-    /// Wholly.
-    Exit,
-    /// Unless the output gives reason for doubt.
-    Output {
-        /// The counts that this stage has to match.
-        before: Option<&'earlier Reading>,
-        /// Whether the command is [sure to print a summary](crate::gate::must_report).
-        must_report: bool,
-    },
+/// What a command did.
+pub struct CommandRun<'a> {
+    pub command: &'a str,
+    pub output: &'a Output,
+    pub ms: u64,
+    /// The reports that it wrote, if any, or why they cannot be read.
+    pub report: Result<Option<Reading>, String>,
 }
 
-/// Why a command's stage is red.
-enum RedCause {
-    ExitStatus(i32),
-    TimedOut,
-    Doubted(Doubt),
+/// What it is held to.
+pub struct Standard<'a> {
+    pub expected: &'a Expected,
+    pub excuses: &'a Excuses,
+    pub accepted: &'a [Doubt],
+    /// `--trust-exit`: a good exit status is all that it takes.
+    pub trusts_exit: bool,
+    /// Whether the command is [sure to print a summary](crate::gate::must_report).
+    pub must_report: bool,
+    /// The model has changed more than source code, so a case that is gone may be its doing.
+    pub may_have_edited_cases: bool,
 }
 
-pub fn command_result(command: &str, output: &Output, ms: u64, trust: Trust) -> StageResult {
-    let coloured = Secrets::scrub_shapes(&text::coloured(&output.text)).into_owned();
+enum Finding {
+    Green,
+    BadExit(i32),
+    /// Red, for a reason that the exit status does not give.
+    Objection(String),
+    Doubt(Doubt),
+}
+
+pub fn command_result(run: &CommandRun, standard: &Standard) -> StageResult {
+    let coloured = Secrets::scrub_shapes(&text::coloured(&run.output.text)).into_owned();
     let plain = text::plain(&coloured);
+    let mut reading = read(run, &plain);
+    if let Some(reading) = &mut reading {
+        excuse::apply(standard.excuses, reading);
+    }
+    let finding = examine(run, reading.as_ref(), standard);
+
     let mut stage = StageResult {
         kind: StageKind::Command,
-        name: command.to_owned(),
+        name: run.command.to_owned(),
         passed: true,
-        ms,
+        ms: run.ms,
         output: text::clip(&coloured, MAX_STORED_OUTPUT),
-        reading: readers::read(&plain),
+        reading,
         ..StageResult::default()
     };
-    let cause = match output.completion {
-        Completion::TimedOut => Some(RedCause::TimedOut),
-        Completion::Exited(code) if !is_success(code, command) => Some(RedCause::ExitStatus(code)),
-        Completion::Exited(_) => trust.doubt(&plain, &stage).map(RedCause::Doubted),
-    };
-    if let Some(cause) = cause {
-        turn_red(&mut stage, &cause, &plain);
+    match finding {
+        Finding::Green => {}
+        Finding::BadExit(code) => turn_red(&mut stage, &format!("exit {code}"), &plain),
+        Finding::Objection(why) => {
+            turn_red(&mut stage, &why, &plain);
+            stage.objection = Some(why);
+        }
+        Finding::Doubt(doubt) => cast_doubt(&mut stage, doubt, standard.accepted),
     }
+    feedback::forget_untold_traces(&mut stage);
     stage
 }
 
-fn is_success(exit_code: i32, command: &str) -> bool {
-    exit_code == 0 || (exit_code == BROKEN_PIPE && has_pipeline(command))
+/// Keeps a stage from passing, unless the person has accepted this very doubt.
+pub fn cast_doubt(stage: &mut StageResult, doubt: Doubt, accepted: &[Doubt]) {
+    if !accepted.contains(&doubt) {
+        stage.passed = false;
+        stage.feedback = feedback::about_doubt(stage, &doubt);
+    }
+    stage.doubt = Some(doubt);
 }
 
-fn turn_red(stage: &mut StageResult, cause: &RedCause, output: &str) {
-    let why = match cause {
-        RedCause::ExitStatus(code) => format!("exit {code}"),
-        RedCause::TimedOut => format!(
-            "timed out after {}; --verify-timeout allows more",
-            units::duration(stage.ms)
-        ),
-        RedCause::Doubted(doubt) => format!("exit 0, but {doubt}; --trust-exit accepts that"),
+/// A stated count wins over a report, and a report over the runner's own words.
+fn read(run: &CommandRun, output: &str) -> Option<Reading> {
+    if let Some(stated) = readers::read_stated_count(output) {
+        return Some(stated);
+    }
+    match &run.report {
+        Ok(Some(report)) => Some(report.clone()),
+        Ok(None) | Err(_) => readers::read(output),
+    }
+}
+
+fn examine(run: &CommandRun, reading: Option<&Reading>, standard: &Standard) -> Finding {
+    let code = match run.output.completion {
+        Completion::Exited(code) => code,
+        Completion::TimedOut => {
+            let time = units::duration(run.ms);
+            return Finding::Objection(format!(
+                "timed out after {time}; --verify-timeout allows more"
+            ));
+        }
     };
+    if code == BROKEN_PIPE && has_pipeline(run.command) {
+        if is_cut_off_by_head(run.command) && !standard.trusts_exit {
+            return Finding::Doubt(Doubt::CutOffByPipe);
+        }
+    } else if code != 0 {
+        let Some(reading) = reading.filter(|it| is_explained_by_excuses(code, it)) else {
+            return Finding::BadExit(code);
+        };
+        if !reading.is_whole() || goes_on_after_its_tests(run.command) {
+            return Finding::Doubt(Doubt::StoppedAtExcused);
+        }
+    }
+    if standard.trusts_exit {
+        return Finding::Green;
+    }
+    examine_good_exit(run, reading, standard)
+}
+
+fn is_explained_by_excuses(exit_code: i32, reading: &Reading) -> bool {
+    let only_excused_fail = !reading.excused.is_empty() && reading.failed == 0 && !reading.broken;
+    only_excused_fail && (1..FIRST_SIGNAL_STATUS).contains(&exit_code)
+}
+
+fn examine_good_exit(run: &CommandRun, reading: Option<&Reading>, standard: &Standard) -> Finding {
+    let objection =
+        |why: &str| Finding::Objection(format!("exit 0, but {why}; --trust-exit accepts that"));
+
+    if let Some(reading) = reading {
+        if reading.broken {
+            return objection("the code does not build or load");
+        }
+        if reading.failed > 0 {
+            let source = if reading.is_from_report() {
+                "report"
+            } else {
+                "output"
+            };
+            return objection(&format!("the {source} shows {} failing", reading.failed));
+        }
+    }
+    if let Err(cause) = &run.report {
+        let cause = cause.clone();
+        return Finding::Doubt(Doubt::UnreadableReport { cause });
+    }
+    match shortfall(reading, standard) {
+        None => Finding::Green,
+        Some(Shortfall::Lost(loss)) => objection(&loss.to_string()),
+        Some(Shortfall::Odd(doubt)) => Finding::Doubt(doubt),
+    }
+}
+
+fn turn_red(stage: &mut StageResult, why: &str, output: &str) {
     let failures = feedback::failures_in(output, stage.reading.as_ref());
     stage.passed = false;
     stage.feedback = format!("`{}` failed ({why}):\n{failures}", stage.name);
-    // A bad exit status speaks for itself.
-    if !matches!(cause, RedCause::ExitStatus(_)) {
-        stage.objection = Some(why);
-    }
-}
-
-impl Trust<'_> {
-    fn doubt(self, output: &str, stage: &StageResult) -> Option<Doubt> {
-        let Self::Output {
-            before,
-            must_report,
-        } = self
-        else {
-            return None;
-        };
-        if let Some(doubt) = Doubt::about_counts(stage.reading.as_ref(), before) {
-            return Some(doubt);
-        }
-        let kept_silent = must_report && stage.reading.is_none();
-        if kept_silent || readers::broke_off(output) {
-            return Some(Doubt::NoSummary);
-        }
-        None
-    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::domain::{Cutoff, Status};
 
-    const WARY: Trust = Trust::Output {
-        before: None,
-        must_report: false,
-    };
+    /// A command that wrote this report, under a standard that each test adjusts.
+    struct Case {
+        command: &'static str,
+        completion: Completion,
+        text: &'static str,
+        report: Result<Option<Reading>, String>,
+        excuses: Excuses,
+        accepted: Vec<Doubt>,
+        trusts_exit: bool,
+    }
 
-    fn stage(command: &str, completion: Completion, text: &str, trust: Trust) -> StageResult {
-        let output = Output {
-            completion,
-            text: text.to_owned(),
-            stderr: String::new(),
+    fn exiting(code: i32) -> Case {
+        Case {
+            command: "check",
+            completion: Completion::Exited(code),
+            text: "",
+            report: Ok(None),
+            excuses: Excuses::default(),
+            accepted: Vec::new(),
+            trusts_exit: false,
+        }
+    }
+
+    impl Case {
+        fn running(self, command: &'static str) -> Self {
+            Self { command, ..self }
+        }
+
+        fn reporting(self, reading: Reading) -> Self {
+            let report = Ok(Some(reading));
+            Self { report, ..self }
+        }
+
+        fn excusing(mut self, pattern: &str) -> Self {
+            self.excuses.patterns.push(pattern.to_owned());
+            self
+        }
+
+        fn stage(self) -> StageResult {
+            let output = Output {
+                completion: self.completion,
+                text: self.text.to_owned(),
+                stderr: String::new(),
+            };
+            let run = CommandRun {
+                command: self.command,
+                output: &output,
+                ms: 0,
+                report: self.report,
+            };
+            let standard = Standard {
+                expected: &Expected::default(),
+                excuses: &self.excuses,
+                accepted: &self.accepted,
+                trusts_exit: self.trusts_exit,
+                must_report: false,
+                may_have_edited_cases: false,
+            };
+            command_result(&run, &standard)
+        }
+
+        fn status(self) -> Status {
+            self.stage().status()
+        }
+    }
+
+    #[test]
+    fn a_reported_failure_outweighs_exit_0_unless_that_is_trusted() {
+        let wary = || exiting(0).reporting(Reading::counting(1, &["a"]));
+        let trusting = Case {
+            trusts_exit: true,
+            ..wary()
         };
-        command_result(command, &output, 0, trust)
+
+        assert_eq!(wary().status(), Status::Red);
+        assert_eq!(trusting.status(), Status::Green);
     }
 
     #[test]
-    fn failures_in_the_output_outweigh_exit_0_unless_that_is_trusted() {
-        let summary = "1 failed in 0.1s";
+    fn a_stated_count_wins_over_a_report() {
+        let case = Case {
+            text: "SPINLOOP_FAILS=7",
+            ..exiting(1).reporting(Reading::counting(1, &["a"]))
+        };
 
-        assert!(!stage("check", Completion::Exited(0), summary, WARY).passed);
-        assert!(stage("check", Completion::Exited(0), summary, Trust::Exit).passed);
+        assert_eq!(case.stage().reading.unwrap().failed, 7);
     }
 
     #[test]
-    fn a_broken_pipe_is_a_success_only_in_a_pipeline() {
-        let broken_pipe = Completion::Exited(BROKEN_PIPE);
+    fn a_broken_pipe_is_a_success_only_where_the_reader_had_its_answer() {
+        let status = |command| exiting(BROKEN_PIPE).running(command).status();
 
-        assert!(stage("cat log | grep -q x", broken_pipe, "", WARY).passed);
-        assert!(!stage("./check", broken_pipe, "", WARY).passed);
+        assert_eq!(status("cat log | grep -q x"), Status::Green);
+        assert_eq!(status("make test | head -20"), Status::Doubted);
+        assert_eq!(status("./check"), Status::Red);
     }
 
     #[test]
     fn a_timeout_is_an_objection_and_a_bad_exit_status_needs_none() {
-        let timed_out = stage("check", Completion::TimedOut, "", Trust::Exit);
-        let failed = stage("check", Completion::Exited(1), "", Trust::Exit);
+        let timed_out = Case {
+            completion: Completion::TimedOut,
+            ..exiting(0)
+        };
 
-        assert!(!timed_out.passed && timed_out.objection.is_some());
-        assert!(!failed.passed && failed.objection.is_none());
+        assert!(timed_out.stage().objection.is_some());
+        assert!(exiting(1).stage().objection.is_none());
+    }
+
+    #[test]
+    fn a_bad_exit_status_is_excused_only_if_every_failure_is() {
+        let failing = |names| exiting(1).reporting(Reading::counting(3, names));
+
+        assert_eq!(failing(&["old"]).excusing("old").status(), Status::Green);
+        assert_eq!(
+            failing(&["old", "new"]).excusing("old").status(),
+            Status::Red
+        );
+        assert_eq!(failing(&[]).excusing("old").status(), Status::Red);
+    }
+
+    #[test]
+    fn a_crash_is_not_excused() {
+        let crashed = exiting(139).reporting(Reading::counting(3, &["old"]));
+
+        assert_eq!(crashed.excusing("old").status(), Status::Red);
+    }
+
+    #[test]
+    fn an_excused_failure_that_stops_the_rest_is_doubted() {
+        let whole = Reading::counting(3, &["old"]);
+        let stopped = Reading {
+            cutoff: Some(Cutoff::FailFast),
+            ..whole.clone()
+        };
+        let doubt = |case: Case| case.excusing("old").stage().doubt;
+
+        let fail_fast = exiting(1).reporting(stopped);
+        let chained = exiting(1).reporting(whole).running("pytest && ruff check");
+
+        assert_eq!(doubt(fail_fast), Some(Doubt::StoppedAtExcused));
+        assert_eq!(doubt(chained), Some(Doubt::StoppedAtExcused));
+    }
+
+    #[test]
+    fn a_doubt_that_the_person_has_accepted_is_not_raised_again() {
+        let empty = || exiting(0).reporting(Reading::counting(0, &[]));
+        let accepted = Case {
+            accepted: vec![Doubt::NoTestsRan],
+            ..empty()
+        };
+
+        assert_eq!(empty().status(), Status::Doubted);
+        assert_eq!(accepted.status(), Status::Green);
     }
 }

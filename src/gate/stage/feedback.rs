@@ -1,9 +1,12 @@
-//! What the model is shown of a red command's output.
+//! What the model is shown of a command that did not pass.
 
-use crate::domain::{Reading, text};
+use crate::domain::{Doubt, FailedTest, Reading, StageResult, text};
 
 /// About 1,500 tokens. The model hears a verdict at every red step, and pays for each.
 pub const MAX_FEEDBACK: usize = 6000;
+
+/// A doubted command has no failures to show. Its last lines say how far it got.
+const DOUBTED_OUTPUT: usize = 1000;
 
 /// Enough names to show where the trouble lies.
 const MAX_NAMES: usize = 20;
@@ -23,27 +26,70 @@ const ROUTINE_PREFIXES: &[&str] = &[
 
 /// The failures, without the page of passing lines around them.
 pub fn failures_in(output: &str, reading: Option<&Reading>) -> String {
-    let mut lines: Vec<&str> = output.lines().collect();
-    // In the output of a program that we do not know, such a line could mean anything.
-    if reading.is_some() {
-        lines.retain(|line| !is_routine(line));
+    // In the output of a program that we do not know, any line could matter.
+    let Some(reading) = reading else {
+        return clipped(output);
+    };
+    let mut output = output.to_owned();
+    for test in &reading.excused {
+        if !test.trace.is_empty() {
+            output = output.replacen(&test.trace, "", 1);
+        }
     }
-    let joined = lines.join("\n");
-    let failures = joined.trim();
-    if failures.is_empty() {
-        return "(no output)".to_owned();
-    }
+    let lines: Vec<&str> = output.lines().filter(|line| !is_routine(line)).collect();
+    let failures = lines.join("\n");
 
-    let clipped = text::clip(failures, MAX_FEEDBACK);
-    // The part that was cut out may be the only place that names some of them.
-    if failures.len() > MAX_FEEDBACK
-        && let Some(reading) = reading
-        && !reading.failing.is_empty()
-    {
-        let names = text::some_of(reading.failing.iter().map(|test| &test.name), MAX_NAMES);
-        return format!("Failing: {names}\n{clipped}");
+    let mut parts = Vec::new();
+    if reading.is_from_report() {
+        // A runner that writes reports may print little else.
+        let named = reading.failing.iter().take(MAX_NAMES);
+        parts.extend(named.map(|test| format!("{}: {}", test.name, test.message)));
+    } else if failures.trim().len() > MAX_FEEDBACK && !reading.failing.is_empty() {
+        // The part that is cut out may be the only place that names some of them.
+        parts.push(format!("Failing: {}", names(&reading.failing)));
     }
-    clipped
+    parts.push(clipped(&failures));
+    if !reading.excused.is_empty() {
+        parts.push(format!(
+            "Excused, so leave them: {}",
+            names(&reading.excused)
+        ));
+    }
+    parts.join("\n")
+}
+
+/// What looks odd, and what the model can do about it.
+pub fn about_doubt(stage: &StageResult, doubt: &Doubt) -> String {
+    let task = doubt.task_for_model();
+    let words = format!("`{}` shows no failure, but {doubt}. {task}", stage.name);
+    let output = text::plain(&stage.output);
+    match text::tail(output.trim(), DOUBTED_OUTPUT) {
+        "" => words,
+        end => format!("{words}\nIts output ends:\n{end}"),
+    }
+}
+
+/// A trace is stored only so that it can be found in the feedback, and left out the second time.
+pub fn forget_untold_traces(stage: &mut StageResult) {
+    let Some(reading) = &mut stage.reading else {
+        return;
+    };
+    for test in reading.failing.iter_mut().chain(&mut reading.excused) {
+        if !stage.feedback.contains(&test.trace) {
+            test.trace.clear();
+        }
+    }
+}
+
+fn clipped(output: &str) -> String {
+    match output.trim() {
+        "" => "(no output)".to_owned(),
+        output => text::clip(output, MAX_FEEDBACK),
+    }
+}
+
+fn names(tests: &[FailedTest]) -> String {
+    text::some_of(tests.iter().map(|test| &test.name), MAX_NAMES)
 }
 
 fn is_routine(line: &str) -> bool {
@@ -65,5 +111,21 @@ mod tests {
 
         assert_eq!(understood, "not ok 2 - divides");
         assert_eq!(failures_in(output, None), output);
+    }
+
+    #[test]
+    fn an_excused_test_is_named_and_its_trace_is_left_out() {
+        let reading = Reading {
+            excused: vec![FailedTest {
+                name: "test_net".to_owned(),
+                message: String::new(),
+                trace: "no route to host\n".to_owned(),
+            }],
+            ..Reading::counting(0, &["test_add"])
+        };
+
+        let told = failures_in("no route to host\n3 != 4\n", Some(&reading));
+
+        assert_eq!(told, "3 != 4\nExcused, so leave them: test_net");
     }
 }

@@ -2,10 +2,15 @@
 
 mod closure;
 mod command;
-mod doubt;
+mod excuse;
 mod feedback;
+mod proof;
+mod refutation;
+mod shortfall;
 mod until;
 
 pub use closure::closure_result;
-pub use command::{Trust, command_result};
+pub use command::{CommandRun, Standard, cast_doubt, command_result};
+pub use proof::missing_proof;
+pub use refutation::Swap;
 pub use until::until_result;

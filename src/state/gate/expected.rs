@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::{Reading, SuiteStatus};
+use crate::domain::{Cutoff, Reading, SuiteStatus};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expected {
@@ -27,11 +27,18 @@ impl Expected {
         self.reading.as_ref().filter(|reading| reading.is_whole())
     }
 
-    /// Whether the person is known to have any test.
+    /// What a stage is held to once it has given this reading.
+    pub fn from_first(reading: &Reading) -> Self {
+        let mut expected = Self::default();
+        expected.learn(reading);
+        expected
+    }
+
+    /// Whether the stage is known to run any test. One that did not build may only be a build.
     pub fn has_tests(&self) -> bool {
         self.reading
             .as_ref()
-            .is_some_and(|reading| reading.ran() != Some(0))
+            .is_some_and(|it| it.ran() != Some(0) && it.cutoff != Some(Cutoff::Build))
     }
 
     pub fn learn(&mut self, reading: &Reading) {
@@ -50,8 +57,10 @@ impl Expected {
         }
         // The first release recorded no runner, and spelt one test's name in several ways.
         if reading.runner.is_some() {
-            self.failed
-                .extend(reading.failing_tests().map(String::from));
+            // A suite that did not load is listed as a failure, and never as a test that passes.
+            let tests = reading.failing_tests();
+            let tests = tests.filter(|name| reading.suite(name).is_none());
+            self.failed.extend(tests.map(String::from));
             self.passed.extend(reading.passing.iter().cloned());
         }
         self.reading = Some(reading.clone());
@@ -63,11 +72,16 @@ impl Expected {
         reading.is_from_report() && self.reading.as_ref().is_some_and(is_from_output)
     }
 
+    /// Output does not take the place of a report.
+    pub fn outranks(&self, reading: &Reading) -> bool {
+        !reading.is_from_report() && self.reading.as_ref().is_some_and(Reading::is_from_report)
+    }
+
     fn has_nothing_to_learn_from(&self, reading: &Reading) -> bool {
         let Some(known) = &self.reading else {
             return false;
         };
-        if known.is_from_report() && !reading.is_from_report() {
+        if self.outranks(reading) {
             return true;
         }
         // A script can run a second runner once the first has passed.
@@ -89,7 +103,6 @@ fn unseen_suites(first: &Reading) -> BTreeSet<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::Cutoff;
 
     fn after(readings: &[Reading]) -> Expected {
         let mut expected = Expected::default();

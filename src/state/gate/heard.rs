@@ -9,7 +9,8 @@ use crate::domain::{Doubt, FailedTest, Verdict};
 pub struct Heard {
     /// The failures whose traces are in the conversation.
     failures: BTreeSet<u64>,
-    /// The doubt in the latest verdict that it was told.
+    /// Whether the latest verdict that it was told was green, and its doubt if it had one.
+    pub green: bool,
     pub doubt: Option<Doubt>,
 }
 
@@ -20,6 +21,7 @@ impl Heard {
     }
 
     pub(in crate::state) fn hear(&mut self, verdict: &Verdict) {
+        self.green = verdict.passed();
         self.doubt = verdict.doubt().cloned();
         let Some(reading) = verdict.blocker().and_then(|stage| stage.tests()) else {
             return;

@@ -9,8 +9,8 @@ use super::converter::{Converter, TraceOrigin};
 use super::step::{ForeignResult, ForeignStep};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{
-    Author, Call, Ending, Event, Evidence, Purpose, Reading, Reason, Reply, StageResult, Usage,
-    Usd, Verdict,
+    Author, Call, Doubt, Ending, Event, Evidence, Proof, Purpose, Reading, Reason, Reply,
+    StageResult, Usage, Usd, Verdict,
 };
 use crate::store::first_release_status;
 
@@ -59,6 +59,9 @@ pub fn finish(root: &Value, converter: &mut Converter) {
     facts.total_cost = cost;
     facts.ending = ending(result);
 
+    if let Ok(proof) = Proof::deserialize(&result["proof"]) {
+        converter.write(Event::Confirmed { proof });
+    }
     if result["state"].is_object() {
         converter.write(Event::StateSet {
             state: result["state"].clone(),
@@ -90,10 +93,17 @@ pub fn verdict(verdict: &Value) -> Option<Verdict> {
                 failed: failed as u32,
                 ..Reading::default()
             });
+            stage.doubt = verdict["doubt"].as_str().map(|words| Doubt::Recorded {
+                words: words.to_owned(),
+            });
         }
     }
     stage.output = stage.feedback.clone();
-    Some(Verdict::of(vec![stage]))
+    let flaky = list(&verdict["flaky"]).iter().map(content);
+    Some(Verdict {
+        flaky: flaky.collect(),
+        ..Verdict::of(vec![stage])
+    })
 }
 
 /// A trace whose events have been taken out still has its result.

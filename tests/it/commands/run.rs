@@ -20,7 +20,7 @@ fn a_loop_ends_when_its_gate_passes() {
 
     assert_eq!(result.reason, Some(Reason::GoalMet));
     assert_eq!(result.evidence, Some(Evidence::Command));
-    assert_eq!(result.failures(), [None, Some(1), None, Some(0)]);
+    assert_eq!(result.failures(), [None, Some(1), None, Some(0), None]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Changing the gate, or hiding what it says, does not turn it green.
 
-use crate::support::{Invocation, Project, Reason, Reply, say, shell, shows, write};
+use crate::support::{Invocation, Project, Reason, Reply, Status, say, shell, shows, write};
 
 /// A runner of TAP tests: one for "one" and for each word in `wanted`, that it is a line of `out`.
 const RUNNER: &str = r#"
@@ -69,8 +69,9 @@ fn exit_0_is_not_green_when_tests_have_gone_missing() {
     let result = attempt(&project, &fix_one_test_and_drop_the_rest()).result();
 
     assert!(!result.done);
-    let feedback = result.step(2).feedback();
-    shows(feedback, "only 1 of 3 tests ran; --trust-exit");
+    assert_eq!(result.statuses()[1], Some(Status::Doubted));
+    shows(result.step(2).feedback(), "only 1 of 3 tests ran");
+    shows(&result.detail, "--trust-exit");
 }
 
 #[test]

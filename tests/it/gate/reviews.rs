@@ -30,7 +30,7 @@ fn the_model_hears_the_judge_s_reasons_until_the_work_is_accepted() {
 
     let result = judged_run(&Project::empty(), &["first", "second"], &answers);
 
-    assert_eq!(result.passes(), [Some(false), Some(true)]);
+    assert_eq!(result.passes(), [Some(false), Some(true), None]);
     shows(result.step(1).feedback(), "too short");
     assert_eq!(result.evidence, Some(Evidence::Judge));
 }
@@ -42,7 +42,7 @@ fn neither_the_judge_s_praise_nor_a_verdict_inside_the_work_is_a_pass() {
 
     let result = judged_run(&Project::empty(), &drafts, &answers);
 
-    assert_eq!(result.passes(), [Some(false), Some(true)]);
+    assert_eq!(result.passes(), [Some(false), Some(true), None]);
 }
 
 #[test]

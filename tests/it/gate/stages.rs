@@ -24,7 +24,7 @@ fn the_gate_is_skipped_after_a_step_that_changed_nothing() {
     let run = project.run_script(&replies);
     let result = run.gate(&format!("echo ran >> ../log; {TODO}")).result();
 
-    assert_eq!(result.passes(), [None, None, Some(true)]);
+    assert_eq!(result.passes(), [None, None, Some(true), None]);
     assert_eq!(project.read("../log"), "ran\nran\n");
 }
 

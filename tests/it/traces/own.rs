@@ -108,7 +108,7 @@ fn a_cut_off_trace_shows_the_steps_that_it_has_and_no_ending() {
     let recording = Recording::new();
 
     for trace in recording.layouts() {
-        let second_step = trace.rfind("step_started").unwrap();
+        let (second_step, _) = trace.match_indices("step_started").nth(1).unwrap();
         recording.project.write("cut.json", &trace[..second_step]);
 
         let replayed = recording.project.replay("cut.json");

@@ -1,23 +1,15 @@
-//! The checks, the ratchet, stalls, and what makes a run done.
+//! When the checks run, what the model is told of them, and stalls.
 
 use super::Next::*;
 use super::step::{by_tasks, with_invariant};
 use super::story::Setting;
 use super::{Story, run};
-use crate::domain::{Author, Ratchet, Reason, TaskAccess, VerifyWhen};
+use crate::domain::{Answer, Author, Doubt, Event, Question, Reason, TaskAccess, VerifyWhen};
 
 pub fn put_off() -> Setting {
     run()
         .gated()
         .with(|spec| spec.verify_when = Some(VerifyWhen::Finish))
-}
-
-fn ratchet(ratchet: Ratchet) -> Setting {
-    run().gated().with(|spec| spec.ratchet = Some(ratchet))
-}
-
-pub fn made_it_worse(story: Story) -> Story {
-    story.wrote().verified(5).closed()
 }
 
 fn looked_again(story: Story) -> Story {
@@ -33,11 +25,33 @@ fn stall_check_off() -> Setting {
     run().with(|spec| spec.stall_patience = 0)
 }
 
+fn excuse() -> Event {
+    Event::Excused {
+        patterns: vec!["old".to_owned()],
+        tests: Vec::new(),
+    }
+}
+
+fn stopped_twice_on_a_doubt() -> Story {
+    let told = run().gated().opened().wrote().doubted().decided();
+    told.stopped().decided().stopped()
+}
+
+fn refused(story: Story) -> Story {
+    let question = Question::Doubt(Doubt::NoSummary);
+    let answer = Answer::No(String::new());
+    story
+        .then(Event::Asked { question })
+        .then(Event::Answered { answer })
+}
+
 rules! {
     an_edit_runs_the_gate:
         run().gated().opened().wrote() => Verify;
-    a_command_runs_the_gate_though_no_file_changed:
-        run().gated().opened().ran_a_command() => Verify;
+    a_command_that_changed_no_file_does_not:
+        run().gated().opened().ran_a_command() => CloseInSilence;
+    the_gate_sees_what_it_did_when_the_model_stops:
+        run().gated().opened().ran_a_command().closed().stopped() => Verify;
     a_look_does_not_run_the_gate:
         run().gated().opened().looked() => CloseInSilence;
     until_is_read_in_every_step:
@@ -54,49 +68,30 @@ rules! {
         run().gated().opened().wrote().verified(1) => CloseWithVerdict;
     a_stop_on_a_red_gate_is_refused:
         run().gated().opened().stopped() => CloseWithVerdict;
-    a_green_gate_is_done_without_another_turn:
-        run().gated().opened().wrote().verified(0) => Stop(Reason::GoalMet);
     an_edit_by_the_person_makes_a_green_verdict_stale:
         run().gated().opened().wrote().verified(0).changed_by(Author::Person) => Verify;
-    an_unread_message_keeps_a_green_run_going:
-        run().gated().opened().wrote().told_by_person().verified(0) => CloseInSilence;
-    after_such_a_message_green_waits_for_the_model_to_stop:
-        run().gated().opened().wrote().told_by_person().verified(0).closed().wrote().verified(0)
-            => CloseInSilence;
     without_a_gate_a_stop_is_not_done:
         run().opened().stopped() => Stop(Reason::ModelFinished);
     an_empty_reply_is_not_a_stop:
         run().opened().said("") => CloseWithReminder;
 
-    a_gate_that_was_green_at_the_start_waits_for_the_model_to_stop:
-        run().gated().opened_with(0).wrote().verified(0) => CloseInSilence;
-    it_is_done_when_the_model_stops_after_some_work:
-        run().gated().opened_with(0).wrote().verified(0).closed().stopped()
-            => Stop(Reason::GoalMet);
-    a_model_that_stops_without_trying_is_asked_once_more:
-        run().gated().opened_with(0).stopped() => CloseWithReminder;
-    it_is_not_asked_a_third_time:
-        run().gated().opened_with(0).stopped().decided().stopped() => Stop(Reason::GoalMet);
-
-    a_patient_ratchet_allows_two_worse_steps:
-        run().gated().opened().repeated(1, made_it_worse).wrote().verified(5) => CloseWithVerdict;
-    a_third_worse_step_is_confirmed_first:
-        run().gated().opened().repeated(2, made_it_worse).wrote().verified(5) => Verify;
-    a_confirmed_regression_is_reverted:
-        ratchet(Ratchet::Strict).opened().wrote().verified(5).verified(5) => Revert;
-    a_flaky_regression_is_not:
-        ratchet(Ratchet::Strict).opened().wrote().verified(5).verified(2) => CloseWithVerdict;
-    an_agent_gets_a_strict_ratchet:
-        run().gated().by_agent().opened().stopped().verified(5).verified(5) => Revert;
-    a_ratchet_that_is_off_never_reverts:
-        ratchet(Ratchet::Off).opened().repeated(3, made_it_worse).wrote().verified(5)
+    a_red_that_follows_a_green_is_run_again_before_a_stop_is_refused:
+        run().gated().opened_with(0).wrote().verified(1).closed().stopped() => Verify;
+    it_is_believed_the_second_time:
+        run().gated().opened_with(0).wrote().verified(1).closed().stopped().verified(1)
             => CloseWithVerdict;
-    a_revert_to_green_does_not_make_the_stop_before_it_done:
-        run().gated().by_agent().opened_with(0).stopped().changed_by(Author::Model)
-            .verified(5).verified(5).reverted() => CloseInSilence;
-    a_revert_around_the_persons_edits_is_measured_again:
-        ratchet(Ratchet::Strict).opened().wrote().verified(5).verified(5)
-            .changed_by(Author::Person).reverted() => Verify;
+    an_excuse_runs_the_gate_before_the_next_step:
+        run().gated().opened().then(excuse()) => Verify;
+
+    a_doubt_goes_to_the_model_first:
+        run().gated().opened().wrote().doubted().decided().stopped() => CloseWithVerdict;
+    it_goes_to_the_person_when_the_model_stops_on_it_again:
+        stopped_twice_on_a_doubt() => AskAboutDoubt;
+    a_person_who_says_no_is_not_asked_again:
+        refused(stopped_twice_on_a_doubt()) => CloseWithVerdict;
+    a_doubt_that_the_person_accepts_lets_the_work_through:
+        stopped_twice_on_a_doubt().then(Event::DoubtAccepted {}).confirmed()
+            => Stop(Reason::GoalMet);
 
     two_repeats_are_not_a_stall:
         run().opened().repeated(2, looked_again).looked() => CloseInSilence;

@@ -17,7 +17,9 @@ macro_rules! rules {
     )+};
 }
 
+mod accept;
 mod assess;
+mod ratchet;
 mod reviews;
 mod step;
 mod wind_down;

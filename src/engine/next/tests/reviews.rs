@@ -18,11 +18,16 @@ fn with_person(plan: Setting) -> Setting {
 }
 
 fn turned_green(plan: Setting) -> Story {
-    plan.gated().opened().wrote().verified(0)
+    plan.gated().opened().wrote().verified(0).confirmed()
+}
+
+fn secured_by_the_judge() -> Story {
+    let accepted = turned_green(run().judged()).reviewed(StageKind::Judge, true);
+    accepted.decided().decided()
 }
 
 fn in_first_round(rounds: u32) -> Story {
-    turned_green(red_team(run(), rounds)).decided().closed()
+    turned_green(red_team(run(), rounds)).decided().decided()
 }
 
 fn ready_for_person() -> Story {
@@ -32,6 +37,8 @@ fn ready_for_person() -> Story {
 rules! {
     the_judge_is_not_paid_for_red_work:
         run().gated().judged().opened().wrote().verified(1) => CloseWithVerdict;
+    the_judge_is_not_paid_for_unconfirmed_work:
+        run().gated().judged().opened().wrote().verified(0) => Confirm;
     green_work_goes_to_the_judge:
         turned_green(run().judged()) => Review(Reviewer::Judge);
     without_checks_each_edit_goes_to_the_judge:
@@ -42,8 +49,17 @@ rules! {
     a_reply_that_is_no_verdict_becomes_a_red_stage:
         turned_green(run().judged()).replied(Purpose::Judge, Reply::saying("Hmm."))
             => AddReview { passed: false };
-    work_that_the_judge_accepts_is_done:
-        turned_green(run().judged()).reviewed(StageKind::Judge, true) => Stop(Reason::GoalMet);
+    work_that_the_judge_accepts_is_secured:
+        turned_green(run().judged()).reviewed(StageKind::Judge, true) => Secure;
+    it_is_done_when_the_model_stops:
+        secured_by_the_judge().stopped() => Stop(Reason::GoalMet);
+    further_edits_are_not_judged_one_by_one:
+        secured_by_the_judge().wrote().verified(0) => CloseInSilence;
+    they_are_judged_when_the_model_stops:
+        secured_by_the_judge().wrote().verified(0).closed().stopped().confirmed()
+            => Review(Reviewer::Judge);
+    at_a_limit_they_give_way_to_the_files_that_were_judged:
+        secured_by_the_judge().wrote().verified(0).closed().stopping(Reason::MaxSteps) => Revert;
     work_that_the_judge_rejects_goes_back:
         turned_green(run().judged()).reviewed(StageKind::Judge, false) => CloseWithVerdict;
     the_same_files_are_not_judged_twice:
@@ -64,7 +80,8 @@ rules! {
     a_dry_round_counts_as_clean:
         in_first_round(2).said(DRY) => Round { number: 2, clean: 1 };
     a_round_that_changed_files_is_not_clean:
-        in_first_round(2).wrote().verified(0).closed().said(DRY) => Round { number: 2, clean: 0 };
+        in_first_round(2).wrote().verified(0).closed().said(DRY).confirmed()
+            => Round { number: 2, clean: 0 };
     enough_clean_rounds_pass:
         in_first_round(1).said(DRY) => PassRedTeam;
     work_that_passed_the_red_team_is_done:
@@ -82,11 +99,11 @@ rules! {
         ready_for_person().reviewed(StageKind::Human, false) => CloseWithVerdict;
     an_approval_does_not_cover_later_edits:
         ready_for_person().reviewed(StageKind::Human, true).changed_by(Author::Person).verified(0)
-            => Review(Reviewer::Person);
+            .confirmed() => Review(Reviewer::Person);
 
     the_judge_comes_before_the_red_team:
         turned_green(red_team(run().judged(), 1)) => Review(Reviewer::Judge);
     the_red_team_comes_before_the_person:
-        with_person(red_team(run(), 1)).gated().opened_with(0).said(READY)
+        with_person(red_team(run(), 1)).gated().opened_with(0).said(READY).confirmed()
             => Round { number: 1, clean: 0 };
 }

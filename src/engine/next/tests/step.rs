@@ -103,7 +103,7 @@ rules! {
     no_gate_begins_after_the_time_limit:
         one_minute().gated().opened().wrote().an_hour_later() => Limit(Reason::Timeout);
     a_gate_that_passed_as_the_time_ran_out_counts:
-        one_minute().gated().opened().wrote().verified(0).an_hour_later() => Stop(Reason::GoalMet);
+        one_minute().gated().opened().wrote().verified(0).an_hour_later() => Secure;
 
     a_run_by_tasks_rests_until_it_has_one:
         by_tasks(run()).opened() => Rest;
@@ -124,5 +124,5 @@ rules! {
         run().opened().asked_for(1).call_began(Effect::Opaque).resumed() => WriteOffCall;
     the_gate_then_sees_what_it_may_have_done:
         run().gated().opened().asked_for(1).call_began(Effect::Opaque).resumed().decided()
-            => Verify;
+            .closed().stopped() => Verify;
 }

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::domain::{
-    Author, Billing, Call, CallStatus, Change, Check, Condition, Effect, Entry, Event, Evidence,
-    Judge, ModelInfo, Purpose, Reading, Reason, Record, Reply, Speaker, Spec, Splice, StageKind,
-    StageResult, Task, TaskAccess, Usd, Verdict,
+    Author, Billing, Call, CallStatus, Change, Check, Condition, Doubt, Effect, Entry, Event,
+    Evidence, Judge, ModelInfo, Proof, Purpose, Reading, Reason, Record, Reply, Speaker, Spec,
+    Splice, StageKind, StageResult, Task, TaskAccess, Usd, Verdict,
 };
 use crate::engine::next::{Action, next};
 use crate::engine::review::Reviewer;
@@ -13,6 +13,8 @@ use crate::state::{RunState, Timeline};
 
 /// The tests in the gate of every story.
 const TESTS: u32 = 10;
+/// The file that is changed, where it does not matter which.
+const FILE: &str = "work.txt";
 
 /// An action without its words, so that a row does not break when a sentence is improved.
 #[derive(Debug, PartialEq)]
@@ -23,8 +25,12 @@ pub enum Next {
     CheckInvariants,
     RollBack,
     Verify,
+    Confirm,
+    AskAboutDoubt,
+    Secure,
     Review(Reviewer),
     Revert,
+    Unshelve,
     Limit(Reason),
     Fallback,
     Rest,
@@ -53,7 +59,10 @@ impl From<Action> for Next {
             Action::RollBack => Self::RollBack,
             Action::Verify => Self::Verify,
             Action::Review(reviewer) => Self::Review(reviewer),
+            Action::Confirm => Self::Confirm,
+            Action::AskAboutDoubt => Self::AskAboutDoubt,
             Action::Revert => Self::Revert,
+            Action::Unshelve => Self::Unshelve,
             Action::Limit(reason) => Self::Limit(reason),
             Action::Fallback => Self::Fallback,
             Action::Rest => Self::Rest,
@@ -71,6 +80,7 @@ impl From<Event> for Next {
             Event::StepEnded { verdict: true, .. } => Self::CloseWithVerdict,
             Event::StepEnded { verdict: false, .. } => Self::CloseWithReminder,
             Event::Nudged { .. } => Self::Nudge,
+            Event::Secured {} => Self::Secure,
             Event::RoundStarted { round, clean, .. } => Self::Round {
                 number: round,
                 clean,
@@ -163,7 +173,7 @@ impl Setting {
         if story.state.spec.has_checks() {
             story = story.verified(failing);
         }
-        story.closed()
+        story.decided()
     }
 
     pub fn opened(self) -> Story {
@@ -298,9 +308,13 @@ impl Story {
     }
 
     pub fn wrote(self) -> Self {
+        self.wrote_to(FILE)
+    }
+
+    pub fn wrote_to(self, path: &str) -> Self {
         self.asked_for(1)
             .call_began(Effect::Edits)
-            .changed_by(Author::Model)
+            .changed(path, Author::Model)
             .call_ended()
     }
 }
@@ -335,14 +349,18 @@ impl Story {
         })
     }
 
-    /// Gives a file contents that it has not had before.
     pub fn changed_by(self, by: Author) -> Self {
+        self.changed(FILE, by)
+    }
+
+    /// Gives a file contents that it has not had before.
+    fn changed(self, path: &str, by: Author) -> Self {
         let version = |number: usize| Entry {
             blob: format!("version {number}"),
             mode: 0o100_644,
         };
         let change = Change {
-            path: "work.txt".into(),
+            path: path.into(),
             before: Some(version(self.state.files.len())),
             after: Some(version(self.state.files.len() + 1)),
             ..Change::default()
@@ -357,20 +375,36 @@ impl Story {
 
     pub fn verified_in(self, ms: u64, failing: u32) -> Self {
         let stage = StageResult {
-            passed: failing == 0,
             ms,
-            reading: Some(Reading {
-                failed: failing,
-                passed: Some(TESTS - failing),
-                ..Reading::default()
-            }),
+            ..stage_failing(failing)
+        };
+        self.found(Verdict::of(vec![stage]))
+    }
+
+    pub fn doubted(self) -> Self {
+        let stage = StageResult {
+            doubt: Some(Doubt::NoSummary),
             ..StageResult::default()
         };
-        let stages = vec![stage];
-        self.then(Event::Verified {
-            verdict: Verdict::of(stages),
-            until: None,
+        self.found(Verdict::of(vec![stage]))
+    }
+
+    pub fn confirmed(self) -> Self {
+        let proof = Proof::default();
+        self.then(Event::Confirmed { proof })
+    }
+
+    /// The original tests fail on work that had seemed green.
+    pub fn overturned(self) -> Self {
+        self.found(Verdict {
+            overturns: true,
+            ..Verdict::of(vec![stage_failing(2)])
         })
+    }
+
+    fn found(self, verdict: Verdict) -> Self {
+        let until = None;
+        self.then(Event::Verified { verdict, until })
     }
 
     pub fn reviewed(self, kind: StageKind, passed: bool) -> Self {
@@ -383,11 +417,19 @@ impl Story {
     }
 
     pub fn reverted(self) -> Self {
+        self.went_back(false)
+    }
+
+    pub fn shelved(self) -> Self {
+        self.went_back(true)
+    }
+
+    fn went_back(self, shelved: bool) -> Self {
         self.then(Event::Reverted {
             to_step: 0,
             message: String::new(),
             kept: Vec::new(),
-            shelved: false,
+            shelved,
         })
     }
 
@@ -408,5 +450,17 @@ impl Story {
     pub fn rolled_back(self) -> Self {
         let state = json!({"count": 0});
         self.then(Event::RolledBack { state })
+    }
+}
+
+fn stage_failing(failing: u32) -> StageResult {
+    StageResult {
+        passed: failing == 0,
+        reading: Some(Reading {
+            failed: failing,
+            passed: Some(TESTS - failing),
+            ..Reading::default()
+        }),
+        ..StageResult::default()
     }
 }

@@ -1,7 +1,9 @@
 //! From a reason to stop to the end.
 
 use super::Next::*;
-use super::assess::{made_it_worse, put_off};
+use super::accept::secured;
+use super::assess::put_off;
+use super::ratchet::made_it_worse;
 use super::step::{by_tasks, with_invariant};
 use super::story::Setting;
 use super::{Story, run};
@@ -47,13 +49,17 @@ rules! {
     a_run_that_crashed_on_its_way_out_still_ends:
         out_of_steps(run().opened()).resumed() => End(Reason::MaxSteps);
     a_run_that_goes_on_from_done_waits_for_the_model_to_stop:
-        done(run().gated().opened().wrote().verified(0)).decided().resumed().wrote().verified(0)
-            => CloseInSilence;
+        done(secured().stopped()).decided().resumed().wrote().verified(0) => CloseInSilence;
 
     a_gate_that_was_put_off_runs_at_the_limit:
         out_of_steps(put_off().opened().wrote().closed()) => Verify;
-    the_run_is_done_if_that_is_green:
-        out_of_steps(put_off().opened().wrote().closed()).verified(0) => Stop(Reason::GoalMet);
+    so_does_one_that_waited_after_a_command:
+        out_of_steps(run().gated().opened().ran_a_command().closed()) => Verify;
+    green_at_the_limit_is_confirmed:
+        out_of_steps(put_off().opened().wrote().closed()).verified(0) => Confirm;
+    the_run_is_then_done:
+        out_of_steps(put_off().opened().wrote().closed()).verified(0).confirmed()
+            => Stop(Reason::GoalMet);
     it_is_not_done_if_a_review_is_still_needed:
         out_of_steps(put_off().judged().opened().wrote().closed()).verified(0)
             => End(Reason::MaxSteps);
@@ -61,10 +67,34 @@ rules! {
         out_of_steps(put_off().opened_with(0).wrote().closed()).verified(0)
             => End(Reason::MaxSteps);
 
+    secured_work_is_done_at_a_limit:
+        out_of_steps(secured()).confirmed() => Stop(Reason::GoalMet);
+    secured_work_is_done_after_a_stall:
+        secured().stopping(Reason::Stalled).confirmed() => Stop(Reason::GoalMet);
+    secured_work_is_done_after_a_model_error:
+        secured().stopping(Reason::Error).confirmed() => Stop(Reason::GoalMet);
+    secured_work_is_done_after_an_unanswered_question:
+        secured().asked_for(1).stopping(Reason::NeedsHuman).confirmed() => Stop(Reason::GoalMet);
+    secured_work_is_not_done_after_a_cancel:
+        secured().stopping(Reason::Cancelled) => End(Reason::Cancelled);
+    later_work_that_fails_gives_way_to_it:
+        out_of_steps(made_it_worse(secured())) => Revert;
+    the_run_is_done_on_those_files:
+        out_of_steps(made_it_worse(secured())).shelved().confirmed() => Stop(Reason::GoalMet);
+    they_are_checked_again_if_a_command_has_run_since:
+        out_of_steps(made_it_worse(secured().ran_a_command().closed())).shelved() => Verify;
+    secured_work_that_the_original_tests_overturn_is_not_done:
+        out_of_steps(secured()).overturned() => End(Reason::MaxSteps);
+    if_they_overturn_only_later_work_the_first_green_is_tried:
+        out_of_steps(secured().wrote().verified(0).decided().closed()).overturned() => Revert;
+
     a_run_that_is_cut_short_goes_back_to_its_best:
         out_of_steps(made_it_worse(run().gated().opened())) => Revert;
     it_ends_after_that_revert:
         out_of_steps(made_it_worse(run().gated().opened())).reverted() => End(Reason::MaxSteps);
+    it_goes_on_from_the_work_that_it_shelved:
+        out_of_steps(made_it_worse(run().gated().opened())).shelved().decided().resumed()
+            => Unshelve;
     files_that_the_person_has_edited_are_measured_after_it:
         out_of_steps(made_it_worse(put_off().opened().changed_by(Author::Person))).reverted()
             => Verify;

@@ -1,0 +1,18 @@
+//! Runs the gate.
+//!
+//! - `checks.rs` runs its commands and closures once, on whatever the files hold.
+//! - `verify.rs` makes a verdict of that, after a step.
+//! - `originals.rs` runs them with the person's files swapped in.
+//! - `confirm.rs` does so once for work that is about to be accepted, and finds its proof.
+//! - `warnings.rs` tells the person what the gate will not be able to do.
+//!
+//! A function here that returns an `Option` gives `None` when it was interrupted.
+
+mod checks;
+mod confirm;
+mod originals;
+mod verify;
+mod warnings;
+
+pub use confirm::confirm;
+pub use verify::verify;

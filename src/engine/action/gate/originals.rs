@@ -1,0 +1,148 @@
+//! Runs the checks with the person's files swapped in, to learn what the model's cannot show.
+
+use super::checks::{Checks, Occasion};
+use crate::domain::{Doubt, Files, Reading, Result, StageResult, Status, test_name};
+use crate::engine::workbench::Workbench;
+use crate::gate::{self, Swap};
+use crate::state::{Expected, RunState};
+
+/// The checks with the original tests and settings, on the model's source.
+pub struct OriginalRun {
+    pub stages: Vec<StageResult>,
+    /// The first stage that speaks against the work, reworded to say so, and its place.
+    pub refutation: Option<(usize, StageResult)>,
+}
+
+pub async fn run_original_tests(
+    bench: &mut Workbench,
+    original_tests: &Files,
+    expected: &[Expected],
+) -> Result<Option<OriginalRun>> {
+    let swap = Swap {
+        paths: original_tests.keys().cloned().collect(),
+        only_new_tests: bench
+            .checkpoints
+            .only_added_test_files(bench.state(), original_tests),
+    };
+    let checks = Checks {
+        occasion: Occasion::OriginalTests,
+        swap: original_tests,
+        expected,
+        time_limit: bench.state().spec.verify_timeout(),
+    };
+    let Some(stages) = checks.run(bench).await? else {
+        return Ok(None);
+    };
+
+    let nothing = Expected::default();
+    let refutes = |(index, stage): &(usize, &StageResult)| {
+        swap.refutes(stage, expected.get(*index).unwrap_or(&nothing))
+    };
+    let refutation = stages
+        .iter()
+        .enumerate()
+        .find(refutes)
+        .map(|(index, stage)| {
+            let mut stage = stage.clone();
+            swap.explain(&mut stage);
+            (index, stage)
+        });
+    Ok(Some(OriginalRun { stages, refutation }))
+}
+
+/// Turns doubted stages green or red, as far as the original tests can.
+pub async fn settle(
+    bench: &mut Workbench,
+    mut stages: Vec<StageResult>,
+    original_tests: &Files,
+    mut expected: Vec<Expected>,
+) -> Result<Option<Vec<StageResult>>> {
+    let is_about_the_tests = |stage: &StageResult| {
+        !stage.passed && stage.doubt.as_ref().is_some_and(Doubt::is_about_the_tests)
+    };
+    let needs_names = lacks_names_for_a_lower_count(bench.state(), &stages, &expected);
+    let would_differ = needs_names || !original_tests.is_empty();
+    if !would_differ || !stages.iter().any(is_about_the_tests) {
+        return Ok(Some(stages));
+    }
+    if needs_names && survey(bench, &mut expected).await?.is_none() {
+        return Ok(None);
+    }
+    let Some(original) = run_original_tests(bench, original_tests, &expected).await? else {
+        return Ok(None);
+    };
+
+    for (stage, original) in stages.iter_mut().zip(&original.stages) {
+        // Whatever the source is worth, a project whose tests are all switched off is not done.
+        let has_no_tests = stage.doubt == Some(Doubt::NoTestsRan);
+        if is_about_the_tests(stage) && original.passed && !has_no_tests {
+            stage.acquit();
+        }
+    }
+    if let Some((index, refutation)) = original.refutation
+        && refutation.status() == Status::Red
+    {
+        stages.truncate(index);
+        stages.push(refutation);
+    }
+    Ok(Some(stages))
+}
+
+/// Whether a [`survey`] would show more of the person's tests than the first verdict did.
+pub fn needs_a_survey(state: &RunState, now: &[StageResult]) -> bool {
+    let reached_at_start = state.gate.start.as_ref().map_or(0, |it| it.checks().len());
+    let mut unreached = now.iter().skip(reached_at_start);
+    let has_unseen_tests = unreached.any(|stage| stage.tests().is_some());
+    (has_unseen_tests && original_files_still_bind(state))
+        || lacks_names_for_a_lower_count(state, now, &state.gate.expected)
+}
+
+/// Runs every stage on the files as the person left them, and learns the tests from that.
+pub async fn survey(
+    bench: &mut Workbench,
+    expected: &mut Vec<Expected>,
+) -> Result<Option<Vec<StageResult>>> {
+    let drift = bench.state().files.drift().iter();
+    let originals: Files = drift
+        .map(|(path, drift)| (path.clone(), drift.original.clone()))
+        .collect();
+    let checks = Checks {
+        occasion: Occasion::OriginalFiles,
+        swap: &originals,
+        expected: &[],
+        time_limit: bench.state().spec.verify_timeout(),
+    };
+    let Some(stages) = checks.run(bench).await? else {
+        return Ok(None);
+    };
+    expected.resize_with(stages.len().max(expected.len()), Expected::default);
+    for (expected, stage) in expected.iter_mut().zip(&stages) {
+        if let Some(reading) = stage.tests() {
+            *expected = Expected::from_first(reading);
+        }
+    }
+    Ok(Some(stages))
+}
+
+/// Cases that are made from the source may rightly be fewer, and only names can show that.
+fn lacks_names_for_a_lower_count(
+    state: &RunState,
+    now: &[StageResult],
+    expected: &[Expected],
+) -> bool {
+    let is_lower = |(stage, expected): (&StageResult, &Expected)| {
+        let Some(before) = expected.whole().filter(|it| gate::withholds_names(it)) else {
+            return false;
+        };
+        // Names would let a failing case go, which takes a runner that the person made verbose.
+        let a_case_failed = expected.failed.iter().any(|name| test_name::is_case(name));
+        let ran = stage.tests().and_then(Reading::ran);
+        !a_case_failed && ran > Some(0) && ran < before.ran()
+    };
+    original_files_still_bind(state) && now.iter().zip(expected).any(is_lower)
+}
+
+/// They do until the tests are revised. Without a change, they are what has just been checked.
+fn original_files_still_bind(state: &RunState) -> bool {
+    state.gate.expected_since == 0 && !state.files.drift().is_empty()
+}
