@@ -69,9 +69,9 @@ fn exit_0_is_not_green_when_tests_have_gone_missing() {
     let result = attempt(&project, &fix_one_test_and_drop_the_rest()).result();
 
     assert!(!result.done);
-    assert_eq!(result.statuses()[1], Some(Status::Doubted));
-    shows(result.step(2).feedback(), "only 1 of 3 tests ran");
-    shows(&result.detail, "--trust-exit");
+    assert_eq!(result.statuses()[1], Some(Status::Red));
+    let feedback = result.step(2).feedback();
+    shows(feedback, "three, two no longer run; --trust-exit");
 }
 
 #[test]
