@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::domain::{Reading, text};
+use crate::domain::{FailedTest, Reading, SuiteStatus, text};
 
 /// Whether a runner says how many tests passed and were skipped.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +20,28 @@ pub fn output(variant: &str, case: &str) -> String {
 /// It goes through all the readers, so that one which claims another's output is caught.
 pub fn reading(variant: &str, case: &str) -> Reading {
     super::read(&output(variant, case)).unwrap_or_else(|| panic!("{variant}.{case} was not read"))
+}
+
+/// The names of the failures, sorted.
+pub fn failing(reading: &Reading) -> Vec<&str> {
+    let mut names: Vec<&str> = reading.failing.iter().map(|it| it.name.as_str()).collect();
+    names.sort_unstable();
+    names
+}
+
+pub fn failure<'a>(reading: &'a Reading, name: &str) -> &'a FailedTest {
+    let found = reading.failing.iter().find(|test| test.name == name);
+    found.unwrap_or_else(|| panic!("{name} is not among {:?}", failing(reading)))
+}
+
+/// How many failed, passed and were skipped.
+pub fn tally(reading: &Reading) -> (u32, Option<u32>, u32) {
+    (reading.failed, reading.passed, reading.skipped)
+}
+
+pub fn statuses(reading: &Reading) -> Vec<(&str, SuiteStatus)> {
+    let suites = reading.suites.iter();
+    suites.map(|it| (it.name.as_str(), it.status)).collect()
 }
 
 pub fn check_test_runner(variant: &str, passes: PassCounts) {
