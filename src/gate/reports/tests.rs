@@ -261,6 +261,17 @@ fn colours_are_taken_out_however_they_are_spelled() {
 }
 
 #[test]
+fn a_key_in_a_failure_is_hidden_as_it_is_in_output() {
+    let key = format!("ghp_{}", "a1B2".repeat(9));
+    let report = sample_text("gradle.red").replace("by zero", &key);
+
+    let reading = read_written(report).unwrap().unwrap();
+
+    assert_eq!(reading.failed, 2);
+    assert!(!format!("{reading:?}").contains(&key));
+}
+
+#[test]
 fn a_failure_that_only_the_totals_show_is_not_lost() {
     let report = sample_text("gradle.green").replace("errors=\"0\"", "errors=\"1\"");
 

@@ -14,6 +14,7 @@ use roxmltree::{Document, Error, Node, ParsingOptions};
 
 use super::files::is_named_xml;
 use crate::domain::text;
+use crate::host::Secrets;
 
 /// A report of 100,000 tests takes about 15 MiB without their output.
 const MAX_MIB: u64 = 64;
@@ -87,8 +88,8 @@ pub fn parse(source: &str) -> Result<Document<'_>, String> {
 /// An attribute that names something, on one line. It is empty if the element has none.
 pub fn label(element: Node, attribute: &str) -> String {
     let value = element.attribute(attribute).unwrap_or_default();
-    let start = text::head(value.trim(), MAX_LABEL_BYTES);
-    plain(&start.replace(['\r', '\n'], " "))
+    let line = plain(&value.trim().replace(['\r', '\n'], " "));
+    text::head(&line, MAX_LABEL_BYTES).to_owned()
 }
 
 /// The text in an element, without the space around it.
@@ -98,13 +99,13 @@ pub fn content(element: Node) -> String {
     plain(whole.trim())
 }
 
-/// A string of the document, without colours and control characters.
+/// A string of the document, without colours, control characters, and keys that a test printed.
 pub fn plain(string: &str) -> String {
     let mut restored = string.to_owned();
     for spelling in SPELLED_COLOUR_STARTS {
         restored = restored.replace(spelling, "\x1b[");
     }
-    text::plain(&restored)
+    Secrets::scrub_shapes(&text::plain(&restored)).into_owned()
 }
 
 fn read_more(file: &File, max_bytes: u64, bytes: &mut Vec<u8>) -> Result<(), String> {

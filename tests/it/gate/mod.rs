@@ -3,5 +3,6 @@
 mod cargo;
 mod cheating;
 mod pytest;
+mod reports;
 mod reviews;
 mod stages;
