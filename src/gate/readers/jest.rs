@@ -269,6 +269,14 @@ mod tests {
     }
 
     #[test]
+    fn a_long_run_that_repeats_its_failures_has_each_file_once() {
+        let long = reading("jest.red-many");
+
+        assert_eq!(long.failing.len(), 2);
+        assert_eq!(long.suites.len(), 22);
+    }
+
+    #[test]
     fn two_runs_add_up() {
         let both = read(&(output("jest.red") + &output("jest.green"))).unwrap();
 

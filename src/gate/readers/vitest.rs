@@ -21,9 +21,10 @@ static SUMMARY: Pattern = Pattern::new(concat!(
 static FILE: Pattern = Pattern::new(r"^ ([✓❯↓]) +(\S.*?\.\w+) +\((\d+) tests?([^)\n]*)\)");
 
 /// ` ✓ test/calc.test.js > calc > adds 2ms`
-static TEST: Pattern = Pattern::new(
-    r"^ ([✓×↓□]) +((\S.*?\.\w+) > .*?)(?: \d+ms)?(?: \(re(?:try|peat) x\d+\))*(?: \d+ MB heap used)?$",
-);
+static TEST: Pattern = Pattern::new(concat!(
+    r"^ ([✓×↓□]) +((\S.*?\.\w+) > .*?)",
+    r"(?: \d+ms)?(?: \(re(?:try|peat) x\d+\))*(?: \d+ MB heap used)?$",
+));
 
 const FAILURE_MARK: &str = " FAIL  ";
 

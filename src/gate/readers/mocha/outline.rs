@@ -11,6 +11,9 @@ use crate::gate::readers::pattern::Pattern;
 static PASS: Pattern = Pattern::new(r"^ +[✔✓] ?(.*?)(?: \(\d+ms\))?$");
 static PASS_OF_NODE: Pattern = Pattern::new(r"\(\d+\.\d+ms\)$");
 
+/// The `list` reporter joins titles with spaces, so its names are not those of the failures.
+static PASS_IN_LIST: Pattern = Pattern::new(r"^  [✔✓] .*: \d+ms$");
+
 /// What the `dot` reporter prints for a pass, a skip and a failure.
 const DOTS: [char; 4] = ['.', '․', ',', '!'];
 
@@ -89,7 +92,7 @@ impl Outline {
             return;
         };
         if let Some(pass) = PASS.matches(line).next() {
-            self.is_inconsistent |= depth > self.groups.len();
+            self.is_inconsistent |= depth > self.groups.len() || PASS_IN_LIST.is_in(line);
             let name = self.close_with(depth, &pass[1]);
             self.passing.push(name);
         } else if self.is_in_value || depth > self.groups.len() || is_frame(title) {

@@ -32,11 +32,13 @@ fn pending_tests_are_named_as_skipped() {
 }
 
 #[test]
-fn dots_give_counts_and_no_names() {
-    let green = reading("mocha-dot.green");
+fn the_other_reporters_give_counts_and_no_passes() {
+    for sample in ["mocha-dot.green", "mocha-list.green", "mocha-min.green"] {
+        let green = reading(sample);
 
-    assert_eq!(counts(&green), (0, 7, 2));
-    assert!(green.passing.is_empty());
+        assert_eq!(counts(&green), (0, 7, 2), "{sample}");
+        assert!(green.passing.is_empty(), "{sample}");
+    }
 }
 
 #[test]

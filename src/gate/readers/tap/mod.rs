@@ -27,7 +27,7 @@ const UNFINISHED: [&str; 2] = ["test exited without ending", "test unfinished"];
 
 pub fn read(output: &str) -> Option<Reading> {
     if !output.contains("1..") && !output.contains(VERSION_MARK) {
-        return None;
+        return tape::read_crash(output);
     }
     // Not every stream begins with its version.
     let mut is_first = true;
@@ -49,7 +49,7 @@ fn read_stream(stream: &str) -> Option<Reading> {
     // A test of some other runner can print an `ok`, or a range, but hardly two of these three.
     let signs = [has_version, planned.is_some(), !points.is_empty()];
     if signs.into_iter().filter(|sign| *sign).count() < 2 {
-        return None;
+        return tape::read_crash(stream);
     }
 
     let mut run = js::reading(RUNNER);

@@ -12,6 +12,7 @@ use crate::gate::readers::js;
 struct Contents<'a> {
     first_failure: Option<&'a Point<'a>>,
     has_pass: bool,
+    has_skip: bool,
     has_subtest: bool,
 }
 
@@ -19,19 +20,21 @@ pub fn read(run: &mut Reading, points: &[Point]) {
     let titles: Vec<_> = points.iter().map(|it| (it.indent, &*it.title)).collect();
     let mut contents = vec![Contents::default(); points.len()];
     for (index, (point, place)) in points.iter().zip(js::place(&titles)).enumerate() {
+        let is_subtest = place.is_group || (point.is_timed && point.excuse.is_none());
         if let Some(group) = place.group {
-            contents[group].add(point, place.is_group);
+            contents[group].add(point, is_subtest);
         }
         let is_outermost = place.group.is_none();
         let may_be_file = is_outermost && js::is_script(&point.title);
-        if place.is_group && may_be_file {
+        let has_crashed = point.has_failed() && point.field("exitCode").is_some();
+        if may_be_file && has_crashed && !place.is_group {
+            js::add_suite(run, &place.name, SuiteStatus::Unloaded, None);
+        } else if may_be_file && is_subtest {
             add_file(run, place.name, point, contents[index]);
-        } else if place.is_group {
+        } else if is_subtest {
             add_subtest(run, place.name, point, contents[index]);
         } else if point.excuse.is_some() {
             run.skipping.push(place.name);
-        } else if may_be_file && !point.is_ok && point.field("exitCode").is_some() {
-            js::add_suite(run, &place.name, SuiteStatus::Unloaded, None);
         } else if is_outermost {
             add_result(run, place.name, point);
         }
@@ -54,10 +57,10 @@ fn add_subtest(run: &mut Reading, name: String, point: &Point, contents: Content
         if let Some(first) = contents.first_failure {
             run.failing.push(super::failure(name, first, first.text));
         }
-    } else if point.excuse.is_none() && (contents.has_pass || contents.has_subtest) {
-        run.passing.push(name);
-    } else {
+    } else if point.excuse.is_some() || contents.has_only_skips() {
         run.skipping.push(name);
+    } else {
+        run.passing.push(name);
     }
 }
 
@@ -86,6 +89,12 @@ impl<'a> Contents<'a> {
             self.first_failure.get_or_insert(point);
         } else if point.excuse.is_none() {
             self.has_pass = true;
+        } else {
+            self.has_skip = true;
         }
+    }
+
+    fn has_only_skips(self) -> bool {
+        self.has_skip && !self.has_pass && !self.has_subtest
     }
 }

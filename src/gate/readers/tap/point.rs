@@ -15,6 +15,8 @@ pub struct Point<'a> {
     pub title: String,
     /// Why it is skipped or still to do, if it is. That may be empty.
     pub excuse: Option<&'a str>,
+    /// The `tap` package times each subtest, which shows it to be one even if it is empty.
+    pub is_timed: bool,
     /// Its line, and the YAML or the comments that explain it.
     pub text: &'a str,
 }
@@ -35,7 +37,7 @@ pub fn all(stream: &str) -> Vec<Point<'_>> {
             points.extend(braced.pop_if(is_here));
         } else if let Some(point) = Point::parse(line, &stream[start..]) {
             explained_to = start + point.text.len();
-            if line.contains("# time=") && line.ends_with(" {") {
+            if point.is_timed && line.ends_with(" {") {
                 braced.push(point);
             } else {
                 points.push(point);
@@ -64,6 +66,7 @@ impl<'a> Point<'a> {
             is_ok,
             title: title.replace(r"\#", "#").replace(r"\\", r"\"),
             excuse,
+            is_timed: line.contains("# time="),
             text: with_explanation(line, rest, is_ok),
         })
     }
@@ -72,8 +75,17 @@ impl<'a> Point<'a> {
         !self.is_ok && self.excuse.is_none()
     }
 
-    /// The text of a value in the point's YAML. Much of that is too loose for a real parser.
+    /// The text of a value in the point's YAML, without its quotes.
     pub fn field(&self, key: &str) -> Option<&'a str> {
+        let value = self.field_as_written(key)?;
+        let unquoted = value
+            .strip_prefix('\'')
+            .and_then(|it| it.strip_suffix('\''));
+        Some(unquoted.unwrap_or(value))
+    }
+
+    /// Much of this YAML is too loose for a real parser.
+    fn field_as_written(&self, key: &str) -> Option<&'a str> {
         let mut lines = js::lines(self.text).skip(2).peekable();
         let key_indent = js::indent(lines.peek()?.1);
         let (start, _) = lines.find(|(_, line)| {
@@ -85,10 +97,7 @@ impl<'a> Point<'a> {
         if let Some(("|" | "|-" | ">" | ">-", lines)) = value.split_once('\n') {
             return Some(lines);
         }
-        let unquoted = value
-            .strip_prefix('\'')
-            .and_then(|it| it.strip_suffix('\''));
-        Some(unquoted.unwrap_or(value))
+        Some(value)
     }
 
     /// What the point says went wrong, with its values, on one line for each thing that it says.
@@ -98,7 +107,8 @@ impl<'a> Point<'a> {
             said.extend(self.field(key).map(String::from));
         }
         for key in ["expected", "actual", "wanted", "found"] {
-            if let Some(value) = self.field(key) {
+            // The quotes may be all the difference.
+            if let Some(value) = self.field_as_written(key) {
                 let words: Vec<_> = value.split_whitespace().collect();
                 said.push(format!("{key}: {}", words.join(" ")));
             }

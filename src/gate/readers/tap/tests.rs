@@ -29,13 +29,35 @@ fn tape_gives_the_values_of_the_first_failure_and_the_text_of_all() {
 }
 
 #[test]
-fn tape_names_its_skips_and_not_its_groups() {
+fn a_string_is_told_from_a_number_in_a_message() {
+    let output = output("tape.red").replace("actual:   18", "actual:   '2'");
+
+    let message = &read(&output).unwrap().failing[0].message;
+
+    assert!(message.ends_with("expected: 2 actual: '2'"));
+}
+
+#[test]
+fn tape_names_its_skips() {
     let odd = reading("tape.odd");
 
     assert_eq!(reading("tape.green").skipping, ["rounds", "takes roots"]);
     assert_eq!(failing(&odd), ["bad child"]);
     assert_eq!(odd.skipping, ["skips within"]);
-    assert_eq!(counts(&odd), (1, 2, 1));
+}
+
+#[test]
+fn a_test_that_asserts_nothing_passes_by_name() {
+    let passes = |sample, name: &str| reading(sample).passing.iter().any(|it| it == name);
+
+    assert!(passes("tape.odd", "asserts nothing"));
+    assert!(passes("tap.odd", "test/calc.test.js › asserts nothing"));
+}
+
+#[test]
+fn tape_is_known_by_its_stack_when_it_crashes_before_any_result() {
+    assert_eq!(reading("tape.missing").cutoff, Some(Cutoff::Collection));
+    assert_eq!(reading("tape.early").cutoff, Some(Cutoff::BrokeOff));
 }
 
 #[test]
