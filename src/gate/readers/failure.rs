@@ -26,6 +26,14 @@ pub fn python_exception<'a>(lines: &[Line<'a>]) -> Option<&'a str> {
     after.find(|line| !line.is_empty() && !line.starts_with(' '))
 }
 
+/// What an example in a Python docstring was expected to print, and what it printed.
+pub fn doctest_mismatch(lines: &[Line]) -> Option<String> {
+    let texts = lines.iter().map(|line| line.text);
+    let from_expected = texts.skip_while(|it| !matches!(*it, "Expected:" | "Expected nothing"));
+    let words: Vec<&str> = from_expected.take_while(|it| !it.is_empty()).collect();
+    (!words.is_empty()).then(|| words.join(" "))
+}
+
 /// Why a Rust test failed: its last panic with the sides of an `assert_eq!`, or what it returned.
 pub fn rust_message(lines: &[Line]) -> String {
     let texts: Vec<&str> = lines.iter().map(|line| line.text.trim_start()).collect();

@@ -23,7 +23,7 @@ use crate::domain::{Cutoff, Reading, SuiteStatus};
 /// `Running unittests src/lib.rs (target/debug/deps/shop-507999230d6984fa)`, or with `-v` the
 /// command. A test that exits leaves its line unfinished, so this may not begin one.
 static RUNNING: Pattern = Pattern::new(concat!(
-    r"   (?:Running (.*)[/\\]deps[/\\](\w+)-[0-9a-f]{16}\b.*",
+    r"   (?:Running (?:(unittests )?(\S+) \(.*|`\S*)[/\\](\w+)-[0-9a-f]{16}(?:\.exe)?[)` ].*",
     r"|(Doc-tests \S+))$",
 ));
 
@@ -121,14 +121,14 @@ impl Binary<'_> {
         let found = RUNNING.first_match(text)?;
         let mut binary = Self::at(line);
         binary.is_announced = true;
-        let name = group(&found, 2);
+        let name = group(&found, 3);
         if name.is_empty() {
-            binary.suite = Some(group(&found, 3).to_owned());
+            binary.suite = Some(group(&found, 4).to_owned());
             return Some(binary);
         }
         binary.suite = Some(name.to_owned());
         // The further libraries of a workspace have to be told from the first.
-        let is_library = group(&found, 1).contains("lib.rs (");
+        let is_library = found.get(1).is_some() && group(&found, 2).ends_with("lib.rs");
         if !is_library || first_library.get_or_insert_with(|| name.to_owned()) != name {
             binary.prefix = format!("{name}::");
         }

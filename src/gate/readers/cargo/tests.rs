@@ -166,3 +166,13 @@ fn tests_of_one_name_in_two_libraries_are_told_apart() {
     }
     assert_eq!(reading("cargo", "workspace").passing, ["works"]);
 }
+
+#[test]
+fn the_compiler_that_verbose_cargo_runs_is_no_suite() {
+    let reading = reading("cargo-v", "workspace");
+
+    assert_eq!(
+        statuses(&reading),
+        [("shop_cart", Passed), ("shop_tax", Failed)]
+    );
+}

@@ -147,7 +147,7 @@ impl<'a> Unclaimed<'a> {
         let mut by_title: HashMap<_, VecDeque<usize>> = HashMap::new();
         for (index, block) in blocks.iter().enumerate() {
             let key = match phase_and_title(block.title) {
-                // A heading's path is from the root of the project, and a report's from the workdir.
+                // A heading's path is from the project's root, and a report's from the workdir.
                 (Phase::Collection, path) => (Phase::Collection, base_name(path).to_owned()),
                 (phase, title) => (phase, title.to_owned()),
             };
@@ -230,7 +230,9 @@ impl Entry<'_> {
         let Some(block) = self.block else {
             return failure::new(&self.name, self.short_message, "");
         };
-        let message = error_in(block).unwrap_or(self.short_message);
+        let mismatch = failure::doctest_mismatch(&block.lines);
+        let error = error_in(block).or(mismatch.as_deref());
+        let message = error.unwrap_or(self.short_message);
         failure::new(&self.name, message, lines::verbatim(&block.lines))
     }
 }

@@ -256,3 +256,13 @@ fn marks_that_stop_short_of_the_end_broke_off() {
         Some(Cutoff::BrokeOff)
     );
 }
+
+#[test]
+fn a_doctest_that_fails_says_what_it_got() {
+    let reading = reading("pytest", "doctest");
+
+    assert_eq!(
+        failure(&reading, "calc.py::calc.add").message,
+        "Expected: 3 Got: 2"
+    );
+}

@@ -165,7 +165,11 @@ impl Failures {
         if id.is_fixture() && !is_unloaded {
             return;
         }
+        let mismatch = failure::doctest_mismatch(block);
         let message = match kind {
+            "FAIL" if trace.contains("\nFailed example:") => {
+                mismatch.as_deref().unwrap_or_default()
+            }
             "UNEXPECTED SUCCESS" => "it passed, and was expected to fail",
             _ => failure::python_exception(block).unwrap_or_default(),
         };

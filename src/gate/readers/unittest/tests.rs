@@ -93,3 +93,11 @@ fn a_test_that_ends_the_process_breaks_the_run_off() {
 fn another_programs_unfinished_line_is_no_test() {
     assert_eq!(read("Fetching (origin.main) ... "), None);
 }
+
+#[test]
+fn a_doctest_that_fails_says_what_it_got() {
+    let reading = reading("unittest-v", "doctest");
+
+    assert_eq!(failure(&reading, "calc::add").message, "Expected: 3 Got: 2");
+    assert_eq!(reading.passing, ["calc::double"]);
+}
