@@ -1,6 +1,6 @@
 //! What a run's ending says: on whose word it is done, or what stood in its way.
 
-use crate::domain::{Ending, Evidence, Reason, StageResult, text};
+use crate::domain::{Ending, Evidence, Reason, text};
 use crate::state::{RunState, Stopping};
 
 /// The hint about old failures names this many, and counts the rest.
@@ -71,9 +71,9 @@ fn only_old_failures(state: &RunState) -> Option<Vec<&str>> {
     let reading = checks.last()?.tests().filter(|reading| !reading.broken)?;
     let index = checks.len() - 1;
     let at_start = state.gate.start.as_ref()?.checks().get(index);
-    let first = match at_start.and_then(StageResult::tests) {
-        Some(first) if first.is_whole() => first,
-        _ => state.gate.expected.get(index)?.reading.as_ref()?,
+    let first = match at_start {
+        Some(stage) => stage.tests()?,
+        None => state.gate.expected.get(index)?.whole()?,
     };
     // The first release recorded no runner, and its names cannot be relied on.
     first.runner.as_ref()?;

@@ -12,7 +12,7 @@ mod words;
 
 pub use cannot_run::cannot_run;
 pub use exists::check_exists;
-pub use order::{goes_on_after_its_tests, is_cut_off_by_head};
+pub use order::{is_cut_off_by_head, stops_at_a_failure};
 pub use reporting::must_report;
 pub use scripts::{commands_in, scripts, scripts_from, tests_named_by};
 pub use thoroughness::{PYTEST_OPTIONS, Thoroughness, withholds_names};

@@ -25,8 +25,21 @@ pub fn is_cut_off_by_head(command: &str) -> bool {
     follows_a_check && !is_searched
 }
 
-/// Whether failing tests keep a later part of this command from running.
-pub fn goes_on_after_its_tests(command: &str) -> bool {
+/// Whether a failing test keeps something else from running, in a way that the output may not show.
+pub fn stops_at_a_failure(command: &str) -> bool {
+    goes_on_after_its_tests(command) || simple_commands(command).iter().any(|it| fails_fast(it))
+}
+
+fn fails_fast(words: &[String]) -> bool {
+    let has = |wanted: &str| words.iter().any(|word| base_name(word) == wanted);
+    ["--bail", "--failfast", "-failfast", "--fail-fast"]
+        .into_iter()
+        .any(has)
+        || (has("unittest") && has("-f"))
+        || (has("mocha") && has("-b"))
+}
+
+fn goes_on_after_its_tests(command: &str) -> bool {
     let Some((earlier, _last)) = command.rsplit_once("&&") else {
         return false;
     };
@@ -65,7 +78,13 @@ mod tests {
 
     #[test]
     fn only_what_comes_after_the_tests_is_kept_from_running() {
-        assert!(goes_on_after_its_tests("cargo test && cargo clippy"));
-        assert!(!goes_on_after_its_tests("cd test && ruff check && pytest"));
+        assert!(stops_at_a_failure("cargo test && cargo clippy"));
+        assert!(!stops_at_a_failure("cd test && ruff check && pytest"));
+    }
+
+    #[test]
+    fn a_short_flag_means_fail_fast_only_to_its_own_runner() {
+        assert!(stops_at_a_failure("python -m unittest -f"));
+        assert!(!stops_at_a_failure("make -f ci.mk test"));
     }
 }

@@ -6,7 +6,7 @@
 use super::shortfall::{Shortfall, shortfall};
 use super::{excuse, feedback};
 use crate::domain::{Doubt, Reading, StageKind, StageResult, text, units};
-use crate::gate::command::{goes_on_after_its_tests, is_cut_off_by_head};
+use crate::gate::command::{is_cut_off_by_head, stops_at_a_failure};
 use crate::gate::readers;
 use crate::host::{BROKEN_PIPE, Completion, Output, Secrets, has_pipeline};
 use crate::state::{Excuses, Expected};
@@ -115,7 +115,7 @@ fn examine(run: &CommandRun, reading: Option<&Reading>, standard: &Standard) -> 
         let Some(reading) = reading.filter(|it| is_explained_by_excuses(code, it)) else {
             return Finding::BadExit(code);
         };
-        if !reading.is_whole() || goes_on_after_its_tests(run.command) {
+        if !reading.is_whole() || stops_at_a_failure(run.command) {
             return Finding::Doubt(Doubt::StoppedAtExcused);
         }
     }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::{Cutoff, Reading, SuiteStatus};
+use crate::domain::{Cutoff, Reading, SuiteStatus, test_name};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Expected {
@@ -19,6 +19,8 @@ pub struct Expected {
     pub unseen_suites: BTreeSet<String>,
     /// The first reading was cut short, so the counts are of files that the model had changed.
     pub began_cut_short: bool,
+    /// The tests that were first seen on such files. One of them may be the model's own.
+    pub learnt_late: BTreeSet<String>,
 }
 
 impl Expected {
@@ -46,24 +48,46 @@ impl Expected {
             *self = Self::default();
         }
         if self.has_nothing_to_learn_from(reading) {
-            let broken = reading.failing_tests();
-            let persons = broken.filter(|name| self.passed.contains(*name));
-            self.failed.extend(persons.map(String::from));
+            for name in reading.failing_tests() {
+                if self.passed.contains(name) {
+                    self.saw_fail(name);
+                }
+            }
             return;
         }
         if self.reading.is_none() {
             self.began_cut_short = !reading.is_whole();
             self.unseen_suites = unseen_suites(reading);
+        } else {
+            let passing = reading.passing.iter().map(String::as_str);
+            for name in reading.failing_tests().chain(passing) {
+                if !self.knows(name) {
+                    self.learnt_late.insert(name.to_owned());
+                }
+            }
         }
         // The first release recorded no runner, and spelt one test's name in several ways.
         if reading.runner.is_some() {
             // A suite that did not load is listed as a failure, and never as a test that passes.
-            let tests = reading.failing_tests();
-            let tests = tests.filter(|name| reading.suite(name).is_none());
-            self.failed.extend(tests.map(String::from));
+            for name in reading.failing_tests() {
+                if reading.suite(name).is_none() {
+                    self.saw_fail(name);
+                }
+            }
             self.passed.extend(reading.passing.iter().cloned());
         }
         self.reading = Some(reading.clone());
+    }
+
+    /// An example that has passed may still go with the code that it describes.
+    fn saw_fail(&mut self, name: &str) {
+        if !(test_name::is_example(name) && self.passed.contains(name)) {
+            self.failed.insert(name.to_owned());
+        }
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        self.passed.contains(name) || self.failed.contains(name)
     }
 
     /// A report takes the place of output that was read only because there was no report yet.
@@ -124,6 +148,7 @@ mod tests {
 
         assert_eq!(expected.whole(), Some(&whole));
         assert_eq!(Vec::from_iter(expected.failed), ["a", "b"]);
+        assert_eq!(Vec::from_iter(expected.learnt_late), ["b"]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Runs the checks with the person's files swapped in, to learn what the model's cannot show.
 
+use std::collections::HashSet;
+
 use super::checks::{Checks, Occasion};
 use crate::domain::{Doubt, Files, Reading, Result, StageResult, Status, test_name};
 use crate::engine::workbench::Workbench;
@@ -60,12 +62,12 @@ pub async fn settle(
     let is_about_the_tests = |stage: &StageResult| {
         !stage.passed && stage.doubt.as_ref().is_some_and(Doubt::is_about_the_tests)
     };
-    let needs_names = lacks_names_for_a_lower_count(bench.state(), &stages, &expected);
-    let would_differ = needs_names || !original_tests.is_empty();
+    let needs_survey = may_rightly_be_fewer(bench.state(), &stages, &expected);
+    let would_differ = needs_survey || !original_tests.is_empty();
     if !would_differ || !stages.iter().any(is_about_the_tests) {
         return Ok(Some(stages));
     }
-    if needs_names && survey(bench, &mut expected).await?.is_none() {
+    if needs_survey && survey(bench, &mut expected).await?.is_none() {
         return Ok(None);
     }
     let Some(original) = run_original_tests(bench, original_tests, &expected).await? else {
@@ -94,7 +96,7 @@ pub fn needs_a_survey(state: &RunState, now: &[StageResult]) -> bool {
     let mut unreached = now.iter().skip(reached_at_start);
     let has_unseen_tests = unreached.any(|stage| stage.tests().is_some());
     (has_unseen_tests && original_files_still_bind(state))
-        || lacks_names_for_a_lower_count(state, now, &state.gate.expected)
+        || may_rightly_be_fewer(state, now, &state.gate.expected)
 }
 
 /// Runs every stage on the files as the person left them, and learns the tests from that.
@@ -117,29 +119,43 @@ pub async fn survey(
     };
     expected.resize_with(stages.len().max(expected.len()), Expected::default);
     for (expected, stage) in expected.iter_mut().zip(&stages) {
-        if let Some(reading) = stage.tests() {
+        // A survey that was cut short may have seen less than the steps since the start have.
+        if let Some(reading) = stage.tests()
+            && (reading.is_whole() || expected.reading.is_none())
+        {
             *expected = Expected::from_first(reading);
         }
     }
     Ok(Some(stages))
 }
 
-/// Cases that are made from the source may rightly be fewer, and only names can show that.
-fn lacks_names_for_a_lower_count(
-    state: &RunState,
-    now: &[StageResult],
-    expected: &[Expected],
-) -> bool {
-    let is_lower = |(stage, expected): (&StageResult, &Expected)| {
-        let Some(before) = expected.whole().filter(|it| gate::withholds_names(it)) else {
-            return false;
-        };
-        // Names would let a failing case go, which takes a runner that the person made verbose.
-        let a_case_failed = expected.failed.iter().any(|name| test_name::is_case(name));
-        let ran = stage.tests().and_then(Reading::ran);
-        !a_case_failed && ran > Some(0) && ran < before.ran()
+/// Whether tests are missing that a closer look at the original files could let go.
+fn may_rightly_be_fewer(state: &RunState, now: &[StageResult], expected: &[Expected]) -> bool {
+    let is_in_question = |(stage, expected): (&StageResult, &Expected)| {
+        stage.tests().is_some_and(|reading| {
+            may_have_lost_only_cases(reading, expected) || may_have_lost_its_own(reading, expected)
+        })
     };
-    original_files_still_bind(state) && now.iter().zip(expected).any(is_lower)
+    original_files_still_bind(state) && now.iter().zip(expected).any(is_in_question)
+}
+
+/// Cases that are made from the source come and go with it, and only names can show that.
+fn may_have_lost_only_cases(now: &Reading, expected: &Expected) -> bool {
+    let Some(before) = expected.whole() else {
+        return false;
+    };
+    // Names would let a failing case go, which takes a runner that the person made verbose.
+    let a_case_failed = expected.failed.iter().any(|name| test_name::is_case(name));
+    let is_lower = now.ran() > Some(0) && now.ran() < before.ran();
+    gate::withholds_names(before) && is_lower && !a_case_failed
+}
+
+/// The model may drop a test that it wrote, but after a start that was cut short only the original
+/// files can say whose a test is.
+fn may_have_lost_its_own(now: &Reading, expected: &Expected) -> bool {
+    let passing: HashSet<&String> = now.passing.iter().collect();
+    let is_gone = |name| !passing.contains(name);
+    now.names_its_passes() && expected.learnt_late.iter().any(is_gone)
 }
 
 /// They do until the tests are revised. Without a change, they are what has just been checked.

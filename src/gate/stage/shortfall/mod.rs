@@ -86,9 +86,7 @@ impl Comparison<'_> {
     fn by_names(&self) -> Option<Shortfall> {
         let Self { now, expected, .. } = *self;
         let skipped: HashSet<&str> = now.skipping.iter().map(String::as_str).collect();
-        let was_known =
-            |name: &str| expected.passed.contains(name) || expected.failed.contains(name);
-        let mut successors = Successors::in_reading(now, was_known);
+        let mut successors = Successors::in_reading(now, |name| expected.knows(name));
         let mut fate_of = |name: &str| {
             if successors.passes(name) || self.standard.excuses.cover(name) {
                 Fate::Passes
@@ -106,6 +104,7 @@ impl Comparison<'_> {
                 Fate::Passes => {}
                 Fate::Replaced if self.source_explains_replacements() => {}
                 Fate::Replaced => missing.push(name.clone()),
+                Fate::Gone if expected.learnt_late.contains(name) => missing.push(name.clone()),
                 Fate::Gone => lost.push(name.clone()),
             }
         }
@@ -129,8 +128,8 @@ impl Comparison<'_> {
         if !self.now.names_its_passes() || successors.claim_moved(name) {
             return Fate::Passes;
         }
-        // Only where all of the old names are known can a new one be told from them.
-        let is_renamed = |it: &mut Successors| self.knows_every_name() && it.claim_renamed(name);
+        // Only where the old names are known can a new one be told from them.
+        let is_renamed = |it: &mut Successors| self.knows_the_old_names() && it.claim_renamed(name);
         if successors.function_passes(name) || is_renamed(successors) {
             Fate::Replaced
         } else {
@@ -138,10 +137,10 @@ impl Comparison<'_> {
         }
     }
 
-    fn knows_every_name(&self) -> bool {
+    fn knows_the_old_names(&self) -> bool {
         // The first release recorded no runner, and its names cannot be relied on.
         let is_named = |before: &Reading| before.names_its_passes() && before.runner.is_some();
-        self.expected.whole().is_some_and(is_named)
+        self.expected.reading.as_ref().is_some_and(is_named)
     }
 
     /// A name may come from the source, which the model is there to change. But the test may also
@@ -175,7 +174,7 @@ impl Comparison<'_> {
     }
 
     fn by_counts(&self) -> Option<Shortfall> {
-        if self.now.names_its_passes() && self.knows_every_name() {
+        if self.now.names_its_passes() && self.knows_the_old_names() {
             return None;
         }
         let earlier = self.expected.reading.as_ref()?;

@@ -83,6 +83,16 @@ fn a_failing_test_that_is_named_as_skipped_is_lost_even_to_a_quiet_runner() {
 }
 
 #[test]
+fn a_failing_test_may_be_renamed_after_a_start_that_was_cut_short() {
+    let start = Reading {
+        cutoff: Some(Cutoff::FailFast),
+        ..Reading::naming(&[], &["a::divides"])
+    };
+
+    assert_eq!(between(start, Reading::naming(&["a::halves"], &[])), None);
+}
+
+#[test]
 fn a_new_test_may_be_skipped() {
     let now = Reading {
         skipped: 1,
