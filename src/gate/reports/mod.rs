@@ -1,12 +1,14 @@
 //! Reads the JUnit XML reports that a stage writes, so that any test runner can be measured.
 //!
-//! Only a file that changed while the stage ran is read. That is told from the file itself, and
-//! never by our clock, which a container or a network disk need not share with us.
+//! Only a file that changed while the stage ran is read, or one that [Gradle](gradle) vouches for.
+//! A change is told from the file itself, and never by our clock, which a container or a network
+//! disk need not share with us.
 
 mod case;
 mod entry;
 mod failure;
 mod files;
+mod gradle;
 mod junit;
 mod names;
 mod outcome;
@@ -20,7 +22,9 @@ use std::path::{Path, PathBuf};
 
 use self::case::Case;
 use self::files::{PathGlob, Stamp};
-use crate::domain::{Error, Reading, Result, text};
+use self::gradle::UpToDate;
+use super::readers;
+use crate::domain::{Cutoff, Error, Reading, Result, text};
 
 /// Maven and Gradle write one for each class of tests.
 const MAX_FILES: usize = 20_000;
@@ -61,10 +65,17 @@ impl Reports {
 
     /// The tests of all the reports that were written since, or `None` if none was.
     ///
-    /// The error is a clause that names the file and the cause.
-    pub fn read_fresh(&self) -> Result<Option<Reading>, String> {
+    /// `output` is what the stage printed. The error is a clause that names the file and the cause.
+    pub fn read_fresh(&self, output: &str) -> Result<Option<Reading>, String> {
+        if self.globs.is_empty() {
+            return Ok(None);
+        }
+        let output = text::plain(output);
+        let up_to_date = UpToDate::in_output(&output);
         let mut fresh = files::matching(&self.globs, &self.workdir);
-        fresh.retain(|path, stamp| self.before.get(path) != Some(stamp));
+        fresh.retain(|path, stamp| {
+            self.before.get(path) != Some(stamp) || up_to_date.vouches_for(path)
+        });
         if let Some(path) = fresh.keys().nth(MAX_FILES) {
             let cause = format!("the limit is {MAX_FILES} files; narrow the glob");
             return Err(self.unreadable(path, &cause));
@@ -82,13 +93,28 @@ impl Reports {
                 return Err(self.unreadable(path, &cause));
             }
         }
-        Ok(has_report.then(|| tally::reading(cases)))
+        Ok(has_report.then(|| with_cutoff_from(&output, tally::reading(cases))))
     }
 
     fn unreadable(&self, path: &Path, cause: &str) -> String {
         let path = path.strip_prefix(&self.workdir).unwrap_or(path).display();
         text::plain(&format!("the report {path} cannot be read: {cause}"))
     }
+}
+
+/// No report says that the runner stopped at a failure, and jest-junit's leaves out a file that did
+/// not load. Only the output shows that such a report is not whole.
+fn with_cutoff_from(output: &str, mut report: Reading) -> Reading {
+    if report.is_whole()
+        && let Some(printed) = readers::read(output)
+        && printed.is_of_tests()
+        // After a failed build the failures would be taken for the compiler's errors.
+        && printed.cutoff != Some(Cutoff::Build)
+    {
+        report.broken = printed.broken;
+        report.cutoff = printed.cutoff;
+    }
+    report
 }
 
 /// `None` for a file of another kind, such as the coverage that is often written beside a report.

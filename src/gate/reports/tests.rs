@@ -106,7 +106,7 @@ fn read_written(bytes: impl AsRef<[u8]>) -> Result<Option<Reading>, String> {
     let folder = Folder::new();
     let reports = folder.watch("*.xml");
     folder.write("junit.xml", bytes);
-    reports.read_fresh()
+    reports.read_fresh("")
 }
 
 /// How many passes the glob finds, when a report of four is written at each of the paths.
@@ -116,7 +116,7 @@ fn passes_found(glob: &str, paths: &[&str]) -> Option<u32> {
     for path in paths {
         folder.write(path, sample_text("gradle.green"));
     }
-    reports.read_fresh().unwrap()?.passed
+    reports.read_fresh("").unwrap()?.passed
 }
 
 #[test]
@@ -283,11 +283,11 @@ fn a_report_from_before_the_stage_is_ignored_and_left_alone() {
     let folder = Folder::new();
     folder.write("old.xml", sample_text("gradle.red"));
     let reports = folder.watch("*.xml");
-    assert_eq!(reports.read_fresh(), Ok(None));
+    assert_eq!(reports.read_fresh(""), Ok(None));
 
     folder.write("new.xml", sample_text("gradle.green"));
 
-    assert_eq!(reports.read_fresh(), Ok(Some(sample("gradle.green"))));
+    assert_eq!(reports.read_fresh(""), Ok(Some(sample("gradle.green"))));
     assert!(folder.0.path().join("old.xml").exists());
 }
 
@@ -301,8 +301,33 @@ fn a_report_that_is_at_once_written_again_with_the_same_bytes_counts() {
         let reports = folder.watch("junit.xml");
         folder.write("junit.xml", &report);
 
-        assert!(reports.read_fresh().unwrap().is_some());
+        assert!(reports.read_fresh("").unwrap().is_some());
     }
+}
+
+#[test]
+fn an_old_report_counts_only_for_a_task_that_gradle_calls_up_to_date() {
+    let output = include_str!("../../../tests/fixtures/reports/gradle.up-to-date.txt");
+    let folder = Folder::new();
+    folder.write("settings.gradle", "");
+    folder.write(
+        "core/build/test-results/test/a.xml",
+        sample_text("gradle.green"),
+    );
+    for other in [
+        "build/test-results/test",
+        "app/build/test-results/test",
+        "core/build/test-results/slow",
+    ] {
+        folder.write(&format!("{other}/a.xml"), sample_text("gradle.red"));
+    }
+    let reports = folder.watch("**/*.xml");
+    let counts_after = |output| counts(&reports.read_fresh(output).unwrap().unwrap());
+
+    assert_eq!(counts_after(output), (4, 0, 1));
+    assert_eq!(counts_after("> Task :libs:core:test UP-TO-DATE"), (4, 0, 1));
+    assert_eq!(counts_after("> Task :test UP-TO-DATE"), (2, 2, 1));
+    assert_eq!(reports.read_fresh("> Task :core:test SKIPPED"), Ok(None));
 }
 
 #[test]
@@ -324,7 +349,7 @@ fn a_file_that_is_reached_by_several_paths_counts_once() {
     symlink("a.xml", folder.0.path().join("latest.xml")).unwrap();
     symlink(".", folder.0.path().join("circle")).unwrap();
 
-    assert_eq!(reports.read_fresh().unwrap().unwrap().passed, Some(4));
+    assert_eq!(reports.read_fresh("").unwrap().unwrap().passed, Some(4));
 }
 
 #[test]
@@ -334,7 +359,7 @@ fn files_of_other_kinds_are_passed_over() {
     folder.write("coverage.xml", "<!DOCTYPE report>\n<report/>");
     folder.write("output.txt", "Tests run: 5");
 
-    assert_eq!(reports.read_fresh(), Ok(None));
+    assert_eq!(reports.read_fresh(""), Ok(None));
 }
 
 #[test]
@@ -417,7 +442,7 @@ fn a_report_over_the_limit_of_size_is_refused() {
 
     assert!(
         reports
-            .read_fresh()
+            .read_fresh("")
             .unwrap_err()
             .contains("limit of 64 MiB")
     );

@@ -176,3 +176,22 @@ def test_b(): pass
 
     assert_eq!(result.reason, Some(Reason::GoalMet));
 }
+
+#[test]
+#[ignore = "needs jest"]
+fn a_file_that_the_report_leaves_out_is_still_seen_not_to_load() {
+    let files = [
+        ("package.json", "{}"),
+        ("a.test.js", "require('./absent');"),
+    ];
+    let project = Project::with(&files).with_tools();
+    project.write(
+        "../green.xml",
+        include_str!("../../fixtures/reports/jest.green.xml"),
+    );
+    let gate = "jest; cp ../green.xml junit.xml";
+
+    let result = attempt(&project, gate, "junit.xml", &[write("notes", "a")]);
+
+    assert_eq!(result.statuses(), [Some(Status::Red)]);
+}

@@ -134,7 +134,7 @@ impl Checks<'_> {
             command,
             output: &output,
             ms: units::millis(started.elapsed()),
-            report: reports.read_fresh(),
+            report: reports.read_fresh(&output.text),
         };
         let nothing = Expected::default();
         let standard = Standard {
