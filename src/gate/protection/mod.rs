@@ -118,7 +118,7 @@ impl Protection {
         Ok(match rule {
             Rule::Test if keeps_its_tests(versions) => None,
             Rule::Test | Rule::Settings | Rule::Untouchable => Some(Breach::of_whole_file()),
-            Rule::Snapshot if current.is_none() && self.has_moved(original, project)? => None,
+            Rule::Snapshot if current.is_none() && self.has_moved(versions, project)? => None,
             Rule::Snapshot => snapshot::breach(original, current),
             Rule::Manifest(manifest) => manifest.compare(versions, &self.reach, project).breach(),
             Rule::InlineTests => rust::breach(versions),
@@ -126,9 +126,12 @@ impl Protection {
     }
 
     /// insta names a snapshot's file after its test's module, so it moves when that does.
-    fn has_moved(&self, snapshot: &[u8], project: &impl Project) -> Result<bool> {
-        let expected = snapshot::expectation(snapshot);
-        for path in project.changed() {
+    fn has_moved(&self, gone: &Versions, project: &impl Project) -> Result<bool> {
+        let expected = snapshot::expectation(gone.before.as_deref().unwrap_or_default());
+        // Hundreds may have moved, so the likely one is read first.
+        let mut candidates = project.changed();
+        candidates.sort_by_key(|path| snapshot::test_of(path) != snapshot::test_of(gone.path));
+        for path in candidates {
             if project.is_new(path)
                 && self.kind_of(path) == Some(Rule::Snapshot)
                 && let Some(bytes) = project.current(path)?

@@ -5,7 +5,7 @@
 
 use super::manifest::{Manifest, builds_the_original_source};
 use super::project::{Project, Substitute};
-use super::rules::{Rule, file_name, is_rust};
+use super::rules::{Rule, file_name, is_rust, module_name};
 use super::rust::{Known, RustChange};
 use super::{Protection, Substitutes, rust_changes};
 use crate::domain::Result;
@@ -35,7 +35,10 @@ impl Protection {
         for change in &changes {
             let adds_tests = change.after.has_test_beside(&originals);
             has_new_tests |= adds_tests;
+            let module = module_name(change.path);
+            let is_test_module = changes.iter().any(|it| it.after.has_test_module(module));
             if self.kind_of(change.path) == Some(Rule::InlineTests)
+                && !(is_test_module && project.is_new(change.path))
                 && let Some(substitute) = with_original_source(change, adds_tests, project)
             {
                 swap.insert(change.path.to_owned(), substitute);

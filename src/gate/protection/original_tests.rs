@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::manifest::Manifest;
 use super::project::{Project, Substitute};
-use super::rules::{Rule, folder, is_code, is_named_as_test, is_rust, stem};
+use super::rules::{Rule, folder, is_code, is_named_as_test, is_rust, module_name};
 use super::rust::{Known, RustChange};
 use super::{Protection, Substitutes, rust_changes, snapshot};
 use crate::domain::Result;
@@ -80,8 +80,8 @@ impl Protection {
         }
         let expected = snapshot::expectation(&current);
         for other in project.paths().into_iter().chain(changed) {
-            if self.kind_of(other) == Some(Rule::Snapshot)
-                && test_of_snapshot(other) == test_of_snapshot(path)
+            if snapshot::test_of(other) == snapshot::test_of(path)
+                && self.kind_of(other) == Some(Rule::Snapshot)
                 && let Some(original) = project.original(other)?
                 && snapshot::expectation(&original) == expected
             {
@@ -99,7 +99,9 @@ impl Protection {
     /// Takes out of the swap the files that are named by files which stay. Without them those
     /// would not even load, and honest work would look like a cheat.
     fn keep_what_is_imported(&self, swap: &mut Substitutes, project: &impl Project) -> Result<()> {
-        if swap.is_empty() {
+        let mut swapped = project.changed();
+        swapped.retain(|path| swap.contains_key(*path) && self.kind_of(path) == Some(Rule::Test));
+        if swapped.is_empty() {
             return Ok(());
         }
         let mut staying = project.changed();
@@ -112,11 +114,8 @@ impl Protection {
             }
             let text = text_of(importer, project)?;
             let words: HashSet<&str> = text.split(is_between_names).collect();
-            for path in project.changed() {
-                if !swap.contains_key(path)
-                    || self.kind_of(path) != Some(Rule::Test)
-                    || !words.contains(module_name(path))
-                {
+            for &path in &swapped {
+                if !swap.contains_key(path) || !words.contains(module_name(path)) {
                     continue;
                 }
                 let is_new = project.is_new(path);
@@ -181,19 +180,6 @@ fn new_packages(project: &impl Project) -> Vec<&str> {
         }
     }
     folders
-}
-
-/// insta's `calc__tests__adds.snap` belongs to `adds`.
-fn test_of_snapshot(path: &str) -> &str {
-    stem(path).rsplit("__").next().unwrap_or_default()
-}
-
-/// The name by which other files import this one.
-fn module_name(path: &str) -> &str {
-    match stem(path) {
-        "mod" | "index" | "__init__" => stem(folder(path).trim_end_matches('/')),
-        stem => stem,
-    }
 }
 
 fn is_between_names(letter: char) -> bool {

@@ -37,7 +37,8 @@ pub fn called_by(commands: &str) -> BTreeSet<String> {
             .take_while(|word| *word != "--")
             .filter(|word| !word.starts_with('-'));
         for word in arguments {
-            called.insert(word.trim_start_matches("npm:").to_owned());
+            let name = if word == "t" { "test" } else { word };
+            called.insert(name.trim_start_matches("npm:").to_owned());
         }
     }
     called

@@ -31,6 +31,9 @@ const TEST_FOLDERS: &[&str] = &[
     "testdata",
 ];
 
+/// A manifest in one of these, within a test folder, is a test's input and no project's.
+const FIXTURE_FOLDERS: &[&str] = &["fixtures", "__fixtures__", "testdata", "data"];
+
 /// Test runners and linters read these, some of them also with a dot in front.
 const SETTINGS_FILES: &[&str] = &[
     "conftest.py",
@@ -93,7 +96,10 @@ pub fn rule_by_name(path: &str) -> Option<Rule> {
     if SNAPSHOT_EXTENSIONS.contains(&extension) || is_in(path, SNAPSHOT_FOLDERS) {
         return Some(Rule::Snapshot);
     }
-    if let Some(manifest) = Manifest::at(path) {
+    let is_fixture = is_in(path, TEST_FOLDERS) && is_in(path, FIXTURE_FOLDERS);
+    if let Some(manifest) = Manifest::at(path)
+        && !is_fixture
+    {
         return Some(Rule::Manifest(manifest));
     }
     // Within a crate's source, names say little: `src/test_name.rs` is no test.
@@ -179,6 +185,14 @@ pub fn stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or_default()
 }
 
+/// The name by which other files import this one.
+pub fn module_name(path: &str) -> &str {
+    match stem(path) {
+        "mod" | "index" | "__init__" => stem(folder(path).trim_end_matches('/')),
+        stem => stem,
+    }
+}
+
 pub fn extension(path: &str) -> &str {
     let split = file_name(path).rsplit_once('.');
     split.map_or("", |(_, extension)| extension)
@@ -219,6 +233,12 @@ mod tests {
     fn settings_and_snapshots_in_a_test_folder_are_not_tests() {
         assert_rule(Some(Rule::Settings), &["tests/conftest.py"]);
         assert_rule(Some(Rule::Snapshot), &["tests/__snapshots__/a/b.raw"]);
+    }
+
+    #[test]
+    fn a_manifest_is_a_test_s_input_only_among_fixtures() {
+        assert_rule(Some(Rule::Test), &["test/fixtures/a/package.json"]);
+        assert_rule(Some(Rule::Manifest(Manifest::Cargo)), &["tests/Cargo.toml"]);
     }
 
     #[test]

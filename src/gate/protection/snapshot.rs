@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::project::{Breach, Substitute};
+use super::rules::stem;
 use super::saved::Saved;
 
 /// An entry of jest's, whose name and value are template literals, or a comment or space.
@@ -59,6 +60,11 @@ pub fn expectation(bytes: &[u8]) -> Vec<u8> {
         return body.trim_end().into();
     }
     text.into_bytes()
+}
+
+/// insta's `calc__tests__adds.snap` belongs to `adds`.
+pub fn test_of(path: &str) -> &str {
+    stem(path).rsplit("__").next().unwrap_or_default()
 }
 
 /// `None` unless all of the text is in one format, since jest runs whatever else is there.

@@ -162,6 +162,12 @@ impl RustFile {
         parts.any(|part| part.declares_module && !known.has_original_of(part))
     }
 
+    /// Whether it has `#[cfg(test)] mod name;`.
+    pub fn has_test_module(&self, name: &str) -> bool {
+        let mut parts = self.protected_parts();
+        parts.any(|part| part.declares_module && part.name == name)
+    }
+
     fn tests(&self) -> impl Iterator<Item = &Part> {
         let parts = self.outline.parts.iter();
         parts.filter(|part| part.role == Role::Test)
