@@ -31,7 +31,7 @@ use globset::GlobSet;
 pub use self::project::{Breach, Project, Substitute, Versions};
 use self::reach::Reach;
 pub use self::rules::is_named_as_test;
-use self::rules::{Rule, is_rust, only_adds_lines, rule_by_name};
+use self::rules::{Rule, extension, is_rust, only_adds_lines, rule_by_name};
 use self::rust::RustChange;
 use super::globs::{globs, without_anchor};
 use crate::domain::{Result, Spec};
@@ -48,6 +48,8 @@ pub struct Protection {
     pub watched: Vec<String>,
     protected: GlobSet,
     unprotected: GlobSet,
+    /// The gate writes these, and may do so in a test folder.
+    reports: GlobSet,
 }
 
 impl Protection {
@@ -57,6 +59,7 @@ impl Protection {
         let reach = Reach::of_commands(&commands, &spec.workdir);
         let protected = from_workdir(&spec.protect, &spec.workdir);
         let unprotected = from_workdir(&spec.unprotect, &spec.workdir);
+        let reports = from_workdir(&spec.reports, &spec.workdir);
 
         let mut watched = Vec::new();
         for pattern in &protected {
@@ -74,6 +77,7 @@ impl Protection {
             watched,
             protected: globs(&protected)?,
             unprotected: globs(&unprotected)?,
+            reports: globs(&reports).unwrap_or_default(),
         })
     }
 
@@ -171,7 +175,8 @@ impl Protection {
 
     /// What a file is to the gate, whatever the person has said about it.
     fn kind_of(&self, path: &str) -> Option<Rule> {
-        if self.commands.is_empty() {
+        let is_report = extension(path) == "xml" && self.reports.is_match(path);
+        if self.commands.is_empty() || (is_report && rule_by_name(path) == Some(Rule::Test)) {
             return None;
         }
         rule_by_name(path).or_else(|| self.reach.rule_for(path))

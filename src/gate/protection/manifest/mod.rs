@@ -8,6 +8,7 @@ mod ini;
 mod json;
 mod keys;
 mod toml;
+mod unparsed;
 
 use std::collections::BTreeSet;
 
@@ -95,7 +96,7 @@ impl Manifest {
             }
             if was.is_some() {
                 comparison.altered.push(key);
-            } else if was_readable || !is_spelt_in(&comparison.original.text, &key, is) {
+            } else if was_readable || !unparsed::has_setting(&comparison.original.text, &key, is) {
                 comparison.added.push(key);
             }
         }
@@ -176,25 +177,4 @@ impl Comparison {
 fn lookup<'a>(tree: &'a Value, key: &[impl AsRef<str>]) -> Option<&'a Value> {
     key.iter()
         .try_fold(tree, |table, name| table.get(name.as_ref()))
-}
-
-/// Whether a text that does not parse has this key's name, and each value under it in full.
-fn is_spelt_in(text: &str, key: &[String], value: Option<&Value>) -> bool {
-    let text = text.replace('\\', "");
-    key.last().is_some_and(|name| text.contains(name)) && value.is_some_and(|it| has(&text, it))
-}
-
-fn has(text: &str, value: &Value) -> bool {
-    let spelt = match value {
-        Value::Array(items) => return items.iter().all(|item| has(text, item)),
-        Value::Object(fields) => return fields.values().all(|field| has(text, field)),
-        Value::String(string) => string.replace('\\', ""),
-        other => other.to_string(),
-    };
-    spelt.lines().all(|line| {
-        text.match_indices(line).any(|(start, _)| {
-            let next = text[start + line.len()..].trim_start_matches(' ');
-            next.is_empty() || next.starts_with(['"', '\'', ',', ']', '}', '#', '\n'])
-        })
-    })
 }

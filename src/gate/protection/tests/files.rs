@@ -41,6 +41,19 @@ fn settings_may_be_created_unless_the_person_protects_their_path() {
 }
 
 #[test]
+fn a_report_in_a_test_folder_is_free_but_the_tests_beside_it_are_not() {
+    let mut reporting = gated("pytest");
+    reporting.reports.push("tests/*".to_owned());
+    let files = [("tests/junit.xml", "a\n"), ("tests/a.py", TEST)];
+
+    let work = Work::under(&reporting, &files)
+        .write("tests/junit.xml", "b\n")
+        .write("tests/a.py", "b\n");
+
+    assert_eq!(work.refused(), ["tests/a.py"]);
+}
+
+#[test]
 fn the_original_tests_run_without_new_tests_but_with_new_data() {
     let work = work("pytest", FILES).write("test_b.py", TEST);
 

@@ -72,7 +72,7 @@ fn a_test_may_not_be_switched_off() {
     for (old, new) in [
         ("#[test]", "#[test] #[ignore]"),
         ("#[test]", "#[test] #[should_panic]"),
-        ("#[test]", ""),
+        ("#[test]\n    ", ""),
         ("cfg(test)", "cfg(all(test, any()))"),
         ("use super::*;", "#![cfg(any())] use super::*;"),
     ] {

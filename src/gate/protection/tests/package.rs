@@ -138,8 +138,10 @@ fn the_person_s_broken_file_may_be_repaired_but_not_given_another_script() {
     let repaired = || work("npm test", &[(PATH, broken)]).replace(PATH, r#""a" "#, r#""a", "#);
 
     repaired().assert_free();
-    let shortened = repaired().replace(PATH, " && b", "");
-    assert!(!shortened.original_tests()[PATH].contains("test"));
+    for half in [" && b", "a && "] {
+        let shortened = repaired().replace(PATH, half, "");
+        assert!(!shortened.original_tests()[PATH].contains("test"));
+    }
 }
 
 #[test]
