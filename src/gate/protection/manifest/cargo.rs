@@ -51,7 +51,16 @@ pub fn drops_no_test(
             let was_tested = is_member(before, member) && passes(before, list, member);
             !was_tested || passes(after, list, member)
         }),
-        ["test", _] => false,
+        ["test", name] => {
+            let spelt_out = |manifest| {
+                let mut target = lookup(manifest, key)?.as_object()?.clone();
+                target
+                    .entry("path")
+                    .or_insert(format!("tests/{name}.rs").into());
+                Some(target)
+            };
+            spelt_out(before) == spelt_out(after)
+        }
         // Unlike the other targets, an example is not tested by default.
         ["example", name, _] => {
             let was_tested = lookup(before, key) == Some(&Value::Bool(true));

@@ -214,33 +214,43 @@ impl Outline {
         }
     }
 
-    /// Returns whether the macro is seen to make tests.
+    /// Returns whether it is a call that holds only tests.
     fn add_macro(&mut self, call: &ItemMacro, scope: &Scope) -> bool {
-        let body = canonical(call.mac.tokens.clone());
-        let makes_tests = body.windows(3).any(|words| words == ["[", "test", "]"]);
         if let Some(defined) = &call.ident {
             let mut part = scope.part(defined.to_string(), call);
-            if makes_tests {
+            // A crate may offer such a macro to others, and then it is the work.
+            let is_exported = call
+                .attrs
+                .iter()
+                .any(|it| it.path().is_ident("macro_export"));
+            if has_test_attribute(&part) && !is_exported {
                 part.role = Role::Helper;
             }
             self.parts.push(part);
             return false;
         }
 
+        // As in `proptest!`, each function is a test, and further ones may be added.
         let functions = functions_in(call.mac.tokens.clone());
-        if (makes_tests || scope.is_test) && !functions.is_empty() {
-            // As in `proptest!`, to which further tests may be added.
-            for (name, tokens) in functions {
-                let mut part = scope.part(name, &tokens);
+        let function_count = functions.len();
+        let mut test_count = 0;
+        for (name, tokens) in functions {
+            let mut part = scope.part(name, &tokens);
+            if scope.is_test || has_test_attribute(&part) {
                 part.role = Role::Test;
                 forget_name(&mut part.tokens);
                 self.parts.push(part);
+                test_count += 1;
             }
+        }
+        if test_count > 0 && test_count == function_count {
             return true;
         }
+
         // By custom the first argument names the test.
         let called = canonical(call.mac.path.to_token_stream()).concat();
-        let first = body.first().map_or("", String::as_str);
+        let first = call.mac.tokens.clone().into_iter().next();
+        let first = first.map(|token| token.to_string()).unwrap_or_default();
         let mut part = scope.part(format!("{called}!({first})"), call);
         if scope.is_test {
             part.role = Role::Test;
@@ -248,6 +258,11 @@ impl Outline {
         self.parts.push(part);
         false
     }
+}
+
+fn has_test_attribute(part: &Part) -> bool {
+    let mut words = part.tokens.windows(4);
+    words.any(|words| words == ["#", "[", "test", "]"])
 }
 
 /// The functions at the top of a macro's body, by name.

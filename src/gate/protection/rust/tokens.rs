@@ -48,8 +48,9 @@ fn push_group(group: &Group, words: &mut Vec<String>) {
     let is_arm = matches!(words.as_slice(), [.., a, b] if a == "=" && b == ">");
     let is_closure = words.last().is_some_and(|last| last == "|");
     let (open, close) = match group.delimiter() {
-        // rustfmt adds and removes the braces of these as the line's length demands.
-        Delimiter::Brace if is_arm => ("", ","),
+        // rustfmt adds and removes the braces of these as the line's length demands, and gives a
+        // macro's arm braces for its parentheses.
+        Delimiter::Brace | Delimiter::Parenthesis if is_arm => ("", ","),
         Delimiter::Brace if is_closure => ("", ""),
         Delimiter::Brace => ("{", "}"),
         Delimiter::Parenthesis => ("(", ")"),

@@ -186,6 +186,17 @@ fn a_mock_may_gain_a_method_and_a_macro_a_test() {
 }
 
 #[test]
+fn source_is_free_in_a_macro_that_also_has_tests() {
+    let text = "with_net! { fn f() { 1 } #[test] fn a() { 2 } }\n\
+        #[macro_export] macro_rules! m { () => { #[test] fn b() { 3 } } }";
+    let changing = |old| work("cargo test", &[(LIB, text)]).replace(LIB, old, "0");
+
+    changing("1").assert_free();
+    changing("3").assert_free();
+    assert_eq!(changing("2").refused(), ["the test `a`"]);
+}
+
+#[test]
 fn the_original_source_gets_the_model_s_inline_tests() {
     let work = fixed().replace(LIB, "    #[test]", NEW_TEST);
 

@@ -79,6 +79,13 @@ fn a_test_target_is_put_back_as_a_whole() {
 }
 
 #[test]
+fn a_test_target_may_spell_out_the_path_that_it_had_anyway() {
+    let work = work("cargo test", &[(PATH, "[[test]]\nname = 'a'\n")]);
+
+    work.append(PATH, "path = 'tests/a.rs'\n").assert_free();
+}
+
+#[test]
 fn a_dropped_member_comes_back_beside_a_new_one() {
     let work = workspace().replace(PATH, r#""a", "crates/*""#, r#""crates/*", "c""#);
 
