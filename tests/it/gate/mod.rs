@@ -2,6 +2,7 @@
 
 mod cargo;
 mod cheating;
+mod protection;
 mod pytest;
 mod reports;
 mod reviews;
