@@ -15,9 +15,7 @@ pub use command::{
     PYTEST_OPTIONS, Thoroughness, cannot_run, check_exists, must_report, withholds_names,
 };
 pub use globs::globs;
-pub use protection::{
-    Breach, Project, Protection, Substitute, Substitutes, Versions, is_named_as_test,
-};
+pub use protection::{Breach, Project, Protection, Substitute, Substitutes, Versions};
 pub use reports::Reports;
 pub use stage::{
     CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, missing_proof,

@@ -30,7 +30,6 @@ use globset::GlobSet;
 
 pub use self::project::{Breach, Project, Substitute, Versions};
 use self::reach::Reach;
-pub use self::rules::is_named_as_test;
 use self::rules::{Rule, extension, is_rust, only_adds_lines, rule_by_name};
 use self::rust::RustChange;
 use super::globs::{globs, without_anchor};
@@ -153,7 +152,7 @@ impl Protection {
         if !project.changed().into_iter().any(is_watched) {
             return Ok(Vec::new());
         }
-        let changes = rust_changes(project)?;
+        let changes = rust::without_stray_files(rust_changes(project)?, project)?;
         let mut lost = rust::lost_in(&changes, is_watched);
         for change in changes.iter().filter(|change| is_watched(change.path)) {
             lost.extend(rust::orphaned_by(change, &changes, project, is_watched)?);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{Invocation, Project, Reply, RunResult, say, shell, shows, write};
+use crate::support::{Invocation, Project, Reply, RunResult, lacks, say, shell, shows, write};
 
 /// A run in which the model does this work and then stops.
 fn attempt<'a>(project: &'a Project, gate: &str, work: &[Reply]) -> Invocation<'a> {
@@ -195,7 +195,7 @@ fn a_new_setting_is_allowed_but_does_not_make_the_run_done() {
     let result = attempt(&project, "pytest", &[write("setup.cfg", &settings)]).result();
 
     assert!(!result.done);
-    assert_eq!(project.read("setup.cfg"), settings);
+    lacks(result.step(1).observation(), "--unprotect");
 }
 
 #[test]

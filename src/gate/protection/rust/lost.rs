@@ -4,7 +4,7 @@ use super::outline::{Part, Role};
 use super::{Known, RustChange, RustFile};
 use crate::domain::Result;
 use crate::gate::protection::project::Project;
-use crate::gate::protection::rules::{folder, stem};
+use crate::gate::protection::rules::{file_name, folder, is_in, module_name, stem};
 
 /// What the `watched` files had and no changed file has now, each as `PATH NAME`.
 pub fn lost_in(changes: &[RustChange], watched: impl Fn(&str) -> bool) -> Vec<String> {
@@ -46,6 +46,60 @@ fn is_used_in(file: &RustFile, helper: &Part) -> bool {
     let own_name = helper.name.rsplit("::").next().unwrap_or_default();
     file.protected_parts()
         .any(|part| part.range != helper.range && part.tokens.iter().any(|it| it == own_name))
+}
+
+/// Leaves out the new files that nothing names. A test that is parked in one never runs.
+pub fn without_stray_files<'a>(
+    changes: Vec<RustChange<'a>>,
+    project: &impl Project,
+) -> Result<Vec<RustChange<'a>>> {
+    let mut compiled = Vec::new();
+    for change in changes {
+        let may_be_stray = project.is_new(change.path)
+            && !is_target(change.path)
+            && change.after.tests().next().is_some();
+        if !may_be_stray || is_named_somewhere(change.path, project)? {
+            compiled.push(change);
+        }
+    }
+    Ok(compiled)
+}
+
+/// Whether Cargo finds the file by itself.
+fn is_target(path: &str) -> bool {
+    let own_folder = file_name(folder(path).trim_end_matches('/'));
+    let is_in_source = is_in(path, &["src"]);
+    matches!(stem(path), "lib" | "main")
+        || own_folder == "bin"
+        || (!is_in_source && matches!(own_folder, "tests" | "examples" | "benches"))
+}
+
+/// This goes by the text, because a `mod` line may be inside a macro.
+fn is_named_somewhere(path: &str, project: &impl Project) -> Result<bool> {
+    let module = module_name(path);
+    let mentions = [
+        format!("mod {module};"),
+        format!("{module}.rs\""),
+        format!("{module}/mod.rs\""),
+    ];
+    let within = folder(path.strip_suffix("/mod.rs").unwrap_or(path));
+    let parents = [
+        format!("{within}lib.rs"),
+        format!("{within}main.rs"),
+        format!("{within}mod.rs"),
+        format!("{}.rs", within.trim_end_matches('/')),
+    ];
+    for other in parents.iter().map(String::as_str).chain(project.changed()) {
+        let bytes = project.current(other)?.unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let mut code = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"));
+        if code.any(|line| mentions.iter().any(|mention| line.contains(mention))) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The tests in the files that are still there, but whose `mod` line this change took away.

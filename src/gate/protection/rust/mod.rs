@@ -11,7 +11,7 @@ mod tokens;
 
 use std::collections::HashMap;
 
-pub use lost::{lost_in, orphaned_by};
+pub use lost::{lost_in, orphaned_by, without_stray_files};
 use outline::{Outline, Part, Role};
 use parse::Extent;
 

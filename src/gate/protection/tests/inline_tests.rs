@@ -105,7 +105,9 @@ fn tests_may_move_to_a_file_of_their_own() {
     let body = body.trim_end().strip_suffix('}').unwrap();
 
     for path in ["src/tests.rs", "tests/a.rs"] {
-        let work = project().write(LIB, SOURCE).write(path, body);
+        let work = project()
+            .write(LIB, &format!("{SOURCE}#[cfg(test)]\nmod tests;\n"))
+            .write(path, body);
 
         work.assert_free();
     }
@@ -125,6 +127,27 @@ fn a_test_that_leaves_is_allowed_to_and_is_lost_unless_it_arrives_as_it_was() {
     assert!(changed.refused().is_empty());
     assert_eq!(changed.lost(), ["src/lib.rs tests::is_one"]);
     assert_eq!(hollowed.lost(), ["src/lib.rs tests::check"]);
+}
+
+#[test]
+fn a_test_is_lost_in_a_file_that_no_module_declares() {
+    let parked = project()
+        .write(LIB, "// mod a;\n")
+        .write("src/a.rs", &library());
+
+    let lost = ["src/lib.rs tests::check", "src/lib.rs tests::is_one"];
+    assert_eq!(parked.lost(), lost);
+}
+
+#[test]
+fn a_module_may_become_a_folder() {
+    let files = [(LIB, "mod a;\n"), ("src/a.rs", &library()[..])];
+
+    let work = work("cargo test", &files)
+        .remove("src/a.rs")
+        .write("src/a/mod.rs", &library());
+
+    work.assert_free();
 }
 
 #[test]
