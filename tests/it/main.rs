@@ -20,6 +20,7 @@ mod properties;
 mod providers;
 mod ratchet;
 mod real_ollama;
+mod real_work;
 mod released;
 mod repository;
 mod sandbox;
