@@ -18,7 +18,7 @@ use regex::{Captures, Regex};
 
 use crate::support::server::{Server, ollama};
 use crate::support::terminal::{ENTER, ESC, LARGE, SMALL, SPACE, Terminal, TerminalSize};
-use crate::support::{Project, read, shows, todo, until};
+use crate::support::{Project, read, say, shows, todo, until};
 
 /// Reports in TAP: a failing test for each line of `todo.txt`, and a passing one for each line
 /// that has gone.
@@ -53,6 +53,7 @@ impl Walk {
             ollama(&read("todo.txt")),
             ollama(&todo("b\n")),
             ollama(&todo("")),
+            ollama(&say("The list is empty.")),
         ];
         let server = Server::playing(replies, &["completion", "tools"]);
         let project = Project::with(&[("todo.txt", "a\nb\n"), ("verify.sh", VERIFY_SCRIPT)])
@@ -123,7 +124,7 @@ impl Walk {
         terminal.press(SPACE).sees("verified by a command");
         self.picture("the end", terminal);
 
-        terminal.press("kr").sees("Rewind to step 2");
+        terminal.press("kkr").sees("Rewind to step 2");
         self.picture("rewind", terminal);
 
         terminal.press(ESC).sees("q quit").press("q");
@@ -137,8 +138,8 @@ impl Walk {
         replay
             .sees("replay")
             .submit("/still to")
-            .sees("step 0 of 3");
-        replay.press("n3").sees("step 2 of 3").sees("fixed");
+            .sees("step 0 of 4");
+        replay.press("n3").sees("step 2 of 4").sees("fixed");
         self.picture("replay", &replay);
         assert_eq!(replay.press("q").exits(), 0);
 
@@ -169,7 +170,7 @@ fn steady(screen: &str) -> String {
     let screen = cover(&cover(&screen, speeds, " "), ids_and_times, "_");
 
     // These are followed by a duration or a scratch path, whose length varies too.
-    let varying_ends = Regex::new(r"(3 steps, |│ time  |ollama:m in )[^│]*").unwrap();
+    let varying_ends = Regex::new(r"(4 steps, |│ time  |ollama:m in )[^│]*").unwrap();
     varying_ends.replace_all(&screen, "${1}… ").into_owned()
 }
 

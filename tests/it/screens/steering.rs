@@ -134,13 +134,14 @@ fn an_attached_screen_steps_and_steers_a_run_and_leaves_it_going() {
     assert_eq!(run.wait(), Some(0));
 }
 
-/// A run whose first green gate hangs until something is written to `../go`. After a message,
-/// the model would go on to write the file `b`.
+/// A run whose first green gate hangs until something is written to `../go`, and then ends it.
+/// Only after a message would the model go on to write the file `b`.
 fn in_a_slow_gate(project: &Project) -> Terminal {
     project.sh("mkfifo ../go");
     let replies = [todo(""), write("b", ""), say("Both done.")];
     let gate = "test ! -s todo.txt && { test -e b || cat ../go; }";
-    let mut terminal = Terminal::run_script(project, LARGE, &replies, &["--verify", gate]);
+    let flags = ["--verify", gate, "--stop-at", "green"];
+    let mut terminal = Terminal::run_script(project, LARGE, &replies, &flags);
     terminal.sees("wrote todo.txt").sees("running test");
     terminal
 }
