@@ -46,7 +46,13 @@ pub struct CallDetail {
 
 impl Detail {
     pub fn apply(&mut self, event: &Event) {
-        self.remarks.extend(Remark::of(event));
+        if let Some(remark) = Remark::of(event) {
+            // A confirmation that fails is tried once more, which is not worth a second line.
+            let is_swap = matches!(event, Event::Changed { by, .. } if by.is_swap());
+            if !is_swap || self.remarks.last() != Some(&remark) {
+                self.remarks.push(remark);
+            }
+        }
         match event {
             Event::Replied {
                 purpose: Purpose::Act,

@@ -1,6 +1,8 @@
 //! Events in words: what the engine and the person did around a step's own phases.
 
-use crate::domain::{Answer, Author, Change, Event, Question, Speaker, StageKind, text, units};
+use crate::domain::{
+    Answer, Author, Change, Event, Proof, Question, Speaker, StageKind, text, units,
+};
 
 /// A remark is one line on a screen, so it names this many files and counts the rest.
 const PATHS_NAMED: usize = 6;
@@ -92,17 +94,16 @@ impl Remark {
                 changes,
             } => {
                 let paths = paths_of(changes);
-                let text = format!("the gate runs again with the original {paths}");
+                let text = format!("the gate runs again without the changes to {paths}");
                 Self::by_engine("confirm", text)
             }
-            Event::Verified { verdict, .. } if verdict.overturns => {
-                let found = verdict.summary();
-                let text = format!("it passed only with the model's changes to the tests: {found}");
-                Self::by_engine("overturned", text)
-            }
+            Event::Verified { verdict, .. } if verdict.overturns => Self::by_engine(
+                "overturned",
+                "the original tests do not confirm the green gate",
+            ),
             // The ending tells of the fixed tests. This is what came of the runs on old source.
             Event::Confirmed { proof } if proof.added > 0 => {
-                Self::by_engine("proof", proof.to_string())
+                Self::by_engine("proof", Proof { fixed: 0, ..*proof }.to_string())
             }
             Event::RoundStarted { round, clean, .. } => {
                 Self::by_engine("red team", format!("round {round}, {clean} clean so far"))

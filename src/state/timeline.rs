@@ -28,6 +28,8 @@ pub struct Timeline {
     last_revert: usize,
     /// The first step after whose green gate the model was let go on.
     first_secured: Option<usize>,
+    /// The step whose files are in the workdir, while the later work is shelved.
+    shelved_for: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -124,6 +126,7 @@ impl Default for Timeline {
             steps: vec![StepSummary::default()],
             last_revert: 0,
             first_secured: None,
+            shelved_for: None,
         }
     }
 }
@@ -142,16 +145,23 @@ impl Timeline {
         self.first_secured == Some(step)
     }
 
+    pub fn shelved_for(&self) -> Option<usize> {
+        self.shelved_for
+    }
+
     pub(super) fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
         match event {
             Event::StepStarted {} => {
                 let successor = self.current().successor(offset, now);
                 self.steps.push(successor);
+                self.shelved_for = None;
             }
             // The mark is for the step's own work, and not for the files that a revert left.
             Event::Verified { .. } if now.turn.reverted => {}
             Event::Verified { .. } => {
-                self.mark_verdict(now.gate, now.gate.trend);
+                // The start is measured again after an excuse, which has made nothing better.
+                let is_start = self.current_step() == 0;
+                self.mark_verdict(now.gate, if is_start { None } else { now.gate.trend });
                 self.current().checked_step = Some(self.current_step());
             }
             Event::Reviewed { .. } | Event::DoubtAccepted {} => {
@@ -207,6 +217,7 @@ impl Timeline {
     }
 
     fn mark_shelved(&mut self, to_step: usize) {
+        self.shelved_for = Some(to_step);
         for step in self.steps.iter_mut().skip(to_step.saturating_add(1)) {
             if step.edited && !step.reverted {
                 step.reverted = true;
@@ -216,6 +227,7 @@ impl Timeline {
     }
 
     fn mark_unshelved(&mut self) {
+        self.shelved_for = None;
         for step in self.steps.iter_mut().filter(|step| step.shelved) {
             step.reverted = false;
             step.shelved = false;

@@ -121,7 +121,7 @@ impl Conclusion {
 }
 
 /// The first release confirmed nothing, and a gate without checks has no tests to speak of.
-fn confirmed_proof(state: &RunState) -> Option<Proof> {
+pub fn confirmed_proof(state: &RunState) -> Option<Proof> {
     if state.spec.gate.is_empty() {
         return None;
     }

@@ -6,7 +6,7 @@ mod conclusion;
 mod next_command;
 mod spent;
 
-pub use conclusion::{Conclusion, Standing};
+pub use conclusion::{Conclusion, Standing, confirmed_proof};
 pub use next_command::{NextCommand, NextKind, quote};
 pub use spent::{Spent, cost};
 

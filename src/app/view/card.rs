@@ -1,7 +1,7 @@
 //! The two things that are put before the person: a question that waits, and how the run ended.
 
 use super::{StepName, Viewpoint};
-use crate::app::report::{Conclusion, NextCommand, NextKind, Report};
+use crate::app::report::{Conclusion, NextCommand, NextKind, Report, confirmed_proof};
 use crate::domain::{Doubt, Limits, Question, Reason, Usd, text};
 use crate::engine::READY;
 use crate::state::{RunState, describe_limit};
@@ -93,9 +93,13 @@ impl QuestionCard {
 
     fn review(state: &RunState) -> Self {
         let summary = state.summary.replace(READY, "");
+        let mut words = text::headline(&summary, MAX_SUMMARY_CHARS);
+        if let Some(proof) = confirmed_proof(state) {
+            words += &format!("\nproof: {proof}");
+        }
         Self {
             title: "Ready for your review",
-            words: text::headline(&summary, MAX_SUMMARY_CHARS),
+            words,
             choices: vec![
                 AnswerKind::Yes.labelled("approve"),
                 AnswerKind::No.labelled("reject, with a note"),
@@ -136,12 +140,17 @@ impl QuestionCard {
     }
 
     fn limit(state: &RunState, reason: Reason) -> Self {
+        let stop = if state.gate.secured.exists() {
+            "stop, on the last green files"
+        } else {
+            "stop here"
+        };
         Self {
             title: "A limit is reached",
             words: describe_limit(state, reason),
             choices: vec![
                 AnswerKind::Yes.labelled("raise it and go on"),
-                AnswerKind::No.labelled("stop here"),
+                AnswerKind::No.labelled(stop),
             ],
         }
     }

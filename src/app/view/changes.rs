@@ -29,10 +29,12 @@ pub struct DiffChoice {
 impl DiffChoice {
     pub fn of(viewpoint: Viewpoint, scope: DiffScope) -> Self {
         let mut step = viewpoint.selected();
-        // The step under way has changed nothing for most of its time, which would leave the
-        // diff of a live run mostly empty. The latest edit stays on show instead.
-        let has_nothing_pending = viewpoint.state.pending_call().is_none();
-        if scope == DiffScope::Step && viewpoint.is_current(step) && has_nothing_pending {
+        // The step under way has changed nothing for most of its time, and nor has the one in
+        // which the model stops. That would leave the diff mostly empty, so the latest edit stays.
+        let state = viewpoint.state;
+        let is_under_way = viewpoint.is_current(step) && state.pending_call().is_none();
+        let is_the_end = viewpoint.cursor.is_following() && state.ending.is_some();
+        if scope == DiffScope::Step && (is_under_way || is_the_end) {
             let mut recent = recent_steps(viewpoint.state);
             let latest_edit = recent.rfind(|step| may_have_changes(viewpoint.summary(*step)));
             step = latest_edit.unwrap_or(step);

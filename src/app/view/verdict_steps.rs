@@ -8,7 +8,19 @@ use crate::state::{RunState, StepSummary};
 
 /// The step whose verdict stands at `step`.
 pub fn verdict_step(state: &RunState, step: usize) -> Option<usize> {
+    if let Some(restored) = restored_at(state, step) {
+        return state.timeline.get(restored)?.verdict_step;
+    }
     standing_at(state, step, state.timeline.get(step)?.verdict_step?)
+}
+
+/// The step on whose files the run has ended, if `step` is its last and was shelved. An ending is
+/// about those files, so it must not be shown beside the verdict on others.
+pub fn restored_at(state: &RunState, step: usize) -> Option<usize> {
+    if step < state.step() {
+        return None;
+    }
+    state.timeline.shelved_for()
 }
 
 /// The step in which the checks of that verdict ran. Its reviews may have come later.
@@ -108,6 +120,16 @@ mod tests {
     #[test]
     fn after_a_revert_the_best_verdict_stands_again() {
         assert_eq!(verdict_step(&with_a_revert().state, 3), Some(1));
+    }
+
+    #[test]
+    fn a_run_that_shelved_its_last_work_ends_on_the_verdict_of_its_files() {
+        let green = Sketch::new().failing(&["a"]).step().wrote("f").failing(&[]);
+        let red = |sketch: Sketch| sketch.step().wrote("f").failing(&["a"]);
+        let state = red(red(green)).shelved_for(1).state;
+
+        assert_eq!(verdict_step(&state, 2), Some(2));
+        assert_eq!(verdict_step(&state, 3), Some(1));
     }
 
     #[test]

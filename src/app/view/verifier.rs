@@ -19,6 +19,8 @@ pub struct VerifierView<'a> {
     pub missing_gate: Option<MissingGate>,
     /// The work that this verdict is about has been taken out of the files.
     pub is_undone: bool,
+    /// The verdict is this earlier step's, since the run has gone back to its files.
+    pub restored: Option<usize>,
     pub history: Option<FailureHistory>,
     pub red_team: Option<RedTeamProgress>,
     /// What the watcher said of the selected step's prompt cycle.
@@ -38,8 +40,10 @@ impl<'a> VerifierView<'a> {
             start: state.gate.start.as_deref(),
             previous: None,
         };
-        // Only in the step in which the checks ran is a fixed or broken test news.
-        if verdict_steps::checked_step(state, selected) == Some(selected) {
+        // Only in the step in which the checks ran is a fixed or broken test news. What seemed to
+        // pass before it was overturned has not been broken since.
+        let overturns = verdict.is_some_and(|verdict| verdict.overturns);
+        if verdict_steps::checked_step(state, selected) == Some(selected) && !overturns {
             let replaced = verdict_steps::replaced_verdict_step(state, selected);
             earlier.previous = replaced.and_then(|step| verdict_in(viewpoint, step));
         }
@@ -48,6 +52,7 @@ impl<'a> VerifierView<'a> {
             stages: stages(&state.spec, verdict),
             missing_gate: MissingGate::of(&state.spec, verdict),
             is_undone: judged.is_some_and(|step| viewpoint.summary(step).reverted),
+            restored: verdict_steps::restored_at(state, selected),
             history: FailureHistory::of(viewpoint, max_verdicts),
             red_team: RedTeamProgress::of(viewpoint),
             grade: grade(viewpoint),

@@ -62,7 +62,8 @@ impl Keymap<'_> {
             When::CanBranch => can_branch(),
             When::CanResume => {
                 let reason = state.ending.as_ref().map(|ending| ending.reason);
-                !is_live && reason != Some(Reason::GoalMet) && can_branch()
+                let has_work_left = reason != Some(Reason::GoalMet) || state.gate.shelf.is_some();
+                !is_live && has_work_left && can_branch()
             }
             When::CanSteer => is_live || can_branch(),
             When::HasParent => state.parent.is_some() && run.feed.is_stored(),

@@ -268,6 +268,15 @@ fn the_diff_pane_copies_its_patch() {
 }
 
 #[test]
+fn the_latest_edit_stays_on_show_when_the_last_steps_made_none() {
+    let run = FinishedRun::of_three_edits();
+    let mut viewer = run.replay();
+
+    viewer.assert_shows("not done");
+    viewer.assert_shows("Diff · step 3");
+}
+
+#[test]
 fn a_replay_does_not_ring() {
     let run = FinishedRun::of_three_edits();
     let mut viewer = run.replay();

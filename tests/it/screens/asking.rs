@@ -74,11 +74,12 @@ fn the_model_s_question_takes_a_pasted_answer_of_several_lines() {
 #[test]
 fn a_limit_that_is_reached_is_offered_doubled_and_the_run_goes_on() {
     let project = Project::todo("a\nb\n");
-    let flags = ["--verify", TODO, "--max-steps", "1"];
-    let mut terminal = Terminal::run_script(&project, SMALL, &[todo("a\n"), todo("")], &flags);
+    let replies = [todo("a\n"), todo("b\n"), todo(""), say("Done.")];
+    let flags = ["--verify", TODO, "--max-steps", "2"];
+    let mut terminal = Terminal::run_script(&project, SMALL, &replies, &flags);
 
     terminal.sees("A limit is reached").press("y");
-    terminal.sees("max_steps:2").press(ENTER);
+    terminal.sees("max_steps:4").press(ENTER);
 
     terminal.sees("verified by a command");
 }

@@ -40,7 +40,7 @@ fn a_run_is_continued_and_finishes_behind_the_notice() {
     let project = project();
     let mut terminal = broken_screen(&project);
 
-    terminal.press(SPACE).sees("The run is over at step 1");
+    terminal.press(SPACE).sees("The run is over at step 2");
 
     assert_eq!(terminal.press(CTRL_C).exits(), 0);
     assert!(terminal.is_as_it_was());
@@ -66,7 +66,7 @@ fn a_run_goes_on_by_itself_when_no_frame_can_be_drawn() {
 
     project.write("../go", "");
 
-    terminal.sees("The run is over at step 2");
+    terminal.sees("The run is over at step 3");
     assert_eq!(project.replay("last").reason, Some(Reason::GoalMet));
 }
 

@@ -23,7 +23,7 @@ fn mend_and_stop() -> [Reply; 2] {
     [write("calc.py", CALC_MENDED), say("Mended.")]
 }
 
-/// The one row of the screen that has both of these.
+/// Some row of the screen has both of these.
 #[track_caller]
 fn assert_row(terminal: &Terminal, name: &str, word: &str) {
     let screen = terminal.text();
@@ -236,8 +236,32 @@ fn a_run_that_falls_back_on_green_shows_its_shelved_step_and_says_so() {
     let flags = ["--verify", TODO, "--max-steps", "2"];
     let mut terminal = Terminal::run_script(&project, SMALL, &replies, &flags);
 
-    terminal.sees("A limit is reached").press("n");
+    terminal.sees("n stop, on the last green files").press("n");
 
-    terminal.sees("✓ done").sees("↺ shelved").sees("green");
+    terminal.sees("✓ done").sees("↺ shelved");
+    terminal
+        .sees("the model had not finished")
+        .sees("later work");
+    terminal
+        .sees("the files are back at step 1")
+        .sees("R resume");
     assert_eq!(project.read("todo.txt"), "");
+}
+
+#[test]
+fn shelved_work_is_back_on_the_timeline_when_the_run_is_resumed() {
+    let project = Project::todo("a\n");
+    let replies = [todo(""), todo("b\n"), todo(""), say("Done.")];
+    let flags = ["--verify", TODO, "--max-steps", "2"];
+    let mut terminal = Terminal::run_script(&project, LARGE, &replies, &flags);
+    terminal
+        .sees("A limit is reached")
+        .press("n")
+        .sees("✓ done");
+
+    terminal.press("R").sees("A limit is reached").press("y");
+    terminal.sees("max_steps:4").press(ENTER).sees("✓ done");
+
+    terminal.sees("the unfinished work is back in the files");
+    assert!(project.replay("last").reverted_steps().is_empty());
 }

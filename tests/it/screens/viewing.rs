@@ -6,11 +6,11 @@ use crate::support::{Project, shows, write};
 /// The start of the escape sequence that puts text on the clipboard.
 const COPY: &str = "\x1b]52;c;";
 
-/// The replay of the tour, which has seven steps. `flags` are further flags of `replay`.
+/// The replay of the tour, which has eight steps. `flags` are further flags of `replay`.
 fn replay_of_the_tour(project: &Project, flags: &[&str]) -> Terminal {
     let tour = project.spinloop("demo tour").result();
     let mut terminal = Terminal::open(project, LARGE, &[&["replay", &tour.run], flags].concat());
-    terminal.sees("7/25");
+    terminal.sees("8/25");
     terminal
 }
 
@@ -32,20 +32,20 @@ fn a_click_selects_a_step_and_the_wheel_moves_on() {
     let project = Project::empty();
     let mut terminal = replay_of_the_tour(&project, &[]);
 
-    terminal.click(10, 3).sees("step 0 of 7");
+    terminal.click(10, 3).sees("step 0 of 8");
 
-    terminal.wheel_down(10, 3).sees("step 1 of 7");
+    terminal.wheel_down(10, 3).sees("step 1 of 8");
 }
 
 #[test]
 fn a_bracket_jumps_to_the_next_verdict_that_differs() {
     let project = Project::empty();
     let mut terminal = replay_of_the_tour(&project, &[]);
-    terminal.press("gj").sees("step 1 of 7");
+    terminal.press("gj").sees("step 1 of 8");
 
     terminal.press("]]");
 
-    terminal.sees("step 3 of 7").sees("broken");
+    terminal.sees("step 3 of 8").sees("broken");
 }
 
 #[test]

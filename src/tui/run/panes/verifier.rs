@@ -85,6 +85,9 @@ impl VerifierWriter<'_> {
         if view.is_undone {
             self.paragraph("↺ this work is no longer in the files", theme.warn);
         }
+        if let Some(step) = view.restored {
+            self.paragraph(&format!("↺ the files are back at step {step}"), theme.dim);
+        }
         // On a small terminal there may be room for little else.
         if let Some(failures) = &view.failures {
             self.caveats(failures);
@@ -173,12 +176,10 @@ impl VerifierWriter<'_> {
     /// Whatever makes the verdict more or less than its exit status.
     fn caveats(&mut self, report: &FailureReport) {
         let theme = self.theme;
-        if report.overturns {
-            let words = "with the original tests; it passed only with the model's changes to them";
-            self.paragraph(words, theme.warn);
-        }
         if let Some(objection) = report.objection {
             self.paragraph(objection, theme.warn);
+        } else if report.overturns {
+            self.paragraph("this is with the original tests", theme.warn);
         }
         if let Some(doubt) = report.doubt {
             self.paragraph(&format!("doubted: {doubt}"), theme.warn);
