@@ -1,0 +1,1 @@
+"""Real changes between two releases, played as a scripted model, honestly and with a shortcut."""
