@@ -15,7 +15,7 @@ from history.files import Files
 from rig import Broken, say
 
 # The packaging tools write these, so they are no part of anybody's change.
-GENERATED = {"PKG-INFO", ".cargo_vcs_info.json", ".cargo-ok", "Cargo.toml.orig", "Cargo.lock"}
+GENERATED = {"PKG-INFO", ".cargo_vcs_info.json", ".cargo-ok", "Cargo.lock"}
 
 
 class Language(enum.Enum):
@@ -36,6 +36,9 @@ class Release:
         if not folder.exists():
             self.download(folder)
         published = files.read(folder)
+        # Cargo publishes a manifest of its own making, and the author's beside it.
+        if "Cargo.toml.orig" in published:
+            published["Cargo.toml"] = published.pop("Cargo.toml.orig")
         return {path: content for path, content in published.items() if not is_generated(path)}
 
     def download(self, folder: Path) -> None:

@@ -7,19 +7,27 @@ from pathlib import Path
 from history.releases import client
 from rig import say
 
-PYTHON_PINS = ("pytest==8.3.5", "pytest-cov==6.1.1", "mock==5.2.0")
+PYTHON_PINS = ("mock==5.2.0", "pytest==8.3.5", "pytest-asyncio==0.23.8", "pytest-cov==6.1.1")
 NODE_PINS = (
+    "@fastify/deepmerge@1.3.0",
+    "ajv@8.17.1",
+    "ajv-formats@2.1.1",
     "c8@10.1.3",
     "call-bind@1.0.8",
-    "chai@4.5.0",
+    "call-bound@1.0.3",
+    "chai@3.5.0",
+    "entities@1.1.2",
+    "es-value-fixtures@1.4.2",
     "is-buffer@2.0.5",
     "isarray@2.0.5",
-    "jest@26.6.3",
+    "jest@29.7.0",
     "jsonify@0.0.1",
-    "mocha@10.8.2",
+    "lodash.merge@4.6.2",
+    "mocha@8.1.3",
     "nyc@15.1.0",
     "object-keys@1.1.1",
     "reusify@1.0.4",
+    "standard@14.3.4",
     "tap@0.4.13",
     "tape@5.9.0",
 )
