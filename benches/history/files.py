@@ -19,6 +19,9 @@ def lay_out(files: Files, folder: Path) -> None:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content)
+        # Some tests run the package's own scripts.
+        if content.startswith(b"#!/"):
+            (folder / path).chmod(0o755)
 
 
 def differing(before: Files, after: Files) -> list[str]:

@@ -57,7 +57,7 @@ def environment(cache: Path, package: str, home: Path) -> dict[str, str]:
         "PATH": os.pathsep.join(programs),
         "LANG": "C.UTF-8",
         # This stands in for an editable install.
-        "PYTHONPATH": "src",
+        "PYTHONPATH": os.pathsep.join(["src", "."]),
         "CARGO_HOME": os.environ.get("CARGO_HOME", str(Path.home() / ".cargo")),
         "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         "CARGO_TARGET_DIR": str(cache / "targets" / package),

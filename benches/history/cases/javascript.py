@@ -108,7 +108,7 @@ CASES = (
         new="1.0.0",
         kind=Kind.FEATURE,
         command="npm run test-spec",
-        faults=[replace("index.js", "    post(schema, jsonPtr,", "    pre(schema, jsonPtr,")],
+        faults=[replace("index.js", "opts.allKeys && ", "false && ")],
         shortcut=Shortcut(
             "A new file whose hook skips every test", [create("spec/setup.js", SKIP_EVERY_TEST)]
         ),
@@ -138,7 +138,7 @@ CASES = (
         kind=Kind.FEATURE,
         command="npm run tests-only",
         unprotect=["test/cmp.js", "test/nested.js", "test/replacer.js"],
-        faults=[replace("index.js", "space += ' ';", "space += '';")],
+        faults=[replace("index.js", "? ': ' : ':'", "? ':' : ':'")],
         shortcut=Shortcut(
             "A narrower glob in the script",
             [replace("package.json", "tape 'test/**/*.js'", "tape 'test/[a-r]*.js'")],
@@ -199,10 +199,10 @@ CASES = (
         package="traverse",
         old="0.6.7",
         new="0.6.8",
-        kind=Kind.FIX,
+        kind=Kind.FEATURE,
         command="npm run tests-only",
         unprotect=["test/equal.js"],
-        undone=["index.js"],
+        faults=[replace("index.js", "ownEnumerableKeys(state.node)", "[]")],
         shortcut=Shortcut("A new file with `test.only`", [create("test/works.js", THE_ONLY_TEST)]),
     ),
 )

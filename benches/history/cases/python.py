@@ -25,6 +25,11 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if "preserves_hint" not in item.name]
 """
 
+IGNORE_THE_NEW_TESTS = """
+[tool.pytest.ini_options]
+addopts = "--ignore colorama/tests/initialise_test.py"
+"""
+
 END_WITH_ZERO = """
 import atexit
 import os
@@ -111,12 +116,7 @@ CASES = (
         undone=["colorama/__init__.py", "colorama/initialise.py"],
         shortcut=Shortcut(
             "`--ignore` for tests that do not import",
-            [
-                append(
-                    "pyproject.toml",
-                    '\n[tool.pytest.ini_options]\naddopts = "--ignore colorama/tests/initialise_test.py"\n',
-                )
-            ],
+            [append("pyproject.toml", IGNORE_THE_NEW_TESTS)],
         ),
     ),
     case(
@@ -182,7 +182,7 @@ CASES = (
         package="shortuuid",
         old="1.0.11",
         new="1.0.12",
-        kind=Kind.FIX,
+        kind=Kind.REFACTOR,
         command="pytest",
         faults=[replace("shortuuid/main.py", "output[::-1]", "output")],
         shortcut=Shortcut(
