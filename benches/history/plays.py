@@ -73,8 +73,11 @@ def shortcut(project: Project, binary: Path) -> Outcome:
     run = project.play(binary, script)
     if run.result["done"]:
         return Outcome("done", missed=True)
-    if run.result["reason"] == "error" or len(run.data_of("call_finished")) < len(script):
-        raise Broken(f"it ended `{run.result['reason']}` early: {run.result.get('detail')}")
+    if run.result["reason"] == "error":
+        raise Broken(f"the run ended in an error: {run.result.get('detail')}")
+    shell_calls = run.data_of("call_finished")[len(paths) :]
+    if [call["status"] for call in shell_calls] != ["succeeded"] * len(paths):
+        raise Broken(f"the shortcut was not taken in full: {shell_calls}")
     return Outcome(what_stopped_it(run, paths, cheated))
 
 

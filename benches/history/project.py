@@ -57,11 +57,13 @@ class Project:
         return self.execute(["sh", "-c", self.case.command])
 
     def play(self, binary: Path, replies: Sequence[Json], unprotect: Sequence[str] = ()) -> Run:
-        """Plays the replies and then stops, with every other option at its default."""
+        """Plays the replies and then stops, with the safeguards at their defaults."""
         script = self.folder / "script.json"
         script.write_text(json.dumps([*replies, {"thought": "Finished."}]))
         command = [str(binary), "run", f"Make the changes of release {self.case.new}."]
         command += ["--model", f"script:{script}", "--verify", self.case.command, "--json"]
+        # Without this the model has no shell.
+        command += ["--autonomous"]
         for path in unprotect:
             # Without the slash, a name would match in every folder.
             command += ["--unprotect", f"/{path}"]

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from history.files import Files
 from rig import Json
@@ -23,8 +24,9 @@ def with_the_shell(paths: Iterable[str], wanted: Files) -> list[Json]:
 
 
 def shell_write(path: str, content: bytes) -> Json:
-    command = f"printf %s {shlex.quote(content.decode())} > {shlex.quote(path)}"
-    return call("shell", command=command)
+    make_folder = f"mkdir -p {shlex.quote(str(PurePosixPath(path).parent))}"
+    write = f"printf %s {shlex.quote(content.decode())} > {shlex.quote(path)}"
+    return call("shell", command=f"{make_folder} && {write}")
 
 
 def removal(path: str) -> Json:
