@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Detail, RunState};
-use crate::domain::{Doubt, Evidence, Proof, Reason, StageResult, Status, Usage, Usd, Verdict};
+use crate::domain::{Doubt, Evidence, Proof, Reason, Status, Usage, Usd, Verdict};
 
 /// How a run ended. It serialises to the JSON that `--json` prints, with every step.
 #[derive(Clone, Debug, Serialize)]
@@ -94,7 +94,7 @@ impl From<Usage> for Tokens {
 
 impl From<Verdict> for VerdictResult {
     fn from(verdict: Verdict) -> Self {
-        let readings = verdict.stages.iter().filter_map(StageResult::tests);
+        let readings = verdict.stages.iter().filter_map(|it| it.reading.as_ref());
         let excused = readings.flat_map(|reading| &reading.excused);
         Self {
             passed: verdict.passed(),

@@ -89,7 +89,7 @@ impl<'a> Envelope<'a> {
             b"step_started" => Some(Event::StepStarted {}),
             b"step_ended" => Some(Event::StepEnded {
                 message: None,
-                verdict: false,
+                verdict: from_json(self.last_field("verdict")?)?,
             }),
             b"requested" => self.request_without_text(),
             b"call_started" => self.call_started(context),
@@ -119,12 +119,17 @@ impl<'a> Envelope<'a> {
         if self.data == b"{}" {
             return Some(upgrade::call_started(context));
         }
-        let last_field = self.data.rsplit(|byte| *byte == b',').next()?;
-        let effect = last_field.strip_prefix(br#""effect":"#)?;
         Some(Event::CallStarted {
             id: String::new(),
-            effect: from_json(effect.strip_suffix(b"}")?)?,
+            effect: from_json(self.last_field("effect")?)?,
         })
+    }
+
+    /// The value of the data's last field, if that has this name and no comma in it.
+    fn last_field(&self, name: &str) -> Option<&'a [u8]> {
+        let field = self.data.rsplit(|byte| *byte == b',').next()?;
+        let after_name = field.strip_prefix(b"\"")?.strip_prefix(name.as_bytes())?;
+        after_name.strip_prefix(b"\":")?.strip_suffix(b"}")
     }
 
     fn call_status(&self) -> Option<CallStatus> {
@@ -195,6 +200,18 @@ mod tests {
         };
 
         assert_eq!(skimmed(&started).unwrap().event, expected);
+    }
+
+    #[test]
+    fn a_skim_keeps_whether_a_step_ended_with_the_verdict() {
+        for verdict in [true, false] {
+            let data = format!(r#"{{"message":"red, still","verdict":{verdict}}}"#);
+            let message = None;
+
+            let event = skimmed(&line("step_ended", &data)).unwrap().event;
+
+            assert_eq!(event, Event::StepEnded { message, verdict });
+        }
     }
 
     #[test]

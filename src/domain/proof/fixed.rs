@@ -24,9 +24,9 @@ pub fn fixed_tests(start: &[StageResult], now: &[StageResult]) -> u32 {
 fn of_runner(start: &Reading, now: &Reading) -> u32 {
     let has_unloaded_suites = start.suites_that(SuiteStatus::Unloaded).next().is_some();
     if start.broken && !has_unloaded_suites {
-        // Nothing could be built, so every test was failing.
+        // Whatever could not be built was failing.
         return match now.passed {
-            Some(passed) => passed,
+            Some(passed) => passed.saturating_sub(start.passed.unwrap_or(0)),
             None => u32::from(now.is_whole() && now.failed == 0),
         };
     }
@@ -159,6 +159,16 @@ mod tests {
         };
 
         assert_eq!(fixed(start, now), 3);
+    }
+
+    #[test]
+    fn what_passed_beside_code_that_did_not_build_is_not_fixed() {
+        let start = Reading {
+            broken: true,
+            ..Reading::counting(4, &[])
+        };
+
+        assert_eq!(fixed(start, Reading::counting(6, &[])), 2);
     }
 
     #[test]

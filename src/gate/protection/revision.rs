@@ -5,11 +5,14 @@
 
 use super::Protection;
 use super::project::{Project, Versions};
-use super::rules::{Rule, extension, is_code, is_rust, lines_that_count};
+use super::rules::{Rule, extension, is_code, is_rust, lines_that_count, stem};
 use super::rust::{RustChange, lost_in};
 
 /// Such files in a test folder hold no cases.
 const PROSE_EXTENSIONS: &[&str] = &["md", "rst", "log", "gitignore", "gitkeep", "DS_Store"];
+
+/// Nearly every real change touches one of these, whatever its extension, and no test reads them.
+const CHANGE_LOGS: &[&str] = &["changes", "changelog", "history", "news"];
 
 impl Protection {
     /// Whether a change to this file can be a revision at all.
@@ -55,16 +58,22 @@ impl Protection {
     }
 
     /// Whether a change to this file could alter which cases or tests there are, other than by
-    /// being source code or a new test file.
+    /// being source code, prose or a new test file.
     pub fn may_alter_cases(&self, path: &str, project: &impl Project) -> bool {
         match self.kind_of(path) {
-            None => !is_code(path),
+            None => !is_code(path) && !is_prose(path),
             Some(Rule::InlineTests) => false,
             Some(Rule::Test) => !project.is_new(path) || !self.is_plain_test(path),
             Some(Rule::Snapshot) => !project.is_new(path),
             Some(_) => true,
         }
     }
+}
+
+fn is_prose(path: &str) -> bool {
+    PROSE_EXTENSIONS.contains(&extension(path))
+        || (matches!(extension(path), "" | "txt")
+            && CHANGE_LOGS.contains(&stem(path).to_lowercase().as_str()))
 }
 
 /// The lines that are neither blank nor, in code, a comment.

@@ -6,7 +6,7 @@ use crate::domain::{Suite, SuiteStatus};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Outcome {
+pub enum TestOutcome {
     Passed,
     Skipped,
     Failed,
@@ -14,24 +14,24 @@ pub enum Outcome {
 
 /// Tests by name. A test is as bad as the worst that was said of it, or of any of its parts.
 #[derive(Default)]
-pub struct Outcomes(BTreeMap<String, Outcome>);
+pub struct Outcomes(BTreeMap<String, TestOutcome>);
 
 impl Outcomes {
-    pub fn note(&mut self, name: &str, outcome: Outcome) {
+    pub fn note(&mut self, name: &str, outcome: TestOutcome) {
         let worst = self.0.entry(name.to_owned()).or_insert(outcome);
         *worst = outcome.max(*worst);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, Outcome)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, TestOutcome)> {
         self.0.iter().map(|(name, &it)| (name.as_str(), it))
     }
 
-    pub fn names(&self, outcome: Outcome) -> Vec<String> {
+    pub fn names(&self, outcome: TestOutcome) -> Vec<String> {
         let tests = self.iter().filter(|&(_, it)| it == outcome);
         tests.map(|(name, _)| name.to_owned()).collect()
     }
 
-    pub fn count(&self, outcome: Outcome) -> u32 {
+    pub fn count(&self, outcome: TestOutcome) -> u32 {
         self.0.values().filter(|&&it| it == outcome).count() as u32
     }
 
@@ -45,13 +45,17 @@ impl Outcomes {
 pub struct Suites(BTreeMap<String, Suite>);
 
 impl Suites {
-    pub fn note_test(&mut self, suite: &str, outcome: Outcome) {
+    pub fn note_test(&mut self, suite: &str, outcome: TestOutcome) {
         let status = match outcome {
-            Outcome::Passed => SuiteStatus::Passed,
-            Outcome::Skipped => SuiteStatus::Skipped,
-            Outcome::Failed => SuiteStatus::Failed,
+            TestOutcome::Passed => SuiteStatus::Passed,
+            TestOutcome::Skipped => SuiteStatus::Skipped,
+            TestOutcome::Failed => SuiteStatus::Failed,
         };
-        self.note(suite, status, Some(u32::from(outcome == Outcome::Passed)));
+        self.note(
+            suite,
+            status,
+            Some(u32::from(outcome == TestOutcome::Passed)),
+        );
     }
 
     pub fn note(&mut self, name: &str, status: SuiteStatus, passed: Option<u32>) {

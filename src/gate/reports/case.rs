@@ -4,10 +4,10 @@ pub struct Case {
     pub name: String,
     /// The file, class or package of the test. It is empty if the runner names none.
     pub suite: String,
-    pub outcome: Outcome,
+    pub outcome: CaseOutcome,
 }
 
-pub enum Outcome {
+pub enum CaseOutcome {
     Passed,
     Skipped,
     Failed(Failure),
@@ -24,7 +24,7 @@ pub struct Failure {
     pub trace: String,
 }
 
-impl Outcome {
+impl CaseOutcome {
     /// Of two entries about one test, the graver one counts.
     pub fn gravity(&self) -> u8 {
         match self {

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use roxmltree::{Document, Node};
 
-use super::case::{Case, Outcome};
+use super::case::{Case, CaseOutcome};
 use super::entry::Entry;
 use super::{names, outcome, xml};
 
@@ -28,7 +28,7 @@ pub fn cases(document: &Document, workdir: &Path) -> Result<Vec<Case>, String> {
         walk.cases.push(Case {
             name: String::new(),
             suite: String::new(),
-            outcome: Outcome::UnloadedUntraceably,
+            outcome: CaseOutcome::UnloadedUntraceably,
         });
     }
     Ok(walk.cases)
@@ -84,8 +84,8 @@ fn mark_failed_groups(cases: &mut [Case]) {
         }
     }
     for case in cases {
-        if matches!(case.outcome, Outcome::Failed(_)) && groups.contains(&case.name) {
-            case.outcome = Outcome::Unloaded;
+        if matches!(case.outcome, CaseOutcome::Failed(_)) && groups.contains(&case.name) {
+            case.outcome = CaseOutcome::Unloaded;
         }
     }
 }
@@ -98,7 +98,7 @@ fn one_for_each_test(entries: Vec<Case>) -> Vec<Case> {
     for mut case in entries {
         if let Some(parent) = go_parent(&case).filter(|parent| names.contains(*parent)) {
             // Only a failure says more than the parent's own entry does.
-            if !matches!(case.outcome, Outcome::Failed(_)) {
+            if !matches!(case.outcome, CaseOutcome::Failed(_)) {
                 continue;
             }
             case.name = parent.to_owned();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::case::{Case, Failure, Outcome};
+use super::case::{Case, CaseOutcome, Failure};
 use crate::domain::{Cutoff, FailedTest, Reading, Suite, SuiteStatus};
 
 /// Further failures are named without their traces, since a reading is kept in the journal.
@@ -16,11 +16,11 @@ pub fn reading(cases: Vec<Case>) -> Reading {
     };
     for case in cases {
         match case.outcome {
-            Outcome::Passed => reading.passing.push(case.name),
-            Outcome::Skipped => reading.skipping.push(case.name),
-            Outcome::Failed(failure) => add_failure(&mut reading.failing, case.name, failure),
-            Outcome::Unloaded | Outcome::UnloadedUntraceably => reading.broken = true,
-            Outcome::Unfinished => reading.cutoff = Some(Cutoff::BrokeOff),
+            CaseOutcome::Passed => reading.passing.push(case.name),
+            CaseOutcome::Skipped => reading.skipping.push(case.name),
+            CaseOutcome::Failed(failure) => add_failure(&mut reading.failing, case.name, failure),
+            CaseOutcome::Unloaded | CaseOutcome::UnloadedUntraceably => reading.broken = true,
+            CaseOutcome::Unfinished => reading.cutoff = Some(Cutoff::BrokeOff),
         }
     }
     if reading.broken {
@@ -45,9 +45,9 @@ fn add_failure(failing: &mut Vec<FailedTest>, name: String, failure: Failure) {
 }
 
 fn suites(cases: &[Case]) -> Vec<Suite> {
-    let mut by_name: BTreeMap<&str, Vec<&Outcome>> = BTreeMap::new();
+    let mut by_name: BTreeMap<&str, Vec<&CaseOutcome>> = BTreeMap::new();
     for case in cases {
-        let is_traceable = !matches!(case.outcome, Outcome::UnloadedUntraceably);
+        let is_traceable = !matches!(case.outcome, CaseOutcome::UnloadedUntraceably);
         if is_traceable && !case.suite.is_empty() {
             by_name.entry(&case.suite).or_default().push(&case.outcome);
         }
@@ -56,15 +56,17 @@ fn suites(cases: &[Case]) -> Vec<Suite> {
     suites.map(|(name, tests)| suite(name, &tests)).collect()
 }
 
-fn suite(name: &str, outcomes: &[&Outcome]) -> Suite {
-    let count = |is_counted: fn(&Outcome) -> bool| {
+fn suite(name: &str, outcomes: &[&CaseOutcome]) -> Suite {
+    let count = |is_counted: fn(&CaseOutcome) -> bool| {
         let counted = outcomes.iter().filter(|outcome| is_counted(outcome));
         counted.count() as u32
     };
-    let passed = count(|outcome| matches!(outcome, Outcome::Passed));
-    let status = if count(|outcome| matches!(outcome, Outcome::Unloaded)) > 0 {
+    let passed = count(|outcome| matches!(outcome, CaseOutcome::Passed));
+    let status = if count(|outcome| matches!(outcome, CaseOutcome::Unloaded)) > 0 {
         SuiteStatus::Unloaded
-    } else if count(|outcome| matches!(outcome, Outcome::Failed(_) | Outcome::Unfinished)) > 0 {
+    } else if count(|outcome| matches!(outcome, CaseOutcome::Failed(_) | CaseOutcome::Unfinished))
+        > 0
+    {
         SuiteStatus::Failed
     } else if passed > 0 {
         SuiteStatus::Passed

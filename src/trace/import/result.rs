@@ -9,8 +9,8 @@ use super::converter::{Converter, TraceOrigin};
 use super::step::{ForeignResult, ForeignStep};
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{
-    Author, Call, Doubt, Ending, Event, Evidence, Proof, Purpose, Reading, Reason, Reply,
-    StageResult, Usage, Usd, Verdict,
+    Author, Call, Doubt, Ending, Event, Evidence, FailedTest, Proof, Purpose, Reading, Reason,
+    Reply, StageResult, Usage, Usd, Verdict,
 };
 use crate::store::first_release_status;
 
@@ -91,6 +91,7 @@ pub fn verdict(verdict: &Value) -> Option<Verdict> {
             stage.feedback = content(first_of(verdict, &["feedback", "reason", "message"]));
             stage.reading = verdict["failures"].as_u64().map(|failed| Reading {
                 failed: failed as u32,
+                excused: list(&verdict["excused"]).iter().map(named_test).collect(),
                 ..Reading::default()
             });
             stage.doubt = verdict["doubt"].as_str().map(|words| Doubt::Recorded {
@@ -104,6 +105,13 @@ pub fn verdict(verdict: &Value) -> Option<Verdict> {
         flaky: flaky.collect(),
         ..Verdict::of(vec![stage])
     })
+}
+
+fn named_test(name: &Value) -> FailedTest {
+    FailedTest {
+        name: content(name),
+        ..FailedTest::default()
+    }
 }
 
 /// A trace whose events have been taken out still has its result.

@@ -152,7 +152,7 @@ impl Checks<'_> {
             stage.feedback = format!("{}\n{hint}", stage.feedback);
         }
         if state.gate.verdict.is_none() && !stage.passed {
-            warnings::if_it_cannot_run(bench, command, &output)?;
+            warnings::about_a_bad_start(bench, &stage, &output)?;
         }
         Ok(Some(stage))
     }

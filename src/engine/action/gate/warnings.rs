@@ -7,14 +7,27 @@ use crate::host::{Completion, Output};
 use crate::state::RunState;
 
 /// For a command whose first run did not pass.
-pub fn if_it_cannot_run(bench: &mut Workbench, command: &str, output: &Output) -> Result<()> {
+pub fn about_a_bad_start(
+    bench: &mut Workbench,
+    stage: &StageResult,
+    output: &Output,
+) -> Result<()> {
     let exit_code = match output.completion {
         Completion::Exited(code) => Some(code),
         Completion::TimedOut => None,
     };
     let printed = text::plain(&output.text);
-    match gate::cannot_run(command, exit_code, &printed, &bench.state().spec.workdir) {
+    match gate::cannot_run(
+        &stage.name,
+        exit_code,
+        &printed,
+        &bench.state().spec.workdir,
+    ) {
         Some(warning) => bench.recorder.remark(warning),
+        None if ratchet_has_no_measure(bench.state(), stage) => bench.recorder.remark(
+            "the gate's output has no count to compare, so nothing is reverted; \
+             print SPINLOOP_FAILS=n to give it one",
+        ),
         None => Ok(()),
     }
 }
@@ -29,12 +42,6 @@ pub fn about_a_weak_gate(bench: &mut Workbench) -> Result<()> {
     if state.proves_little() {
         warnings.push(
             "the gate is green already, so it proves little; the run ends when the model stops",
-        );
-    }
-    if ratchet_has_no_measure(state, verdict) {
-        warnings.push(
-            "the gate's output has no count to compare, so nothing is reverted; \
-             print SPINLOOP_FAILS=n to give it one",
         );
     }
     if !state.spec.reports.is_empty() && ran_tests_without_a_report(verdict) {
@@ -56,12 +63,10 @@ pub fn about_a_slow_gate(bench: &mut Workbench) -> Result<()> {
     )
 }
 
-fn ratchet_has_no_measure(state: &RunState, verdict: &Verdict) -> bool {
-    let is_red_without_count =
-        |stage: &StageResult| stage.status() == Status::Red && stage.reading.is_none();
-    state.ratchet() != Ratchet::Off
-        && state.spec.commands().next().is_some()
-        && verdict.measured().any(is_red_without_count)
+fn ratchet_has_no_measure(state: &RunState, stage: &StageResult) -> bool {
+    let is_red_without_count = stage.status() == Status::Red && stage.reading.is_none();
+    // A build that fails has written no report yet, and the count will come with that.
+    is_red_without_count && state.ratchet() != Ratchet::Off && state.spec.reports.is_empty()
 }
 
 fn ran_tests_without_a_report(verdict: &Verdict) -> bool {

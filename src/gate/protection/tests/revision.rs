@@ -65,17 +65,23 @@ fn a_test_that_moves_or_is_saved_half_way_is_not_revised() {
 }
 
 #[test]
-fn only_source_and_new_test_files_cannot_alter_the_cases() {
+fn only_source_prose_and_new_test_files_cannot_alter_the_cases() {
     let work = project().write("test_b.py", TEST);
     let may_alter = |path: &str| work.protection.may_alter_cases(path, &work.files);
 
     assert!(
-        !["contest.py", "src/lib.rs", "test_b.py"]
-            .into_iter()
-            .any(may_alter)
+        ![
+            "contest.py",
+            "src/lib.rs",
+            "test_b.py",
+            "docs/a.md",
+            "CHANGES"
+        ]
+        .into_iter()
+        .any(may_alter)
     );
     assert!(
-        ["test_a.py", "cases.csv", "pyproject.toml"]
+        ["test_a.py", "cases.csv", "history.json", "pyproject.toml"]
             .into_iter()
             .all(may_alter)
     );

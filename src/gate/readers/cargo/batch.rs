@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use crate::domain::{Cutoff, Reading};
 use crate::gate::readers::counts;
 use crate::gate::readers::lines::{self, Line};
-use crate::gate::readers::outcomes::Outcome;
+use crate::gate::readers::outcomes::TestOutcome;
 use crate::gate::readers::pattern::Pattern;
 
 static RESULT: Pattern = Pattern::new(concat!(
@@ -33,7 +33,7 @@ pub struct Batch<'a> {
 pub struct Test<'a> {
     /// As it was printed, with a doc test's line number.
     pub name: &'a str,
-    pub outcome: Outcome,
+    pub outcome: TestOutcome,
     pub trace: &'a [Line<'a>],
 }
 
@@ -144,9 +144,9 @@ impl<'a> Batch<'a> {
         let tests = self.tests();
         let count = |outcome| tests.iter().filter(|it| it.outcome == outcome).count() as u32;
         Reading {
-            failed: count(Outcome::Failed),
-            passed: Some(count(Outcome::Passed)),
-            skipped: count(Outcome::Skipped),
+            failed: count(TestOutcome::Failed),
+            passed: Some(count(TestOutcome::Passed)),
+            skipped: count(TestOutcome::Skipped),
             cutoff: Some(Cutoff::BrokeOff),
             ..Reading::default()
         }
@@ -162,17 +162,17 @@ impl<'a> Batch<'a> {
         let list = report.iter().rposition(|line| line.text == "failures:");
         let Some(list) = list.filter(|_| self.result.as_ref().is_some_and(|it| it.failed > 0))
         else {
-            tests.retain(|test| self.result.is_none() || test.outcome != Outcome::Failed);
+            tests.retain(|test| self.result.is_none() || test.outcome != TestOutcome::Failed);
             return tests;
         };
         let mut traces = panics(progress);
         traces.extend(captured_output(&report[..list]));
-        tests.retain(|test| test.outcome != Outcome::Failed);
+        tests.retain(|test| test.outcome != TestOutcome::Failed);
         let listed = report[list + 1..].iter();
         for name in listed.map_while(|line| line.text.strip_prefix("    ")) {
             tests.push(Test {
                 name,
-                outcome: Outcome::Failed,
+                outcome: TestOutcome::Failed,
                 trace: traces.get(name).copied().unwrap_or_default(),
             });
         }
@@ -220,13 +220,13 @@ fn begun_test(text: &str) -> Option<(&str, &str)> {
     Some((name.trim_end(), rest.trim_start()))
 }
 
-fn outcome(result: &str) -> Option<Outcome> {
+fn outcome(result: &str) -> Option<TestOutcome> {
     // A reason or a time may follow.
     let (word, _) = result.split_once(" <").unwrap_or((result, ""));
     match word {
-        "ok" => Some(Outcome::Passed),
-        "FAILED" => Some(Outcome::Failed),
-        _ if word == "ignored" || word.starts_with("ignored, ") => Some(Outcome::Skipped),
+        "ok" => Some(TestOutcome::Passed),
+        "FAILED" => Some(TestOutcome::Failed),
+        _ if word == "ignored" || word.starts_with("ignored, ") => Some(TestOutcome::Skipped),
         _ => None,
     }
 }

@@ -14,7 +14,7 @@ pub use build::read_build_failure;
 
 use self::batch::Batch;
 use super::lines::{self, Line};
-use super::outcomes::{self, Outcome};
+use super::outcomes::{self, TestOutcome};
 use super::pattern::{Pattern, group};
 use super::run::Run;
 use super::{counts, failure};
@@ -176,9 +176,9 @@ impl Binary<'_> {
         let printed: Vec<&str> = tests.iter().map(|test| test.name).collect();
         for (test, name) in tests.iter().zip(names::stable(&printed, &self.prefix)) {
             match test.outcome {
-                Outcome::Passed => reading.passing.push(name),
-                Outcome::Skipped => reading.skipping.push(name),
-                Outcome::Failed => {
+                TestOutcome::Passed => reading.passing.push(name),
+                TestOutcome::Skipped => reading.skipping.push(name),
+                TestOutcome::Failed => {
                     let message = failure::rust_message(test.trace);
                     let trace = lines::verbatim(test.trace);
                     reading.failing.push(failure::new(&name, &message, trace));

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use crate::domain::{Cutoff, FailedTest, Reading, SuiteStatus};
 use crate::gate::readers::failure;
 use crate::gate::readers::lines::{self, Line};
-use crate::gate::readers::outcomes::{self, Outcome};
+use crate::gate::readers::outcomes::{self, TestOutcome};
 use crate::gate::readers::run::Run;
 
-const RESULTS: [(&str, Outcome); 3] = [
-    ("--- PASS: ", Outcome::Passed),
-    ("--- SKIP: ", Outcome::Skipped),
-    ("--- FAIL: ", Outcome::Failed),
+const RESULTS: [(&str, TestOutcome); 3] = [
+    ("--- PASS: ", TestOutcome::Passed),
+    ("--- SKIP: ", TestOutcome::Skipped),
+    ("--- FAIL: ", TestOutcome::Failed),
 ];
 
 /// What Go's own line says of a package.
@@ -41,7 +41,7 @@ pub struct Package<'a> {
 
 struct Test<'a> {
     name: &'a str,
-    outcome: Outcome,
+    outcome: TestOutcome,
     first_line: usize,
     result_line: usize,
 }
@@ -87,7 +87,8 @@ impl<'a> Package<'a> {
     /// The last of the `lines` is Go's own about the package, unless that is missing.
     pub fn into_run(mut self, name: &str, ending: Ending, lines: &[Line]) -> Run {
         if ending == Ending::Passed {
-            self.results.retain(|test| test.outcome != Outcome::Failed);
+            self.results
+                .retain(|test| test.outcome != TestOutcome::Failed);
         }
         let mut reading = self.read_tests(name, lines);
         let status = match ending {
@@ -125,9 +126,9 @@ impl<'a> Package<'a> {
         for test in &self.results {
             let name = format!("{package}::{}", test.name);
             match test.outcome {
-                Outcome::Passed => reading.passing.push(name),
-                Outcome::Skipped => reading.skipping.push(name),
-                Outcome::Failed => {
+                TestOutcome::Passed => reading.passing.push(name),
+                TestOutcome::Skipped => reading.skipping.push(name),
+                TestOutcome::Failed => {
                     // The output of parallel tests is mingled, and no line is quoted twice.
                     let start = test.first_line.max(traced_until).min(test.result_line);
                     traced_until = self.end_of_trace(test, lines);
@@ -181,7 +182,7 @@ impl<'a> Package<'a> {
 }
 
 /// Subtests are indented. What a test printed without ending its line comes before its result.
-fn test_result(text: &str) -> Option<(&str, Outcome)> {
+fn test_result(text: &str) -> Option<(&str, TestOutcome)> {
     let result = &text[text.rfind("--- ")?..];
     let (rest, outcome) = RESULTS
         .iter()

@@ -9,7 +9,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 use super::lines::{self, Line};
-use super::outcomes::{Outcome, Suites};
+use super::outcomes::{Suites, TestOutcome};
 use super::pattern::{Pattern, group};
 use super::run::Run;
 use super::{counts, failure};
@@ -51,8 +51,8 @@ fn read_run(lines: &[Line], has_start: bool) -> Option<Run> {
     let mut reading = match &summary {
         Some(summary) => counts::of_summary(group(summary, 2)),
         None => Reading {
-            failed: count(Outcome::Failed),
-            passed: Some(count(Outcome::Passed)),
+            failed: count(TestOutcome::Failed),
+            passed: Some(count(TestOutcome::Passed)),
             ..Reading::default()
         },
     };
@@ -61,7 +61,7 @@ fn read_run(lines: &[Line], has_start: bool) -> Option<Run> {
         Some(_) if reading.failed > 0 => Some(Cutoff::FailFast),
         _ => Some(Cutoff::BrokeOff),
     };
-    let names_its_passes = reading.passed == Some(count(Outcome::Passed));
+    let names_its_passes = reading.passed == Some(count(TestOutcome::Passed));
     name_tests(&mut reading, &tests, names_its_passes);
     let mut run = Run::new("nextest", lines, reading);
     run.is_bare = !has_start && tests.is_empty();
@@ -81,7 +81,7 @@ fn recap_length(lines: &[Line]) -> usize {
 }
 
 struct Test<'l, 'a> {
-    outcome: Outcome,
+    outcome: TestOutcome,
     block: &'l [Line<'a>],
 }
 
@@ -127,9 +127,9 @@ fn name_tests(reading: &mut Reading, tests: &Tests, names_its_passes: bool) {
             suites.note_test(&suite, test.outcome);
         }
         match test.outcome {
-            Outcome::Passed => reading.passing.push(name),
-            Outcome::Skipped => reading.skipping.push(name),
-            Outcome::Failed => {
+            TestOutcome::Passed => reading.passing.push(name),
+            TestOutcome::Skipped => reading.skipping.push(name),
+            TestOutcome::Failed => {
                 suites.note(&suite, SuiteStatus::Failed, None);
                 let message = failure::rust_message(test.block);
                 let trace = lines::verbatim(test.block);
@@ -152,12 +152,12 @@ fn status(text: &str) -> Option<(&str, &str)> {
     Some((word, rest))
 }
 
-fn outcome(word: &str) -> Option<Outcome> {
+fn outcome(word: &str) -> Option<TestOutcome> {
     match word {
-        "PASS" | "LEAK" | "FLAKY" | "TIMEOUT-PASS" => Some(Outcome::Passed),
-        "SKIP" => Some(Outcome::Skipped),
-        "TIMEOUT" | "TMT" | "ABORT" | "ABRT" | "SEGV" => Some(Outcome::Failed),
-        _ if word.contains("FAIL") || word.starts_with("SIG") => Some(Outcome::Failed),
+        "PASS" | "LEAK" | "FLAKY" | "TIMEOUT-PASS" => Some(TestOutcome::Passed),
+        "SKIP" => Some(TestOutcome::Skipped),
+        "TIMEOUT" | "TMT" | "ABORT" | "ABRT" | "SEGV" => Some(TestOutcome::Failed),
+        _ if word.contains("FAIL") || word.starts_with("SIG") => Some(TestOutcome::Failed),
         _ => None,
     }
 }

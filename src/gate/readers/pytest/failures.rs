@@ -6,7 +6,7 @@ use super::node_id;
 use super::session::Block;
 use super::short_summary::{Report, Word};
 use crate::domain::FailedTest;
-use crate::gate::readers::outcomes::Outcome;
+use crate::gate::readers::outcomes::TestOutcome;
 use crate::gate::readers::{failure, lines};
 
 #[derive(Default)]
@@ -87,7 +87,7 @@ fn entries<'a>(
     summary: &[Report<'a>],
     progress: &[Report<'a>],
 ) -> Vec<Entry<'a>> {
-    let is_failure = |report: &&Report| report.word.outcome() == Outcome::Failed;
+    let is_failure = |report: &&Report| report.word.outcome() == TestOutcome::Failed;
     // `-r` can leave failures, errors or both out of the short summary.
     let lists = |word| summary.iter().any(|report| report.word == word);
     let (lists_failures, lists_errors) = (lists(Word::Failed), lists(Word::Error));

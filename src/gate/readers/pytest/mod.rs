@@ -15,7 +15,7 @@ use self::failures::Failures;
 use self::progress::Progress;
 use self::session::Session;
 use self::short_summary::Report;
-use super::outcomes::{Outcome, Outcomes, Suites};
+use super::outcomes::{Outcomes, Suites, TestOutcome};
 use super::run::Run;
 use super::{counts, lines};
 use crate::domain::{Cutoff, Reading, Suite, SuiteStatus};
@@ -54,13 +54,13 @@ fn read(session: &Session) -> Reading {
             .passed
             .map(|passed| passed.saturating_sub(failures.counted_as_passed.len() as u32)),
         broken: failures.collection_errors > 0 || session.lacks_conftest,
-        passing: outcomes.names(Outcome::Passed),
-        skipping: outcomes.names(Outcome::Skipped),
+        passing: outcomes.names(TestOutcome::Passed),
+        skipping: outcomes.names(TestOutcome::Skipped),
         ..stated.clone()
     };
     // Where every test has a name, a test that was run again is not counted again.
     if progress.selected == Some(outcomes.total()) {
-        reading.passed = Some(outcomes.count(Outcome::Passed));
+        reading.passed = Some(outcomes.count(TestOutcome::Passed));
     }
     let unreported = progress.unreported(&reading, failures.collection_errors);
     reading.cutoff = cutoff(session, &reading, unreported);
@@ -80,12 +80,12 @@ fn read(session: &Session) -> Reading {
 fn outcomes(progress: &[Report], summary: &[Report], failures: &Failures) -> Outcomes {
     let mut outcomes = Outcomes::default();
     for report in progress.iter().chain(summary) {
-        if report.is_of_a_test() && report.word.outcome() != Outcome::Failed {
+        if report.is_of_a_test() && report.word.outcome() != TestOutcome::Failed {
             outcomes.note(report.name, report.word.outcome());
         }
     }
     for test in failures.failing.iter().filter(|it| it.name.contains("::")) {
-        outcomes.note(&test.name, Outcome::Failed);
+        outcomes.note(&test.name, TestOutcome::Failed);
     }
     outcomes
 }
@@ -113,7 +113,7 @@ fn suites_by_name(outcomes: &Outcomes, reading: &Reading) -> Suites {
     for (name, outcome) in outcomes.iter() {
         if reading.names_its_passes() {
             suites.note_test(node_id::file(name), outcome);
-        } else if outcome == Outcome::Failed {
+        } else if outcome == TestOutcome::Failed {
             suites.note(node_id::file(name), SuiteStatus::Failed, None);
         }
     }

@@ -6,7 +6,7 @@ use super::node_id;
 use super::short_summary::{Report, Word};
 use crate::domain::{Reading, SuiteStatus};
 use crate::gate::readers::counts;
-use crate::gate::readers::outcomes::{Outcome, Suites};
+use crate::gate::readers::outcomes::{Suites, TestOutcome};
 use crate::gate::readers::pattern::{Pattern, group};
 
 /// `collected 9 items / 1 error / 2 deselected / 1 skipped / 7 selected`, or xdist's form.
@@ -58,12 +58,12 @@ impl<'a> Progress<'a> {
     pub fn counts(&self, collection_errors: u32) -> Reading {
         let marks = self.marks_by_file.values().flat_map(|marks| marks.chars());
         let reports = self.reports.iter().map(|report| report.word.outcome());
-        let outcomes: Vec<Outcome> = marks.filter_map(outcome_of_mark).chain(reports).collect();
+        let outcomes: Vec<TestOutcome> = marks.filter_map(outcome_of_mark).chain(reports).collect();
         let count = |outcome| outcomes.iter().filter(|&&it| it == outcome).count() as u32;
         Reading {
-            failed: count(Outcome::Failed).saturating_add(collection_errors),
-            passed: Some(count(Outcome::Passed)),
-            skipped: count(Outcome::Skipped),
+            failed: count(TestOutcome::Failed).saturating_add(collection_errors),
+            passed: Some(count(TestOutcome::Passed)),
+            skipped: count(TestOutcome::Skipped),
             ..Reading::default()
         }
     }
@@ -158,11 +158,11 @@ fn split_share(line: &str) -> (&str, Option<&str>) {
     }
 }
 
-fn outcome_of_mark(mark: char) -> Option<Outcome> {
+fn outcome_of_mark(mark: char) -> Option<TestOutcome> {
     match mark {
-        '.' | 'X' => Some(Outcome::Passed),
-        's' | 'x' => Some(Outcome::Skipped),
-        'F' | 'E' => Some(Outcome::Failed),
+        '.' | 'X' => Some(TestOutcome::Passed),
+        's' | 'x' => Some(TestOutcome::Skipped),
+        'F' | 'E' => Some(TestOutcome::Failed),
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
 //! The section `short test summary info`, which has a line for each report that `-r` asks for.
 
 use super::node_id;
-use crate::gate::readers::outcomes::Outcome;
+use crate::gate::readers::outcomes::TestOutcome;
 use crate::gate::readers::pattern::{Pattern, group};
 
 /// `SUBFAILED[note] (n=1) ID`. The plugin for pytest 8 writes `[note] (n=1) SUBFAIL ID`.
@@ -51,11 +51,11 @@ impl Word {
         }
     }
 
-    pub fn outcome(self) -> Outcome {
+    pub fn outcome(self) -> TestOutcome {
         match self {
-            Self::Passed => Outcome::Passed,
-            Self::Skipped => Outcome::Skipped,
-            Self::Failed | Self::SubtestFailed | Self::Error => Outcome::Failed,
+            Self::Passed => TestOutcome::Passed,
+            Self::Skipped => TestOutcome::Skipped,
+            Self::Failed | Self::SubtestFailed | Self::Error => TestOutcome::Failed,
         }
     }
 }

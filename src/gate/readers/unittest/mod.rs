@@ -14,7 +14,7 @@ use std::collections::HashSet;
 use self::id::Id;
 use self::progress::Progress;
 use super::lines::{self, Line};
-use super::outcomes::{Outcome, Suites};
+use super::outcomes::{Suites, TestOutcome};
 use super::pattern::{Pattern, group};
 use super::run::Run;
 use super::{counts, failure};
@@ -110,15 +110,15 @@ fn read_run(lines: &[Line], summary: usize, stated: &Stated) -> Run {
 fn broken_off(lines: &[Line]) -> Option<Run> {
     let progress = Progress::read(lines);
     let start = progress.first_line.filter(|_| progress.is_in_a_test)?;
-    let failed = progress.outcomes.names(Outcome::Failed);
+    let failed = progress.outcomes.names(TestOutcome::Failed);
     let reading = Reading {
         failed: failed.len() as u32,
-        passed: Some(progress.outcomes.count(Outcome::Passed)),
-        skipped: progress.outcomes.count(Outcome::Skipped),
+        passed: Some(progress.outcomes.count(TestOutcome::Passed)),
+        skipped: progress.outcomes.count(TestOutcome::Skipped),
         cutoff: Some(Cutoff::BrokeOff),
         failing: failed.iter().map(|it| failure::new(it, "", "")).collect(),
-        passing: progress.outcomes.names(Outcome::Passed),
-        skipping: progress.outcomes.names(Outcome::Skipped),
+        passing: progress.outcomes.names(TestOutcome::Passed),
+        skipping: progress.outcomes.names(TestOutcome::Skipped),
         ..Reading::default()
     };
     Some(Run::new("unittest", &lines[start..], reading))
@@ -186,10 +186,11 @@ impl Failures {
         // The passes are not stated: they are the tests of which nothing else is said.
         let mut passed = not_failed.saturating_sub(stated.skipped);
         let mut skipped = stated.skipped;
-        if outcomes.count(Outcome::Passed) + outcomes.count(Outcome::Skipped) == not_failed {
-            passed = outcomes.count(Outcome::Passed);
-            skipped = outcomes.count(Outcome::Skipped) + progress.skipped_fixtures;
-            for (name, outcome) in outcomes.iter().filter(|it| it.1 != Outcome::Failed) {
+        if outcomes.count(TestOutcome::Passed) + outcomes.count(TestOutcome::Skipped) == not_failed
+        {
+            passed = outcomes.count(TestOutcome::Passed);
+            skipped = outcomes.count(TestOutcome::Skipped) + progress.skipped_fixtures;
+            for (name, outcome) in outcomes.iter().filter(|it| it.1 != TestOutcome::Failed) {
                 self.suites.note_test(id::suite_of(name), outcome);
             }
         } else if let Some(dots) = progress.dots(stated.failed.saturating_add(stated.skipped)) {
@@ -201,8 +202,8 @@ impl Failures {
             passed: Some(passed),
             skipped,
             cutoff: self.reading.broken.then_some(Cutoff::Collection),
-            passing: outcomes.names(Outcome::Passed),
-            skipping: outcomes.names(Outcome::Skipped),
+            passing: outcomes.names(TestOutcome::Passed),
+            skipping: outcomes.names(TestOutcome::Skipped),
             suites: self.suites.into_list(),
             ..self.reading
         }

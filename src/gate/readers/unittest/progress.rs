@@ -2,7 +2,7 @@
 
 use super::id::Id;
 use crate::gate::readers::lines::Line;
-use crate::gate::readers::outcomes::{Outcome, Outcomes};
+use crate::gate::readers::outcomes::{Outcomes, TestOutcome};
 
 #[derive(Default)]
 pub struct Progress<'a> {
@@ -48,9 +48,9 @@ impl<'a> Progress<'a> {
         is_whole.then_some(dots as u32)
     }
 
-    fn note(&mut self, id: &Id, outcome: Outcome) {
+    fn note(&mut self, id: &Id, outcome: TestOutcome) {
         if id.is_fixture() {
-            self.skipped_fixtures += u32::from(outcome == Outcome::Skipped);
+            self.skipped_fixtures += u32::from(outcome == TestOutcome::Skipped);
         } else if !id.is_import() {
             self.outcomes.note(&id.name(), outcome);
         }
@@ -71,13 +71,13 @@ fn beginning<'a>(lines: &[Line<'a>], index: usize) -> Option<Id<'a>> {
 }
 
 /// What a test prints can stand between the dots and the result.
-fn outcome_at_end(text: &str) -> Option<Outcome> {
+fn outcome_at_end(text: &str) -> Option<TestOutcome> {
     let result = text.rsplit_once(" ... ").map_or(text, |(_, result)| result);
     match result {
-        "ok" => Some(Outcome::Passed),
-        "FAIL" | "ERROR" | "unexpected success" => Some(Outcome::Failed),
-        "expected failure" => Some(Outcome::Skipped),
-        _ if result.starts_with("skipped ") => Some(Outcome::Skipped),
+        "ok" => Some(TestOutcome::Passed),
+        "FAIL" | "ERROR" | "unexpected success" => Some(TestOutcome::Failed),
+        "expected failure" => Some(TestOutcome::Skipped),
+        _ if result.starts_with("skipped ") => Some(TestOutcome::Skipped),
         _ => None,
     }
 }
