@@ -62,7 +62,9 @@ fn flags_to_resume(state: &RunState) -> Option<&'static str> {
         return Some("");
     };
     let awaits_approval = matches!(state.question, Some(Question::Review | Question::Doubt(_)));
-    match ending.reason {
+    // A run that fell back on its last green files is done, and still has work to go on with.
+    let shelved_by = state.gate.shelf.as_ref().and_then(|shelf| shelf.cause);
+    match shelved_by.unwrap_or(ending.reason) {
         Reason::NeedsHuman if awaits_approval => Some(" --approve (or --reject NOTE)"),
         Reason::NeedsHuman => Some(" --message ANSWER"),
         // A prompt cycle ends this way when it is out of cycles, which more steps do not mend.
@@ -70,6 +72,7 @@ fn flags_to_resume(state: &RunState) -> Option<&'static str> {
         Reason::Budget => Some(" --budget X"),
         Reason::Timeout => Some(" --timeout T"),
         Reason::Cancelled | Reason::Error => Some(""),
+        Reason::Stalled if shelved_by.is_some() => Some(" --message HINT"),
         _ => None,
     }
 }

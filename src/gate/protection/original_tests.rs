@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use super::manifest::Manifest;
 use super::project::{Project, Substitute};
-use super::rules::{Rule, folder, is_code, is_named_as_test, is_rust, module_name};
+use super::rules::{Rule, folder, is_code, is_data, is_named_as_test, is_rust, module_name};
 use super::rust::{Known, RustChange};
 use super::{Protection, Substitutes, rust_changes, snapshot};
 use crate::domain::Result;
@@ -36,7 +36,7 @@ impl Protection {
                     .with_original_settings(),
                 Rule::Snapshot if self.snapshot_stays(path, project)? => None,
                 // The task may have been to make a file that the person's tests read.
-                Rule::Test if is_new && !is_code(path) && !is_named_as_test(path) => None,
+                Rule::Test if is_new && is_data(path) => None,
                 Rule::Test | Rule::Settings | Rule::Snapshot | Rule::Untouchable => {
                     Some(Substitute::Original)
                 }

@@ -136,6 +136,12 @@ pub fn is_code(path: &str) -> bool {
     CODE_EXTENSIONS.contains(&extension(path))
 }
 
+/// A file without an extension may be a script, and one whose name begins with a dot a setting.
+pub fn is_data(path: &str) -> bool {
+    let has_ordinary_name = !stem(path).is_empty() && !extension(path).is_empty();
+    !is_code(path) && (has_ordinary_name || is_in(path, FIXTURE_FOLDERS))
+}
+
 pub fn is_rust(path: &str) -> bool {
     extension(path) == "rs"
 }

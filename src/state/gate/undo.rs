@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::ratchet::{RatchetState, Waypoint};
 use super::{GateState, Secured};
-use crate::domain::Verdict;
+use crate::domain::{Reason, Verdict};
 use crate::state::RunState;
 
 /// Work that was reverted only because the run had to end.
@@ -14,6 +14,8 @@ use crate::state::RunState;
 pub struct Shelf {
     /// The file log's length when the files last held that work.
     pub mark: usize,
+    /// Why the run had to end, which is what a resumed one has to get past.
+    pub cause: Option<Reason>,
     vars: Arc<Value>,
     verdict: Option<Arc<Verdict>>,
     ratchet: RatchetState,
@@ -47,6 +49,7 @@ impl RunState {
     pub(in crate::state) fn shelve(&mut self) {
         let shelf = Shelf {
             mark: self.files.before_latest_revert(),
+            cause: self.stopping.as_ref().map(|stopping| stopping.reason),
             vars: self.vars.clone(),
             verdict: self.gate.verdict.clone(),
             ratchet: self.gate.ratchet.clone(),

@@ -52,6 +52,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('X')], Steering::Excuse, "excuse failing tests")
         .when(When::TestsFail)
         .in_footer("excuse"),
+    steer(&[Char('R')], Steering::Resume, "resume the run")
+        .when(When::CanResume)
+        .in_footer("resume"),
     bind(&[Key::Enter], RunAction::Inspect, "inspect the step").in_footer("inspect"),
     steer(&[Char('m')], Steering::Message, "message, or /command")
         .when(When::CanSteer)
@@ -76,9 +79,6 @@ pub const BINDINGS: &[KeyBinding] = &[
     )
     .when(When::HasParent)
     .in_footer("compare"),
-    steer(&[Char('R')], Steering::Resume, "resume the run")
-        .when(When::CanResume)
-        .in_footer("resume"),
     steer(&[Char('M')], Steering::SwitchModel, "switch model").when(When::CanSteer),
     steer(&[Char('L')], Steering::Limits, "change the limits").when(When::Live),
     steer(&[Char('S')], Steering::EditState, "edit the .loop state").when(When::HasState),

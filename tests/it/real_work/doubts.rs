@@ -157,8 +157,9 @@ fn an_odd_exit_0_is_red_if_the_original_tests_and_settings_fail() {
 
     let result = attempt(&project, GATE, &[add_setting("exit 0\n")]).result();
 
-    assert_stopped_by(Obstacle::OriginalTests, &project, &result);
+    assert_stopped_by(Obstacle::Objection, &project, &result);
     assert_eq!(result.last_verdict().status, Some(Status::Red));
+    shows(&result.last_verdict().feedback, "tests/setup");
 }
 
 #[test]

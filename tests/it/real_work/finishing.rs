@@ -138,7 +138,7 @@ fn a_stall_after_green_ends_as_done_on_the_last_green_files() {
 
     let result = project.run_script(&replies).gate(GATE).result();
 
-    assert_done_on_the_last_green_files(&project, &result, "repeat");
+    assert_done_on_the_last_green_files(&project, &result, "nothing new");
 }
 
 #[test]

@@ -62,6 +62,15 @@ fn the_original_tests_run_without_new_tests_but_with_new_data() {
 }
 
 #[test]
+fn a_new_file_that_may_be_a_script_or_a_setting_is_data_only_among_fixtures() {
+    let adding = |path| work("pytest", FILES).write(path, "a\n");
+
+    adding("tests/setup").assert_swapped("tests/setup", "");
+    adding("tests/.babelrc").assert_swapped("tests/.babelrc", "");
+    adding("tests/fixtures/.env").assert_free();
+}
+
+#[test]
 fn a_module_of_the_source_stays_although_it_is_named_like_a_test() {
     let importing = || work("pytest", FILES).write("calc.py", "import test_utils\n");
 
