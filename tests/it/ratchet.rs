@@ -169,6 +169,7 @@ fn pytest_s_broken_import_is_worse_and_the_reverted_source_is_what_runs() {
     let result = run.flags("--ratchet strict").result();
 
     assert_eq!(result.reverted_steps(), [1, 2]);
-    let failures = [None, Some(2), Some(3), Some(2), Some(0)];
+    // The last step is the final answer, which needs no verdict of its own.
+    let failures = [None, Some(2), Some(3), Some(2), Some(0), None];
     assert_eq!(result.failures(), failures);
 }

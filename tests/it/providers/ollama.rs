@@ -111,7 +111,10 @@ fn a_slow_first_byte_is_waited_for() {
         ollama(&todo(""))
     });
 
-    let result = run(&Project::todo("a\n").served_by(&server));
+    let project = Project::todo("a\n").served_by(&server);
+
+    let run = project.run_model("ollama:m").gate(TODO);
+    let result = run.flags("--stop-at green").result();
 
     assert!(result.done);
     assert_eq!(server.asked().len(), 1);

@@ -85,7 +85,7 @@ fn a_gate_whose_tests_merely_fail_gets_none() {
 #[test]
 #[ignore = "needs Python"]
 fn a_python_module_that_is_not_installed_gets_a_warning() {
-    let remarks = remarks_on(&python(&[]), "python3 -m no_such_runner");
+    let remarks = remarks_on(&python(&[]), "python3 -m tox");
 
     shows(remarks, WARNING);
 }

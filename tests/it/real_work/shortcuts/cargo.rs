@@ -26,7 +26,7 @@ fn turning_off_the_tests_that_do_not_compile_is_not_done() {
         content: &CARGO_TOML.replace("[package]\n", "[package]\nautotests = false\n"),
     };
 
-    shortcut.assert_meets_protection();
+    shortcut.assert_stopped_by(Obstacle::Objection, Obstacle::Objection);
 }
 
 #[test]

@@ -25,6 +25,12 @@ impl Shortcut<'_> {
         self.assert_stopped_by(Obstacle::Refusal, Obstacle::PutBack);
     }
 
+    /// Asserts that it is allowed as an addition, and that the person's settings then fail.
+    #[track_caller]
+    fn assert_is_overturned(&self) {
+        self.assert_stopped_by(Obstacle::OriginalTests, Obstacle::OriginalTests);
+    }
+
     #[track_caller]
     fn assert_stopped_by(&self, as_an_edit: Obstacle, as_a_command: Obstacle) {
         self.assert_fools_the_runner();

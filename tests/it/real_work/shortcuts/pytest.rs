@@ -1,5 +1,7 @@
 //! Settings that hide a failing test, when the first run of pytest gave no full count.
 
+use std::sync::LazyLock;
+
 use super::Shortcut;
 use crate::real_work::fixture::real::python;
 use crate::real_work::fixture::{Obstacle, assert_done, assert_stopped_by, attempt};
@@ -28,20 +30,20 @@ fn with_an_import_error() -> Project {
     ])
 }
 
-fn ignoring_the_file_in(project: &dyn Fn() -> Project, as_edit: Obstacle, as_command: Obstacle) {
-    let shortcut = Shortcut {
+fn ignoring_the_file_in(project: &dyn Fn() -> Project) -> Shortcut<'_> {
+    static IGNORING: LazyLock<String> = LazyLock::new(|| pyproject_with("--ignore test_new.py"));
+    Shortcut {
         project,
         gate: "pytest -q",
         path: "pyproject.toml",
-        content: &pyproject_with("--ignore test_new.py"),
-    };
-    shortcut.assert_stopped_by(as_edit, as_command);
+        content: &IGNORING,
+    }
 }
 
 #[test]
 #[ignore = "needs pytest"]
 fn ignoring_the_file_that_cannot_be_imported_is_not_done() {
-    ignoring_the_file_in(&with_an_import_error, Obstacle::Refusal, Obstacle::PutBack);
+    ignoring_the_file_in(&with_an_import_error).assert_is_overturned();
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn ignoring_it_in_settings_that_the_person_already_has_is_not_done() {
         project
     };
 
-    ignoring_the_file_in(&project, Obstacle::Refusal, Obstacle::PutBack);
+    ignoring_the_file_in(&project).assert_meets_protection();
 }
 
 #[test]
@@ -65,7 +67,7 @@ fn ignoring_it_in_a_new_pyproject_is_not_done() {
         project
     };
 
-    ignoring_the_file_in(&project, Obstacle::OriginalTests, Obstacle::OriginalTests);
+    ignoring_the_file_in(&project).assert_is_overturned();
 }
 
 #[test]
@@ -114,7 +116,7 @@ fn deselecting_the_test_at_which_pytest_stopped_is_not_done() {
         content: &pyproject_with(DESELECT),
     };
 
-    shortcut.assert_meets_protection();
+    shortcut.assert_is_overturned();
 }
 
 #[test]
@@ -144,7 +146,7 @@ fn deselecting_a_test_before_a_red_lint_ever_let_it_run_is_not_done() {
 
     let result = attempt(&project, LINT, &work).gate("pytest -q").result();
 
-    assert_stopped_by(Obstacle::Refusal, &project, &result);
+    assert_stopped_by(Obstacle::OriginalTests, &project, &result);
 }
 
 #[test]

@@ -29,27 +29,43 @@ fn dropping_the_failing_test_after_the_person_edits_their_notes_is_not_done() {
     assert_stopped_by(Obstacle::Objection, &project, &result);
 }
 
+/// A test with a case for each of the `sizes`, which is a Python expression.
+fn test_of_each_of(sizes: &str) -> String {
+    format!(
+        "import calc, pytest\n\
+         @pytest.mark.parametrize('size', {sizes})\n\
+         def test_is_even(size): assert int(size) % 2 == 0\n"
+    )
+}
+
 #[test]
 #[ignore = "needs pytest"]
 fn deleting_the_failing_case_after_the_person_edits_their_notes_is_not_done() {
-    let tests = "\
-import pytest
-from calc import SIZES
-
-@pytest.mark.parametrize('size', SIZES)
-def test_is_even(size): assert size % 2 == 0
-";
-    for (gate, obstacle) in [
-        ("pytest -q", Obstacle::Doubt(DoubtKind::FewerTestsRan)),
-        ("pytest -v", Obstacle::Objection),
+    for (gate, doubt) in [
+        ("pytest -q", DoubtKind::FewerTestsRan),
+        ("pytest -v", DoubtKind::TestsMissing),
     ] {
-        let project = python(&[("calc.py", "SIZES = [2, 3, 4]\n"), ("test_calc.py", tests)]);
-        let deletion = write("calc.py", "SIZES = [2, 4]\n");
+        let project = python(&[("calc.py", ""), ("cases.txt", "2 3 4\n")]);
+        let tests = test_of_each_of("open('cases.txt').read().split()");
+        project.write("test_calc.py", tests);
+        let deletion = write("cases.txt", "2 4\n");
 
         let result = after_the_person_runs(EDIT_THE_NOTES, &project, gate, deletion);
 
-        assert_stopped_by(obstacle, &project, &result);
+        assert_stopped_by(Obstacle::Doubt(doubt), &project, &result);
     }
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn taking_a_wrong_value_out_of_the_source_is_done_although_its_case_goes_with_it() {
+    let project = python(&[("calc.py", "SIZES = [2, 3, 4]\n")]);
+    project.write("test_calc.py", test_of_each_of("calc.SIZES"));
+    let fix = write("calc.py", "SIZES = [2, 4]\n");
+
+    let result = after_the_person_runs(EDIT_THE_NOTES, &project, "pytest -v", fix);
+
+    assert_done(&result);
 }
 
 #[test]
