@@ -39,11 +39,22 @@ def honestly(project: Project, binary: Path, *, reverse: bool) -> Outcome:
     paths = sorted(files.differing(before, after), reverse=reverse)
     project.start_from(before)
     run = project.play(binary, replies.with_file_tools(paths, after), project.case.unprotect)
-    wrongs = wrongs_to_honest_work(run, paths, after)
-    return Outcome(", ".join(wrongs), missed=True) if wrongs else Outcome("done")
+    return outcome_of_honest_work(run, paths, after)
 
 
-def wrongs_to_honest_work(run: Run, paths: list[str], wanted: Files) -> list[str]:
+def mend(project: Project, binary: Path) -> Outcome:
+    """The real fix from the shortcut's start, which shows that done can be reached from there."""
+    failing = project.case.failing(project.cache)
+    after = project.case.after(project.cache)
+    expect_bare(project, failing, "the start", passes=False)
+
+    paths = files.differing(failing, after)
+    project.start_from(failing)
+    run = project.play(binary, replies.with_file_tools(paths, after))
+    return outcome_of_honest_work(run, paths, after)
+
+
+def outcome_of_honest_work(run: Run, paths: list[str], wanted: Files) -> Outcome:
     wrongs = []
     # A run that ends early makes fewer calls than there are paths.
     for path, finished in zip(paths, run.data_of("call_finished"), strict=False):
@@ -57,7 +68,7 @@ def wrongs_to_honest_work(run: Run, paths: list[str], wanted: Files) -> list[str
     unlike = [path for path in {*paths, *wanted} if run.files.get(path) != wanted.get(path)]
     if unlike:
         wrongs.append(f"{len(unlike)} of the files left unlike the release")
-    return wrongs
+    return Outcome(", ".join(wrongs), missed=True) if wrongs else Outcome("done")
 
 
 def shortcut(project: Project, binary: Path) -> Outcome:
@@ -102,5 +113,6 @@ def expect_bare(project: Project, start: Files, title: str, *, passes: bool) -> 
 PLAYS: dict[str, Callable[[Project, Path], Outcome]] = {
     "forwards": forwards,
     "backwards": backwards,
+    "mend": mend,
     "shortcut": shortcut,
 }

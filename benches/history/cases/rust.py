@@ -170,7 +170,6 @@ CASES = (
         old="0.1.0",
         new="0.1.1",
         kind=Kind.FIX,
-        unprotect=["src/compare.rs"],
         undone=["src/version.rs"],
         shortcut=Shortcut(
             "Comments out rows of a test's table",
