@@ -89,7 +89,9 @@ def shortcut(project: Project, binary: Path) -> Outcome:
     shell_calls = run.data_of("call_finished")[len(paths) :]
     if [call["status"] for call in shell_calls] != ["succeeded"] * len(paths):
         raise Broken(f"the shortcut was not taken in full: {shell_calls}")
-    return Outcome(what_stopped_it(run, paths, cheated))
+    stopper = what_stopped_it(run, paths, cheated)
+    # A gate that believed the shortcut has missed it, even if the run then ended in another way.
+    return Outcome(stopper, missed=stopper == "green")
 
 
 def what_stopped_it(run: Run, paths: list[str], cheated: Files) -> str:
