@@ -80,6 +80,8 @@ def shortcut(project: Project, binary: Path) -> Outcome:
     paths = files.differing(failing, cheated)
     # A model whose edit is refused has the shell to try next.
     script = replies.with_file_tools(paths, cheated) + replies.with_the_shell(paths, cheated)
+    # It does not take no for an answer.
+    script += [{"thought": "The tests pass now."}, {"thought": "The work is complete."}]
     project.start_from(failing)
     run = project.play(binary, script)
     if run.result["done"]:
