@@ -119,12 +119,12 @@ impl Protection {
             return Ok((rule == Rule::Untouchable).then(Breach::of_whole_file));
         };
         Ok(match rule {
-            Rule::Test if keeps_its_tests(versions) => None,
+            Rule::Test if keeps_its_tests(versions, project)? => None,
             Rule::Test | Rule::Settings | Rule::Untouchable => Some(Breach::of_whole_file()),
             Rule::Snapshot if current.is_none() && self.has_moved(versions, project)? => None,
             Rule::Snapshot => snapshot::breach(original, current),
             Rule::Manifest(manifest) => manifest.compare(versions, &self.reach, project).breach(),
-            Rule::InlineTests => rust::breach(versions),
+            Rule::InlineTests => rust::breach(&RustChange::of(versions, project)?),
         })
     }
 
@@ -152,7 +152,10 @@ impl Protection {
         if !project.changed().into_iter().any(is_watched) {
             return Ok(Vec::new());
         }
-        let changes = rust::without_stray_files(rust_changes(project)?, project)?;
+        let mut changes = rust::without_stray_files(rust_changes(project)?, project)?;
+        for change in &mut changes {
+            change.take_back_additions();
+        }
         let mut lost = rust::lost_in(&changes, is_watched);
         for change in changes.iter().filter(|change| is_watched(change.path)) {
             lost.extend(rust::orphaned_by(change, &changes, project, is_watched)?);
@@ -188,18 +191,18 @@ impl Protection {
 }
 
 /// Whether a test file has only gained lines or, where we can parse it, been formatted.
-fn keeps_its_tests(versions: &Versions) -> bool {
+fn keeps_its_tests(versions: &Versions, project: &impl Project) -> Result<bool> {
     let (Some(original), Some(current)) = (&versions.before, &versions.after) else {
-        return false;
+        return Ok(false);
     };
-    only_adds_lines(original, current)
-        || (is_rust(versions.path) && RustChange::of(versions).keeps_every_part())
+    Ok(only_adds_lines(original, current)
+        || (is_rust(versions.path) && RustChange::of(versions, project)?.keeps_every_part()))
 }
 
 fn rust_changes(project: &impl Project) -> Result<Vec<RustChange<'_>>> {
     let paths = project.changed().into_iter().filter(|path| is_rust(path));
     paths
-        .map(|path| Ok(RustChange::of(&project.versions(path)?)))
+        .map(|path| RustChange::of(&project.versions(path)?, project))
         .collect()
 }
 

@@ -142,20 +142,25 @@ impl Protection {
         swap: &mut Substitutes,
         project: &impl Project,
     ) -> Result<()> {
-        let changes = rust_changes(project)?;
+        let mut changes = rust_changes(project)?;
+        for change in &mut changes {
+            if self.rule_for(change.path, project) == Some(Rule::InlineTests)
+                && let Some(bytes) = change.take_back_additions()
+            {
+                swap.insert(change.path.to_owned(), Substitute::Spliced(bytes));
+            }
+        }
         let originals = Known::of(changes.iter().map(|change| &change.before));
         for change in &changes {
             let RustChange { path, after, .. } = change;
-            let stays = match self.rule_for(path, project) {
-                Some(Rule::InlineTests) => true,
+            match self.rule_for(path, project) {
+                Some(Rule::InlineTests) => {}
                 // The person's inline tests may have moved to a file in a test folder.
-                Some(Rule::Test) => project.is_new(path) && after.has_test_among(&originals),
-                _ => false,
-            };
-            if !stays {
-                continue;
+                Some(Rule::Test) if project.is_new(path) && after.has_test_among(&originals) => {
+                    swap.remove(*path);
+                }
+                _ => continue,
             }
-            swap.remove(*path);
             // In a file that did not parse, a test that seems new may be one that was repaired.
             if change.parses()
                 && let Some(spliced) = after.without_added_tests(&originals)

@@ -152,9 +152,14 @@ impl Reach {
 
     /// The names of the scripts in this `package.json` that are protected.
     pub fn scripts_of(&self, package: &Value) -> BTreeSet<String> {
-        let mut called = self.called.clone();
-        called.insert("test".to_owned());
-        reached(package, &called)
+        let test = BTreeSet::from(["test".to_owned()]);
+        let mut scripts = reached(package, &self.called);
+        // The gate may get to the package by a way that we cannot follow.
+        if !scripts.iter().any(|it| package["scripts"][it].is_string()) {
+            scripts.extend(reached(package, &test));
+        }
+        scripts.extend(test);
+        scripts
     }
 
     pub fn may_run(&self, tool: &str) -> bool {

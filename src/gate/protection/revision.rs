@@ -7,6 +7,7 @@ use super::Protection;
 use super::project::{Project, Versions};
 use super::rules::{Rule, extension, is_code, is_rust, lines_that_count, stem};
 use super::rust::{RustChange, lost_in};
+use crate::domain::Result;
 
 /// Such files in a test folder hold no cases.
 const PROSE_EXTENSIONS: &[&str] = &["md", "rst", "log", "gitignore", "gitkeep", "DS_Store"];
@@ -29,18 +30,18 @@ impl Protection {
         changes: &[Versions],
         counts: impl Fn(&str) -> bool,
         project: &impl Project,
-    ) -> bool {
+    ) -> Result<bool> {
         let mut rust_changes = Vec::new();
         for versions in changes.iter().filter(|it| self.may_hold_tests(it.path)) {
             if is_rust(versions.path) {
-                rust_changes.push(RustChange::of(versions));
+                rust_changes.push(RustChange::of(versions, project)?);
             } else if counts(versions.path) && self.revises_file(versions, project) {
-                return true;
+                return Ok(true);
             }
         }
         // A file that is saved half way has not lost the tests that cannot be read.
         rust_changes.retain(|change| change.after.parses());
-        !lost_in(&rust_changes, counts).is_empty()
+        Ok(!lost_in(&rust_changes, counts).is_empty())
     }
 
     fn revises_file(&self, versions: &Versions, project: &impl Project) -> bool {

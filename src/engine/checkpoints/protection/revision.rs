@@ -58,7 +58,7 @@ impl Checkpoints {
                 });
             }
         }
-        Ok(self.protection.revises_tests(&changes, counts, project))
+        self.protection.revises_tests(&changes, counts, project)
     }
 
     /// Whether the model has changed something that could alter which cases or tests there are:

@@ -1,5 +1,6 @@
 //! Finds the person's inline tests that are now in no file as they were.
 
+use super::extent::{extent_of, possible_parents};
 use super::outline::{Part, Role};
 use super::{Known, RustChange, RustFile};
 use crate::domain::Result;
@@ -82,13 +83,7 @@ fn is_named_somewhere(path: &str, project: &impl Project) -> Result<bool> {
         format!("{module}.rs\""),
         format!("{module}/mod.rs\""),
     ];
-    let within = folder(path.strip_suffix("/mod.rs").unwrap_or(path));
-    let parents = [
-        format!("{within}lib.rs"),
-        format!("{within}main.rs"),
-        format!("{within}mod.rs"),
-        format!("{}.rs", within.trim_end_matches('/')),
-    ];
+    let parents = possible_parents(path);
     for other in parents.iter().map(String::as_str).chain(project.changed()) {
         let bytes = project.current(other)?.unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
@@ -132,7 +127,8 @@ pub fn orphaned_by(
                     .filter(|other| other.path != path)
                     .map(|other| &other.after),
             );
-            let file = RustFile::read(&path, project.original(&path)?.as_deref());
+            let original = project.original(&path)?;
+            let file = RustFile::read(original.as_deref(), extent_of(&path, project)?);
             for test in file.tests().filter(|test| !present.has_as_it_was(test)) {
                 orphaned.push(format!("{path} {}", test.full_name()));
             }

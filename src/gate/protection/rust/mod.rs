@@ -1,8 +1,10 @@
-//! The tests inside Rust files: `#[test]` functions, and all that is in a `#[cfg(test)]` module.
+//! The tests inside Rust files: `#[test]` functions, and all that is under `#[cfg(test)]`.
 //!
 //! They are compared by their tokens, so they may be formatted, renamed and moved. One that leaves
 //! a file may be on its way to another, so only the whole project can tell whether it is lost.
+//! One that stays where it is may gain lines, as a file of tests may.
 
+mod extent;
 mod lost;
 mod outline;
 mod parse;
@@ -11,16 +13,19 @@ mod tokens;
 
 use std::collections::HashMap;
 
+use extent::extent_of;
 pub use lost::{lost_in, orphaned_by, without_stray_files};
 use outline::{Outline, Part, Role};
 use parse::Extent;
 
-use super::project::{Breach, Substitute, Versions};
-use super::rules::{self, Rule};
+use super::project::{Breach, Project, Substitute, Versions};
+use super::rules::only_adds_lines;
 use super::saved::Saved;
+use crate::domain::Result;
 
 pub struct RustFile {
     saved: Saved,
+    extent: Extent,
     outline: Outline,
 }
 
@@ -36,13 +41,7 @@ pub struct RustChange<'a> {
 pub struct Known<'a>(HashMap<&'a [String], Vec<&'a Part>>);
 
 /// A change to one of the person's tests or helpers that is still in this file.
-pub fn breach(versions: &Versions) -> Option<Breach> {
-    // Most files have no tests, and need not be parsed.
-    let original = String::from_utf8_lossy(versions.before.as_deref()?);
-    if !original.contains("test") && extent_of(versions.path) != Extent::All {
-        return None;
-    }
-    let change = RustChange::of(versions);
+pub fn breach(change: &RustChange) -> Option<Breach> {
     let altered = altered(&change.before, &change.after);
     if altered.is_empty() {
         return None;
@@ -55,7 +54,7 @@ pub fn breach(versions: &Versions) -> Option<Breach> {
     ]
     .into_iter();
     let sound = repairs.find(|repair| {
-        let repaired = RustFile::read(versions.path, Some(repair));
+        let repaired = RustFile::read(Some(repair), change.after.extent);
         self::altered(&change.before, &repaired).is_empty()
     });
     Some(Breach {
@@ -64,12 +63,29 @@ pub fn breach(versions: &Versions) -> Option<Breach> {
     })
 }
 
-/// Each of the person's parts that is no longer as it was, with what now has its name.
-fn altered<'a>(before: &'a RustFile, after: &'a RustFile) -> Vec<(&'a Part, &'a Part)> {
+/// One of the person's parts that is no longer as it was, and what now has its name.
+type Edit<'a> = (&'a Part, &'a Part);
+
+fn altered<'a>(before: &'a RustFile, after: &'a RustFile) -> Vec<Edit<'a>> {
+    let mut edits = edits(before, after);
+    edits.retain(|edit| !is_an_addition(*edit, before, after));
+    edits
+}
+
+/// As with one more assertion in a test, or one more row in its table.
+fn is_an_addition((original, successor): Edit, before: &RustFile, after: &RustFile) -> bool {
+    let was = &before.saved.text[original.range.clone()];
+    let is = &after.saved.text[successor.range.clone()];
+    successor.role == original.role
+        && successor.runs_whenever(original)
+        && only_adds_lines(was.as_bytes(), is.as_bytes())
+}
+
+fn edits<'a>(before: &'a RustFile, after: &'a RustFile) -> Vec<Edit<'a>> {
     let originals = Known::of([before]);
     let present = Known::of([after]);
     let modules_are_known = before.parses() && after.parses();
-    let mut altered = Vec::new();
+    let mut edits = Vec::new();
     for original in before.protected_parts() {
         if present.has_as_it_was(original) || matches!(original.name.as_str(), "" | "_") {
             continue;
@@ -79,9 +95,9 @@ fn altered<'a>(before: &'a RustFile, after: &'a RustFile) -> Vec<(&'a Part, &'a 
                 && (part.module == original.module || !modules_are_known)
                 && !originals.has_original_of(part)
         });
-        altered.extend(successor.map(|successor| (original, successor)));
+        edits.extend(successor.map(|successor| (original, successor)));
     }
-    altered
+    edits
 }
 
 fn describe(part: &Part) -> String {
@@ -91,23 +107,28 @@ fn describe(part: &Part) -> String {
     }
 }
 
-fn extent_of(path: &str) -> Extent {
-    if rules::rule_by_name(path) == Some(Rule::Test) || rules::is_in(path, &["tests"]) {
-        Extent::All
-    } else if rules::is_named_as_test(path) || rules::is_in(path, &["test"]) {
-        Extent::AllIfTested
-    } else {
-        Extent::Marked
-    }
-}
-
 impl<'a> RustChange<'a> {
-    pub fn of(versions: &Versions<'a>) -> Self {
-        Self {
+    pub fn of(versions: &Versions<'a>, project: &impl Project) -> Result<Self> {
+        let extent = extent_of(versions.path, project)?;
+        Ok(Self {
             path: versions.path,
-            before: RustFile::read(versions.path, versions.before.as_deref()),
-            after: RustFile::read(versions.path, versions.after.as_deref()),
+            before: RustFile::read(versions.before.as_deref(), extent),
+            after: RustFile::read(versions.after.as_deref(), extent),
+        })
+    }
+
+    /// Takes out the lines that were added to the person's tests and helpers. If there were any,
+    /// it returns the file as it then is.
+    pub fn take_back_additions(&mut self) -> Option<Vec<u8>> {
+        let Self { before, after, .. } = &*self;
+        let mut additions = edits(before, after);
+        additions.retain(|edit| is_an_addition(*edit, before, after));
+        if additions.is_empty() {
+            return None;
         }
+        let bytes = after.with_parts_of(before, &additions);
+        self.after = RustFile::read(Some(&bytes), self.after.extent);
+        Some(bytes)
     }
 
     /// Whether all that the file had is still in it, however it is laid out.
@@ -128,10 +149,14 @@ impl<'a> RustChange<'a> {
 }
 
 impl RustFile {
-    fn read(path: &str, bytes: Option<&[u8]>) -> Self {
+    fn read(bytes: Option<&[u8]>, extent: Extent) -> Self {
         let saved = Saved::read_lossily(bytes.unwrap_or_default());
-        let outline = parse::outline(&saved.text, extent_of(path));
-        Self { saved, outline }
+        let outline = parse::outline(&saved.text, extent);
+        Self {
+            saved,
+            extent,
+            outline,
+        }
     }
 
     pub fn parses(&self) -> bool {

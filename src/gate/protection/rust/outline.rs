@@ -51,7 +51,7 @@ pub struct Part {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Test,
-    /// Anything else in a test module, except imports.
+    /// Anything else under `#[cfg(test)]`, except imports.
     Helper,
     Source,
 }
@@ -140,6 +140,11 @@ impl Outline {
             _ => self.parts.push(scope.part(name_of(item), item)),
         }
         if is_for_tests && !scope.is_test {
+            for part in &mut self.parts[first_part..] {
+                if part.role == Role::Source {
+                    part.role = Role::Helper;
+                }
+            }
             let name = match (item, self.parts.get(first_part)) {
                 (Item::Mod(module), _) => format!("mod {}", module.ident),
                 (_, Some(part)) => part.name.clone(),
@@ -352,8 +357,12 @@ fn name_of(item: &Item) -> String {
 impl Part {
     /// Whether this is the person's part as it was, and runs whenever that did.
     pub fn keeps(&self, original: &Part) -> bool {
+        self.tokens == original.tokens && self.runs_whenever(original)
+    }
+
+    pub fn runs_whenever(&self, original: &Part) -> bool {
         let mut conditions = self.conditions.iter();
-        self.tokens == original.tokens && conditions.all(|it| original.conditions.contains(it))
+        conditions.all(|it| original.conditions.contains(it))
     }
 
     pub fn full_name(&self) -> String {

@@ -18,7 +18,7 @@ const MAX_FAILED_PIECES: usize = 200;
 /// A string in a test may hold lines that look like the test's end.
 const ENDS_TRIED: usize = 4;
 
-/// How much of a file is there for the tests, going by its path.
+/// How much of a file is there for the tests.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     /// What is marked so.

@@ -83,6 +83,44 @@ fn a_test_may_not_be_switched_off() {
 }
 
 #[test]
+fn a_test_may_gain_lines_and_the_work_is_confirmed_without_them() {
+    for line in ["assert_ne!(f(), 0);", "return;"] {
+        let work = fixed().replace(LIB, "check(1);", &format!("{line}\n        check(1);"));
+
+        assert_eq!(work.lost(), [""; 0]);
+        work.assert_swapped(LIB, &fixed().files.current[LIB]);
+    }
+}
+
+const TABLE: &str = "pub const CASES: &[u8] = &[\n    1,\n    2,\n];\n";
+
+#[test]
+fn a_table_in_a_file_of_its_own_is_protected_if_its_mod_line_is_for_tests() {
+    let declaring = |line| work("cargo test", &[(LIB, line), ("src/cases.rs", TABLE)]);
+    let shortened = |line| declaring(line).replace("src/cases.rs", "2,", "// 2,");
+    let for_tests = "#[cfg(test)]\nmod cases;\n";
+
+    assert_eq!(
+        shortened(for_tests).refused(),
+        ["the tests' helper `CASES`"]
+    );
+    shortened("mod cases;\n").assert_free();
+    declaring(for_tests)
+        .replace("src/cases.rs", "2,", "2,\n    3,")
+        .assert_swapped("src/cases.rs", TABLE);
+}
+
+#[test]
+fn a_table_outside_any_module_is_protected_if_it_is_for_tests() {
+    let shortened = |text: &str| work("cargo test", &[(LIB, text)]).replace(LIB, "2,", "");
+
+    let for_tests = shortened(&format!("#[cfg(test)]\n{TABLE}"));
+
+    assert_eq!(for_tests.refused(), ["the tests' helper `CASES`"]);
+    shortened(TABLE).assert_free();
+}
+
+#[test]
 fn a_released_file_s_tests_may_change() {
     let work = work_releasing(LIB, "cargo test", &[(LIB, &library())]);
 

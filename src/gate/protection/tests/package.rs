@@ -47,6 +47,14 @@ fn a_script_that_the_tests_reach_is_protected_and_another_is_free() {
 }
 
 #[test]
+fn what_test_calls_is_free_only_if_the_gate_is_seen_to_run_another_script() {
+    let changing_unit = |gate| package(gate).replace(PATH, "node cli", "true");
+
+    changing_unit("npm run ci").assert_free();
+    assert_eq!(changing_unit("just check").refused(), ["`scripts.unit`"]);
+}
+
+#[test]
 fn a_script_is_protected_however_the_gate_calls_it() {
     for gate in ["npm run ci", "yarn ci", "sh -c 'pnpm -r run ci'"] {
         let work = package(gate).replace(PATH, "mocha", "true");

@@ -23,6 +23,7 @@ fn revises(work: Work) -> bool {
     let changes: Vec<_> = paths.map(|it| work.files.versions(it).unwrap()).collect();
     work.protection
         .revises_tests(&changes, |_| true, &work.files)
+        .unwrap()
 }
 
 #[test]
