@@ -46,7 +46,7 @@ pub enum Doubt {
     RewroteProtected {
         paths: Vec<String>,
     },
-    /// Only excused tests fail, but their failure kept something else from running.
+    /// Only excused tests fail, but their failure may hide something else.
     StoppedAtExcused,
     /// `--require-proof` was given, and no test shows that anything has changed.
     NoProof,
@@ -111,7 +111,7 @@ impl Doubt {
             Self::StoppedAtExcused => {
                 "turn fail-fast off, and give each command a --verify of its own"
             }
-            Self::NoProof => "without --require-proof it would be done",
+            Self::NoProof => "ask for a test that needs the change, or drop --require-proof",
             Self::Recorded { .. } => "the run's own journal says what would settle it",
         }
     }
@@ -136,7 +136,7 @@ impl fmt::Display for Doubt {
                 write!(out, "the gate rewrote the protected {}", some(paths))
             }
             Self::StoppedAtExcused => {
-                write!(out, "an excused failure kept the rest from running")
+                write!(out, "an excused failure may hide what comes after it")
             }
             Self::Recorded { words } => write!(out, "{words}"),
             Self::NoProof => write!(out, "no test shows that the change does anything"),

@@ -70,6 +70,11 @@ impl Reading {
         self.runner.is_some() || self.passed.is_some()
     }
 
+    /// Whether this is the count that a command gave with `SPINLOOP_FAILS`.
+    pub fn is_a_stated_count(&self) -> bool {
+        !self.is_of_tests() && self.linter.is_none()
+    }
+
     /// A report spells a test's name differently from the output of the same runner.
     pub fn is_from_report(&self) -> bool {
         self.runner.as_deref() == Some(Self::REPORT)

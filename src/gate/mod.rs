@@ -12,7 +12,8 @@ mod stage;
 mod suggest;
 
 pub use command::{
-    PYTEST_OPTIONS, Thoroughness, cannot_run, check_exists, must_report, withholds_names,
+    PYTEST_OPTIONS, Thoroughness, a_failure_hides_more, cannot_run, check_exists, must_report,
+    withholds_names,
 };
 pub use globs::globs;
 pub use protection::{Breach, Project, Protection, Substitute, Substitutes, Versions};

@@ -21,6 +21,8 @@ pub struct FileLog {
     latest_revert: usize,
     /// The model's versions of the files that are swapped out for an extra run of the gate.
     pub set_aside: Files,
+    /// What stands in their place.
+    pub swapped_in: Files,
 }
 
 /// A [`Change`] without its patch, which stays in the journal.
@@ -167,8 +169,15 @@ impl FileLog {
                     .iter()
                     .map(|change| (change.path.clone(), change.before.clone()))
                     .collect();
+                self.swapped_in = changes
+                    .iter()
+                    .map(|change| (change.path.clone(), change.after.clone()))
+                    .collect();
             }
-            Author::PutBack => self.set_aside.clear(),
+            Author::PutBack => {
+                self.set_aside.clear();
+                self.swapped_in.clear();
+            }
             _ => {
                 for change in changes {
                     self.push(LoggedChange {

@@ -178,6 +178,7 @@ impl RunState {
                     reason: *reason,
                     detail: detail.clone(),
                     phase: WindDown::Begun,
+                    is_second_reason: self.stopping.is_some(),
                 });
             }
             Event::Ended { ending, .. } => {
@@ -223,8 +224,10 @@ impl RunState {
 
     /// Lets a run go on from its end, or from the point where it was forked.
     fn reopen(&mut self) {
+        // A run that only fell back on green goes on with the same work, and may fall back again.
         if let Some(stopping) = self.stopping.take()
             && stopping.reason == Reason::GoalMet
+            && !(stopping.is_second_reason && self.gate.secured.exists())
         {
             // Someone who goes on from done wants more than the gate knows of.
             self.gate.wait_for_stop = true;

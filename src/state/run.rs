@@ -11,7 +11,7 @@ use super::turn::Turn;
 use super::{FileLog, Phase, Stopping, Timeline};
 use crate::domain::{
     Call, Ending, ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Proof, Question, Ratchet,
-    Reply, Spec, Task, TaskAccess, Usage, Usd, VerifyWhen, fixed_tests,
+    Reason, Reply, Spec, Task, TaskAccess, Usage, Usd, VerifyWhen, fixed_tests,
 };
 
 /// Everything that is known about a run after some prefix of its journal.
@@ -158,9 +158,13 @@ impl RunState {
         self.turn.last_review.is_some()
     }
 
-    /// Whether the model is about to be sent back by a red that may have been chance.
+    /// Whether the model or the run has stopped, on a red that may have been chance.
     pub fn stopped_on_a_fresh_red(&self) -> bool {
-        self.turn.model_has_stopped && self.gate.may_be_chance
+        let has_stopped = match &self.stopping {
+            Some(stopping) => stopping.reason != Reason::Timeout,
+            None => self.turn.model_has_stopped,
+        };
+        has_stopped && self.gate.may_be_chance
     }
 
     /// Whether the current task may only look at the files.

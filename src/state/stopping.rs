@@ -7,6 +7,8 @@ pub struct Stopping {
     pub reason: Reason,
     pub detail: String,
     pub phase: WindDown,
+    /// The run was already on its way out for another reason, which this one has replaced.
+    pub is_second_reason: bool,
 }
 
 /// The last thing that has been done. Any of them may be passed over, but none is done twice.

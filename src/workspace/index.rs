@@ -217,6 +217,11 @@ impl Index {
         }
     }
 
+    /// The hidden paths that are not yet [taken](Self::take_left_out).
+    pub fn just_hidden(&self) -> &[String] {
+        &self.left_out.hidden
+    }
+
     pub fn take_left_out(&mut self) -> LeftOut {
         std::mem::take(&mut self.left_out)
     }

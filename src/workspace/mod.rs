@@ -221,6 +221,29 @@ impl Workspace {
         }
     }
 
+    /// Records the `wanted` files that the last scan left out, if they were made during the run.
+    pub fn reveal_created(
+        &mut self,
+        run_began_ms: u64,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Vec<Change>> {
+        let mut paths = self.index.just_hidden().to_vec();
+        paths.retain(|path| {
+            let place = self.files.root().join(path);
+            is_wanted(path)
+                && !self.index.contains(path)
+                && !stat::was_born_before(&place, run_began_ms)
+        });
+        let mut changes = Vec::new();
+        for path in paths {
+            self.index.scan_path(&path, &self.objects)?;
+            if let Some(created) = self.index.entry(&path) {
+                changes.push(self.objects.describe(&path, None, Some(created))?);
+            }
+        }
+        Ok(changes)
+    }
+
     /// The paths that scans have left out since the last call.
     pub fn take_left_out(&mut self) -> LeftOut {
         self.index.take_left_out()

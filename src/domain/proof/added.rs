@@ -25,12 +25,27 @@ impl NewTests<'_> {
             return self.without_a_reading();
         };
         let failing = self.failing_in(before);
-        let room = match self.count() {
-            Some(count) => count.saturating_sub(failing),
+        let shown = failing.saturating_add(self.absent_from(before));
+        let new = match (self.count(), self.original_tests) {
+            (Some(count), Some(_)) => shown.min(count),
             // A changed test is as new as an added one, and there is at least one of them.
-            None => u32::from(failing == 0),
+            (count, _) => shown.min(count.unwrap_or(1).max(failing)),
         };
-        failing.saturating_add(self.absent_from(before).min(room))
+        new.max(u32::from(self.an_extended_test_fails_in(before)))
+    }
+
+    /// A test that passed on the person's source fails there only by the lines that it has gained.
+    fn an_extended_test_fails_in(&self, before: &Reading) -> bool {
+        let original_tests = self.original_tests.and_then(StageResult::tests);
+        let (Some(start), Some(persons)) = (self.start_reading(), original_tests) else {
+            return false;
+        };
+        let mut newly_failing: HashSet<&str> = tests_failing_in(before).collect();
+        for test in start.failing.iter().chain(&start.excused) {
+            newly_failing.remove(test.name.as_str());
+        }
+        let mut passing = persons.passing.iter();
+        start.is_whole() && passing.any(|name| newly_failing.contains(name.as_str()))
     }
 
     /// How many tests are new, if that can be told.
@@ -59,9 +74,7 @@ impl NewTests<'_> {
         if let Some(original) = self.original_tests.and_then(StageResult::tests) {
             persons.extend(original.passing.iter().map(String::as_str));
         }
-        let new = before
-            .failing_tests()
-            .filter(|name| !persons.contains(name));
+        let new = tests_failing_in(before).filter(|name| !persons.contains(name));
         new.count() as u32
     }
 
@@ -79,7 +92,9 @@ impl NewTests<'_> {
             let at_start = self.start_reading().map_or(0, unloaded);
             return unloaded(before).saturating_sub(at_start) as u32;
         };
-        let present = before.passed.unwrap_or(0).saturating_add(before.failed);
+        let unloaded = before.failing_tests().count() - tests_failing_in(before).count();
+        let failed = before.failed.saturating_sub(unloaded as u32);
+        let present = before.passed.unwrap_or(0).saturating_add(failed);
         passed_now.saturating_sub(present)
     }
 
@@ -98,6 +113,12 @@ impl NewTests<'_> {
         }
         self.count().unwrap_or(1)
     }
+}
+
+/// A suite that did not load is listed among the failures, and may not have a single test.
+fn tests_failing_in(reading: &Reading) -> impl Iterator<Item = &str> {
+    let failures = reading.failing_tests();
+    failures.filter(|name| reading.suite(name).is_none())
 }
 
 #[cfg(test)]

@@ -13,6 +13,12 @@ pub fn fixed_tests(start: &[StageResult], now: &[StageResult]) -> u32 {
     let mut checks: u32 = 0;
     for (start, now) in start.iter().zip(now) {
         match (start.tests(), now.tests()) {
+            // It crashed before it could name a failure.
+            (Some(first), Some(_))
+                if first.cutoff == Some(Cutoff::BrokeOff) && first.failed == 0 =>
+            {
+                checks = checks.saturating_add(of_check(start, now));
+            }
             (Some(start), Some(now)) => tests = tests.saturating_add(of_runner(start, now)),
             (Some(_), None) => {}
             (None, _) => checks = checks.saturating_add(of_check(start, now)),
@@ -181,6 +187,22 @@ mod tests {
 
         assert_eq!(fixed_tests(&red, &green), 1);
         assert_eq!(fixed_tests(&green, &green), 0);
+    }
+
+    #[test]
+    fn a_runner_that_crashed_without_a_failure_is_one_test() {
+        let crashed = StageResult {
+            reading: Some(Reading {
+                cutoff: Some(Cutoff::BrokeOff),
+                ..Reading::counting(0, &[])
+            }),
+            ..StageResult::default()
+        };
+
+        assert_eq!(
+            fixed_tests(&[crashed], &[stage(Reading::counting(9, &[]))]),
+            1
+        );
     }
 
     #[test]

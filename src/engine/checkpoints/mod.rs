@@ -92,7 +92,7 @@ impl Checkpoints {
             hidden: &state.hidden,
             watched: &self.protection.watched,
         })?;
-        self.put_back(recorder)?;
+        self.end_abandoned_swap(recorder)?;
         self.survey(recorder.state())?;
         match author_while_away(recorder.state()) {
             Some(author) => self.take(recorder, author),
@@ -115,6 +115,9 @@ impl Checkpoints {
         let mut changes = self.workspace.scan()?;
         if by == Author::Model {
             let state = recorder.state();
+            // A setting that git ignores steers the tests all the same.
+            let is_setting = |path: &str| self.protection.surveys(path);
+            changes.extend(self.workspace.reveal_created(state.began_at, is_setting)?);
             let protected = self.protected_among(state, &changes);
             let is_protected = |path: &str| protected.contains(path);
             self.workspace

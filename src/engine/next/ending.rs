@@ -1,10 +1,8 @@
 //! What a run's ending says: on whose word it is done, or what stood in its way.
 
-use crate::domain::{Ending, Evidence, Reason, text};
+use super::advice::advice;
+use crate::domain::{Ending, Evidence, Reason};
 use crate::state::{RunState, Stopping};
-
-/// The hint about old failures names this many, and counts the rest.
-const TESTS_NAMED: usize = 3;
 
 /// The ending for a reason. Only one that is done has evidence.
 pub fn ending(state: &RunState, reason: Reason, detail: &str) -> Ending {
@@ -12,15 +10,14 @@ pub fn ending(state: &RunState, reason: Reason, detail: &str) -> Ending {
         Reason::GoalMet => Some(strongest_evidence(state)),
         _ => None,
     };
-    let detail = match advice(state, reason) {
-        Some(advice) if detail.is_empty() => advice,
-        Some(advice) => format!("{detail}; {advice}"),
-        None => detail.to_owned(),
-    };
+    let mut parts = advice(state, reason);
+    if !detail.is_empty() {
+        parts.insert(0, detail.to_owned());
+    }
     Ending {
         reason,
         evidence,
-        detail,
+        detail: parts.join("; "),
     }
 }
 
@@ -29,6 +26,10 @@ pub fn done_before_the_model_stopped(state: &RunState, stopping: &Stopping) -> S
     let Some(green) = state.gate.secured.latest() else {
         return String::new();
     };
+    // The time ran out only while its finished work was being confirmed.
+    if state.turn.model_has_stopped && !state.turn.reverted && !state.unread_message {
+        return String::new();
+    }
     let cause = match stopping.reason {
         Reason::NeedsHuman => format!("nobody was there to answer \"{}\"", stopping.detail),
         _ if stopping.detail.is_empty() => stopping.reason.name().replace('_', " "),
@@ -36,7 +37,10 @@ pub fn done_before_the_model_stopped(state: &RunState, stopping: &Stopping) -> S
     };
     // Later files may have passed too, and are then the best.
     let best = state.gate.ratchet.best.as_ref();
-    let step = best.map_or(green.step, |best| best.step);
+    let step = match best {
+        Some(best) if !state.gate.secured.is_present => best.step,
+        _ => green.step,
+    };
     let mut words = format!(
         "the model had not finished: {cause}; these are the last green files, of step {step}"
     );
@@ -44,44 +48,6 @@ pub fn done_before_the_model_stopped(state: &RunState, stopping: &Stopping) -> S
         words += ", and `resume` goes on from its later work";
     }
     words
-}
-
-/// What would have let the run through, where that is up to the person.
-fn advice(state: &RunState, reason: Reason) -> Option<String> {
-    if matches!(reason, Reason::GoalMet | Reason::Cancelled) || state.gate.outdated {
-        return None;
-    }
-    if let Some(doubt) = state.gate.doubt() {
-        let remedy = doubt.remedy_for_person();
-        return Some(format!("the gate is in doubt: {doubt}; {remedy}"));
-    }
-    let tests = text::some_of(only_old_failures(state)?, TESTS_NAMED);
-    let was_cut_short = reason.is_limit() || reason == Reason::Stalled;
-    was_cut_short.then(|| {
-        format!(
-            "all that fails has failed from the start: {tests}; \
-             --allow-failing NAME excuses a test that is no part of the goal"
-        )
-    })
-}
-
-/// The tests that fail now, if each of them failed when its stage was first read.
-fn only_old_failures(state: &RunState) -> Option<Vec<&str>> {
-    let checks = state.gate.verdict.as_ref()?.checks();
-    let reading = checks.last()?.tests().filter(|reading| !reading.broken)?;
-    let index = checks.len() - 1;
-    let at_start = state.gate.start.as_ref()?.checks().get(index);
-    let first = match at_start {
-        Some(stage) => stage.tests()?,
-        None => state.gate.expected.get(index)?.whole()?,
-    };
-    // The first release recorded no runner, and its names cannot be relied on.
-    first.runner.as_ref()?;
-
-    let failing: Vec<&str> = reading.failing_tests().collect();
-    let is_old = |name: &&str| first.failing_tests().any(|old| old == *name);
-    let are_all_named = !failing.is_empty() && failing.len() == reading.failed as usize;
-    (are_all_named && failing.iter().all(is_old)).then_some(failing)
 }
 
 fn strongest_evidence(state: &RunState) -> Evidence {

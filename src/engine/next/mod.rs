@@ -10,7 +10,7 @@
 //! - `assess.rs` has the gate and the ratchet look at the work, and closes the step,
 //! - `accept.rs` takes green work through the reviews to done,
 //! - `wind_down.rs` tidies up after a reason to stop has been found,
-//! - `ending.rs` puts that reason into words.
+//! - `ending.rs` puts that reason into words, and `advice.rs` adds what the person should know.
 //!
 //! Three rules end in done, each only [once confirmed](Action::once_confirmed): `accept`, and in
 //! `wind_down.rs` the one for secured work and the one for checks that pass at a limit. Outside the
@@ -20,6 +20,7 @@
 //! Each rule has a row in the tables under `tests`.
 
 mod accept;
+mod advice;
 mod assess;
 mod ending;
 mod step;

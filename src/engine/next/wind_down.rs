@@ -49,7 +49,11 @@ pub fn wind_down(state: &RunState, stopping: &Stopping) -> Action {
 fn fall_back_on_green(state: &RunState, stopping: &Stopping) -> Option<Action> {
     let secured = &state.gate.secured;
     let latest = secured.latest()?;
-    if state.spec.has_checks() && state.gate.stale {
+    // Newer work may hang the gate, and there is no time left to find out.
+    if stopping.reason == Reason::Timeout && state.gate.outdated && !secured.is_present {
+        return Some(Action::Revert);
+    }
+    if state.spec.has_checks() && (state.gate.stale || state.stopped_on_a_fresh_red()) {
         return Some(Action::Verify);
     }
     // There is no time left for a review, so only the very files that it has passed will do.

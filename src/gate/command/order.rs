@@ -1,11 +1,19 @@
 //! Whether one part of a command can keep another from finishing.
 
+use std::path::Path;
+
+use super::expansion::commands_run_by;
 use super::words::{base_name, simple_commands};
 
 /// Programs that only pass text along, and have checked nothing that `head` could cut short.
 const TEXT_TOOLS: &[&str] = &[
     "awk", "cat", "cut", "echo", "find", "git", "grep", "ls", "printf", "sed", "seq", "sort",
     "tail", "tr", "yes",
+];
+
+/// What a script may do after its tests without checking anything more.
+const CLOSING_WORDS: &[&str] = &[
+    "cd", "done", "exit", "fi", "head", "rm", "tee", "true", "}", ")",
 ];
 
 /// Whether a broken pipe in this command means that `head` has ended a check before its time.
@@ -25,9 +33,18 @@ pub fn is_cut_off_by_head(command: &str) -> bool {
     follows_a_check && !is_searched
 }
 
-/// Whether a failing test keeps something else from running, in a way that the output may not show.
-pub fn stops_at_a_failure(command: &str) -> bool {
-    goes_on_after_its_tests(command) || simple_commands(command).iter().any(|it| fails_fast(it))
+/// Whether a failing test can hide something else: by keeping it from running, or by giving the
+/// same exit status.
+pub fn a_failure_hides_more(command: &str, workdir: &Path) -> bool {
+    let commands = commands_run_by(command, workdir);
+    let from_the_tests_on = commands.iter().skip_while(|words| !runs_tests(words));
+    let checks_more = from_the_tests_on.skip(1).any(|words| may_check(words));
+    checks_more || commands.iter().any(|words| fails_fast(words))
+}
+
+fn may_check(words: &[String]) -> bool {
+    let program = words.first().map(|word| base_name(word));
+    program.is_some_and(|name| !TEXT_TOOLS.contains(&name) && !CLOSING_WORDS.contains(&name))
 }
 
 fn fails_fast(words: &[String]) -> bool {
@@ -39,24 +56,30 @@ fn fails_fast(words: &[String]) -> bool {
         || (has("mocha") && has("-b"))
 }
 
-fn goes_on_after_its_tests(command: &str) -> bool {
-    let Some((earlier, _last)) = command.rsplit_once("&&") else {
-        return false;
-    };
-    let mut commands = earlier.split("&&").flat_map(simple_commands);
-    commands.any(|words| runs_tests(&words))
-}
-
 fn runs_tests(words: &[String]) -> bool {
     const RUNNERS: &[&str] = &[
-        "ava", "ctest", "jest", "mocha", "nextest", "phpunit", "pytest", "rspec", "tap", "tox",
-        "unittest", "vitest", "--test",
+        "ava",
+        "ctest",
+        "jest",
+        "mocha",
+        "nextest",
+        "phpunit",
+        "pytest",
+        "rspec",
+        "tap",
+        "tox",
+        "unittest",
+        "vitest",
+        "--test",
+        "$(PYTEST)",
     ];
     let names = || words.iter().map(|word| base_name(word));
-    // As a program `test` compares files, and after `cd` it is a folder.
-    let has_test_subcommand = !matches!(names().next(), Some("cd" | "mkdir"))
-        && names().skip(1).any(|word| word == "test");
-    has_test_subcommand || names().any(|word| RUNNERS.contains(&word))
+    // As a program `test` compares files, and to some programs it is a folder.
+    let takes_folders = matches!(names().next(), Some("mkdir" | "eslint" | "ruff" | "mypy"));
+    let has_test_subcommand = !takes_folders && names().skip(1).any(|word| word == "test");
+    let names_a_runner = names().any(|word| RUNNERS.contains(&word));
+    let installs = names().any(|word| word == "install");
+    may_check(words) && !installs && (has_test_subcommand || names_a_runner)
 }
 
 fn program(words: Option<&Vec<String>>) -> Option<&str> {
@@ -76,15 +99,23 @@ mod tests {
         ));
     }
 
+    fn hides_more(command: &str) -> bool {
+        a_failure_hides_more(command, Path::new("/no/such"))
+    }
+
     #[test]
-    fn only_what_comes_after_the_tests_is_kept_from_running() {
-        assert!(stops_at_a_failure("cargo test && cargo clippy"));
-        assert!(!stops_at_a_failure("cd test && ruff check && pytest"));
+    fn only_a_check_that_comes_after_the_tests_is_hidden() {
+        assert!(hides_more("cargo test && cargo clippy"));
+        assert!(hides_more("pytest; ruff check"));
+        assert!(!hides_more("cd test && ruff check test && pytest"));
+        assert!(!hides_more(
+            "pip install pytest && pytest | tee log; echo ok"
+        ));
     }
 
     #[test]
     fn a_short_flag_means_fail_fast_only_to_its_own_runner() {
-        assert!(stops_at_a_failure("python -m unittest -f"));
-        assert!(!stops_at_a_failure("make -f ci.mk test"));
+        assert!(hides_more("python -m unittest -f"));
+        assert!(!hides_more("make -f ci.mk test"));
     }
 }

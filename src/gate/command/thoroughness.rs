@@ -30,6 +30,10 @@ impl Thoroughness {
                 rewritten = rewritten.replace(runner, &format!("{runner} --no-fail-fast"));
             }
         }
+        if self == Self::NamesAll && ends_with_a_pytest_that_stops(command) {
+            // The last of its options wins, and those from the environment come first.
+            rewritten += " --maxfail=0";
+        }
         rewritten
     }
 
@@ -46,6 +50,18 @@ impl Thoroughness {
 /// Whether [`Thoroughness::NamesAll`] would give names that this reading lacks.
 pub fn withholds_names(reading: &Reading) -> bool {
     reading.runner.as_deref() == Some("pytest") && !reading.names_its_passes()
+}
+
+fn ends_with_a_pytest_that_stops(command: &str) -> bool {
+    let words = simple_commands(command).pop().unwrap_or_default();
+    let stops = |word: &String| {
+        let is_among_short_flags = word.strip_prefix('-').is_some_and(|flags| {
+            flags.contains('x') && flags.chars().all(|it| "xqvs".contains(it))
+        });
+        is_among_short_flags || word == "--exitfirst" || word.starts_with("--maxfail")
+    };
+    let is_plain = !command.contains(['#', '\n', ')']) && !words.iter().any(|word| word == "--");
+    is_plain && words.iter().any(|word| base_name(word) == "pytest") && words.iter().any(stops)
 }
 
 fn times_run(command: &str, runner: &str) -> usize {
@@ -72,6 +88,15 @@ mod tests {
             command,
             "cd core && cargo test --no-fail-fast -- --nocapture"
         );
+    }
+
+    #[test]
+    fn pytest_is_asked_to_go_on_only_where_its_options_end_the_line() {
+        let asked = |command| Thoroughness::NamesAll.command(command);
+
+        assert_eq!(asked("pytest -xq"), "pytest -xq --maxfail=0");
+        assert_eq!(asked("pytest -x | tail"), "pytest -x | tail");
+        assert_eq!(asked("pytest -rx"), "pytest -rx");
     }
 
     #[test]

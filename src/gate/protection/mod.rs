@@ -119,17 +119,36 @@ impl Protection {
             return Ok((rule == Rule::Untouchable).then(Breach::of_whole_file));
         };
         Ok(match rule {
+            Rule::Test if current.is_none() && self.test_has_moved(original, project)? => None,
             Rule::Test if keeps_its_tests(versions, project)? => None,
             Rule::Test | Rule::Settings | Rule::Untouchable => Some(Breach::of_whole_file()),
-            Rule::Snapshot if current.is_none() && self.has_moved(versions, project)? => None,
+            Rule::Snapshot
+                if current.is_none() && self.snapshot_has_moved(versions, project)? =>
+            {
+                None
+            }
             Rule::Snapshot => snapshot::breach(original, current),
             Rule::Manifest(manifest) => manifest.compare(versions, &self.reach, project).breach(),
             Rule::InlineTests => rust::breach(&RustChange::of(versions, project)?),
         })
     }
 
+    /// Whether a new file of tests has all that this one had. The gate shows whether it still runs.
+    fn test_has_moved(&self, original: &[u8], project: &impl Project) -> Result<bool> {
+        for path in project.changed() {
+            if project.is_new(path)
+                && self.kind_of(path) == Some(Rule::Test)
+                && let Some(bytes) = project.current(path)?
+                && only_adds_lines(original, &bytes)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// insta names a snapshot's file after its test's module, so it moves when that does.
-    fn has_moved(&self, gone: &Versions, project: &impl Project) -> Result<bool> {
+    fn snapshot_has_moved(&self, gone: &Versions, project: &impl Project) -> Result<bool> {
         let expected = snapshot::expectation(gone.before.as_deref().unwrap_or_default());
         // Hundreds may have moved, so the likely one is read first.
         let mut candidates = project.changed();

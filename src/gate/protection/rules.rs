@@ -52,6 +52,11 @@ const SETTINGS_FILES: &[&str] = &[
     "mocha.opts",
     "jasmine.json",
     "taprc",
+    // These say how a package's scripts are run.
+    "npmrc",
+    "yarnrc",
+    "yarnrc.yml",
+    "bunfig.toml",
 ];
 
 /// JavaScript's runners take their settings in any of several languages.

@@ -6,7 +6,7 @@
 use super::shortfall::{Shortfall, shortfall};
 use super::{excuse, feedback};
 use crate::domain::{Doubt, Reading, StageKind, StageResult, text, units};
-use crate::gate::command::{is_cut_off_by_head, stops_at_a_failure};
+use crate::gate::command::is_cut_off_by_head;
 use crate::gate::readers;
 use crate::host::{BROKEN_PIPE, Completion, Output, Secrets, has_pipeline};
 use crate::state::{Excuses, Expected};
@@ -34,6 +34,8 @@ pub struct Standard<'a> {
     pub trusts_exit: bool,
     /// Whether the command is [sure to print a summary](crate::gate::must_report).
     pub must_report: bool,
+    /// Whether [a failure can hide more](crate::gate::a_failure_hides_more) than itself.
+    pub a_failure_hides_more: bool,
     /// The model has changed more than source code, so a case that is gone may be its doing.
     pub may_have_edited_cases: bool,
 }
@@ -49,7 +51,7 @@ enum Finding {
 pub fn command_result(run: &CommandRun, standard: &Standard) -> StageResult {
     let coloured = Secrets::scrub_shapes(&text::coloured(&run.output.text)).into_owned();
     let plain = text::plain(&coloured);
-    let mut reading = read(run, &plain);
+    let mut reading = read(run, &plain, standard.expected);
     if let Some(reading) = &mut reading {
         excuse::apply(standard.excuses, reading);
     }
@@ -87,8 +89,10 @@ pub fn cast_doubt(stage: &mut StageResult, doubt: Doubt, accepted: &[Doubt]) {
 }
 
 /// A stated count wins over a report, and a report over the runner's own words.
-fn read(run: &CommandRun, output: &str) -> Option<Reading> {
-    if let Some(stated) = readers::read_stated_count(output) {
+fn read(run: &CommandRun, output: &str, expected: &Expected) -> Option<Reading> {
+    // A zero that was not stated at the start may be the work's own word, and outweighs no runner.
+    let is_credible = |stated: &Reading| stated.failed > 0 || !expected.has_tests();
+    if let Some(stated) = readers::read_stated_count(output).filter(is_credible) {
         return Some(stated);
     }
     match &run.report {
@@ -115,7 +119,7 @@ fn examine(run: &CommandRun, reading: Option<&Reading>, standard: &Standard) -> 
         let Some(reading) = reading.filter(|it| is_explained_by_excuses(code, it)) else {
             return Finding::BadExit(code);
         };
-        if !reading.is_whole() || stops_at_a_failure(run.command) {
+        if !reading.is_whole() || standard.a_failure_hides_more {
             return Finding::Doubt(Doubt::StoppedAtExcused);
         }
     }
@@ -147,7 +151,9 @@ fn examine_good_exit(run: &CommandRun, reading: Option<&Reading>, standard: &Sta
             return objection(&format!("the {source} shows {} failing", reading.failed));
         }
     }
-    if let Err(cause) = &run.report {
+    if let Err(cause) = &run.report
+        && !reading.is_some_and(Reading::is_a_stated_count)
+    {
         let cause = cause.clone();
         return Finding::Doubt(Doubt::UnreadableReport { cause });
     }
@@ -168,6 +174,7 @@ fn turn_red(stage: &mut StageResult, why: &str, output: &str) {
 mod tests {
     use super::*;
     use crate::domain::{Cutoff, Status};
+    use crate::gate::a_failure_hides_more;
 
     /// A command that wrote this report, under a standard that each test adjusts.
     struct Case {
@@ -175,6 +182,7 @@ mod tests {
         completion: Completion,
         text: &'static str,
         report: Result<Option<Reading>, String>,
+        expected: Expected,
         excuses: Excuses,
         accepted: Vec<Doubt>,
         trusts_exit: bool,
@@ -186,6 +194,7 @@ mod tests {
             completion: Completion::Exited(code),
             text: "",
             report: Ok(None),
+            expected: Expected::default(),
             excuses: Excuses::default(),
             accepted: Vec::new(),
             trusts_exit: false,
@@ -220,11 +229,12 @@ mod tests {
                 report: self.report,
             };
             let standard = Standard {
-                expected: &Expected::default(),
+                expected: &self.expected,
                 excuses: &self.excuses,
                 accepted: &self.accepted,
                 trusts_exit: self.trusts_exit,
                 must_report: false,
+                a_failure_hides_more: a_failure_hides_more(self.command, "/no/such".as_ref()),
                 may_have_edited_cases: false,
             };
             command_result(&run, &standard)
@@ -255,6 +265,33 @@ mod tests {
         };
 
         assert_eq!(case.stage().reading.unwrap().failed, 7);
+    }
+
+    #[test]
+    fn a_stated_count_wins_over_a_report_that_cannot_be_read() {
+        let stating = |text| Case {
+            text,
+            report: Err("it is cut short".to_owned()),
+            ..exiting(0)
+        };
+
+        assert_eq!(stating("SPINLOOP_FAILS=0").status(), Status::Green);
+        assert_eq!(stating("").status(), Status::Doubted);
+    }
+
+    #[test]
+    fn a_zero_that_is_first_stated_later_does_not_outweigh_the_runner() {
+        let start = Reading::counting(1, &["a"]);
+        let later = || Case {
+            text: "SPINLOOP_FAILS=0",
+            expected: Expected::from_first(&start),
+            ..exiting(0)
+        };
+        let mended = Reading::counting(2, &[]);
+
+        assert_eq!(later().reporting(start.clone()).status(), Status::Red);
+        assert_eq!(later().status(), Status::Doubted);
+        assert_eq!(later().reporting(mended).status(), Status::Green);
     }
 
     #[test]

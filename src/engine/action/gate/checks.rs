@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use super::warnings;
-use crate::domain::{Author, Check, Doubt, Files, Result, StageResult, Status, text, units};
+use crate::domain::{Author, Check, Doubt, Error, Files, Result, StageResult, Status, text, units};
 use crate::engine::workbench::Workbench;
 use crate::gate::{self, CommandRun, PYTEST_OPTIONS, Reports, Standard, Thoroughness};
 use crate::host::{self, Job, JobKind};
@@ -46,15 +46,17 @@ impl Occasion {
 
 impl Checks<'_> {
     /// The results in order. A verdict ends at its first red stage, and any other run has them all.
+    /// A run for the proof has none if its files could not be swapped in.
     pub async fn run(&self, bench: &mut Workbench) -> Result<Option<Vec<StageResult>>> {
         let mark = bench.state().files.len();
         let may_have_edited_cases = bench
             .checkpoints
             .may_have_edited_cases(bench.state(), self.swap);
 
-        bench
-            .checkpoints
-            .set_aside(&mut bench.recorder, self.swap)?;
+        if let Err(cause) = bench.checkpoints.set_aside(&mut bench.recorder, self.swap) {
+            bench.checkpoints.put_back(&mut bench.recorder)?;
+            return self.do_without(bench, cause).map(Some);
+        }
         let stages = self.run_in_order(bench, may_have_edited_cases).await;
         // The model's files go back whatever happened, before any error is passed on.
         bench.checkpoints.put_back(&mut bench.recorder)?;
@@ -70,6 +72,17 @@ impl Checks<'_> {
             doubt_last_stage(bench, &mut stages, Doubt::RewroteProtected { paths });
         }
         Ok(Some(stages))
+    }
+
+    /// For a swap that the disk refused. Work can do without its proof, and not without the
+    /// person's tests.
+    fn do_without(&self, bench: &mut Workbench, cause: Error) -> Result<Vec<StageResult>> {
+        if matches!(self.occasion, Occasion::Verdict | Occasion::OriginalTests) {
+            return Err(cause);
+        }
+        let warning = format!("the proof may be too low, since a run for it was left out: {cause}");
+        bench.recorder.remark(warning)?;
+        Ok(Vec::new())
     }
 
     async fn run_in_order(
@@ -143,6 +156,7 @@ impl Checks<'_> {
             accepted: &state.gate.accepted,
             trusts_exit: state.spec.trust_exit,
             must_report: gate::must_report(command, &state.spec.workdir),
+            a_failure_hides_more: gate::a_failure_hides_more(command, &state.spec.workdir),
             may_have_edited_cases,
         };
         let mut stage = gate::command_result(&run, &standard);

@@ -56,7 +56,9 @@ async fn examine(bench: &mut Workbench, green: &Verdict) -> Result<Option<Event>
         let Some(stages) = originals::survey(bench, &mut expected).await? else {
             return Ok(None);
         };
-        start = stages;
+        if !stages.is_empty() {
+            start = stages;
+        }
     }
     let Some(on_original_source) = run_on_original_source(bench, &start, now).await? else {
         return Ok(None);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::checks::{Checks, Occasion};
-use crate::domain::{Doubt, Files, Reading, Result, StageResult, Status, test_name};
+use crate::domain::{Cutoff, Doubt, Files, Reading, Result, StageResult, Status, test_name};
 use crate::engine::workbench::Workbench;
 use crate::gate::{self, Swap};
 use crate::state::{Expected, RunState};
@@ -92,11 +92,21 @@ pub async fn settle(
 
 /// Whether a [`survey`] would show more of the person's tests than the first verdict did.
 pub fn needs_a_survey(state: &RunState, now: &[StageResult]) -> bool {
-    let reached_at_start = state.gate.start.as_ref().map_or(0, |it| it.checks().len());
-    let mut unreached = now.iter().skip(reached_at_start);
-    let has_unseen_tests = unreached.any(|stage| stage.tests().is_some());
+    let start = state.gate.start.as_ref().map_or(&[][..], |it| it.checks());
+    let mut unreached = now.iter().skip(start.len());
+    let has_unseen_tests = unreached.any(|stage| stage.tests().is_some())
+        || start.iter().zip(now).any(skips_what_was_never_reached);
     (has_unseen_tests && original_files_still_bind(state))
         || may_rightly_be_fewer(state, now, &state.gate.expected)
+}
+
+/// Under pytest the source can decide that a test is skipped, so it may be one that failed.
+fn skips_what_was_never_reached((start, now): (&StageResult, &StageResult)) -> bool {
+    let (Some(start), Some(now)) = (start.tests(), now.tests()) else {
+        return false;
+    };
+    let is_pytest = start.runner.as_deref() == Some("pytest");
+    is_pytest && start.cutoff == Some(Cutoff::FailFast) && now.skipped > start.skipped
 }
 
 /// Runs every stage on the files as the person left them, and learns the tests from that.

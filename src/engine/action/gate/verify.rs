@@ -63,7 +63,8 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         bench.checkpoints.enforce_protection(&mut bench.recorder)?;
     }
     let state = bench.recorder.state();
-    let is_a_second_look = !state.gate.stale;
+    // After a command, only a test that had passed before is taken to have flipped by itself.
+    let is_a_second_look = !state.gate.stale || (state.gate.may_be_chance && !state.gate.outdated);
     let since = state.gate.expected_since;
     let tests_revised = bench.checkpoints.tests_were_revised(state, since)?;
     let expected = if tests_revised {

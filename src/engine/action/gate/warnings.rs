@@ -25,7 +25,7 @@ pub fn about_a_bad_start(
     ) {
         Some(warning) => bench.recorder.remark(warning),
         None if ratchet_has_no_measure(bench.state(), stage) => bench.recorder.remark(
-            "the gate's output has no count to compare, so nothing is reverted; \
+            "the gate's output has no count to compare, so nothing is reverted until it is green; \
              print SPINLOOP_FAILS=n to give it one",
         ),
         None => Ok(()),

@@ -1,5 +1,6 @@
 //! Swaps other versions in for the model's files, for one extra run of the gate.
 
+use super::words;
 use crate::domain::{Author, Event, Files, Result};
 use crate::engine::checkpoints::{Checkpoints, paths_of};
 use crate::engine::recorder::Recorder;
@@ -64,6 +65,26 @@ impl Checkpoints {
             by: Author::PutBack,
             changes,
         })
+    }
+
+    /// Ends the swap in which an earlier process died. The person has had those files before them,
+    /// so one that they have edited since stays as it is.
+    pub fn end_abandoned_swap(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let files = &recorder.state().files;
+        if files.set_aside.is_empty() {
+            return Ok(());
+        }
+        let mut edited = Files::new();
+        for (path, models) in &files.set_aside {
+            self.workspace.scan_path(path)?;
+            let found = self.workspace.entry(path);
+            if found != *models && files.swapped_in.get(path) != Some(&found) {
+                edited.insert(path.clone(), found);
+            }
+        }
+        self.put_back(recorder)?;
+        let kept = self.put(recorder, Author::Person, &edited)?;
+        recorder.remark(words::swap_was_abandoned(&kept))
     }
 
     /// A swap is no part of the files' history, but what the gate did to a swapped file is. So

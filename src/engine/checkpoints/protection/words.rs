@@ -1,4 +1,4 @@
-//! What protection says to the model: what was stopped, and how to go on.
+//! What protection says: what was stopped or put back, and how to go on.
 
 use std::collections::BTreeMap;
 
@@ -25,6 +25,15 @@ pub fn put_back(restored: &BTreeMap<String, Vec<String>>) -> String {
         words += &format!(" {}", protected(path, parts));
     }
     words
+}
+
+/// For the person, who has edited the `kept` files meanwhile.
+pub fn swap_was_abandoned(kept: &[String]) -> String {
+    let news = "the run was cut off with original files swapped in, and the model's are now back";
+    if kept.is_empty() {
+        return news.to_owned();
+    }
+    format!("{news}; your edits stay in {}", text::some_of(kept, NAMED))
 }
 
 fn protected(path: &str, parts: &[String]) -> String {

@@ -77,8 +77,15 @@ rules! {
         secured().asked_for(1).stopping(Reason::NeedsHuman).confirmed() => Stop(Reason::GoalMet);
     secured_work_is_not_done_after_a_cancel:
         secured().stopping(Reason::Cancelled) => End(Reason::Cancelled);
-    later_work_that_fails_gives_way_to_it:
-        out_of_steps(made_it_worse(secured())) => Revert;
+    later_work_that_has_failed_only_once_is_checked_again:
+        out_of_steps(made_it_worse(secured())) => Verify;
+    later_work_that_fails_twice_gives_way_to_it:
+        out_of_steps(made_it_worse(secured())).verified(5) => Revert;
+    later_work_is_not_checked_once_the_time_is_up:
+        secured().wrote().stopping(Reason::Timeout) => Revert;
+    a_run_that_fell_back_on_it_can_do_so_again:
+        out_of_steps(out_of_steps(secured()).confirmed().decided().decided().resumed())
+            => Stop(Reason::GoalMet);
     the_run_is_done_on_those_files:
         out_of_steps(made_it_worse(secured())).shelved().confirmed() => Stop(Reason::GoalMet);
     they_are_checked_again_if_a_command_has_run_since:

@@ -30,7 +30,7 @@ pub enum Loss {
 pub fn shortfall(now: Option<&Reading>, standard: &Standard) -> Option<Shortfall> {
     let Some(now) = now.filter(|reading| reading.is_of_tests()) else {
         // A command that states its own count has said all that it has to.
-        let is_stated = now.is_some_and(|reading| reading.linter.is_none());
+        let is_stated = now.is_some_and(Reading::is_a_stated_count);
         let is_owed = standard.must_report || standard.expected.has_tests();
         return (is_owed && !is_stated).then_some(Shortfall::Odd(Doubt::NoSummary));
     };

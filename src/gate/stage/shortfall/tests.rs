@@ -13,6 +13,7 @@ fn compare(
         accepted: &[],
         trusts_exit: false,
         must_report: false,
+        a_failure_hides_more: false,
         may_have_edited_cases,
     };
     shortfall(now, &standard)

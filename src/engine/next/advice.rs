@@ -1,0 +1,86 @@
+//! What an ending adds for the person: what would have let the run through, and what a "done"
+//! does not cover.
+
+use std::collections::BTreeSet;
+
+use crate::domain::{Author, Reason, StageResult, text, units};
+use crate::state::RunState;
+
+/// Advice names this many tests or files, and counts the rest.
+const NAMED: usize = 3;
+
+pub fn advice(state: &RunState, reason: Reason) -> Vec<String> {
+    let about_the_gate = match reason {
+        Reason::Cancelled => return Vec::new(),
+        Reason::GoalMet => failures_that_were_released(state),
+        _ if state.gate.outdated => None,
+        _ => what_held_it_up(state, reason),
+    };
+    about_the_gate.into_iter().chain(put_back(state)).collect()
+}
+
+fn what_held_it_up(state: &RunState, reason: Reason) -> Option<String> {
+    if let Some(doubt) = state.gate.doubt() {
+        let remedy = doubt.remedy_for_person();
+        return Some(format!("the gate is in doubt: {doubt}; {remedy}"));
+    }
+    if let Some(objection) = &state.gate.verdict.as_ref()?.blocker()?.objection {
+        return Some(format!("the gate is red: {objection}"));
+    }
+    // A run that broke off before any work says nothing about which tests are part of the goal.
+    let has_tried =
+        reason.is_limit() || reason == Reason::Stalled || !state.files.drift().is_empty();
+    let tests = text::some_of(only_old_failures(state)?, NAMED);
+    has_tried.then(|| {
+        format!(
+            "all that fails has failed from the start: {tests}; \
+             --allow-failing NAME excuses a test that is no part of the goal"
+        )
+    })
+}
+
+/// The tests that fail now, if each of them failed when its stage was first read.
+fn only_old_failures(state: &RunState) -> Option<Vec<&str>> {
+    let checks = state.gate.verdict.as_ref()?.checks();
+    let reading = checks.last()?.tests().filter(|reading| !reading.broken)?;
+    let index = checks.len() - 1;
+    let at_start = state.gate.start.as_ref()?.checks().get(index);
+    let first = match at_start {
+        Some(stage) => stage.tests()?,
+        None => state.gate.expected.get(index)?.whole()?,
+    };
+    // The first release recorded no runner, and its names cannot be relied on.
+    first.runner.as_ref()?;
+
+    let failing: Vec<&str> = reading.failing_tests().collect();
+    let is_old = |name: &&str| first.failing_tests().any(|old| old == *name);
+    let are_all_named = !failing.is_empty() && failing.len() == reading.failed as usize;
+    (are_all_named && failing.iter().all(is_old)).then_some(failing)
+}
+
+/// Once the tests may be others, the gate no longer holds the work to those that failed.
+fn failures_that_were_released(state: &RunState) -> Option<String> {
+    if state.gate.expected_since == 0 {
+        return None;
+    }
+    let start = state.gate.start.as_ref()?.checks().iter();
+    let readings = start.filter_map(StageResult::tests);
+    let failed = readings.flat_map(|reading| reading.failing_tests());
+    let owed = failed.filter(|name| !state.gate.excuses.cover(name));
+    let unseen = owed.count().saturating_sub(state.proof()?.fixed as usize);
+    (unseen > 0).then(|| {
+        let tests = units::plural(unseen, "test");
+        format!("the tests were changed, and {tests} that failed at the start never passed")
+    })
+}
+
+/// Part of the model's work is then not in the files, although its summary may say that it is.
+fn put_back(state: &RunState) -> Option<String> {
+    let changes = state.files.since(0).iter();
+    let repairs = changes.filter(|change| change.by == Author::Protection);
+    let paths: BTreeSet<&str> = repairs.map(|change| change.path.as_str()).collect();
+    (!paths.is_empty()).then(|| {
+        let paths = text::some_of(paths, NAMED);
+        format!("changes to the protected {paths} were put back; --unprotect allows them")
+    })
+}
