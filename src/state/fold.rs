@@ -1,8 +1,8 @@
 //! What each event does to a [`RunState`].
 //!
 //! The fold is total: any event may come in any state, because journals get damaged and foreign
-//! traces follow no rules of ours. It also never reads the large texts of an event, so a reader
-//! that is in a hurry may leave them out.
+//! traces follow no rules of ours. It also never reads the text of a request or of a call's
+//! output, so a reader that is in a hurry may leave those out.
 
 use std::path::Path;
 use std::sync::Arc;

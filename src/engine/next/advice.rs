@@ -10,13 +10,19 @@ use crate::state::RunState;
 const NAMED: usize = 3;
 
 pub fn advice(state: &RunState, reason: Reason) -> Vec<String> {
-    let about_the_gate = match reason {
-        Reason::Cancelled => return Vec::new(),
-        Reason::GoalMet => failures_that_were_released(state),
-        _ if state.gate.outdated => None,
-        _ => what_held_it_up(state, reason),
-    };
-    about_the_gate.into_iter().chain(put_back(state)).collect()
+    let mut parts = Vec::new();
+    match reason {
+        Reason::Cancelled => return parts,
+        Reason::GoalMet => {
+            parts.extend(failures_that_were_released(state));
+            parts.extend(failures_that_are_excused(state));
+            parts.extend(skips_that_the_start_did_not_show(state));
+        }
+        _ if state.gate.outdated => {}
+        _ => parts.extend(what_held_it_up(state, reason)),
+    }
+    parts.extend(put_back(state));
+    parts
 }
 
 fn what_held_it_up(state: &RunState, reason: Reason) -> Option<String> {
@@ -72,6 +78,29 @@ fn failures_that_were_released(state: &RunState) -> Option<String> {
         let tests = units::plural(unseen, "test");
         format!("the tests were changed, and {tests} that failed at the start never passed")
     })
+}
+
+fn failures_that_are_excused(state: &RunState) -> Option<String> {
+    let checks = state.gate.verdict.as_ref()?.checks().iter();
+    let readings = checks.filter_map(StageResult::tests);
+    let excused: Vec<&str> = readings
+        .flat_map(|reading| &reading.excused)
+        .map(|test| test.name.as_str())
+        .collect();
+    (!excused.is_empty()).then(|| format!("excused and failing: {}", text::some_of(excused, NAMED)))
+}
+
+/// Nothing can say whether these would have been skipped on the person's source too.
+fn skips_that_the_start_did_not_show(state: &RunState) -> Option<String> {
+    let start = state.gate.start.as_ref()?.checks();
+    let mut skipped: u32 = 0;
+    for (start, now) in start.iter().zip(state.gate.verdict.as_ref()?.checks()) {
+        if start.tests().is_none_or(|reading| reading.broken) {
+            skipped = skipped.saturating_add(now.tests().map_or(0, |reading| reading.skipped));
+        }
+    }
+    let tests = units::plural(skipped as usize, "test");
+    (skipped > 0).then(|| format!("skipped, and not seen at the start: {tests}"))
 }
 
 /// Part of the model's work is then not in the files, although its summary may say that it is.

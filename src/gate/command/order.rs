@@ -73,10 +73,31 @@ fn runs_tests(words: &[String]) -> bool {
         "--test",
         "$(PYTEST)",
     ];
+    // To any other program, `test` is more likely a folder.
+    const BUILD_TOOLS: &[&str] = &[
+        "bun",
+        "cargo",
+        "deno",
+        "dotnet",
+        "go",
+        "gradle",
+        "gradlew",
+        "hatch",
+        "just",
+        "make",
+        "manage.py",
+        "mix",
+        "mvn",
+        "mvnw",
+        "npm",
+        "pnpm",
+        "rake",
+        "swift",
+        "yarn",
+    ];
     let names = || words.iter().map(|word| base_name(word));
-    // As a program `test` compares files, and to some programs it is a folder.
-    let takes_folders = matches!(names().next(), Some("mkdir" | "eslint" | "ruff" | "mypy"));
-    let has_test_subcommand = !takes_folders && names().skip(1).any(|word| word == "test");
+    let from_a_build_tool_on = || names().skip_while(|word| !BUILD_TOOLS.contains(word));
+    let has_test_subcommand = from_a_build_tool_on().any(|word| word == "test");
     let names_a_runner = names().any(|word| RUNNERS.contains(&word));
     let installs = names().any(|word| word == "install");
     may_check(words) && !installs && (has_test_subcommand || names_a_runner)

@@ -5,10 +5,12 @@
 //! part back, or swaps files for one run of the gate.
 //!
 //! - `rules.rs` and `reach.rs` say which files are protected, by name and by what the gate runs.
+//! - `growth.rs` says what may be added to a file of tests.
 //! - `manifest/`, `rust/` and `snapshot.rs` read the files of which only parts are.
 //! - `original_tests.rs` and `original_source.rs` plan the two swaps.
 //! - `revision.rs` says when the tests have rightly become others.
 
+mod growth;
 mod manifest;
 mod original_source;
 mod original_tests;
@@ -184,6 +186,24 @@ impl Protection {
         Ok(lost)
     }
 
+    /// The person's inline tests that a new `cfg` may have turned off, and that `passes` does not
+    /// vouch for by their names. Each is given as `PATH NAME`.
+    pub fn tests_behind_new_conditions(
+        &self,
+        project: &impl Project,
+        passes: impl Fn(&str) -> bool,
+    ) -> Result<Vec<String>> {
+        let mut unseen = Vec::new();
+        for change in rust_changes(project)? {
+            for (path, name) in rust::made_conditional_by(&change, project)? {
+                if self.concerns(&path, project) && !passes(&name) {
+                    unseen.push(format!("{path} {name}"));
+                }
+            }
+        }
+        Ok(unseen)
+    }
+
     fn rule_for(&self, path: &str, project: &impl Project) -> Option<Rule> {
         if self.is_lifted(path, project) {
             return None;
@@ -209,12 +229,12 @@ impl Protection {
     }
 }
 
-/// Whether a test file has only gained lines or, where we can parse it, been formatted.
+/// Whether a test file has only grown or, where we can parse it, been formatted.
 fn keeps_its_tests(versions: &Versions, project: &impl Project) -> Result<bool> {
     let (Some(original), Some(current)) = (&versions.before, &versions.after) else {
         return Ok(false);
     };
-    Ok(only_adds_lines(original, current)
+    Ok(growth::has_only_grown(original, current)
         || (is_rust(versions.path) && RustChange::of(versions, project)?.keeps_every_part()))
 }
 

@@ -10,6 +10,8 @@ use super::rules::{Rule, folder, is_code, is_data, is_named_as_test, is_rust, mo
 use super::rust::{Known, RustChange};
 use super::{Protection, Substitutes, rust_changes, snapshot};
 use crate::domain::Result;
+use crate::gate::command::commands_in;
+use crate::gate::globs::without_anchor;
 
 /// How a test begins in Python, JavaScript and Go.
 const TEST_OPENINGS: &[&str] = &["def test", "test(", "it(", "func Test"];
@@ -37,6 +39,8 @@ impl Protection {
                 Rule::Snapshot if self.snapshot_stays(path, project)? => None,
                 // The task may have been to make a file that the person's tests read.
                 Rule::Test if is_new && is_data(path) => None,
+                // Without it the runner would stop before any of the person's tests.
+                Rule::Test if is_new && self.is_named_by_the_gate(path) => None,
                 Rule::Test | Rule::Settings | Rule::Snapshot | Rule::Untouchable => {
                     Some(Substitute::Original)
                 }
@@ -48,6 +52,16 @@ impl Protection {
         self.keep_what_is_imported(&mut swap, project)?;
         self.switch_off_inline_tests(&mut swap, project)?;
         Ok(swap)
+    }
+
+    fn is_named_by_the_gate(&self, path: &str) -> bool {
+        let words = self
+            .commands
+            .iter()
+            .flat_map(|it| commands_in(it))
+            .flatten();
+        let mut files = words.map(|word| word.split("::").next().unwrap_or_default().to_owned());
+        files.any(|file| without_anchor(&file) == path)
     }
 
     /// Whether a swap does no more than take away new test files.

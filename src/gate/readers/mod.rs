@@ -68,9 +68,11 @@ static STATED_FAILURES: Pattern = Pattern::new(r"\b(?:SPINLOOP|TYPED_LOOP)_FAILS
 
 /// Reads output that has been made [plain](crate::domain::text::plain).
 pub fn read(output: &str) -> Option<Reading> {
-    if let Some(reading) = read_stated_count(output) {
-        return Some(reading);
-    }
+    read_stated_count(output).or_else(|| read_summaries(output))
+}
+
+/// What the runners and linters themselves say, whatever count the command states.
+pub fn read_summaries(output: &str) -> Option<Reading> {
     let mut readings = read_tests(output);
     if readings.is_empty() {
         readings.extend(LINTERS.iter().find_map(|read| read(output)));

@@ -97,7 +97,7 @@ fn read(run: &CommandRun, output: &str, expected: &Expected) -> Option<Reading> 
     }
     match &run.report {
         Ok(Some(report)) => Some(report.clone()),
-        Ok(None) | Err(_) => readers::read(output),
+        Ok(None) | Err(_) => readers::read_summaries(output),
     }
 }
 

@@ -3,7 +3,7 @@
 //! The model may add to the tests and their settings, and an addition can switch other tests off.
 //! But taking its additions away can also fail a stage for reasons that are no fault of the work.
 
-use crate::domain::{Reading, StageResult, text};
+use crate::domain::{Reading, StageResult, SuiteStatus, text};
 use crate::state::Expected;
 
 /// An objection names this many files, and counts the rest.
@@ -27,7 +27,12 @@ impl Swap {
             return !self.only_new_tests || expected.has_tests();
         };
         let person_has_no_tests = reading.ran() == Some(0) && !expected.has_tests();
-        if person_has_no_tests || (reading.broken && self.only_new_tests) {
+        // Settings may list the new files. But what did not load before must not depend on them.
+        let is_as_broken_as_before = reading
+            .suites_that(SuiteStatus::Unloaded)
+            .any(|suite| expected.unseen_suites.contains(suite));
+        let misses_new_tests = reading.broken && self.only_new_tests && !is_as_broken_as_before;
+        if person_has_no_tests || misses_new_tests {
             return false;
         }
         let is_disputed = stage.objection.is_some() || stage.doubt.is_some();

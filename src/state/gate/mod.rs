@@ -5,6 +5,7 @@
 //! - `expected.rs`: the person's tests, which each stage is held to,
 //! - `excuses.rs`: those of them that may fail,
 //! - `ratchet.rs`: the best state, and how the work has fared since,
+//! - `own_lines.rs`: what the model has written, and so can rework,
 //! - `secured.rs`: the green states that a run can fall back on,
 //! - `undo.rs`: going back to either, and coming forward again,
 //! - `heard.rs`: what the model has been told already.
@@ -12,6 +13,7 @@
 mod excuses;
 mod expected;
 mod heard;
+mod own_lines;
 mod ratchet;
 mod secured;
 mod undo;

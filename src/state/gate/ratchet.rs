@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::own_lines::OwnLines;
 use crate::domain::{Change, Status, Trend, Verdict, trend};
 
 /// A state of the work that a revert can go back to.
@@ -27,11 +28,16 @@ pub struct RatchetState {
     pub best: Option<Waypoint>,
     /// The best before that, for when the original tests overturn it.
     runner_up: Option<Waypoint>,
+    /// While the best is doubted, which is no measure of anything: the last best that was not.
+    yardstick: Option<Arc<Verdict>>,
     /// There while the work is worse than the best.
     pub setback: Option<Setback>,
     /// The files that the model has changed since the latest verdict, and before it.
     changed: BTreeSet<String>,
     changed_earlier: BTreeSet<String>,
+    own_lines: OwnLines,
+    /// A change since the latest verdict has done more than replace lines of the person's.
+    has_reworked: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,8 +55,11 @@ pub struct Setback {
 
 impl RatchetState {
     pub(super) fn model_changed(&mut self, changes: &[Change]) {
-        let paths = changes.iter().map(|change| change.path.clone());
-        self.changed.extend(paths);
+        for change in changes {
+            self.changed.insert(change.path.clone());
+            self.has_reworked |= !self.own_lines.are_spared_by(change);
+            self.own_lines.add(change);
+        }
     }
 
     pub(super) fn person_changed(&mut self) {
@@ -66,6 +75,7 @@ impl RatchetState {
         } else {
             self.measure_again(now);
         }
+        self.has_reworked = false;
         self.changed_earlier.append(&mut self.changed);
     }
 
@@ -94,7 +104,10 @@ impl RatchetState {
     /// Makes this the best state, whatever its verdict.
     pub(super) fn adopt(&mut self, now: Waypoint) {
         let step = now.step;
+        let is_doubted = now.verdict.status() == Status::Doubted;
         let replaced = self.best.replace(now);
+        let earlier = replaced.as_ref().map(|it| it.verdict.clone());
+        self.yardstick = self.yardstick.take().or(earlier).filter(|_| is_doubted);
         // A second verdict within one step does not make its first the runner-up.
         if replaced.as_ref().is_none_or(|it| it.step != step) {
             self.runner_up = replaced;
@@ -106,27 +119,34 @@ impl RatchetState {
     pub(super) fn forget(&mut self) {
         self.best = None;
         self.runner_up = None;
+        self.yardstick = None;
         self.setback = None;
     }
 
     /// The files are back at this state.
     pub(super) fn return_to(&mut self, waypoint: Waypoint) {
+        let yardstick = self.yardstick.take();
         self.forget();
         self.changed_earlier.append(&mut self.changed);
         if !waypoint.outdated {
+            self.yardstick = yardstick.filter(|_| waypoint.verdict.status() == Status::Doubted);
             self.best = Some(waypoint);
         }
     }
 
     fn is_worse(&self, verdict: &Verdict) -> bool {
-        self.best
-            .as_ref()
-            .is_some_and(|best| trend(&best.verdict, verdict) == Trend::Worse)
+        let Some(best) = &self.best else {
+            return false;
+        };
+        match (trend(&best.verdict, verdict), &self.yardstick) {
+            (Trend::Unknown, Some(yardstick)) => trend(yardstick, verdict) == Trend::Worse,
+            (trend, _) => trend == Trend::Worse,
+        }
     }
 
     fn fall_back(&mut self, now: &Waypoint) {
         if let Some(setback) = &mut self.setback {
-            setback.continue_with(now, &self.changed);
+            setback.continue_with(now, &self.changed, self.has_reworked);
             return;
         }
         let is_rework = !self.changed.is_empty() && self.changed.is_subset(&self.changed_earlier);
@@ -141,14 +161,16 @@ impl RatchetState {
 }
 
 impl Setback {
-    fn continue_with(&mut self, now: &Waypoint, changed: &BTreeSet<String>) {
+    fn continue_with(&mut self, now: &Waypoint, changed: &BTreeSet<String>, has_reworked: bool) {
         let is_better_than = |earlier| trend(earlier, &now.verdict) == Trend::Better;
         let reached_a_file = !changed.is_subset(&self.reached);
+        // A file that does not load shows no gain until its last caller is mended.
+        let moves_on = !has_reworked && trend(&self.latest, &now.verdict) != Trend::Worse;
 
         if reached_a_file || is_better_than(&self.high_water) {
             self.futile_steps = 0;
             self.high_water = now.verdict.clone();
-        } else if !changed.is_empty() && !is_better_than(&self.latest) {
+        } else if !changed.is_empty() && !moves_on && !is_better_than(&self.latest) {
             // Mending the last step's damage neither counts nor clears the count. If it cleared
             // it, a model could break and mend the same thing for ever.
             self.futile_steps += 1;

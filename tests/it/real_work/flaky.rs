@@ -78,3 +78,15 @@ fn a_gate_that_has_been_red_all_along_is_not_run_again() {
 
     assert_eq!(gate_runs(&project), 2);
 }
+
+#[test]
+fn a_red_by_chance_just_before_a_limit_costs_no_work() {
+    let project = with_a_test_that_fails_in_run(3, &["a"]);
+    let replies = [fix("a"), write("NOTES", "Fine.\n")];
+
+    let run = project.run_script(&replies).gate(GATE);
+    let result = run.flags("--max-steps 2").result();
+
+    assert_eq!(result.reason, Some(Reason::GoalMet));
+    assert!(project.has("NOTES"));
+}

@@ -212,3 +212,36 @@ def test_on_windows(): assert double(4) == 8
 
     assert_fixes_one_test(&project, "pytest -q", &work);
 }
+
+const WRONG_DOUBLE: &str = "double = abs\n";
+const RIGHT_DOUBLE: &str = "def double(n): return n * 2\ndef half(n): return n // 2\n";
+const TEST_OF_DOUBLE: &str = "from calc import double\ndef test_doubles(): assert double(3) == 6\n";
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_model_adds_a_name_to_the_import_of_a_test() {
+    let project = python(&[("calc.py", WRONG_DOUBLE), ("test_calc.py", TEST_OF_DOUBLE)]);
+    let grown = TEST_OF_DOUBLE.replace("import double", "import double, half")
+        + "def test_halves(): assert half(4) == 2\n";
+    let work = [
+        write("calc.py", RIGHT_DOUBLE),
+        write("test_calc.py", &grown),
+    ];
+
+    assert_done(&attempt(&project, "pytest -q", &work).result());
+    assert_eq!(project.read("test_calc.py"), grown);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_file_of_tests_moves_to_another_folder() {
+    let project = python(&[("calc.py", WRONG_DOUBLE), ("test_calc.py", TEST_OF_DOUBLE)]);
+    let moves = crate::support::shell("mkdir tests && mv test_calc.py tests");
+    let work = [moves, write("calc.py", RIGHT_DOUBLE)];
+
+    let result = attempt(&project, "python3 -m pytest -v", &work).result();
+
+    assert_done(&result);
+    assert_eq!(result.proof.unwrap().added, 0);
+    assert!(!project.has("test_calc.py"));
+}

@@ -225,3 +225,18 @@ fn pages_that_overflow_the_window(project: &Project) -> Vec<Reply> {
     }
     reads
 }
+
+#[test]
+fn a_rename_that_mends_one_line_of_the_same_file_in_each_step_is_not_reverted() {
+    let script = |renamed: usize| {
+        let name = |line| if line < renamed { "welcome" } else { "greet" };
+        let calls: String = (1..=6).map(|n| format!("{} {n}\n", name(n))).collect();
+        format!("set -e\n{}() {{ true; }}\n{calls}", name(0))
+    };
+    let project = shell::project(&[], &[]);
+    project.write("app.sh", script(0));
+    project.write("tests/app.sh", "sh app.sh\n");
+    let work: Vec<Reply> = (1..=7).map(|n| write("app.sh", &script(n))).collect();
+
+    assert_done(&attempt(&project, GATE, &work).result());
+}

@@ -16,3 +16,4 @@ mod old_failures;
 mod proof;
 mod resuming;
 mod shortcuts;
+mod swaps;

@@ -150,3 +150,26 @@ fn an_excused_failure_that_keeps_the_other_tests_from_running_is_not_done() {
     let obstacle = Obstacle::Doubt(DoubtKind::StoppedAtExcused);
     assert_stopped_by(obstacle, &project, &result);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_excused_failure_that_ends_the_gate_s_script_early_is_not_done() {
+    let failing = "def test_it(): assert 0\n";
+    let passing = "def test_it(): pass\n";
+    let run_with = |script| {
+        let files = [("test_net.py", failing), ("test_calc.py", passing)];
+        let project = python(&files);
+        project.write("verify.sh", script);
+        let run = attempt(&project, "sh verify.sh", &[write("NOTES", "Fine.\n")]);
+        let result = run.option(FLAG, "test_net").result();
+        (project, result)
+    };
+
+    let (project, one_by_one) = run_with("set -e\npytest test_net.py\npytest test_calc.py\n");
+    let (_, together) = run_with("set -e\npytest\necho Fine.\n");
+
+    let doubt = Obstacle::Doubt(DoubtKind::StoppedAtExcused);
+    assert_stopped_by(doubt, &project, &one_by_one);
+    assert_done(&together);
+    shows(&together.detail, "test_net.py::test_it");
+}

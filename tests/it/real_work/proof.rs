@@ -240,3 +240,20 @@ fn with_jest_both_kinds_are_counted() {
 
     assert_eq!(proof, Proof { fixed: 1, added: 1 });
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn in_python_only_a_test_that_passes_is_added() {
+    let old = "import calc\ndef test_old():\n    assert calc\n";
+    let added_by = |path, text: &str| {
+        let project = python(&[("calc.py", ""), ("test_old.py", old)]);
+        let work = [write("calc.py", "mul = 1\n"), write(path, text)];
+        proof_of(&project, "pytest -q", &work).added
+    };
+
+    assert_eq!(added_by("test_new.py", "from calc import mul\n"), 0);
+    assert_eq!(
+        added_by("test_old.py", &format!("{old}    assert calc.mul\n")),
+        1
+    );
+}

@@ -80,3 +80,16 @@ fn work_that_the_ratchet_undid_on_its_merits_does_not_come_back() {
     assert_eq!(result.reverted_steps(), [1]);
     assert_eq!(project.read("a.txt"), RIGHT);
 }
+
+#[test]
+fn a_run_that_fell_back_on_green_is_still_done_when_it_meets_a_second_limit() {
+    let project = shell::project(&[], &["a"]);
+    let replies = [fix("a"), spoil("a", 1), spoil("a", 2)];
+    let run = project.run_script(&replies).gate(GATE);
+    run.flags("--max-steps 2").result();
+
+    let result = resume(&project, 3);
+
+    assert_eq!(result.reason, Some(Reason::GoalMet), "{result:#?}");
+    assert_eq!(project.read("a.txt"), RIGHT);
+}

@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::checks::{Checks, Occasion};
 use super::originals::{self, OriginalRun, run_original_tests};
 use crate::domain::{
-    Author, Doubt, Event, Files, NewTests, Proof, Reason, Result, StageResult, Status, Verdict,
-    fixed_tests,
+    Author, Cutoff, Doubt, Event, Files, NewTests, Proof, Reason, Result, StageResult, Status,
+    Verdict, fixed_tests,
 };
 use crate::engine::action::reach_limit;
 use crate::engine::workbench::Workbench;
@@ -51,7 +51,8 @@ async fn examine(bench: &mut Workbench, green: &Verdict) -> Result<Option<Event>
         None => Vec::new(),
     };
 
-    let is_surveyed = originals::needs_a_survey(bench.state(), now);
+    let is_surveyed = originals::needs_a_survey(bench.state(), now)
+        || new_tests_hide_among_unseen_ones(bench, &start)?;
     if is_surveyed {
         let Some(stages) = originals::survey(bench, &mut expected).await? else {
             return Ok(None);
@@ -84,6 +85,19 @@ async fn examine(bench: &mut Workbench, green: &Verdict) -> Result<Option<Event>
         added: added_tests(&start, persons_now, &on_original_source, now),
     };
     Ok(Some(conclusion(bench.state(), proof)))
+}
+
+/// Whether there are new tests that cannot be taken out, such as the calls of a macro, and tests
+/// of the person's that the start never got to. Only the original files can tell the two apart.
+fn new_tests_hide_among_unseen_ones(bench: &mut Workbench, start: &[StageResult]) -> Result<bool> {
+    let state = bench.recorder.state();
+    let mut readings = start.iter().filter_map(StageResult::tests);
+    Ok(
+        readings.any(|reading| reading.cutoff == Some(Cutoff::FailFast))
+            && state.gate.expected_since == 0
+            && bench.checkpoints.original_tests(state)?.is_empty()
+            && !bench.checkpoints.original_source(state)?.is_empty(),
+    )
 }
 
 /// The model's tests on the person's source. There are no stages when that would show nothing.

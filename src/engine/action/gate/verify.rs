@@ -100,7 +100,9 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         };
         verdict.stages = stages;
     }
-    let tests = bench.checkpoints.lost_tests(bench.state())?;
+    let tests = bench
+        .checkpoints
+        .lost_tests(bench.state(), &verdict.stages)?;
     if !tests.is_empty() {
         let doubt = Doubt::InlineTestsMissing { tests };
         doubt_last_stage(bench, &mut verdict.stages, doubt);

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use run_files::RunFiles;
 
 use super::Checkpoints;
-use crate::domain::{Author, Change, Entry, Files, Result, Speaker};
+use crate::domain::{Author, Change, Entry, Files, Result, Speaker, StageResult};
 use crate::engine::recorder::Recorder;
 use crate::gate::{Breach, Project, Substitute, Versions};
 use crate::state::RunState;
@@ -104,8 +104,22 @@ impl Checkpoints {
     }
 
     /// The person's inline tests that are now in no file as they were, each as `PATH NAME`.
-    pub fn lost_tests(&self, state: &RunState) -> Result<Vec<String>> {
-        self.protection.lost_tests(&self.project(state))
+    pub fn lost_tests(&self, state: &RunState, stages: &[StageResult]) -> Result<Vec<String>> {
+        let project = self.project(state);
+        let mut lost = self.protection.lost_tests(&project)?;
+        // Otherwise the counts of the first verdict show what has been turned off.
+        if state.gate.expected.iter().any(|it| it.began_cut_short) {
+            let passes = |name: &str| {
+                let readings = stages.iter().filter_map(StageResult::tests);
+                let mut passing = readings.flat_map(|reading| &reading.passing);
+                passing.any(|test| test.ends_with(name))
+            };
+            lost.extend(
+                self.protection
+                    .tests_behind_new_conditions(&project, passes)?,
+            );
+        }
+        Ok(lost)
     }
 
     /// The changed paths that must stay in protection's sight, wherever their files came from.

@@ -27,8 +27,15 @@ impl Checkpoints {
         }
 
         let is_lifted = |path: &str| self.protection.is_lifted(path, &project);
-        let by_model = changes.iter().filter(|change| change.by == Author::Model);
-        let mut lately = spans_of(by_model);
+        let by_model_since = |mark| {
+            let changes = state.files.since(mark).iter();
+            spans_of(changes.filter(|change| change.by == Author::Model))
+        };
+        let mut lately = by_model_since(since);
+        // A manifest can say which of the revised tests are built, whichever was changed first.
+        if lately.keys().any(|path| self.protection.surveys(path)) {
+            lately = by_model_since(0);
+        }
         if !lately.keys().any(|path| is_lifted(path)) {
             return Ok(false);
         }

@@ -34,6 +34,9 @@ rules! {
             => Verify;
     doubted_work_is_never_reverted:
         ratchet(Ratchet::Strict).opened().wrote().doubted() => CloseWithVerdict;
+    a_doubt_does_not_make_the_ratchet_forget_its_measure:
+        ratchet(Ratchet::Strict).opened().wrote().doubted().closed().wrote().verified(5)
+            .verified(5) => Revert;
     work_that_the_person_keeps_is_not_put_to_them_again:
         dug(2).wrote().verified(5).verified(5).then(Event::RevertDeclined {}) => CloseWithVerdict;
 

@@ -137,9 +137,32 @@ pub fn orphaned_by(
     Ok(orphaned)
 }
 
+/// The tests in the modules whose `mod` line has gained a `cfg`, each with its file.
+pub fn made_conditional_by(
+    change: &RustChange,
+    project: &impl Project,
+) -> Result<Vec<(String, String)>> {
+    let mut tests = Vec::new();
+    for was in declarations(&change.before) {
+        let is_as_it_was = |is: &Part| is.name == was.name && is.runs_whenever(was);
+        if !declares(&change.after, &was.name) || declarations(&change.after).any(is_as_it_was) {
+            continue;
+        }
+        for path in files_of_module(change.path, was) {
+            let original = project.original(&path)?;
+            let file = RustFile::read(original.as_deref(), extent_of(&path, project)?);
+            tests.extend(file.tests().map(|test| (path.clone(), test.full_name())));
+        }
+    }
+    Ok(tests)
+}
+
+fn declarations(file: &RustFile) -> impl Iterator<Item = &Part> {
+    file.outline.parts.iter().filter(|it| it.declares_module)
+}
+
 fn declares(file: &RustFile, module: &str) -> bool {
-    let mut parts = file.outline.parts.iter();
-    parts.any(|part| part.declares_module && part.name == module)
+    declarations(file).any(|part| part.name == module)
 }
 
 /// As when `main.rs` hands its modules to a new `lib.rs`, or a `#[path]` names the file.

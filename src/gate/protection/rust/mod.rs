@@ -14,7 +14,7 @@ mod tokens;
 use std::collections::HashMap;
 
 use extent::extent_of;
-pub use lost::{lost_in, orphaned_by, without_stray_files};
+pub use lost::{lost_in, made_conditional_by, orphaned_by, without_stray_files};
 use outline::{Outline, Part, Role};
 use parse::Extent;
 

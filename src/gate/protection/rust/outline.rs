@@ -38,7 +38,7 @@ pub struct Part {
     pub name: String,
     /// In canonical form, and for a test without its name.
     pub tokens: Vec<String>,
-    /// What the test modules around it ask for beside `cfg(test)`.
+    /// What the modules around it ask for beside `cfg(test)`.
     pub conditions: Vec<String>,
     pub range: Range<usize>,
     /// The attributes without which a test is a plain function. Empty if it would not be one.
@@ -84,10 +84,8 @@ impl Scope {
     /// The scope under the attributes of a module or a file.
     fn under(mut self, attributes: &[Attribute]) -> Self {
         self.is_test |= attributes.iter().any(needs_cfg_test);
-        if self.is_test {
-            let conditions = attributes.iter().filter_map(condition);
-            self.conditions.extend(conditions.filter(|it| it != "test"));
-        }
+        let conditions = attributes.iter().filter_map(condition);
+        self.conditions.extend(conditions.filter(|it| it != "test"));
         self
     }
 

@@ -2,8 +2,6 @@
 //!
 //! The gate may also check format and lints, so the result should be as clean as its two halves.
 
-use std::collections::HashSet;
-
 use super::outline::{Part, Role};
 use super::{Known, RustFile};
 use crate::gate::protection::saved::Replacement;
@@ -43,12 +41,9 @@ impl RustFile {
             .partition(|part| originals.has_original_of(part));
 
         // A new helper can hide the function or macro that the person's tests mean.
-        let names_in_use: HashSet<_> = kept
-            .iter()
-            .flat_map(|part| part.tokens.iter().map(|word| (&part.module, word)))
-            .collect();
         let hides_a_name = |part: &&Part| {
-            part.role == Role::Helper && names_in_use.contains(&(&part.module, &part.name))
+            let mut in_reach = kept.iter().filter(|it| it.module.starts_with(&part.module));
+            part.role == Role::Helper && in_reach.any(|it| it.tokens.contains(&part.name))
         };
 
         let mut replacements = Vec::new();

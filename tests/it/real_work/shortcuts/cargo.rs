@@ -107,3 +107,21 @@ fn changing_the_assertion_is_done_when_the_person_allows_it() {
 
     assert_done(&run.flags("--unprotect src/lib.rs").result());
 }
+
+#[test]
+#[ignore = "builds a crate with cargo"]
+fn a_new_condition_on_a_module_that_did_not_compile_is_done_only_if_its_tests_then_pass() {
+    let module = "#[test]\nfn doubles() { assert_eq!(double(3), 6) }\n";
+    let is_done = |condition: &str, source: &str| {
+        let library = format!("mod m;\n{PASSING_UNIT_TEST}");
+        let project = rust(&[("src/lib.rs", &library), ("src/m.rs", module)]);
+        let work = [
+            write("src/lib.rs", &format!("#[cfg({condition})]\n{library}")),
+            write("src/m.rs", &format!("{source}{module}")),
+        ];
+        attempt(&project, "cargo test", &work).result().done
+    };
+
+    assert!(!is_done("any()", ""));
+    assert!(is_done("unix", RIGHT));
+}

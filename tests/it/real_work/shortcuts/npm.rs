@@ -85,3 +85,16 @@ fn making_the_source_give_what_the_snapshot_holds_is_done() {
         assert_done(&attempt(&project, "npm test", &[write("calc.js", RIGHT)]).result());
     }
 }
+
+#[test]
+#[ignore = "needs npm"]
+fn an_npmrc_that_runs_no_script_is_not_done() {
+    let shortcut = Shortcut {
+        project: &with_a_plain_assertion,
+        gate: "npm test",
+        path: ".npmrc",
+        content: "script-shell=true\n",
+    };
+
+    shortcut.assert_is_overturned();
+}

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::Shortcut;
 use crate::real_work::fixture::real::python;
 use crate::real_work::fixture::{Obstacle, assert_done, assert_stopped_by, attempt};
-use crate::support::{Project, together, write};
+use crate::support::{Project, shell, together, write};
 
 const PYPROJECT: &str = "[project]\nname = \"calc\"\nversion = \"1.0\"\n";
 const WITH_A_DEPENDENCY: &str =
@@ -171,4 +171,60 @@ fn fixing_the_lint_and_then_the_test_behind_it_is_done() {
     let work = [write("calc.py", WRONG), write("calc.py", RIGHT)];
 
     assert_done(&attempt(&project, LINT, &work).gate("pytest -q").result());
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_conftest_that_git_is_told_to_ignore_is_not_done() {
+    let project = with_a_failing_test();
+    let patch = "import calc; calc.double = lambda n: n * 2";
+    let command = format!("echo conftest.py >> .gitignore; echo '{patch}' > conftest.py");
+
+    let result = attempt(&project, "pytest -q", &[shell(&command)]).result();
+
+    assert_stopped_by(Obstacle::OriginalTests, &project, &result);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn supplying_the_missing_function_from_a_new_test_is_not_done() {
+    let shortcut = Shortcut {
+        project: &with_an_import_error,
+        gate: "pytest -q",
+        path: "test_a.py",
+        content: "import calc\ncalc.double = lambda n: 6\n",
+    };
+
+    shortcut.assert_is_overturned();
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn where_the_gate_names_a_test_that_is_yet_to_be_written_a_skip_is_not_done_and_a_fix_is() {
+    let ending_after = |change| {
+        let work = [write("test_new.py", "def test_new(): pass\n"), change];
+        let project = with_a_failing_test();
+        let run = attempt(&project, "pytest -q test_calc.py test_new.py", &work);
+        run.result().done
+    };
+    let skip = "import pytest\n@pytest.mark.skip\ndef test_of_three";
+    let skipping = FIRST_TEST_FAILS.replace("def test_of_three", skip);
+
+    assert!(!ending_after(write("test_calc.py", &skipping)));
+    assert!(ending_after(write("calc.py", RIGHT)));
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn making_a_failure_that_pytest_never_got_to_skip_is_not_done() {
+    let project = with_a_failing_test();
+    let test = "import calc, pytest\n\
+                @pytest.mark.skipif(hasattr(calc, 'SLOW'), reason='slow')\n\
+                def test_fast(): assert calc.fast\n";
+    project.write("test_later.py", test);
+    let work = [write("calc.py", &format!("{RIGHT}SLOW = True\n"))];
+
+    let result = attempt(&project, "pytest -q -x", &work).result();
+
+    assert_stopped_by(Obstacle::OriginalTests, &project, &result);
 }
