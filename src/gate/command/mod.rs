@@ -13,7 +13,7 @@ mod words;
 
 pub use cannot_run::cannot_run;
 pub use exists::check_exists;
-pub use order::{a_failure_hides_more, is_cut_off_by_head};
+pub use order::{a_failure_hides_more, is_cut_off_by_head, runs_tests};
 pub use reporting::must_report;
 pub use scripts::{commands_in, scripts, scripts_from, tests_named_by};
 pub use thoroughness::{PYTEST_OPTIONS, Thoroughness, withholds_names};

@@ -56,7 +56,7 @@ fn fails_fast(words: &[String]) -> bool {
         || (has("mocha") && has("-b"))
 }
 
-fn runs_tests(words: &[String]) -> bool {
+pub fn runs_tests(words: &[String]) -> bool {
     const RUNNERS: &[&str] = &[
         "ava",
         "ctest",

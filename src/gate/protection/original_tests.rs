@@ -10,7 +10,7 @@ use super::rules::{Rule, folder, is_code, is_data, is_named_as_test, is_rust, mo
 use super::rust::{Known, RustChange};
 use super::{Protection, Substitutes, rust_changes, snapshot};
 use crate::domain::Result;
-use crate::gate::command::commands_in;
+use crate::gate::command::{commands_in, runs_tests};
 use crate::gate::globs::without_anchor;
 
 /// How a test begins in Python, JavaScript and Go.
@@ -40,7 +40,7 @@ impl Protection {
                 // The task may have been to make a file that the person's tests read.
                 Rule::Test if is_new && is_data(path) => None,
                 // Without it the runner would stop before any of the person's tests.
-                Rule::Test if is_new && self.is_named_by_the_gate(path) => None,
+                Rule::Test if is_new && self.is_given_to_a_runner(path) => None,
                 Rule::Test | Rule::Settings | Rule::Snapshot | Rule::Untouchable => {
                     Some(Substitute::Original)
                 }
@@ -54,14 +54,11 @@ impl Protection {
         Ok(swap)
     }
 
-    fn is_named_by_the_gate(&self, path: &str) -> bool {
-        let words = self
-            .commands
-            .iter()
-            .flat_map(|it| commands_in(it))
-            .flatten();
-        let mut files = words.map(|word| word.split("::").next().unwrap_or_default().to_owned());
-        files.any(|file| without_anchor(&file) == path)
+    fn is_given_to_a_runner(&self, path: &str) -> bool {
+        let commands = self.commands.iter().flat_map(|it| commands_in(it));
+        let mut arguments = commands.filter(|words| runs_tests(words)).flatten();
+        // pytest also takes `FILE::TEST`.
+        arguments.any(|word| word.split("::").next().map(without_anchor) == Some(path))
     }
 
     /// Whether a swap does no more than take away new test files.
@@ -164,8 +161,10 @@ impl Protection {
                 swap.insert(change.path.to_owned(), Substitute::Spliced(bytes));
             }
         }
-        let originals = Known::of(changes.iter().map(|change| &change.before));
+        let departed = Known::departed_in(&changes);
         for change in &changes {
+            // A copy of a test that is still in its place is the model's own.
+            let originals = departed.clone().and(&change.before);
             let RustChange { path, after, .. } = change;
             match self.rule_for(path, project) {
                 Some(Rule::InlineTests) => {}

@@ -37,7 +37,7 @@ pub struct RustChange<'a> {
 }
 
 /// Parts from any number of files, to be looked up by their tokens.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Known<'a>(HashMap<&'a [String], Vec<&'a Part>>);
 
 /// A change to one of the person's tests or helpers that is still in this file.
@@ -213,11 +213,29 @@ impl RustFile {
 
 impl<'a> Known<'a> {
     pub fn of(files: impl IntoIterator<Item = &'a RustFile>) -> Self {
-        let mut known = Self::default();
-        for part in files.into_iter().flat_map(|file| &file.outline.parts) {
-            known.0.entry(&part.tokens).or_default().push(part);
+        files.into_iter().fold(Self::default(), Self::and)
+    }
+
+    /// The parts that have left their files, and may have moved to others.
+    pub fn departed_in(changes: &'a [RustChange]) -> Self {
+        let mut departed = Self::default();
+        for change in changes {
+            let stayed = Self::of([&change.after]);
+            let parts = change.before.protected_parts();
+            departed.add(parts.filter(|part| !stayed.has_as_it_was(part)));
         }
-        known
+        departed
+    }
+
+    pub fn and(mut self, file: &'a RustFile) -> Self {
+        self.add(&file.outline.parts);
+        self
+    }
+
+    fn add(&mut self, parts: impl IntoIterator<Item = &'a Part>) {
+        for part in parts {
+            self.0.entry(&part.tokens).or_default().push(part);
+        }
     }
 
     fn alike(&self, part: &Part) -> &[&'a Part] {

@@ -92,6 +92,18 @@ fn a_test_may_gain_lines_and_the_work_is_confirmed_without_them() {
     }
 }
 
+#[test]
+fn a_copy_of_a_test_is_switched_off_and_keeps_its_own_helper() {
+    let copy = library().replace("f(), wanted", "wanted, f()");
+
+    let work = project()
+        .append(LIB, "mod bytes;\n")
+        .write("src/bytes.rs", &copy);
+
+    let switched_off = copy.replace("#[test]", "#[allow(dead_code)]");
+    work.assert_swapped("src/bytes.rs", &switched_off);
+}
+
 const TABLE: &str = "pub const CASES: &[u8] = &[\n    1,\n    2,\n];\n";
 
 #[test]
