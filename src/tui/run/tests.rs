@@ -241,7 +241,7 @@ fn a_search_from_the_inspector_goes_back_to_it() {
 }
 
 #[test]
-fn escape_leaves_a_readvance_playbackly_from_the_overview() {
+fn escape_leaves_a_replay_only_from_the_overview() {
     let run = FinishedRun::of_three_edits();
     let mut viewer = run.replay();
 
