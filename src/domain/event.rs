@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::{
     Answer, Author, CallStatus, Change, Condition, Effect, Evidence, Inner, Limits, ModelInfo,
-    ModelSpec, PauseCause, Proof, Question, Reason, Reply, Spec, StageResult, Task, Usage, Usd,
-    Verdict,
+    ModelSpec, Opening, PauseCause, Proof, Question, Reason, Reply, Spec, StageResult, Task, Usage,
+    Usd, Verdict,
 };
 
 /// The version of journals and traces.
@@ -69,6 +69,14 @@ pub enum Event {
     },
 
     // Steps, and the model's part in them.
+    /// What the model is given before its first step.
+    Briefed {
+        opening: Opening,
+    },
+    /// Nobody was there to answer, and the model was told to try the work first.
+    QuestionReturned {
+        question: String,
+    },
     StepStarted {},
     StepEnded {
         /// The step's last word to the model.

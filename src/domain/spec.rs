@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
-use super::{Error, Limits, Price, Program, Result, ToolDef};
+use super::{Error, InstructionSource, Limits, Price, Program, Result, ToolDef};
 
 const MINUTE_MS: u64 = 60_000;
 /// A smaller window cannot hold our instructions and tools, let alone a goal.
@@ -27,6 +27,7 @@ pub struct Spec {
     pub price: Option<Price>,
     /// The context window in tokens, when the person gave one.
     pub context: Option<u64>,
+    pub instructions: InstructionSource,
 
     /// The checks, which run in order up to the first red one.
     pub gate: Vec<Check>,
@@ -94,6 +95,7 @@ impl Default for Spec {
             },
             price: None,
             context: None,
+            instructions: InstructionSource::Usual,
             gate: Vec::new(),
             judge: None,
             human_gate: false,

@@ -8,7 +8,7 @@ use super::next::Action;
 use crate::domain::expr::Expr;
 use crate::domain::{Call, CallStatus, Error, LogFailure, Result, Spec, Trend, Usd};
 use crate::state::RunState;
-use crate::{gate, lang};
+use crate::{gate, lang, tools};
 
 pub enum Breakpoint {
     /// Before a call of this tool.
@@ -75,7 +75,7 @@ impl Breakpoint {
             _ => None,
         };
         match self {
-            Self::Tool(name) => coming_call.is_some_and(|call| call.name == *name),
+            Self::Tool(name) => coming_call.is_some_and(|call| is_a_call_of(name, call)),
             Self::Path(globs) => coming_call.is_some_and(|call| names_a_path(call, globs, state)),
             Self::Step(number) => !state.step_is_open() && state.step() + 1 == *number,
             Self::Cost(amount) => state.totals.cost >= *amount,
@@ -97,6 +97,11 @@ impl Breakpoint {
             Self::Step(_) | Self::Cost(_) | Self::Condition(_) => Place::Level,
         }
     }
+}
+
+/// A model may call `shell` by another agent's name for it.
+fn is_a_call_of(tool: &str, call: &Call) -> bool {
+    call.name == tool || tools::built_in(tool).is_some_and(|it| it.goes_by(&call.name))
 }
 
 /// Where each breakpoint last held, so that a run which goes on does not pause there again.
@@ -146,7 +151,7 @@ fn names_a_path(call: &Call, globs: &GlobSet, state: &RunState) -> bool {
     };
     arguments
         .iter()
-        .any(|(name, value)| name.contains("path") && value.as_str().is_some_and(is_match))
+        .any(|(name, value)| tools::is_a_path(name) && value.as_str().is_some_and(is_match))
 }
 
 fn has_regressed(state: &RunState, action: &Action) -> bool {

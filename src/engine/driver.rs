@@ -59,6 +59,7 @@ impl Driver {
         match due {
             Action::Record(event) => bench.record(event)?,
             Action::Baseline => bench.await_baseline()?,
+            Action::Brief => super::opening::brief(bench)?,
             Action::Think => action::think(bench).await?,
             Action::Call => action::call(bench).await?,
             Action::CheckInvariants => action::check_invariants(bench).await?,

@@ -17,6 +17,7 @@ mod driver;
 mod live_run;
 mod next;
 mod notifier;
+mod opening;
 mod recorder;
 pub mod restore;
 mod review;

@@ -24,6 +24,9 @@ pub const CUT_OFF: &str =
     "the reply reached the token limit, so this call was not run. Work in smaller pieces.";
 pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it proves nothing, and \
     you have changed nothing. If the goal needs work, do it now. If it is truly met, say so again.";
+pub const TRY_FIRST: &str = "Nobody is there to answer, and you have not tried anything yet. \
+    Look at the files and make your best attempt. If the goal truly cannot be met without an \
+    answer, ask again, which ends the run.";
 pub const NUDGE: &str = "You are repeating yourself: your last steps made the same calls, or went \
     back and forth between the same edits. Try a different approach, or the run will end as \
     stalled.";
@@ -139,6 +142,13 @@ pub fn violation(invariant: &Condition) -> String {
 /// What the model is shown for a call that failed or was refused.
 pub fn failure(why: &str) -> String {
     format!("error: {why}")
+}
+
+pub fn would_drop_unread(path: &str, lines: usize) -> String {
+    format!(
+        "you have read only a part of {path}, and this would drop {lines} lines that you have not \
+         seen. Use edit_file to change a part, or read the rest first"
+    )
 }
 
 pub fn command_refused(note: &str) -> String {

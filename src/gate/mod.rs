@@ -16,10 +16,10 @@ pub use command::{
     withholds_names,
 };
 pub use globs::globs;
-pub use protection::{Breach, Project, Protection, Substitute, Substitutes, Versions};
+pub use protection::{Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test};
 pub use reports::Reports;
 pub use stage::{
-    CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, missing_proof,
-    until_result,
+    CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, digest_without,
+    missing_proof, until_result,
 };
 pub use suggest::suggest;

@@ -15,6 +15,8 @@ mod model;
 mod output;
 mod place;
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 pub use gate::GateOptions;
@@ -25,7 +27,7 @@ pub use model::ModelOptions;
 pub use output::OutputOptions;
 pub use place::PlaceOptions;
 
-use crate::domain::Spec;
+use crate::domain::{InstructionSource, Spec};
 
 /// One layer of options.
 ///
@@ -42,6 +44,16 @@ pub struct Options {
     /// The context window to work within [default: the model's own; at most 32768 for Ollama]
     #[cfg_attr(feature = "tui", arg(long, value_name = "TOKENS"))]
     pub context: Option<u64>,
+
+    /// The project's instructions for the model [default: AGENTS.md, or else CLAUDE.md]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "FILE"))]
+    #[serde(skip)]
+    pub instructions: Option<PathBuf>,
+
+    /// Send the model no such file
+    #[cfg_attr(feature = "tui", arg(long, conflicts_with = "instructions"))]
+    #[serde(skip)]
+    pub no_instructions: bool,
 
     #[cfg_attr(feature = "tui", command(flatten))]
     #[serde(skip)]
@@ -86,6 +98,11 @@ impl Options {
         self.limits.apply_to(spec);
         self.place.apply_to(spec);
         overlay(&mut spec.context, &self.context);
+        if let Some(path) = &self.instructions {
+            spec.instructions = InstructionSource::File(path.clone());
+        } else if self.no_instructions {
+            spec.instructions = InstructionSource::None;
+        }
         overlay(&mut spec.tool_timeout_ms, &self.tool_timeout);
         overlay(&mut spec.step_timeout_ms, &self.step_timeout);
         overlay(&mut spec.notify, &self.notify);

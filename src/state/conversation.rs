@@ -47,6 +47,8 @@ enum Lifetime {
     /// A verdict stays until there is a later one.
     WhileLatest,
     Passing,
+    /// Files as they were at the start, which the model can read again as they are.
+    UntilMasked,
 }
 
 /// Roughly how many bytes an exchange adds to a request.
@@ -76,6 +78,14 @@ impl Conversation {
     pub fn apply(&mut self, event: &Event) {
         match event {
             Event::Started { spec, .. } => self.restart(&spec.goal),
+            Event::Briefed { opening } => {
+                if let Some(instructions) = &opening.instructions {
+                    self.say(&instructions.message(), Lifetime::Passing);
+                }
+                if !opening.overview.is_empty() {
+                    self.say(&opening.overview, Lifetime::UntilMasked);
+                }
+            }
             Event::Assigned { task } => self.restart(&task.prompt),
             Event::Replied {
                 purpose: Purpose::Act,
@@ -184,6 +194,7 @@ impl Conversation {
                 Lifetime::WhileLatest => Some(index) == latest_verdict,
                 // What was said before the first reply belongs with the goal.
                 Lifetime::Passing => index == 0,
+                Lifetime::UntilMasked => false,
             });
         }
     }

@@ -98,6 +98,12 @@ impl Detail {
             Event::Told { text: message, .. }
             | Event::Nudged { message }
             | Event::RoundStarted { message, .. } => self.told.push(message.clone()),
+            Event::Briefed { opening } => {
+                let instructions = opening.instructions.as_ref();
+                self.told.extend(instructions.map(|it| it.message()));
+                let overview = Some(opening.overview.clone());
+                self.told.extend(overview.filter(|text| !text.is_empty()));
+            }
             Event::Reported { report, .. } => self.report = Some(report.clone()),
             Event::Ended { changes, .. } => self.net_changes = Some(changes.clone()),
             _ => {}

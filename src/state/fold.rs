@@ -80,6 +80,11 @@ impl RunState {
             Event::Note { .. } | Event::Inner(_) => {}
             Event::Masked { exchanges, dropped } => self.masked(*exchanges, *dropped),
 
+            Event::Briefed { opening } => self.shown_at_first = Some(opening.shown.clone()),
+            Event::QuestionReturned { question } => {
+                self.has_returned_a_question = true;
+                self.returned_question = Some((question.clone(), self.step));
+            }
             Event::StepStarted {} => self.step_started(),
             Event::StepEnded { verdict, .. } => {
                 if *verdict {
@@ -236,6 +241,7 @@ impl RunState {
         self.ending = None;
         self.paused = None;
         self.question = None;
+        self.returned_question = None;
         self.turn.reopen();
         self.stall.forgive();
     }

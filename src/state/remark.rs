@@ -1,7 +1,8 @@
 //! Events in words: what the engine and the person did around a step's own phases.
 
 use crate::domain::{
-    Answer, Author, Change, Event, Proof, Question, Speaker, StageKind, text, units,
+    Answer, Author, Change, Event, Instructions, Opening, Proof, Question, Speaker, StageKind,
+    text, units,
 };
 
 /// A remark is one line on a screen, so it names this many files and counts the rest.
@@ -64,6 +65,11 @@ impl Remark {
                     text += &format!(", and left out the oldest {dropped}");
                 }
                 Self::by_engine("context", text)
+            }
+            Event::Briefed { opening } => Self::by_engine("sent", what_was_sent(opening)?),
+            Event::QuestionReturned { question } => {
+                let text = format!("sent back, since nothing has been tried: {question}");
+                Self::by_engine("question", text)
             }
             Event::Nudged { .. } => Self::by_engine(
                 "nudge",
@@ -147,6 +153,16 @@ impl Remark {
             by_person: false,
         })
     }
+}
+
+/// `None` for a bare listing.
+fn what_was_sent(opening: &Opening) -> Option<String> {
+    let mut sent = opening.shown.clone();
+    if let Some(Instructions { path, is_cut, .. }) = &opening.instructions {
+        let part = if *is_cut { "the start of " } else { "" };
+        sent.insert(0, format!("{part}{path} as instructions"));
+    }
+    (!sent.is_empty()).then(|| sent.join(", "))
 }
 
 fn what_the_person_did(event: &Event) -> Option<String> {

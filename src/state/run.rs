@@ -42,6 +42,8 @@ pub struct RunState {
     pub vars: Arc<Value>,
     /// How many of the model's replies the conversation holds.
     pub(super) exchanges: usize,
+    /// The files of which the opening showed all or a part, once there has been one.
+    pub shown_at_first: Option<Vec<String>>,
     /// The model's latest words.
     pub summary: String,
 
@@ -66,6 +68,10 @@ pub struct RunState {
     // The person.
     pub paused: Option<PauseCause>,
     pub question: Option<Question>,
+    /// A question of the model's is sent back only once in a run.
+    pub has_returned_a_question: bool,
+    /// That question and its step, until the run has ended.
+    pub(super) returned_question: Option<(String, usize)>,
     pub breakpoints: Vec<String>,
     /// They have written something that the model has not been sent.
     pub unread_message: bool,
@@ -165,6 +171,12 @@ impl RunState {
             None => self.turn.model_has_stopped,
         };
         has_stopped && self.gate.may_be_chance
+    }
+
+    /// The question that was sent back in the previous step, if nothing has been tried since.
+    pub fn question_without_an_attempt(&self) -> Option<&str> {
+        let (question, step) = self.returned_question.as_ref()?;
+        (step + 1 == self.step && !self.gate.acted).then_some(question)
     }
 
     /// Whether the current task may only look at the files.

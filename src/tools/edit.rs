@@ -5,7 +5,7 @@
 use std::io::ErrorKind;
 
 use super::arguments::Arguments;
-use super::unreadable::unreadable;
+use super::paths::{resolve, unreadable};
 use crate::workspace::{Confined, MAX_FILE};
 
 pub struct Edit {
@@ -23,7 +23,14 @@ pub struct EditRule {
     /// Whether a file that does not exist counts as an empty one.
     pub creates_files: bool,
     /// The file's next contents, given its present ones. The error is what the model is told.
-    pub apply: fn(&Arguments, &[u8]) -> Result<String, String>,
+    pub apply: fn(&Arguments, &[u8]) -> Result<Edited, String>,
+}
+
+/// What an [`EditRule`] makes of a file.
+pub struct Edited {
+    pub text: String,
+    /// What the model is shown of the result. It may be empty.
+    pub shown: String,
 }
 
 /// An edit that has been worked out and not yet made.
@@ -33,6 +40,7 @@ pub struct Proposal {
     /// `None` when the file does not exist.
     pub before: Option<Vec<u8>>,
     pub after: String,
+    shown: String,
 }
 
 impl Edit {
@@ -52,13 +60,14 @@ impl Edit {
                 self.path
             ));
         }
-        let path = files.resolve(&self.path)?;
+        let path = resolve(files, &self.path)?;
         let before = match files.read(&path) {
             Ok(bytes) => Some(bytes),
             Err(cause) if cause.kind() == ErrorKind::NotFound && self.rule.creates_files => None,
-            Err(cause) => return Err(unreadable(&self.path, &cause)),
+            Err(cause) => return Err(unreadable(files, &self.path, &cause)),
         };
-        let after = (self.rule.apply)(&self.arguments, before.as_deref().unwrap_or_default())?;
+        let Edited { text: after, shown } =
+            (self.rule.apply)(&self.arguments, before.as_deref().unwrap_or_default())?;
         // A checkpoint could not hold it, so it could never be undone.
         if after.len() as u64 > MAX_FILE {
             return Err(format!("{path} would be over 16 MiB"));
@@ -67,6 +76,7 @@ impl Edit {
             path,
             before,
             after,
+            shown,
         })
     }
 
@@ -76,6 +86,14 @@ impl Edit {
         if proposal.before.as_deref() == Some(proposal.after.as_bytes()) {
             report += ", which changed nothing";
         }
+        if !proposal.shown.is_empty() {
+            report += &format!("\n{}", proposal.shown);
+        }
         report
+    }
+
+    /// Whether what the model does not repeat of the file is lost.
+    pub fn replaces_the_file(&self) -> bool {
+        self.rule.creates_files
     }
 }

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 
 use super::arguments::{ArgumentBinding, Arguments};
 use super::edit::EditRule;
-use crate::domain::{Effect, Program, Question, Result, ToolDef};
+use crate::domain::{Effect, Program, Question, Result, ToolDef, Verdict};
 use crate::host::Launcher;
 use crate::workspace::Confined;
 
@@ -68,6 +68,8 @@ pub type Observation = Result<String, String>;
 /// What a run lends to a tool for one call.
 pub struct ToolContext<'run> {
     pub files: &'run Confined,
+    /// The gate's latest verdict, whose output can be read as a file.
+    pub verdict: Option<&'run Verdict>,
     pub launcher: &'run Launcher,
     pub time_limit: Duration,
     /// How much output will be shown whole. A tool that can answer in parts stays within it.

@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::dialect::{self, built_in_behind};
 use super::source::{self, Supplies};
 use super::tool::Tool;
-use super::{Execution, Invocation, ToolFn, built_in, schema};
+use super::{Execution, Invocation, ToolFn, built_ins, schema};
 use crate::domain::{Call, Effect, Result, Spec, ToolDef, text};
 use crate::host::Secrets;
 
@@ -58,16 +59,34 @@ impl Toolbox {
 
     /// Checks a call against the tools on offer. The error is what the model is told.
     pub fn resolve(&self, call: &Call, offering: Offering) -> Result<Invocation, String> {
-        let mut offered = self.offered(offering);
-        let Some(tool) = offered.find(|tool| tool.definition.name == call.name) else {
+        let Some(tool) = self.tool_called(&call.name, offering) else {
             return Err(self.no_such_tool(&call.name, offering));
         };
+        let arguments = dialect::translate(call, tool)?.arguments;
+        let call = Call::new(&call.id, &tool.definition.name, arguments);
         let fields = match tool.binding.check(&tool.definition, &call.arguments) {
             Ok(fields) => fields,
-            Err(problem) => return Err(self.with_likely_tool(problem, call, offering)),
+            Err(problem) => return Err(self.with_likely_tool(problem, &call, offering)),
         };
         let arguments = tool.binding.bind(&tool.definition, fields)?;
-        Ok(Invocation::new(call, &tool.behaviour, arguments))
+        Ok(Invocation::new(&call, &tool.behaviour, arguments))
+    }
+
+    /// The liberties that [`Self::resolve`] takes with a call, for the end of its observation.
+    pub fn remarks_on(&self, call: &Call) -> Vec<String> {
+        let tool = self.tool_called(&call.name, Offering::All);
+        let translation = tool.and_then(|tool| dialect::translate(call, tool).ok());
+        translation.map(|it| it.remarks).unwrap_or_default()
+    }
+
+    fn tool_called(&self, name: &str, offering: Offering) -> Option<&Tool> {
+        // A tool that is withheld keeps its name, so no other answers to it.
+        if self.tools.iter().any(|tool| tool.definition.name == name) {
+            let mut offered = self.offered(offering);
+            return offered.find(|tool| tool.definition.name == name);
+        }
+        let goes_by_it = |tool: &&Tool| built_in_behind(tool).is_some_and(|it| it.goes_by(name));
+        self.offered(offering).find(goes_by_it)
     }
 
     /// Checks a call that a program's condition makes. The error counts as the tool's own.
@@ -104,7 +123,8 @@ impl Toolbox {
 
     fn no_such_tool(&self, name: &str, offering: Offering) -> String {
         let mut refusal = format!("there is no tool `{}`", text::head(name, MAX_QUOTED_NAME));
-        let is_withheld = built_in(name).is_some_and(|tool| tool.needs_approval());
+        let mut built_ins = built_ins().into_iter();
+        let is_withheld = built_ins.any(|tool| tool.goes_by(name) && tool.needs_approval());
         if is_withheld && !self.is_declared_by_program {
             refusal += " (a person can allow commands with --autonomous)";
         }

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use super::edit::edit_file;
 use super::observation::{StartedCall, bytes_shown};
-use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Question, Result, text};
+use super::question::relay_question;
+use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Result, text};
 use crate::engine::control::Halt;
 use crate::engine::workbench::Workbench;
 use crate::engine::{steering, words};
 use crate::host::JobKind;
 use crate::tools::{
-    self, Approval, Execution, Invocation, Observation, Offering, StateUpdate, ToolContext,
+    Approval, Execution, Invocation, Observation, Offering, StateUpdate, ToolContext,
 };
 
 pub async fn call(bench: &mut Workbench) -> Result<()> {
@@ -50,17 +51,7 @@ pub fn refuse_call(bench: &mut Workbench, why: &str) -> Result<()> {
     answer_at_once(bench, id.unwrap_or_default(), CallStatus::Refused, output)
 }
 
-async fn relay_question(bench: &mut Workbench, call: &Call, question: String) -> Result<()> {
-    let Some(answer) = steering::ask(bench, Question::Model(question)).await? else {
-        return Ok(());
-    };
-    let output = tools::answer_observation(&answer);
-    answer_at_once(bench, call.id.clone(), CallStatus::Succeeded, output)?;
-    // The person may have answered by changing the files as well.
-    bench.checkpoint(Author::Person)
-}
-
-fn answer_at_once(
+pub fn answer_at_once(
     bench: &mut Workbench,
     id: String,
     status: CallStatus,
@@ -126,6 +117,7 @@ pub async fn execute(
     let state = bench.recorder.state();
     let context = ToolContext {
         files: bench.checkpoints.files(),
+        verdict: state.gate.verdict.as_deref(),
         launcher: &bench.launcher,
         time_limit: Duration::from_millis(state.spec.tool_timeout_ms),
         max_bytes,

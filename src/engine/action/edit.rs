@@ -3,9 +3,10 @@
 use std::io::ErrorKind;
 
 use super::observation::StartedCall;
+use super::unread;
 use crate::domain::{Answer, Author, Call, Effect, Error, Question, Result};
 use crate::engine::workbench::Workbench;
-use crate::engine::{Attendance, steering};
+use crate::engine::{Attendance, steering, words};
 use crate::tools::{Edit, Observation, Proposal};
 
 pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Result<()> {
@@ -19,7 +20,13 @@ pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Resul
             .take_before_write(&mut bench.recorder, &path)?;
     }
 
-    let proposal = edit.propose(bench.checkpoints.files());
+    let mut proposal = edit.propose(bench.checkpoints.files());
+    if let Ok(proposed) = &proposal
+        && edit.replaces_the_file()
+        && let Some(lines) = unread::lines_lost_to(proposed, bench)
+    {
+        proposal = Err(words::would_drop_unread(&proposed.path, lines));
+    }
     if let Ok(proposed) = &proposal
         && !bench.checkpoints.allows(bench.state(), proposed)?
     {

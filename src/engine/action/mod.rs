@@ -9,9 +9,11 @@ mod edit;
 mod end;
 mod gate;
 mod observation;
+mod question;
 mod ruling;
 mod think;
 mod undo;
+mod unread;
 
 pub use call::{call, refuse_call};
 pub use condition::check_invariants;

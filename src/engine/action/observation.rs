@@ -13,6 +13,9 @@ use crate::tools::{self, Observation};
 /// nothing, and above the second it pays for noise in every later request.
 const MIN_SHOWN: usize = 1000;
 const MAX_SHOWN: usize = 48 << 10;
+/// The least that is left for each of a reply's many calls.
+const MIN_SHARE: usize = 300;
+const MAX_REMARKS: usize = 400;
 /// The journal keeps more of it, for the person.
 const MAX_RECORDED: usize = 256 << 10;
 
@@ -72,7 +75,13 @@ impl<'a> StartedCall<'a> {
         Ok(())
     }
 
-    fn record_result(self, bench: &mut Workbench, result: RecordedResult) -> Result<()> {
+    fn record_result(self, bench: &mut Workbench, mut result: RecordedResult) -> Result<()> {
+        // These are for the model alone, and so are added after a program has had the output.
+        let remarks = bench.toolbox.remarks_on(self.call);
+        if !remarks.is_empty() {
+            let remarks = text::clip(&remarks.join("; "), MAX_REMARKS);
+            result.shown = format!("{}\n[{remarks}]", result.shown.trim_end_matches('\n'));
+        }
         bench.record(Event::CallFinished {
             status: result.status,
             id: self.call.id.clone(),
@@ -111,10 +120,14 @@ impl RecordedResult {
 }
 
 /// A byte for each token of the window is about a quarter of it, so one observation cannot crowd
-/// out the rest.
+/// out the rest. The calls of one reply share half as much again, since none of them can be masked
+/// before the model has read it.
 pub fn bytes_shown(state: &RunState) -> usize {
-    match state.model.window {
-        Some(tokens) => (tokens as usize).clamp(MIN_SHOWN, MAX_SHOWN),
-        None => MAX_SHOWN,
-    }
+    let Some(tokens) = state.model.window else {
+        return MAX_SHOWN;
+    };
+    let for_one = (tokens as usize).max(MIN_SHOWN);
+    let calls = state.reply().map_or(1, |reply| reply.calls.len().max(1));
+    let share = for_one.saturating_add(for_one / 2) / calls;
+    share.clamp(MIN_SHARE, for_one.min(MAX_SHOWN))
 }

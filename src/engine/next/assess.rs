@@ -19,6 +19,12 @@ const STEPS_AFTER_NUDGE: u32 = 2;
 const EMPTY_REPLIES: u32 = 3;
 
 pub fn assess(state: &RunState, reply: &Reply) -> Action {
+    if reply.calls.is_empty()
+        && !state.unread_message
+        && let Some(question) = state.question_without_an_attempt()
+    {
+        return Action::stop(Reason::NeedsHuman, question);
+    }
     if let Some(action) = measure(state, reply) {
         return action;
     }

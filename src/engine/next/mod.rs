@@ -45,6 +45,8 @@ pub enum Action {
     Record(Event),
     /// Wait for the first checkpoint.
     Baseline,
+    /// Show the model the project.
+    Brief,
     /// Give the actor its turn.
     Think,
     /// Run the reply's pending call.

@@ -42,6 +42,10 @@ fn open_run(state: &RunState) -> Action {
     if others_will_write && state.manifest.is_none() {
         return Action::Baseline;
     }
+    // An agent reads the project and its instructions for itself, and a task has its own prompt.
+    if !others_will_write && state.shown_at_first.is_none() {
+        return Action::Brief;
+    }
     Action::Record(Event::StepEnded {
         message: words::opening(state),
         verdict: true,

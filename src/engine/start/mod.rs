@@ -14,7 +14,7 @@ pub use amendments::Amendments;
 
 use super::workbench::Workbench;
 use super::{Driver, Setup, restore};
-use crate::domain::{Author, Context, Event, Parent, Result, Spec, Usd};
+use crate::domain::{Author, Context, Event, InstructionSource, Parent, Result, Spec, Usd};
 use crate::gate;
 use crate::host::Launcher;
 use crate::model::located;
@@ -43,6 +43,7 @@ pub enum BranchKind {
 impl Driver {
     /// `session` is an earlier run whose program state and spend this one takes over.
     pub async fn create(mut spec: Spec, session: Option<&RunState>, setup: Setup) -> Result<Self> {
+        super::opening::check_instructions(&spec)?;
         make_paths_absolute(&mut spec)?;
         let launcher = Launcher::new(&spec, &setup.dirs);
         for command in spec.commands() {
@@ -159,6 +160,10 @@ fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
     }
     if let Some(cycles) = &mut spec.cycles {
         cycles.models = cycles.models.each_ref().map(|name| located(name));
+    }
+    if let InstructionSource::File(path) = &mut spec.instructions {
+        let refusal = format!("--instructions {} cannot be used", path.display());
+        *path = path.canonicalize().or_input(refusal)?;
     }
     for folder in &mut spec.sandbox.allow_write {
         let refusal = format!("--allow-write {} cannot be used", folder.display());

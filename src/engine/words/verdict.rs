@@ -1,11 +1,17 @@
 //! What the model is told of the gate's verdicts.
 
 use super::vars;
-use crate::domain::{Doubt, StageKind, StageResult, Status, text};
+use crate::domain::{Doubt, FailedTest, StageKind, StageResult, Status, text};
+use crate::gate;
 use crate::state::RunState;
+use crate::tools::GATE_LOG;
 
 /// The news of an excuse names this many tests, and counts the rest.
 const TESTS_NAMED: usize = 20;
+/// And so does each kind of change in a verdict.
+const CHANGES_NAMED: usize = 5;
+/// A runner's heading and summary take about this many bytes, and are not worth reading.
+const LEFT_OUT_UNSAID: usize = 1000;
 
 /// How things stand before the first step.
 pub fn opening(state: &RunState) -> Option<String> {
@@ -14,7 +20,8 @@ pub fn opening(state: &RunState) -> Option<String> {
         parts.push(vars(&state.vars));
     }
     if let Some(verdict) = &state.gate.verdict {
-        let feedback = verdict.feedback();
+        let feedback = verdict.blocker().map(|stage| news(state, stage));
+        let feedback = feedback.unwrap_or_default();
         parts.push(match verdict.status() {
             Status::Green => {
                 "The gate is green already, so it cannot tell when the goal is met. Keep it green."
@@ -49,7 +56,7 @@ pub fn objection(state: &RunState) -> Option<String> {
         Status::Doubted => "in doubt",
         Status::Green | Status::Red => "red",
     };
-    let feedback = without_known_traces(state, stage);
+    let feedback = news(state, stage);
     if state.turn.model_has_stopped {
         Some(format!(
             "You are not done: the gate is {standing}. {feedback}"
@@ -61,24 +68,45 @@ pub fn objection(state: &RunState) -> Option<String> {
     }
 }
 
-/// A test that keeps failing in the same way would cost its whole traceback at every step.
-fn without_known_traces(state: &RunState, stage: &StageResult) -> String {
-    let mut feedback = stage.feedback.clone();
+/// The stage's feedback, as news: what has changed, and no traceback that has been sent before.
+fn news(state: &RunState, stage: &StageResult) -> String {
     // An agent begins each attempt afresh, so it has heard nothing.
-    if state.model.is_agent() {
-        return feedback;
-    }
-    let Some(reading) = stage.tests() else {
-        return feedback;
+    let Some(reading) = stage.tests().filter(|_| !state.model.is_agent()) else {
+        return with_the_log(state, stage, stage.feedback.clone());
     };
-    for test in &reading.failing {
-        let as_before = format!("{} fails as before.", test.name);
-        let trace = test.trace.trim_end();
-        if trace.len() > as_before.len() && state.gate.heard.knows(test) {
-            feedback = feedback.replacen(trace, &as_before, 1);
+    let heard = &state.gate.heard;
+    let is_known = |test: &FailedTest| !test.trace.is_empty() && heard.knows(test);
+    let known = reading.failing.iter().filter(|test| is_known(test));
+    let changes = [
+        ("Fixed", heard.fixed_in(stage)),
+        ("Newly failing", heard.newly_failing_in(stage)),
+        (
+            "Still failing as before",
+            known.map(|it| it.name.as_str()).collect(),
+        ),
+    ];
+
+    let mut words = gate::digest_without(&stage.feedback, reading, is_known);
+    for (label, tests) in changes {
+        if !tests.is_empty() {
+            words += &format!("\n{label}: {}", text::some_of(tests, CHANGES_NAMED));
         }
     }
-    feedback
+    with_the_log(state, stage, words)
+}
+
+/// Says where the rest is, if the feedback leaves much of the output out.
+fn with_the_log(state: &RunState, stage: &StageResult, words: String) -> String {
+    let spec = &state.spec;
+    let can_read = spec.file_tools && spec.program.is_none() && !state.model.is_agent();
+    if can_read && stage.output.len() > stage.feedback.len() + LEFT_OUT_UNSAID {
+        format!(
+            "{}\nread_file {GATE_LOG} has the whole output.",
+            words.trim_end()
+        )
+    } else {
+        words
+    }
 }
 
 /// The news of a green gate, for a model that was last told otherwise and goes on.

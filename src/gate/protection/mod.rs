@@ -32,6 +32,7 @@ use globset::GlobSet;
 
 pub use self::project::{Breach, Project, Substitute, Versions};
 use self::reach::Reach;
+pub use self::rules::is_a_test;
 use self::rules::{Rule, extension, is_rust, only_adds_lines, rule_by_name};
 use self::rust::RustChange;
 use super::globs::{globs, without_anchor};

@@ -118,6 +118,11 @@ pub fn rule_by_name(path: &str) -> Option<Rule> {
     None
 }
 
+/// Whether a file is one of the tests, going by its name and its folder.
+pub fn is_a_test(path: &str) -> bool {
+    rule_by_name(path) == Some(Rule::Test)
+}
+
 /// Whether a file has a name that a test runner would collect, whatever its folder.
 pub fn is_named_as_test(path: &str) -> bool {
     let name = file_name(path);

@@ -165,7 +165,7 @@ fn examine_good_exit(run: &CommandRun, reading: Option<&Reading>, standard: &Sta
 }
 
 fn turn_red(stage: &mut StageResult, why: &str, output: &str) {
-    let failures = feedback::failures_in(output, stage.reading.as_ref());
+    let failures = feedback::failures_in(output, stage.reading.as_mut());
     stage.passed = false;
     stage.feedback = format!("`{}` failed ({why}):\n{failures}", stage.name);
 }

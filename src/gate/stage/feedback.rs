@@ -1,5 +1,6 @@
 //! What the model is shown of a command that did not pass.
 
+use super::digest::digest;
 use crate::domain::{Doubt, FailedTest, Reading, StageResult, text};
 
 /// About 1,500 tokens. The model hears a verdict at every red step, and pays for each.
@@ -25,11 +26,21 @@ const ROUTINE_PREFIXES: &[&str] = &[
 ];
 
 /// The failures, without the page of passing lines around them.
-pub fn failures_in(output: &str, reading: Option<&Reading>) -> String {
+pub fn failures_in(output: &str, reading: Option<&mut Reading>) -> String {
     // In the output of a program that we do not know, any line could matter.
     let Some(reading) = reading else {
         return clipped(output);
     };
+    let mut failures = digest(reading).unwrap_or_else(|| without_passes(output, reading));
+    if !reading.excused.is_empty() {
+        let excused = names(&reading.excused);
+        failures = format!("{}\nExcused, so leave them: {excused}", failures.trim_end());
+    }
+    failures
+}
+
+/// For output in which not every failure could be told apart.
+fn without_passes(output: &str, reading: &Reading) -> String {
     let mut output = output.to_owned();
     for test in &reading.excused {
         if !test.trace.is_empty() {
@@ -49,12 +60,6 @@ pub fn failures_in(output: &str, reading: Option<&Reading>) -> String {
         parts.push(format!("Failing: {}", names(&reading.failing)));
     }
     parts.push(clipped(&failures));
-    if !reading.excused.is_empty() {
-        parts.push(format!(
-            "Excused, so leave them: {}",
-            names(&reading.excused)
-        ));
-    }
     parts.join("\n")
 }
 
@@ -107,7 +112,7 @@ mod tests {
     fn passing_lines_are_dropped_only_from_output_that_was_understood() {
         let output = "ok 1 - adds\nnot ok 2 - divides";
 
-        let understood = failures_in(output, Some(&Reading::default()));
+        let understood = failures_in(output, Some(&mut Reading::default()));
 
         assert_eq!(understood, "not ok 2 - divides");
         assert_eq!(failures_in(output, None), output);
@@ -115,7 +120,7 @@ mod tests {
 
     #[test]
     fn an_excused_test_is_named_and_its_trace_is_left_out() {
-        let reading = Reading {
+        let mut reading = Reading {
             excused: vec![FailedTest {
                 name: "test_net".to_owned(),
                 message: String::new(),
@@ -124,7 +129,7 @@ mod tests {
             ..Reading::counting(0, &["test_add"])
         };
 
-        let told = failures_in("no route to host\n3 != 4\n", Some(&reading));
+        let told = failures_in("no route to host\n3 != 4\n", Some(&mut reading));
 
         assert_eq!(told, "3 != 4\nExcused, so leave them: test_net");
     }

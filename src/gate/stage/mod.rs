@@ -2,6 +2,7 @@
 
 mod closure;
 mod command;
+mod digest;
 mod excuse;
 mod feedback;
 mod proof;
@@ -11,6 +12,7 @@ mod until;
 
 pub use closure::closure_result;
 pub use command::{CommandRun, Standard, cast_doubt, command_result};
+pub use digest::without as digest_without;
 pub use proof::missing_proof;
 pub use refutation::Swap;
 pub use until::until_result;

@@ -85,6 +85,14 @@ impl Launcher {
         Job::shell(kind, command, &self.workdir)
     }
 
+    /// Like [`Self::shell_job`], but with bash where that is installed, since models write for it.
+    pub fn bash_job(&self, kind: JobKind, command: &str) -> Job {
+        match self.find_program(kind, "bash") {
+            Some(bash) => Job::new(kind, bash, &self.workdir).args(["-c", command]),
+            None => self.shell_job(kind, command),
+        }
+    }
+
     /// A shell command in the workdir whose exit status is an answer.
     ///
     /// A pipeline then fails when any part of it does, so that `pytest | tail` cannot hide what

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::domain::{Doubt, FailedTest, Verdict};
+use crate::domain::{Doubt, FailedTest, Reading, StageResult, Verdict};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Heard {
     /// The failures whose traces are in the conversation.
     failures: BTreeSet<u64>,
+    /// The stage that held up the latest verdict that it was told, and the tests that failed there.
+    failing: Option<(String, BTreeSet<String>)>,
     /// Whether the latest verdict that it was told was green, and its doubt if it had one.
     pub green: bool,
     pub doubt: Option<Doubt>,
@@ -20,10 +22,33 @@ impl Heard {
         self.failures.contains(&fingerprint(test))
     }
 
+    /// The tests that it last heard to fail, and that no longer do.
+    pub fn fixed_in(&self, stage: &StageResult) -> Vec<&str> {
+        let (Some(before), Some(now)) = (self.failing_in(stage), failures_of(stage)) else {
+            return Vec::new();
+        };
+        let gone = before.iter().filter(|name| !now.contains(*name));
+        gone.map(String::as_str).collect()
+    }
+
+    pub fn newly_failing_in<'a>(&self, stage: &'a StageResult) -> Vec<&'a str> {
+        let before = self.failing_in(stage);
+        let is_new = |name: &&str| self.green || before.is_some_and(|it| !it.contains(*name));
+        let failing = stage.tests().into_iter().flat_map(Reading::failing_tests);
+        failing.filter(is_new).collect()
+    }
+
+    fn failing_in(&self, stage: &StageResult) -> Option<&BTreeSet<String>> {
+        let (name, tests) = self.failing.as_ref()?;
+        (*name == stage.name).then_some(tests)
+    }
+
     pub(in crate::state) fn hear(&mut self, verdict: &Verdict) {
         self.green = verdict.passed();
         self.doubt = verdict.doubt().cloned();
-        let Some(reading) = verdict.blocker().and_then(|stage| stage.tests()) else {
+        let blocker = verdict.blocker();
+        self.failing = blocker.and_then(|stage| Some((stage.name.clone(), failures_of(stage)?)));
+        let Some(reading) = blocker.and_then(StageResult::tests) else {
             return;
         };
         for test in &reading.failing {
@@ -32,6 +57,18 @@ impl Heard {
             }
         }
     }
+}
+
+/// `None` unless every other test that the person has is known to pass. One that was never reached,
+/// has vanished or is excused has not been fixed.
+fn failures_of(stage: &StageResult) -> Option<BTreeSet<String>> {
+    let reading = stage.tests()?;
+    let is_plain_red = stage.objection.is_none() && stage.doubt.is_none();
+    if !is_plain_red || !reading.is_whole() || reading.failing.len() != reading.failed as usize {
+        return None;
+    }
+    let failing = reading.failing.iter().chain(&reading.excused);
+    Some(failing.map(|test| test.name.clone()).collect())
 }
 
 /// The message has the values that matter. The numbers in a trace are lines and times, which

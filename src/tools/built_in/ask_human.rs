@@ -8,7 +8,9 @@ use crate::tools::tool::Behaviour;
 pub fn tool() -> BuiltIn {
     let description = "Ask the person, when the goal is unclear or cannot honestly be met.";
     BuiltIn::new("ask_human", description, Behaviour::Asks(question))
+        .known_elsewhere_as(&["ask_user", "ask", "ask_followup_question"])
         .required("question", Type::String)
+        .or_given_as(&["message", "prompt"])
 }
 
 fn question(arguments: &Arguments) -> String {

@@ -12,9 +12,11 @@ mod shell;
 mod write_file;
 
 pub use ask_human::answer_observation;
+pub use read_file::GATE_LOG;
 use serde_json::json;
 
 use super::arguments::ArgumentBinding;
+use super::dialect::is_same_name;
 use super::source::Supplies;
 use super::tool::{Behaviour, Tool};
 use crate::domain::{Effect, Result, ToolDef, Type};
@@ -30,10 +32,25 @@ const BUILT_INS: &[fn() -> BuiltIn] = &[
     ask_human::tool,
 ];
 
+const OTHER_NAMES_OF_PATH: &[&str] = &[
+    "file_path",
+    "file",
+    "file_name",
+    "target_file",
+    "absolute_path",
+    "directory",
+    "dir_path",
+    "dir",
+    "folder",
+];
+
 pub struct BuiltIn {
     pub name: &'static str,
     /// A second name, which is never offered but which a program may declare.
     alias: Option<&'static str>,
+    /// What other agents call it and its parameters. These are understood, and never offered.
+    other_names: &'static [&'static str],
+    other_parameter_names: Vec<(&'static str, &'static [&'static str])>,
     description: &'static str,
     /// The required ones come first, so that a program's declaration can leave out the rest.
     parameters: Vec<(&'static str, Type)>,
@@ -52,6 +69,12 @@ pub fn built_in(name: &str) -> Option<BuiltIn> {
         .find(|tool| tool.name == name || tool.alias == Some(name))
 }
 
+/// Whether an argument of this name holds a path, in our words or another agent's.
+pub fn is_a_path(argument: &str) -> bool {
+    let mut other_names = OTHER_NAMES_OF_PATH.iter();
+    argument.to_lowercase().contains("path") || other_names.any(|name| is_same_name(argument, name))
+}
+
 pub fn add_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
     for tool in built_ins() {
         if supplies.spec.file_tools || tool.is_always_offered() {
@@ -66,6 +89,8 @@ impl BuiltIn {
         Self {
             name,
             alias: None,
+            other_names: &[],
+            other_parameter_names: Vec::new(),
             description,
             parameters: Vec::new(),
             required_count: 0,
@@ -88,6 +113,37 @@ impl BuiltIn {
     fn alias(mut self, alias: &'static str) -> Self {
         self.alias = Some(alias);
         self
+    }
+
+    fn known_elsewhere_as(mut self, names: &'static [&'static str]) -> Self {
+        self.other_names = names;
+        self
+    }
+
+    /// Other agents' names for the parameter that was added last.
+    fn or_given_as(mut self, names: &'static [&'static str]) -> Self {
+        let last = self.parameters.last().map(|(name, _)| (*name, names));
+        self.other_parameter_names.extend(last);
+        self
+    }
+
+    /// Whether a model means this tool by that name.
+    pub fn goes_by(&self, given: &str) -> bool {
+        // Some models keep the namespace in which they were shown their tools.
+        let given = given.strip_prefix("functions.").unwrap_or(given);
+        let mut names = self.other_names.iter().chain([&self.name]);
+        names.any(|name| is_same_name(given, name))
+    }
+
+    pub(super) fn parameter_goes_by(&self, position: usize, given: &str) -> bool {
+        let Some((own_name, _)) = self.parameters.get(position) else {
+            return false;
+        };
+        let lists = self.other_parameter_names.iter();
+        let mut others = lists.filter(|(of, _)| of == own_name).flat_map(|it| it.1);
+        // Its own name needs no translation, even where a program has renamed it.
+        given != *own_name
+            && (is_same_name(given, own_name) || others.any(|name| is_same_name(given, name)))
     }
 
     /// In the order in which a program's declaration binds them.

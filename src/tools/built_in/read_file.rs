@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::BuiltIn;
-use crate::domain::{Result, Type, text};
+use super::{BuiltIn, OTHER_NAMES_OF_PATH};
+use crate::domain::{Result, Type, Verdict, text};
 use crate::tools::arguments::Arguments;
+use crate::tools::paths::{resolve, unreadable};
 use crate::tools::tool::{Behaviour, Callable, Observation, ToolContext};
-use crate::tools::unreadable::unreadable;
 use crate::workspace::Confined;
+
+/// The name under which the output of the gate's latest run is read. It is in no folder.
+pub const GATE_LOG: &str = "@gate.log";
 
 /// Bytes kept free for the remarks before and after a part.
 const ROOM_FOR_REMARKS: usize = 120;
@@ -24,9 +27,13 @@ pub fn tool() -> BuiltIn {
         "Read a text file. offset is the first line, from 1; limit is a number of lines.";
     let behaviour = Behaviour::Reads(Arc::new(ReadFile));
     BuiltIn::new("read_file", description, behaviour)
+        .known_elsewhere_as(&["read", "view", "view_file", "open_file", "cat"])
         .required("path", Type::String)
+        .or_given_as(OTHER_NAMES_OF_PATH)
         .optional("offset", Type::Int)
+        .or_given_as(&["start_line", "line_start", "from_line", "start"])
         .optional("limit", Type::Int)
+        .or_given_as(&["num_lines", "max_lines", "line_count"])
 }
 
 struct ReadFile;
@@ -51,14 +58,20 @@ impl Callable for ReadFile {
             },
             max_bytes: context.max_bytes,
         };
-        Ok(read(context.files, &arguments.text("path"), &range))
+        let path = arguments.text("path");
+        if path == GATE_LOG
+            && let Some(stage) = context.verdict.and_then(Verdict::blocker)
+        {
+            return Ok(part_of(&text::plain_keeping_tabs(&stage.output), &range));
+        }
+        Ok(read(context.files, &path, &range))
     }
 }
 
 fn read(files: &Confined, path: &str, range: &LineRange) -> Observation {
     let bytes = files
-        .read(&files.resolve(path)?)
-        .map_err(|cause| unreadable(path, &cause))?;
+        .read(&resolve(files, path)?)
+        .map_err(|cause| unreadable(files, path, &cause))?;
     if let Ok(text) = text::decode(&bytes) {
         return part_of(&text, range);
     }

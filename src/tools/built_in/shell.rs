@@ -20,7 +20,19 @@ pub fn tool() -> BuiltIn {
     let behaviour = Behaviour::RunsOnApproval(Arc::new(Shell), approval_question);
     BuiltIn::new("shell", description, behaviour)
         .alias("execute")
+        .known_elsewhere_as(&[
+            "bash",
+            "sh",
+            "execute",
+            "exec",
+            "execute_bash",
+            "execute_command",
+            "run_command",
+            "run_shell_command",
+            "terminal",
+        ])
         .required("command", Type::String)
+        .or_given_as(&["cmd", "script"])
 }
 
 fn approval_question(arguments: &Arguments) -> Question {
@@ -36,7 +48,7 @@ impl Callable for Shell {
             Approval::Given => JobKind::ApprovedTool,
             Approval::NotAsked => JobKind::Tool,
         };
-        let job = context.launcher.shell_job(kind, &arguments.text("command"));
+        let job = context.launcher.bash_job(kind, &arguments.text("command"));
         let output = command::run(job, context).await?;
 
         let mut text = text::plain_keeping_tabs(&output.text);

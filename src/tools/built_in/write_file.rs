@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::BuiltIn;
+use super::{BuiltIn, OTHER_NAMES_OF_PATH};
 use crate::domain::{Type, text};
 use crate::tools::arguments::Arguments;
-use crate::tools::edit::EditRule;
+use crate::tools::edit::{EditRule, Edited};
 use crate::tools::text_file::{edit_text, not_utf8, uses_crlf, with_crlf};
 use crate::tools::tool::Behaviour;
 
@@ -46,12 +46,18 @@ pub fn tool() -> BuiltIn {
     });
     let description = "Create a file, or replace all of it.";
     BuiltIn::new("write_file", description, behaviour)
+        .known_elsewhere_as(&["write", "create_file", "write_to_file", "save_file"])
         .required("path", Type::String)
+        .or_given_as(OTHER_NAMES_OF_PATH)
         .required("content", Type::String)
+        .or_given_as(&["contents", "text", "file_text", "code"])
 }
 
-fn apply(arguments: &Arguments, before: &[u8]) -> Result<String, String> {
-    overwrite(&arguments.text("path"), before, &arguments.text("content"))
+fn apply(arguments: &Arguments, before: &[u8]) -> Result<Edited, String> {
+    let text = overwrite(&arguments.text("path"), before, &arguments.text("content"))?;
+    // The model has just written every line of it.
+    let shown = String::new();
+    Ok(Edited { text, shown })
 }
 
 fn overwrite(path: &str, before: &[u8], content: &str) -> Result<String, String> {

@@ -3,7 +3,8 @@
 use crate::support::{Invocation, Project, Reason, RunResult, TODO, ask_human, shows, todo};
 
 fn asking_run(project: &Project) -> Invocation<'_> {
-    let replies = [ask_human("Which?"), todo("")];
+    // The first question of a model that has tried nothing is sent back.
+    let replies = [ask_human("Which?"), ask_human("Which?"), todo("")];
     project.run_script(&replies).gate(TODO)
 }
 
@@ -18,7 +19,7 @@ fn a_message_answers_the_question_that_ended_a_headless_run() {
 
     assert_eq!(resumed.run, asked.run);
     assert!(resumed.done);
-    shows(resumed.step(1).observation(), "The first.");
+    shows(resumed.step(2).observation(), "The first.");
 }
 
 #[test]

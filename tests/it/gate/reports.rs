@@ -39,10 +39,9 @@ fn the_model_is_told_of_the_failures_in_a_report() {
     let result = attempt(&project(), DELIVER, "out/*.xml", &idle_then_fix());
 
     assert_measured_and_done(&result);
-    shows(
-        result.step(1).feedback(),
-        "calc.CalcTest::subtracts: expected:<2> but was:<8>",
-    );
+    let feedback = result.step(1).feedback();
+    shows(feedback, "At CalcTest.java:6:\n- calc.CalcTest::subtracts");
+    shows(feedback, "expected:<2> but was:<8>");
 }
 
 #[test]

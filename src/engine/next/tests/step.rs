@@ -43,13 +43,15 @@ fn broke_an_invariant() -> Story {
 
 rules! {
     a_run_without_a_gate_opens_without_waiting_for_its_checkpoint:
-        run().started() => CloseInSilence;
+        run().started().briefed() => CloseInSilence;
     the_first_verdict_waits_for_the_checkpoint:
         run().gated().started() => Baseline;
     the_gate_runs_before_the_first_step:
         run().gated().started().checkpointed() => Verify;
+    the_opening_comes_after_the_first_verdict:
+        run().gated().started().checkpointed().verified(2) => Brief;
     the_model_starts_from_the_first_verdict:
-        run().gated().started().checkpointed().verified(2) => CloseWithVerdict;
+        run().gated().started().checkpointed().verified(2).briefed() => CloseWithVerdict;
     an_agent_is_not_let_in_before_the_checkpoint:
         run().by_agent().started() => Baseline;
     no_task_is_assigned_before_the_checkpoint:

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::domain::{
     Author, Billing, Call, CallStatus, Change, Check, Condition, Doubt, Effect, Entry, Event,
-    Evidence, Judge, ModelInfo, Proof, Purpose, Reading, Reason, Record, Reply, Speaker, Spec,
-    Splice, StageKind, StageResult, Task, TaskAccess, Usd, Verdict,
+    Evidence, Judge, ModelInfo, Opening, Proof, Purpose, Reading, Reason, Record, Reply, Speaker,
+    Spec, Splice, StageKind, StageResult, Task, TaskAccess, Usd, Verdict,
 };
 use crate::engine::next::{Action, next};
 use crate::engine::review::Reviewer;
@@ -20,6 +20,7 @@ const FILE: &str = "work.txt";
 #[derive(Debug, PartialEq)]
 pub enum Next {
     Baseline,
+    Brief,
     Think,
     Call,
     CheckInvariants,
@@ -53,6 +54,7 @@ impl From<Action> for Next {
     fn from(action: Action) -> Self {
         match action {
             Action::Baseline => Self::Baseline,
+            Action::Brief => Self::Brief,
             Action::Think => Self::Think,
             Action::Call => Self::Call,
             Action::CheckInvariants => Self::CheckInvariants,
@@ -173,7 +175,7 @@ impl Setting {
         if story.state.spec.has_checks() {
             story = story.verified(failing);
         }
-        story.decided()
+        story.briefed().decided()
     }
 
     pub fn opened(self) -> Story {
@@ -231,6 +233,11 @@ impl Story {
             files: 1,
             protected: Vec::new(),
         })
+    }
+
+    pub fn briefed(self) -> Self {
+        let opening = Opening::default();
+        self.then(Event::Briefed { opening })
     }
 
     pub fn closed(self) -> Self {

@@ -1,5 +1,10 @@
 //! What the model's calls do, and what it hears back.
 
+mod feedback;
+mod near_misses;
+mod opening;
+mod questions;
+
 use serde_json::json;
 
 use crate::support::{Project, Reply, call, is_alive, read, say, shell, shows, until, write};

@@ -1,0 +1,229 @@
+//! Finds the places that a goal and the first failures point to, the likeliest first.
+//!
+//! A failed assertion names only its test, so the functions that it calls are looked up too.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::gate::is_a_test;
+
+/// Looking for definitions reads files, and the model is waiting.
+const MAX_BYTES_SEARCHED: usize = 8 << 20;
+const MAX_FILES_SEARCHED: usize = 2000;
+
+const SOURCE_EXTENSIONS: &[&str] = &[
+    "py", "rs", "go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "rb", "php", "java", "kt", "cs",
+    "swift", "lua",
+];
+
+/// A word that may be a path, and its line as in `calc.py:12` and `"calc.py", line 12`.
+static PATH: LazyLock<Regex> =
+    LazyLock::new(|| compiled(r#"([\w./@-]*\w)(?:(?::|", line )([0-9]+))?"#));
+static NAME: LazyLock<Regex> = LazyLock::new(|| compiled(r"[A-Za-z_][A-Za-z0-9_]*"));
+/// A name that is called, or that an error puts in quotes.
+static USED_NAME: LazyLock<Regex> = LazyLock::new(|| compiled(r"([A-Za-z_][A-Za-z0-9_]*)[(`']"));
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    let modifiers = r"(?:(?:pub(?:\([a-z]+\))?|export|default|async|public|static|const) +)*";
+    let keyword = r"(?:def|class|fn|struct|enum|trait|function|fun|func(?: \([^)\n]*\))?)";
+    let assigned =
+        r"(?:(?:export )?const |(?:module\.)?exports\.)([A-Za-z0-9_]+) *= *(?:async |function|\()";
+    compiled(&format!(
+        r"(?m)^[ \t]*(?:{modifiers}{keyword} +([A-Za-z0-9_]+)|{assigned})"
+    ))
+});
+
+fn compiled(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is a constant, and tested")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub path: String,
+    pub focus: Option<Focus>,
+}
+
+/// The line that matters in a file, counted from 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Focus {
+    /// What follows it matters.
+    Definition(usize),
+    /// What leads up to it matters.
+    Failure(usize),
+}
+
+/// One place for each file. `paths` are all of the project's, and `read` gives a file's text.
+pub fn places(
+    goal: &str,
+    failures: &str,
+    paths: &[String],
+    read: impl Fn(&str) -> Option<String>,
+) -> Vec<Place> {
+    let in_goal: Vec<&str> = NAME.find_iter(goal).map(|name| name.as_str()).collect();
+    let used = USED_NAME.captures_iter(failures).filter_map(|it| it.get(1));
+    let in_failures: Vec<&str> = used.map(|name| name.as_str()).collect();
+    let wanted = in_goal.iter().chain(&in_failures).copied().collect();
+    let definitions = definitions_of(&wanted, paths, read);
+    let defining = |names: Vec<&str>| -> Vec<Place> {
+        let only_place = |name| match &definitions.get(name)?[..] {
+            [place] => Some(place.clone()),
+            _ => None,
+        };
+        names.into_iter().filter_map(only_place).collect()
+    };
+
+    let failing = named_in(failures, paths).into_iter();
+    let (tests, sources): (Vec<Place>, Vec<Place>) = failing.partition(|it| is_a_test(&it.path));
+    // In a traceback the last place is the innermost, which is nearest to the fault.
+    let sources = sources.into_iter().rev().collect();
+    let tested = tests
+        .iter()
+        .filter_map(|test| subject_of(test, paths))
+        .collect();
+    let (named, used) = (defining(in_goal), defining(in_failures));
+    merged([named_in(goal, paths), named, sources, used, tested, tests].concat())
+}
+
+/// A file keeps its first rank, and the first focus that it is given.
+fn merged(places: Vec<Place>) -> Vec<Place> {
+    let mut merged: Vec<Place> = Vec::new();
+    for place in places {
+        match merged.iter_mut().find(|earlier| earlier.path == place.path) {
+            Some(earlier) => earlier.focus = earlier.focus.or(place.focus),
+            None => merged.push(place),
+        }
+    }
+    merged
+}
+
+fn named_in(text: &str, paths: &[String]) -> Vec<Place> {
+    let mut places = Vec::new();
+    for found in PATH.captures_iter(text) {
+        // A bare word such as `test` is rarely meant as a file.
+        if !found[1].contains(['.', '/']) {
+            continue;
+        }
+        let line = found
+            .get(2)
+            .and_then(|it| it.as_str().parse::<usize>().ok());
+        places.extend(file_meant_by(&found[1], paths).map(|path| Place {
+            path: path.clone(),
+            focus: line.map(|number| Focus::Failure(number.saturating_sub(1))),
+        }));
+    }
+    places
+}
+
+/// A runner may print a whole path, and a person only its end.
+fn file_meant_by<'a>(word: &str, paths: &'a [String]) -> Option<&'a String> {
+    let ends_with = |long: &str, short: &str| {
+        let rest = long.strip_suffix(short);
+        rest.is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    };
+    // The project has a file of the same name as many a library's.
+    if word.contains("site-packages/") || word.contains("node_modules/") {
+        return None;
+    }
+    let within_word = paths.iter().filter(|path| ends_with(word, path));
+    let longest = within_word.max_by_key(|path| path.len());
+    longest.or_else(|| only(paths.iter().filter(|path| ends_with(path, word))))
+}
+
+/// `calc.py` for `test_calc.py`, and `calc.js` for `calc.test.js`.
+fn subject_of(test: &Place, paths: &[String]) -> Option<Place> {
+    let name = test.path.rsplit('/').next()?.trim_start_matches("test_");
+    let marks = ["_test.", ".test.", "_spec.", ".spec."].into_iter();
+    let name = marks.fold(name.to_owned(), |name, mark| name.replace(mark, "."));
+    let is_it = |path: &&String| path.rsplit('/').next() == Some(&name) && !is_a_test(path);
+    let path = only(paths.iter().filter(is_it))?.clone();
+    Some(Place { path, focus: None })
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next();
+    first.filter(|_| items.next().is_none())
+}
+
+fn definitions_of<'a>(
+    wanted: &HashSet<&'a str>,
+    paths: &[String],
+    read: impl Fn(&str) -> Option<String>,
+) -> HashMap<&'a str, Vec<Place>> {
+    let is_source = |path: &&String| {
+        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
+        SOURCE_EXTENSIONS.contains(&extension) && !is_a_test(path)
+    };
+    let mut definitions: HashMap<&str, Vec<Place>> = HashMap::new();
+    let mut bytes_searched = 0;
+    for path in paths.iter().filter(is_source).take(MAX_FILES_SEARCHED) {
+        let text = read(path).unwrap_or_default();
+        bytes_searched += text.len();
+        if bytes_searched > MAX_BYTES_SEARCHED {
+            break;
+        }
+        for found in DEFINITION.captures_iter(&text) {
+            if let Some(defined) = found.get(1).or(found.get(2))
+                && let Some(name) = wanted.get(defined.as_str())
+            {
+                let line = text[..defined.start()].matches('\n').count();
+                definitions.entry(name).or_default().push(Place {
+                    path: path.clone(),
+                    focus: Some(Focus::Definition(line)),
+                });
+            }
+        }
+    }
+    definitions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILES: &[(&str, &str)] = &[
+        (
+            "app/calc.py",
+            "import os\n\ndef add(a, b): pass\ndef run(): pass\n",
+        ),
+        ("app/cli.py", "def run(): pass\n"),
+        ("tests/test_cli.py", "def add(): pass\n"),
+        ("web/sum.js", "\nexports.total = (items) => 0;\n"),
+    ];
+
+    fn found(goal: &str, failures: &str) -> Vec<(String, Option<Focus>)> {
+        let paths: Vec<String> = FILES.iter().map(|(path, _)| path.to_string()).collect();
+        let read = |path: &str| Some(FILES.iter().find(|it| it.0 == path)?.1.to_owned());
+        let places = places(goal, failures, &paths, read).into_iter();
+        places.map(|place| (place.path, place.focus)).collect()
+    }
+
+    #[test]
+    fn a_file_that_the_goal_names_is_shown_at_the_function_that_it_names() {
+        let expected = [("app/calc.py".into(), Some(Focus::Definition(2)))];
+
+        assert_eq!(found("In calc.py, fix add.", ""), expected);
+    }
+
+    #[test]
+    fn a_name_that_is_defined_twice_points_nowhere() {
+        assert_eq!(found("Make the tests run.", ""), []);
+    }
+
+    #[test]
+    fn a_failure_leads_to_what_it_calls_then_to_what_it_tests_and_then_to_the_test() {
+        let failures = "File \"/work/tests/test_cli.py\", line 7\n  assert total([]) == 1";
+
+        let expected = [
+            ("web/sum.js".into(), Some(Focus::Definition(1))),
+            ("app/cli.py".into(), None),
+            ("tests/test_cli.py".into(), Some(Focus::Failure(6))),
+        ];
+        assert_eq!(found("Go.", failures), expected);
+    }
+
+    #[test]
+    fn a_library_s_file_is_not_taken_for_the_project_s() {
+        assert_eq!(found("Go.", "venv/site-packages/app/cli.py:3: in x"), []);
+    }
+}

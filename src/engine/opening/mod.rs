@@ -1,0 +1,82 @@
+//! What a model is shown before its first step, so that it need not guess or ask for it.
+//!
+//! - `instructions.rs`: the project's own instructions for agents.
+//! - `listing.rs`: the names of its files.
+//! - `clues.rs`: the places that the goal and the first failures point to.
+//! - `passage.rs`: as much of each as there is room for.
+//!
+//! All of it is sent with every request until it is masked, so it is kept short.
+
+mod clues;
+mod instructions;
+mod listing;
+mod passage;
+
+pub use instructions::check_instructions;
+
+use super::workbench::Workbench;
+use crate::domain::{Event, Opening, Result, text};
+use crate::host::Secrets;
+use crate::state::RunState;
+use crate::workspace::{Confined, list_files};
+
+/// About 2,000 tokens. Beyond that, a model does better to read what it needs.
+const MAX_PASSAGE_BYTES: usize = 8000;
+const MAX_PASSAGES: usize = 4;
+/// Less room than this holds no function worth showing.
+const MIN_PASSAGE_BYTES: usize = 200;
+
+pub fn brief(bench: &mut Workbench) -> Result<()> {
+    let state = bench.state();
+    let files = bench.checkpoints.files();
+    let mut opening = Opening::default();
+    let mut trouble = None;
+
+    match instructions::read(state, files) {
+        Ok(found) => opening.instructions = found,
+        Err(cause) => trouble = Some(format!("no instructions are sent, because {cause}")),
+    }
+    // A program says for itself what its model may see.
+    if state.spec.file_tools && state.spec.program.is_none() {
+        add_overview(&mut opening, state, files);
+    }
+    if let Some(trouble) = trouble {
+        bench.recorder.remark(trouble)?;
+    }
+    bench.record(Event::Briefed { opening })
+}
+
+fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
+    let mut paths = list_files(files.root());
+    paths.retain(|path| !files.is_own(path));
+    let read = |path: &str| text::decode(&files.read(path).ok()?).ok();
+    let failures = state.gate.verdict.as_ref().map_or("", |it| it.feedback());
+
+    let mut places = clues::places(&state.spec.goal, failures, &paths, read);
+    let instructions = opening.instructions.as_ref();
+    places.retain(|place| instructions.is_none_or(|sent| sent.path != place.path));
+    places.truncate(MAX_PASSAGES);
+
+    let mut parts = vec![listing::listing(&paths)];
+    let mut room = share_of_window(state).min(MAX_PASSAGE_BYTES);
+    for (index, place) in places.iter().enumerate() {
+        // The likelier place gets more, and leaves some for those after it.
+        let is_last = index + 1 == places.len();
+        let share = if is_last { room } else { room * 2 / 3 };
+        if share >= MIN_PASSAGE_BYTES
+            && let Some(text) = read(&place.path)
+            && let Some(passage) = passage::passage(place, &text, share)
+        {
+            room = room.saturating_sub(passage.len());
+            parts.push(passage);
+            opening.shown.push(place.path.clone());
+        }
+    }
+    opening.overview = Secrets::scrub_shapes(&parts.join("\n\n")).into_owned();
+}
+
+/// In bytes. One for each token of the window is about a quarter of it.
+fn share_of_window(state: &RunState) -> usize {
+    let window = state.model.window;
+    window.map_or(usize::MAX, |tokens| tokens as usize)
+}
