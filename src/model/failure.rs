@@ -10,7 +10,7 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::retry_after;
-use crate::domain::{Error, Usage, Usd, text};
+use crate::domain::{Error, Usage, Usd, json, text};
 use crate::host::Secrets;
 
 /// Signs that the account cannot pay. Several come under status 429, like a passing rate limit.
@@ -35,6 +35,30 @@ const OVERFLOW_SIGNS: [&str; 7] = [
     "ContextWindowExceeded",
 ];
 
+/// Signs that the model replied, and that the server could not make a call of what it wrote.
+const UNPARSED_CALL_SIGNS: [&str; 13] = [
+    // Ollama has a parser for each family of models, and passes on that parser's error.
+    "error parsing tool call",
+    "invalid tool call arguments",
+    "XML syntax error",
+    "expected element type",
+    "failed to parse XML",
+    "failed to parse JSON:",
+    "mismatched arg_key and arg_value",
+    "empty function name",
+    // Groq.
+    "tool_use_failed",
+    "output_parse_failed",
+    "Failed to call a function",
+    // llama.cpp.
+    "Failed to parse input at pos",
+    "does not match the expected peg-",
+];
+
+/// What the server says of a call, and the call that it quotes, each go back to the model in this
+/// many bytes. The middle is left out, since the cause often comes after the whole call.
+const MAX_COMPLAINT_BYTES: usize = 500;
+
 /// A server's words go on one line of the timeline, and may be a whole page of HTML.
 const MAX_EXPLANATION_CHARACTERS: usize = 400;
 const MAX_REASON_CHARACTERS: usize = 200;
@@ -48,6 +72,8 @@ pub struct RequestFailure {
     /// What a person can do about it.
     pub help: Vec<String>,
     pub remedy: Remedy,
+    /// What the server found wrong with the model's call, for [`Remedy::TellModel`].
+    pub complaint: String,
     /// Present when the server may have started work, and so may bill for it.
     pub charge: Option<Box<Charge>>,
 }
@@ -69,6 +95,9 @@ pub enum Remedy {
     Retry(Option<Duration>),
     /// Send less, because the prompt is longer than the window.
     Shorten,
+    /// Tell the model that its call could not be parsed. The same request would invite the same
+    /// slip.
+    TellModel,
     GiveUp,
 }
 
@@ -87,6 +116,7 @@ impl RequestFailure {
             message: message.into(),
             help: Vec::new(),
             remedy: Remedy::Retry(None),
+            complaint: String::new(),
             charge: Some(Box::default()),
         }
     }
@@ -110,6 +140,7 @@ impl RequestFailure {
         };
         Self {
             remedy: answer.remedy(),
+            complaint: answer.complaint(),
             ..Self::broken(format!("error in the stream: {}", answer.explanation()))
         }
     }
@@ -125,7 +156,7 @@ impl RequestFailure {
             json: json.get(0).unwrap_or(&json),
         };
         let mut help = Vec::new();
-        if answer.is_out_of_credit() {
+        if answer.is_out_of_credit() && !answer.is_unparsed_call() {
             help.push("the account is out of credit; add some, then resume the run".into());
         }
         let explanation = answer.explanation();
@@ -137,7 +168,9 @@ impl RequestFailure {
             ),
             help,
             remedy: answer.remedy(),
-            charge: None,
+            complaint: answer.complaint(),
+            // The model has written a whole reply, although none of it arrived.
+            charge: answer.is_unparsed_call().then(Box::default),
         }
     }
 
@@ -188,6 +221,10 @@ struct ErrorAnswer<'a> {
 
 impl ErrorAnswer<'_> {
     fn remedy(&self) -> Remedy {
+        // This goes first, because the answer quotes the call, which may hold any other sign.
+        if self.is_unparsed_call() {
+            return Remedy::TellModel;
+        }
         if self.shows_any(&OVERFLOW_SIGNS) {
             return Remedy::Shorten;
         }
@@ -206,6 +243,38 @@ impl ErrorAnswer<'_> {
         }
     }
 
+    fn is_unparsed_call(&self) -> bool {
+        // Ollama's parsers for Mistral and Qwen may say no more than this. Under status 400 the
+        // same words are about the request.
+        let words = self.words();
+        let is_terse_sign = words == "EOF"
+            || words.starts_with("invalid character '")
+            || (words.starts_with("tool '") && words.ends_with("' not found"));
+        if is_terse_sign {
+            return self.status == 500;
+        }
+        self.shows_any(&UNPARSED_CALL_SIGNS) && matches!(self.status, 400 | 500 | 502)
+    }
+
+    fn complaint(&self) -> String {
+        if !self.is_unparsed_call() {
+            return String::new();
+        }
+        let secrets = Secrets::from_env();
+        let shortened = |words: &str| text::clip(&secrets.scrub(words), MAX_COMPLAINT_BYTES);
+        let error = &self.json["error"];
+        // OpenRouter's own message says only that its upstream failed.
+        let mut complaint = match error["metadata"]["raw"].as_str() {
+            Some(upstream) => shortened(upstream),
+            None => shortened(&self.words()),
+        };
+        let attempt = json::text(&error["failed_generation"]);
+        if !attempt.is_empty() {
+            complaint += &format!("\nfailed_generation: {}", shortened(attempt));
+        }
+        complaint
+    }
+
     /// OpenRouter adds a wait to a 402 that will pass by itself.
     fn is_out_of_credit(&self) -> bool {
         self.shows_any(&NO_CREDIT_SIGNS) || (self.status == 402 && self.asked_wait().is_none())
@@ -219,8 +288,14 @@ impl ErrorAnswer<'_> {
         signs.iter().any(|sign| self.body.contains(sign))
     }
 
-    /// The server's own words, from wherever it put them.
     fn explanation(&self) -> String {
+        // It is scrubbed before it is cut, because half a key would not be recognised.
+        let scrubbed = Secrets::from_env().scrub(&self.words());
+        text::headline(&scrubbed, MAX_EXPLANATION_CHARACTERS)
+    }
+
+    /// The server's own words, from wherever it put them.
+    fn words(&self) -> String {
         let json = self.json;
         let places = [
             &json["error"]["message"],
@@ -229,18 +304,17 @@ impl ErrorAnswer<'_> {
             &json["detail"],
             json,
         ];
-        let words = match places.into_iter().find_map(Value::as_str) {
+        match places.into_iter().find_map(Value::as_str) {
             Some(words) => words.to_owned(),
             None => json.to_string(),
-        };
-        // It is scrubbed before it is cut, because half a key would not be recognised.
-        let scrubbed = Secrets::from_env().scrub(&words);
-        text::headline(&scrubbed, MAX_EXPLANATION_CHARACTERS)
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn refusal(status: u16, headers: &[(&'static str, &str)], body: &str) -> RequestFailure {
@@ -315,6 +389,64 @@ mod tests {
 
         assert_eq!(advised_against.remedy, Remedy::GiveUp);
         assert_eq!(refusal(500, &[], "").remedy, Remedy::Retry(None));
+    }
+
+    #[test]
+    fn a_call_that_ollama_cannot_parse_is_put_to_the_model() {
+        for words in [
+            "error parsing tool call: raw='{]', err=invalid character ']' after object key",
+            "XML syntax error on line 4: element <parameter> closed by </function>",
+            "expected element type <function> but have <parameter>",
+            "llama-server returned invalid tool call arguments for \"search\": unexpected end",
+            "tool 'grep' not found",
+            "EOF",
+            "invalid character '\\n' in string literal",
+        ] {
+            let error = json!({"error": words});
+            let before_the_stream = refusal(500, &[], &error.to_string());
+
+            for failure in [before_the_stream, RequestFailure::in_stream(&error)] {
+                assert_eq!(failure.remedy, Remedy::TellModel, "{words}");
+                assert_eq!(failure.complaint, words);
+                assert!(failure.charge.is_some(), "{words}");
+            }
+        }
+    }
+
+    #[test]
+    fn ollama_s_other_errors_are_not_blamed_on_the_model() {
+        let remedy = |status, words| {
+            let body = json!({"error": words}).to_string();
+            refusal(status, &[], &body).remedy
+        };
+
+        assert_eq!(remedy(500, "runner: unexpected EOF"), Remedy::Retry(None));
+        assert_eq!(remedy(404, "model 'm' not found"), Remedy::GiveUp);
+        assert_eq!(remedy(400, "invalid character 'x'"), Remedy::GiveUp);
+    }
+
+    #[test]
+    fn a_long_complaint_keeps_the_cause_at_its_end() {
+        let words = format!(
+            "error parsing tool call: raw='{}', err=EOF",
+            "x".repeat(9000)
+        );
+
+        let complaint = refusal(500, &[], &json!({"error": words}).to_string()).complaint;
+
+        assert!(complaint.ends_with("err=EOF"));
+        assert!(complaint.len() < 2 * MAX_COMPLAINT_BYTES);
+    }
+
+    #[test]
+    fn what_a_failed_call_quotes_is_no_sign_of_anything_else() {
+        let attempt = "search(prompt is too long, insufficient_quota)";
+        let error = json!({"error": {"code": "tool_use_failed", "failed_generation": attempt}});
+
+        let failure = refusal(400, &[], &error.to_string());
+
+        assert_eq!(failure.remedy, Remedy::TellModel);
+        assert!(failure.help.is_empty());
     }
 
     #[test]

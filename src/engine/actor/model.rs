@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::meter::{self, Meter, RequestSize};
 use super::{Actor, Request, Sequel, TurnContext, TurnEnd, masking};
-use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Usd, units};
+use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Usd, units};
 use crate::engine::budget::Reservation;
 use crate::engine::control::{Halt, Handle, Waited};
 use crate::engine::recorder::Recorder;
@@ -17,6 +17,8 @@ use crate::state::RunState;
 /// The waits double from the first, and add up to about a quarter of a minute.
 const MAX_RETRIES: u32 = 5;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+/// How often in one turn a model is told that the server could not parse its call.
+const MAX_CORRECTIONS: u32 = 4;
 /// Keeps runs that failed together from coming back together.
 const MAX_JITTER_MS: u64 = 250;
 /// Masking begins when a request fills this share of the room, and takes it down to the other.
@@ -44,6 +46,7 @@ impl Actor for ModelActor {
 
     async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
         let mut retries = 0;
+        let mut corrections = 0;
         loop {
             let size = self.fit_into_window(request, context.recorder)?;
             let Some(reservation) = self.reserve(size, context) else {
@@ -73,7 +76,12 @@ impl Actor for ModelActor {
             };
 
             let cost = self.cost_of_failure(&failure, reserved);
-            match failure.remedy {
+            let remedy = match failure.remedy {
+                // A judge makes no calls, so it has nothing to put right.
+                Remedy::TellModel if request.purpose == Purpose::Judge => Remedy::Retry(None),
+                remedy => remedy,
+            };
+            match remedy {
                 Remedy::Retry(asked_for) if retries < MAX_RETRIES => {
                     context.write_off(&failure.message, cost, Sequel::Retry)?;
                     retries += 1;
@@ -82,6 +90,10 @@ impl Actor for ModelActor {
                     }
                 }
                 Remedy::Shorten => shorten(request, size, failure, cost, context)?,
+                Remedy::TellModel => {
+                    correct(request, corrections, failure, cost, context)?;
+                    corrections += 1;
+                }
                 _ => {
                     context.write_off(&failure.message, cost, Sequel::GiveUp)?;
                     return Err(failure.into_error());
@@ -237,6 +249,29 @@ async fn back_off(
     let why = format!("retry {retry} of {MAX_RETRIES}");
     let state = context.recorder.state();
     context.control.wait(state, &why, time).await
+}
+
+/// Tells the model what the server found wrong with its call, or gives up.
+fn correct(
+    request: &Request,
+    corrections_so_far: u32,
+    failure: RequestFailure,
+    cost: Option<Usd>,
+    context: &mut TurnContext,
+) -> Result<()> {
+    if request.continues_the_run() && corrections_so_far < MAX_CORRECTIONS {
+        context.write_off(&failure.message, cost, Sequel::Retry)?;
+        let text = format!(
+            "Your last tool call could not be parsed, so nothing was run. The server said:\n{}\n\
+             Make the call again, in exactly the format that you were given.",
+            failure.complaint
+        );
+        let source = Speaker::Engine;
+        return context.recorder.record(Event::Told { source, text });
+    }
+    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
+    let fix = "the server cannot parse this model's calls; resume with another --model";
+    Err(failure.into_error().help(fix))
 }
 
 /// Masks the conversation after a provider has found the request too long, or gives up.

@@ -5,3 +5,5 @@ mod faults;
 mod listing;
 mod ollama;
 mod switching;
+mod text_calls;
+mod unparsed_calls;
