@@ -54,7 +54,7 @@ impl Agent {
                 spec: spec.into(),
                 window: None,
                 billing: billing::of(cli, run)?,
-                scripted: false,
+                ..ModelInfo::default()
             },
             cli,
             model,

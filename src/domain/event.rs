@@ -112,6 +112,9 @@ pub enum Event {
     /// The first `exchanges` lose their observations, and the first `dropped` are left out whole.
     Masked {
         exchanges: usize,
+        /// Those among the first `exchanges`, counted from 1, that keep theirs.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        spared: Vec<usize>,
         dropped: usize,
     },
     /// Something that an agent did inside its step.
@@ -190,6 +193,10 @@ pub enum Event {
     /// The model was told that it repeats itself.
     Nudged {
         message: String,
+    },
+    /// The model was stuck, and its conversation begins again with this note of what has failed.
+    Restarted {
+        note: String,
     },
     /// A round of the red team begins.
     RoundStarted {

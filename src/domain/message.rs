@@ -47,6 +47,9 @@ pub struct Reply {
     /// The text as it arrived, when calls or thoughts were taken out of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw: Option<String>,
+    /// Why code in its blocks has become no call, in the words that the model is told.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unplaced: Vec<String>,
 }
 
 impl Reply {
@@ -59,7 +62,12 @@ impl Reply {
 
     /// The model has stopped by choice. An empty, thinking-only or cut-off reply is no such choice.
     pub fn is_final(&self) -> bool {
-        self.calls.is_empty() && !self.cut_off && !self.text.trim().is_empty()
+        self.attempts_nothing() && !self.text.trim().is_empty()
+    }
+
+    /// It has no call, and nothing that was meant to be one.
+    pub fn attempts_nothing(&self) -> bool {
+        self.calls.is_empty() && self.unplaced.is_empty() && !self.cut_off
     }
 
     /// Its thinking and then its text, as paragraphs.

@@ -49,7 +49,9 @@ pub use program::{LAST_OUTPUT, Program, ProgramTool, Type};
 pub use proof::{NewTests, Proof, fixed_tests};
 pub use reading::{Cutoff, FailedTest, Reading, Suite, SuiteStatus};
 pub use reason::{Evidence, Reason};
-pub use spec::{Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, StopAt, VerifyWhen, Worktree};
+pub use spec::{
+    Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, StopAt, Style, VerifyWhen, Worktree,
+};
 pub use successors::Successors;
 pub use task::{Task, TaskAccess};
 pub use verdict::{Condition, StageKind, StageResult, Status, Verdict};

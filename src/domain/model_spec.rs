@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Billing, text};
+use super::{Billing, Style, text};
 
 /// A label shares a line with much else, and a spec from a foreign trace can have any length.
 const MAX_LABEL_CHARACTERS: usize = 60;
@@ -88,9 +88,19 @@ pub struct ModelInfo {
     pub window: Option<u64>,
     pub billing: Billing,
     pub scripted: bool,
+    /// How it edits in this run. An agent has its own ways.
+    pub style: Style,
+    /// It is known to have fewer than 4B parameters.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub small: bool,
 }
 
 impl ModelInfo {
+    /// Whether each of its replies is a whole attempt, which is better begun again than mended.
+    pub fn takes_single_attempts(&self) -> bool {
+        self.small && self.style == Style::Blocks
+    }
+
     /// An agent takes a whole step by itself, with no exact request, reservation or pause in it.
     pub fn is_agent(&self) -> bool {
         matches!(self.spec.kind(), ModelKind::AgentCli | ModelKind::Outside)

@@ -28,6 +28,8 @@ pub struct Spec {
     /// The context window in tokens, when the person gave one.
     pub context: Option<u64>,
     pub instructions: InstructionSource,
+    /// `None` leaves the choice to what is known of each model.
+    pub style: Option<Style>,
 
     /// The checks, which run in order up to the first red one.
     pub gate: Vec<Check>,
@@ -96,6 +98,7 @@ impl Default for Spec {
             price: None,
             context: None,
             instructions: InstructionSource::Usual,
+            style: None,
             gate: Vec::new(),
             judge: None,
             human_gate: false,
@@ -195,6 +198,13 @@ impl Spec {
         self.functions.iter().any(|function| function.name == tool)
     }
 
+    /// Whether the run has tools that no code block can stand for, or was begun before there were
+    /// any. A prompt cycle's tasks answer in prose, whose blocks are no edits.
+    pub fn needs_calls(&self) -> bool {
+        let has_own_tools = self.program.is_some() || !self.functions.is_empty();
+        has_own_tools || !self.file_tools || self.works_by_tasks() || self.has_first_rules
+    }
+
     /// Such a run cannot go on in another process.
     pub fn uses_closures(&self) -> bool {
         !self.functions.is_empty() || self.gate.contains(&Check::Function)
@@ -287,6 +297,25 @@ pub struct Judge {
 
 // The variants of the next enums are a flag's values, and a doc comment on one would show in
 // `--help`.
+
+/// How a model changes files: by calling tools, or by writing fenced code blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
+#[serde(rename_all = "snake_case")]
+pub enum Style {
+    #[default]
+    Calls,
+    Blocks,
+}
+
+impl Style {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Calls => "calls",
+            Self::Blocks => "blocks",
+        }
+    }
+}
 
 /// When the checks run: after each change, or only when the model stops.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -84,6 +84,13 @@ pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>, max: usize) ->
     }
 }
 
+/// As a code block, whose fence is longer than any in the text, so that the text cannot end it.
+pub fn fenced(text: &str) -> String {
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max();
+    let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -60,6 +60,7 @@ impl Driver {
             Action::Record(event) => bench.record(event)?,
             Action::Baseline => bench.await_baseline()?,
             Action::Brief => super::opening::brief(bench)?,
+            Action::Restart => action::restart(bench)?,
             Action::Think => action::think(bench).await?,
             Action::Call => action::call(bench).await?,
             Action::CheckInvariants => action::check_invariants(bench).await?,

@@ -2,15 +2,18 @@
 //!
 //! No code reads these sentences back, so any of them can be improved freely.
 
+pub mod blocks;
+mod restart;
 mod undo;
 mod verdict;
 
 use serde_json::Value;
 
+pub use restart::what_has_failed;
 pub use undo::{reverted, shelved, unshelved};
 pub use verdict::{doubt_accepted, excused, objection, opening, turned_green};
 
-use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, text};
+use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, Style, text};
 use crate::state::{Conversation, Phase, RunState};
 
 /// What the model says when its work is ready for a person.
@@ -40,6 +43,13 @@ pub fn system(state: &RunState) -> String {
         return "You may read the project's files, and change none. Paths are relative.".into();
     }
     let spec = &state.spec;
+    if state.model.style == Style::Blocks {
+        let mut words = blocks::knob("SYSTEM").unwrap_or(blocks::SYSTEM.to_owned());
+        if spec.human_gate {
+            words += &format!(" When the work is ready for a person to review, say {READY}.");
+        }
+        return words;
+    }
     let mut words = String::from("You work towards a goal by calling tools.");
     if spec.file_tools {
         words += " Paths are relative to the project.";
@@ -93,6 +103,10 @@ pub fn vars(vars: &Value) -> String {
 pub fn reminder(state: &RunState, reply: &Reply) -> Option<String> {
     let has_stopped = state.turn.model_has_stopped;
     if reply.calls.is_empty() && !has_stopped {
+        if state.model.style == Style::Blocks {
+            // A block that was not applied has had its own answer.
+            return reply.unplaced.is_empty().then(|| blocks::request(state));
+        }
         let words = if reply.cut_off {
             "Your reply reached the token limit. Be brief, and call a tool."
         } else {

@@ -101,6 +101,9 @@ fn reply_entries(reply: &Reply) -> String {
     for call in &reply.calls {
         entries += &entry("tool", &call.title());
     }
+    for words in &reply.unplaced {
+        entries += &entry("not applied", words);
+    }
     entries
 }
 

@@ -7,6 +7,7 @@ mod dirs;
 mod environment;
 pub mod fs;
 pub mod log;
+mod memory;
 mod process;
 mod runner;
 mod runtime;
@@ -19,6 +20,7 @@ pub mod terminal;
 pub use clock::now_ms;
 pub use dirs::Dirs;
 pub use environment::{find_program, folder_of, home, var};
+pub use memory::total_memory;
 pub use process::{
     BROKEN_PIPE, Completion, Job, JobKind, Output, Process, has_pipeline, start_detached,
 };

@@ -22,8 +22,15 @@ pub fn for_watcher(instructions: &str, prompt: &str, log: &str, state: &RunState
 }
 
 /// `fault` is why the last rewrite was refused, if this is the second chance.
-pub fn for_rewriter(instructions: &str, prompt: &str, grade: &str, fault: Option<&str>) -> String {
-    let most = rewrite::most_bytes(prompt);
+pub fn for_rewriter(
+    instructions: &str,
+    occasion: &rewrite::Occasion,
+    fault: Option<&str>,
+) -> String {
+    let rewrite::Occasion {
+        old: prompt, grade, ..
+    } = occasion;
+    let most = occasion.most_bytes();
     let mut brief = format!(
         "{instructions}\n\
          <prompt.md>\n{prompt}\n</prompt.md>\n\n\

@@ -145,8 +145,7 @@ impl Conductor<'_> {
         fault: Option<&str>,
     ) -> Result<()> {
         let instructions = files::rewriter_instructions(&self.workdir)?;
-        let grade = files::read(&self.workdir, &CycleRecord::Watch.path(cycle))?;
-        let brief = briefs::for_rewriter(&instructions, prompt, &grade, fault);
+        let brief = briefs::for_rewriter(&instructions, &self.occasion(cycle, prompt)?, fault);
         let assignment = Assignment {
             cycle,
             role: Role::Rewriter,
@@ -162,7 +161,7 @@ impl Conductor<'_> {
         answer: &str,
     ) -> Result<Option<Finale>> {
         let cycle = finished.cycle;
-        let checked = rewrite::check(prompt, answer);
+        let checked = rewrite::check(&self.occasion(cycle, prompt)?, answer);
         if let Err(fault) = &checked
             && finished.attempt == 0
         {
@@ -187,6 +186,14 @@ impl Conductor<'_> {
             .await;
         self.begin_cycle(next).await?;
         Ok(None)
+    }
+
+    fn occasion(&self, cycle: u32, prompt: &str) -> Result<rewrite::Occasion> {
+        Ok(rewrite::Occasion {
+            first: files::read(&self.workdir, &CycleRecord::Prompt.path(1))?,
+            old: prompt.to_owned(),
+            grade: files::read(&self.workdir, &CycleRecord::Watch.path(cycle))?,
+        })
     }
 
     fn take_rewrite(&mut self, old: &str, rewritten: &str) -> Result<()> {

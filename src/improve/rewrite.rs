@@ -40,13 +40,32 @@ const FENCES: [&str; 3] = ["```", "~~~", "<prompt.md>"];
 /// A prompt of this many lines has a structure, which a single line has lost.
 const STRUCTURED_LINES: usize = 4;
 
-/// The longest that a rewrite may be. Unchecked, a prompt gains a rule in every cycle.
-pub fn most_bytes(old: &str) -> usize {
-    old.len() + old.len() / 5
+/// The headings of the watcher's grade. A text with most of them is a grade, and no prompt.
+const GRADE_HEADINGS: [&str; 5] = ["goal:", "kept:", "wasted:", "failed:", "next:"];
+
+/// What a rewrite is held against.
+pub struct Occasion {
+    /// The prompt of the run's first cycle.
+    pub first: String,
+    /// The prompt that is being rewritten.
+    pub old: String,
+    pub grade: String,
+}
+
+impl Occasion {
+    /// The longest that a rewrite may be: a fifth more than the old prompt, up to twice the first.
+    ///
+    /// Unchecked, a prompt gains a rule in every cycle. One that the person has made longer than
+    /// that may stay as long as it is.
+    pub fn most_bytes(&self) -> usize {
+        let old = self.old.len();
+        (old + old / 5).min(self.first.len() * 2).max(old)
+    }
 }
 
 /// Returns the new prompt, or what is wrong with the rewrite, in words that follow "because".
-pub fn check(old: &str, rewrite: &str) -> Result<String, String> {
+pub fn check(occasion: &Occasion, rewrite: &str) -> Result<String, String> {
+    let old = &occasion.old;
     let mut new = rewrite.trim().to_owned();
     if new.is_empty() {
         return Err("it was empty or cut off".to_owned());
@@ -58,15 +77,20 @@ pub fn check(old: &str, rewrite: &str) -> Result<String, String> {
     if wording.is_chat() {
         return Err("it talked about the prompt instead of being it".to_owned());
     }
+    if wording.is_a_grade() || (new == occasion.grade.trim() && new != old.trim()) {
+        return Err("it was a grade, and not a prompt".to_owned());
+    }
     if old.ends_with('\n') {
         new.push('\n');
     }
-    if new.len() > most_bytes(old) {
-        return Err(format!(
-            "it had {} characters, over 20% more than the {} before",
-            new.len(),
-            old.len()
-        ));
+    if new.len() > occasion.most_bytes() {
+        let length = new.len();
+        let limit = if length > old.len() + old.len() / 5 {
+            format!("20% more than the {} before", old.len())
+        } else {
+            format!("twice the {} of the first prompt", occasion.first.len())
+        };
+        return Err(format!("it had {length} characters, over {limit}"));
     }
     if has_collapsed(old.trim(), new.trim()) {
         return Err("it collapsed: most of the prompt was gone".to_owned());
@@ -93,6 +117,16 @@ impl Wording {
             .iter()
             .any(|words| self.newly_opens_with(words))
             || CHAT_PHRASES.iter().any(|words| self.newly_contains(words))
+    }
+
+    fn is_a_grade(&self) -> bool {
+        let has_heading = |text: &str, heading: &str| {
+            let mut lines = text.lines().map(|line| line.replace(['*', '#'], ""));
+            lines.any(|line| line.trim_start_matches([' ', '-']).starts_with(heading))
+        };
+        let is_new =
+            |heading: &&str| has_heading(&self.new, heading) && !has_heading(&self.old, heading);
+        GRADE_HEADINGS.into_iter().filter(is_new).count() * 2 > GRADE_HEADINGS.len()
     }
 
     fn newly_opens_with(&self, words: &str) -> bool {
@@ -142,15 +176,50 @@ mod tests {
     const PROMPT: &str =
         "Sort the files.\nUse one folder a year.\nWhen finished, say\nDONE: all sorted\n";
 
+    const GRADE: &str = "GOAL: not met\nKEPT: a folder\nWASTED: no\nFAILED: dates\nNEXT: say how";
+
+    fn rewriting(old: &str) -> Occasion {
+        Occasion {
+            first: PROMPT.to_owned(),
+            old: old.to_owned(),
+            grade: GRADE.to_owned(),
+        }
+    }
+
     fn is_refused(rewrite: &str) -> bool {
-        check(PROMPT, rewrite).is_err()
+        check(&rewriting(PROMPT), rewrite).is_err()
+    }
+
+    #[test]
+    fn small_gains_in_every_cycle_stop_at_twice_the_first_prompt() {
+        let mut prompt = PROMPT.to_owned();
+        for _ in 0..12 {
+            let longer = format!("{prompt}{}", "x".repeat(prompt.len() * 18 / 100));
+            prompt = check(&rewriting(&prompt), &longer).unwrap_or(prompt);
+        }
+
+        assert!((PROMPT.len() * 3 / 2..=PROMPT.len() * 2).contains(&prompt.len()));
+    }
+
+    #[test]
+    fn a_prompt_that_the_person_has_made_longer_can_still_be_reworded() {
+        let old = PROMPT.repeat(3);
+
+        assert!(check(&rewriting(&old), &old.replace("year", "week")).is_ok());
+    }
+
+    #[test]
+    fn a_grade_is_refused_and_a_prompt_with_one_of_its_headings_is_not() {
+        assert!(is_refused(GRADE));
+        assert!(is_refused(&GRADE.replace("dates", "days")));
+        assert!(!is_refused(&format!("Goal: {PROMPT}")));
     }
 
     #[test]
     fn a_small_change_is_taken_and_keeps_the_last_line_break() {
         let changed = PROMPT.replace("year", "month");
 
-        assert_eq!(check(PROMPT, changed.trim()), Ok(changed));
+        assert_eq!(check(&rewriting(PROMPT), changed.trim()), Ok(changed));
     }
 
     #[test]
@@ -176,7 +245,7 @@ mod tests {
     fn chatty_words_that_the_prompt_already_had_may_stay() {
         let old = "Here is the task: sort the files, and let me know.";
 
-        assert!(check(old, &old.replace("files", "mail")).is_ok());
+        assert!(check(&rewriting(old), &old.replace("files", "mail")).is_ok());
     }
 
     #[test]

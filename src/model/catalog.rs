@@ -50,6 +50,7 @@ pub struct ModelFacts {
     pub thinks: bool,
     /// Bytes on disk, for a local model.
     pub size: Option<u64>,
+    pub parameters: Option<u64>,
 }
 
 impl ModelFacts {

@@ -7,6 +7,7 @@ use bytes::{Bytes, BytesMut};
 use serde_json::Value;
 
 use super::codec::{Codec, Prompt};
+use crate::domain::{ModelInfo, Style};
 use crate::state::Exchange;
 
 /// Encodes the requests to one model, always through the same codec.
@@ -31,7 +32,7 @@ struct ReusablePrefix {
 
 impl Encoder {
     /// Encodes all of the prompt but its output cap, and returns the size so far.
-    pub fn prepare(&mut self, codec: &dyn Codec, model: &str, prompt: &Prompt) -> usize {
+    pub fn prepare(&mut self, codec: &dyn Codec, model: &ModelInfo, prompt: &Prompt) -> usize {
         let conversation = prompt.conversation;
         let already_encoded = self.rewind(codec, prompt);
         let exchanges = conversation.exchanges.iter().enumerate();
@@ -39,7 +40,7 @@ impl Encoder {
             let mut native = None;
             if prompt.continues {
                 // Signed reasoning is bound to the system text and tools of its own conversation.
-                native = reasoning_signed_by(model, exchange);
+                native = reasoning_signed_by(model.spec.as_str(), exchange);
                 // The prefix ends before this exchange, since the last one can still be added to.
                 self.reusable = Some(ReusablePrefix {
                     epoch: conversation.epoch,
@@ -47,7 +48,11 @@ impl Encoder {
                     bytes: self.text.len(),
                 });
             }
-            for item in codec.items(exchange, native) {
+            let items = match model.style {
+                Style::Calls => codec.items(exchange, native),
+                Style::Blocks => codec.items(&exchange.in_words(), native),
+            };
+            for item in items {
                 self.append(&item);
             }
         }
@@ -113,7 +118,7 @@ mod tests {
 
     fn encode(encoder: &mut Encoder, prompt: &Prompt) -> Bytes {
         let codec = ChatCodec::new("m");
-        encoder.prepare(&codec, "openai:m", prompt);
+        encoder.prepare(&codec, &ModelInfo::default(), prompt);
         encoder.body(&codec, 10)
     }
 

@@ -28,6 +28,12 @@ impl Endpoints {
         Self(Arc::new(by_name))
     }
 
+    /// Whether the provider's server runs on this machine.
+    pub fn is_here(&self, provider: &Provider) -> bool {
+        self.of(provider)
+            .is_ok_and(|endpoint| endpoint.route != Route::Network)
+    }
+
     pub(super) fn of(&self, provider: &Provider) -> Result<Endpoint> {
         self.0[provider.name].clone()
     }

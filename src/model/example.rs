@@ -90,7 +90,7 @@ mod tests {
     use super::*;
     use crate::model::encoder::Encoder;
     use crate::model::endpoint::Endpoint;
-    use crate::model::testing::{decode, prompt_of};
+    use crate::model::testing::{decode, model_named, prompt_of};
     use crate::state::Conversation;
 
     #[test]
@@ -109,7 +109,11 @@ mod tests {
     fn a_request_is_the_frame_then_the_turns_then_the_cap() {
         let codec = AcmeCodec("one".into());
         let mut encoder = Encoder::default();
-        encoder.prepare(&codec, "acme:one", &prompt_of(&Conversation::of("Hi")));
+        encoder.prepare(
+            &codec,
+            &model_named("acme:one"),
+            &prompt_of(&Conversation::of("Hi")),
+        );
 
         assert_eq!(
             encoder.body(&codec, 99),

@@ -4,7 +4,7 @@
 //! one transport. Nothing here retries, waits or spends on its own: each call of [`Model::send`]
 //! is one request, which the engine has reserved money for and recorded.
 
-mod call_ids;
+pub mod call_ids;
 mod catalog;
 mod choice;
 mod codec;
@@ -23,6 +23,7 @@ mod retry_after;
 mod script;
 mod settings;
 mod stream;
+mod style;
 #[cfg(test)]
 mod testing;
 mod text_calls;
@@ -48,7 +49,7 @@ use self::encoder::Encoder;
 use self::failure::FailureKind;
 use self::provider::ServedModel;
 use self::script::Script;
-use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec};
+use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec, Style};
 
 /// Assumed for a model that nothing describes. Few hosted models have less.
 const DEFAULT_WINDOW: u64 = 128_000;
@@ -107,8 +108,7 @@ impl Model {
 
     /// Encodes all of the prompt but its output cap, and returns the size so far.
     pub fn prepare(&mut self, prompt: &Prompt) -> usize {
-        let spec = self.info.spec.as_str();
-        self.encoder.prepare(&*self.codec, spec, prompt)
+        self.encoder.prepare(&*self.codec, &self.info, prompt)
     }
 
     /// The whole body of the [prepared](Self::prepare) request.
@@ -170,6 +170,8 @@ impl Model {
                 window: Some(window),
                 billing,
                 scripted: false,
+                style: style::style_in(run, facts.usual_style()),
+                small: facts.is_small(),
             },
             max_output: output_cap(window).min(facts.max_output.unwrap_or(u64::MAX)),
             codec,
@@ -187,6 +189,8 @@ impl Model {
                 window: Some(window),
                 billing: Billing::Free,
                 scripted: true,
+                style: style::style_in(run, Style::Calls),
+                small: false,
             },
             max_output: output_cap(window),
             // Nobody receives these requests, but they are recorded and shown like any other.

@@ -16,7 +16,7 @@ use super::codec::gemini::GeminiCodec;
 use super::codec::ollama::OllamaCodec;
 use super::codec::responses::ResponsesCodec;
 use super::encoder::Encoder;
-use super::testing::{add_reply, decode, prompt_of, tool_named};
+use super::testing::{add_reply, decode, model_named, prompt_of, tool_named};
 use super::text_calls;
 use crate::domain::Reply;
 use crate::state::Conversation;
@@ -126,7 +126,7 @@ fn request_after(reply: &Reply, format: WireFormat, model: &str) -> String {
     add_reply(&mut conversation, reply.clone());
     let codec = &*format.codec();
     let mut encoder = Encoder::default();
-    encoder.prepare(codec, model, &prompt_of(&conversation));
+    encoder.prepare(codec, &model_named(model), &prompt_of(&conversation));
     let request: Value = serde_json::from_slice(&encoder.body(codec, 10)).unwrap();
     request.to_string()
 }

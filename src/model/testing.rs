@@ -5,7 +5,7 @@ use serde_json::json;
 use super::RequestFailure;
 use super::codec::{Codec, Prompt};
 use super::stream::ReplyStream;
-use crate::domain::{Event, Purpose, Reply, ToolDef};
+use crate::domain::{Event, ModelInfo, Purpose, Reply, ToolDef};
 use crate::state::Conversation;
 
 pub fn prompt_of(conversation: &Conversation) -> Prompt<'_> {
@@ -15,6 +15,13 @@ pub fn prompt_of(conversation: &Conversation) -> Prompt<'_> {
         conversation,
         format: None,
         continues: true,
+    }
+}
+
+pub fn model_named(spec: &str) -> ModelInfo {
+    ModelInfo {
+        spec: spec.into(),
+        ..ModelInfo::default()
     }
 }
 

@@ -27,7 +27,7 @@ pub use model::ModelOptions;
 pub use output::OutputOptions;
 pub use place::PlaceOptions;
 
-use crate::domain::{InstructionSource, Spec};
+use crate::domain::{InstructionSource, Spec, Style};
 
 /// One layer of options.
 ///
@@ -44,6 +44,10 @@ pub struct Options {
     /// The context window to work within [default: the model's own; at most 32768 for Ollama]
     #[cfg_attr(feature = "tui", arg(long, value_name = "TOKENS"))]
     pub context: Option<u64>,
+
+    /// How the model edits [default: blocks for a model without tools or under 4B, else calls]
+    #[cfg_attr(feature = "tui", arg(long, value_name = "HOW"))]
+    pub style: Option<Style>,
 
     /// The project's instructions for the model [default: AGENTS.md, or else CLAUDE.md]
     #[cfg_attr(feature = "tui", arg(long, value_name = "FILE"))]
@@ -98,6 +102,7 @@ impl Options {
         self.limits.apply_to(spec);
         self.place.apply_to(spec);
         overlay(&mut spec.context, &self.context);
+        overlay(&mut spec.style, &self.style);
         if let Some(path) = &self.instructions {
             spec.instructions = InstructionSource::File(path.clone());
         } else if self.no_instructions {

@@ -1,9 +1,9 @@
 //! What the model is shown, folded from the journal.
 //!
 //! It only grows at its end, so that a provider can cache its prefix. The exception is masking,
-//! which is rare and takes a large batch at once.
+//! which is rare and takes a large batch at once, and a restart.
 
-use crate::domain::{CallStatus, Event, Purpose, Reply, Speaker};
+use crate::domain::{Answer, CallStatus, Event, Purpose, Question, Reply, Speaker, text};
 
 /// What stands in the place of an old observation.
 pub const MASKED: &str = "[masked to fit the context window; call the tool again if you need this]";
@@ -17,6 +17,10 @@ pub struct Conversation {
     pub exchanges: Vec<Exchange>,
     /// Changes whenever anything before the last exchange does, so encoders can keep their work.
     pub epoch: u64,
+    /// The model's question, while it waits for the person.
+    open_question: Option<String>,
+    /// What the person has answered. A restart keeps it, although it was the result of a call.
+    answers: Vec<String>,
 }
 
 /// One reply of the model, with everything that it was told in return.
@@ -63,6 +67,8 @@ impl Default for Conversation {
         Self {
             exchanges: vec![Exchange::default()],
             epoch: 0,
+            open_question: None,
+            answers: Vec::new(),
         }
     }
 }
@@ -77,7 +83,10 @@ impl Conversation {
 
     pub fn apply(&mut self, event: &Event) {
         match event {
-            Event::Started { spec, .. } => self.restart(&spec.goal),
+            Event::Started { spec, .. } => self.begin(&spec.goal),
+            Event::Restarted { .. } => self.keep_only_the_persons_words(),
+            Event::Asked { question } => self.asked(question),
+            Event::Answered { answer } => self.answered(answer),
             Event::Briefed { opening } => {
                 if let Some(instructions) = &opening.instructions {
                     self.say(&instructions.message(), Lifetime::Passing);
@@ -86,7 +95,7 @@ impl Conversation {
                     self.say(&opening.overview, Lifetime::UntilMasked);
                 }
             }
-            Event::Assigned { task } => self.restart(&task.prompt),
+            Event::Assigned { task } => self.begin(&task.prompt),
             Event::Replied {
                 purpose: Purpose::Act,
                 reply,
@@ -113,8 +122,12 @@ impl Conversation {
             | Event::Reverted { message, .. }
             | Event::Unshelved { message, .. }
             | Event::Nudged { message } => self.say(message, Lifetime::Passing),
-            Event::Masked { exchanges, dropped } => {
-                self.mask(*exchanges);
+            Event::Masked {
+                exchanges,
+                spared,
+                dropped,
+            } => {
+                self.mask(*exchanges, spared);
                 self.drop_oldest(*dropped);
                 self.drop_reasoning();
             }
@@ -149,7 +162,40 @@ impl Conversation {
         self.epoch += 1;
     }
 
-    fn restart(&mut self, goal: &str) {
+    fn keep_only_the_persons_words(&mut self) {
+        let exchanges = std::mem::take(&mut self.exchanges).into_iter();
+        let mut messages: Vec<Message> = exchanges.flat_map(|it| it.messages).collect();
+        messages.retain(|message| message.lifetime == Lifetime::Pinned);
+        self.exchanges.push(Exchange {
+            messages,
+            ..Exchange::default()
+        });
+        for answer in std::mem::take(&mut self.answers) {
+            self.say(&answer, Lifetime::Pinned);
+        }
+        self.epoch += 1;
+    }
+
+    fn asked(&mut self, question: &Question) {
+        self.open_question = match question {
+            Question::Model(question) => Some(question.clone()),
+            _ => None,
+        };
+    }
+
+    fn answered(&mut self, answer: &Answer) {
+        let words = match answer {
+            Answer::Yes | Answer::Always => "Yes.".to_owned(),
+            Answer::No(note) => format!("No. {note}"),
+            Answer::Text(text) => text.clone(),
+        };
+        if let Some(question) = self.open_question.take() {
+            let answer = format!("The person was asked: {question}\nThey answered: {words}");
+            self.answers.push(answer);
+        }
+    }
+
+    fn begin(&mut self, goal: &str) {
         *self = Self {
             epoch: self.epoch + 1,
             ..Self::of(goal)
@@ -161,10 +207,12 @@ impl Conversation {
             raw: None,
             ..reply.clone()
         };
+        let unplaced = reply.unplaced.join("\n");
         self.exchanges.push(Exchange {
             reply: Some(reply),
             ..Exchange::default()
         });
+        self.say(&unplaced, Lifetime::Passing);
     }
 
     fn last(&mut self) -> &mut Exchange {
@@ -173,17 +221,23 @@ impl Conversation {
     }
 
     fn say(&mut self, text: &str, lifetime: Lifetime) {
+        if text.is_empty() {
+            return;
+        }
         self.last().messages.push(Message {
             text: text.to_owned(),
             lifetime,
         });
     }
 
-    /// Masks the opening and the `count` exchanges after it.
-    fn mask(&mut self, count: usize) {
+    /// Masks the opening and the `count` exchanges after it, but for those that are `spared`.
+    fn mask(&mut self, count: usize, spared: &[usize]) {
         let latest_verdict = self.exchanges.iter().rposition(Exchange::has_verdict);
         let older = self.exchanges.iter_mut().take(count.saturating_add(1));
-        for (index, exchange) in older.enumerate() {
+        for (index, exchange) in older
+            .enumerate()
+            .filter(|(index, _)| !spared.contains(index))
+        {
             for result in &mut exchange.results {
                 if result.output.len() > MASKED.len() {
                     result.output = MASKED.to_owned();
@@ -240,6 +294,31 @@ impl Exchange {
         } else {
             Some("Go on.".to_owned())
         }
+    }
+
+    /// As it is told to a model that makes no calls: its own words, and then what came of them.
+    pub fn in_words(&self) -> Self {
+        let mut exchange = self.clone();
+        let calls = exchange
+            .reply
+            .as_mut()
+            .map(|it| std::mem::take(&mut it.calls));
+        let results = calls.iter().flatten().enumerate().map(|(index, call)| {
+            let result = self.result(index);
+            let text = if call.name == "read_file" && !self.failed(index) {
+                format!("{}:\n{}", call.subject(), text::fenced(result))
+            } else if self.failed(index) {
+                result.to_owned()
+            } else {
+                // The numbered lines of an edit would come back in the next block.
+                result.lines().next().unwrap_or_default().to_owned()
+            };
+            let lifetime = Lifetime::Passing;
+            Message { text, lifetime }
+        });
+        exchange.messages.splice(0..0, results);
+        exchange.messages.dedup();
+        exchange
     }
 
     pub fn size(&self) -> ExchangeSize {

@@ -82,7 +82,8 @@ impl Detail {
             Event::DoubtAccepted {} if !self.revert => self.doubt_accepted(),
             Event::Reverted { message, .. } => {
                 self.revert = true;
-                self.told.push(message.clone());
+                self.told
+                    .extend(Some(message.clone()).filter(|it| !it.is_empty()));
             }
             Event::Unshelved { message, .. } => {
                 self.revert = false;
@@ -119,6 +120,7 @@ impl Detail {
     fn replied(&mut self, reply: &Reply) {
         self.calls = reply.calls.iter().map(CallDetail::pending).collect();
         self.reply = Some(reply.clone());
+        self.told.extend_from_slice(&reply.unplaced);
         self.early_remarks = self.remarks.len();
     }
 }

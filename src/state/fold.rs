@@ -17,7 +17,7 @@ use super::turn::{Turn, UndoPoint};
 use super::{LastWord, Phase, RedTeam, RunState, Stopping, WindDown};
 use crate::domain::{
     Answer, Author, CallStatus, Change, Effect, Event, ModelKind, Parent, Purpose, Question,
-    Reason, Record, Reply, Speaker, Spec, Task, Usage, Usd, Verdict,
+    Reason, Record, Reply, Speaker, Spec, Style, Task, Trend, Usage, Usd, Verdict, trend,
 };
 
 impl RunState {
@@ -78,7 +78,9 @@ impl RunState {
             }
             Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
             Event::Note { .. } | Event::Inner(_) => {}
-            Event::Masked { exchanges, dropped } => self.masked(*exchanges, *dropped),
+            Event::Masked {
+                exchanges, dropped, ..
+            } => self.masked(*exchanges, *dropped),
 
             Event::Briefed { opening } => self.shown_at_first = Some(opening.shown.clone()),
             Event::QuestionReturned { question } => {
@@ -144,6 +146,7 @@ impl RunState {
             Event::RevertDeclined {} => self.decline_revert(),
             Event::Unshelved { .. } => self.unshelved(),
             Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
+            Event::Restarted { note } => self.restarted(note),
             Event::RoundStarted { round, clean, .. } => {
                 self.gate.round_started(*round, *clean);
                 self.stall = Stall::default();
@@ -244,6 +247,7 @@ impl RunState {
         self.returned_question = None;
         self.turn.reopen();
         self.stall.forgive();
+        self.restarts.in_vain = 0;
     }
 
     fn step_started(&mut self) {
@@ -266,11 +270,23 @@ impl RunState {
         self.exchanges = self.exchanges.saturating_sub(dropped);
     }
 
+    fn restarted(&mut self, note: &str) {
+        self.restarts.in_vain += 1;
+        self.restarts.note = Some(note.to_owned());
+        self.exchanges = 0;
+        self.shown_at_first = None;
+        self.gate.heard = Heard::default();
+        self.turn.enter(Phase::Closing(LastWord::Restart));
+    }
+
     fn step_ended(&mut self) {
         if let Some(reply) = &self.turn.reply {
             self.stall.step_ended(reply, self.files.fingerprint());
             if self.turn.phase == Phase::Closing(LastWord::Nudge) {
                 self.stall.nudge_given();
+            }
+            if self.turn.is_restarting() {
+                self.stall.restart();
             }
             self.gate.model_stopped |= self.turn.model_has_stopped;
         }
@@ -302,6 +318,7 @@ impl RunState {
             Purpose::Act => {
                 self.exchanges += 1;
                 self.turn.replied(reply);
+                self.turn.is_in_blocks = self.model.style == Style::Blocks;
                 self.turn.model_has_stopped = self.is_a_stop(reply);
                 // An agent's whole step is like one opaque call.
                 if self.model.is_agent() && !self.read_only() {
@@ -316,10 +333,9 @@ impl RunState {
 
     /// Once its work has passed the gate, a model with nothing more to say has finished.
     fn is_a_stop(&self, reply: &Reply) -> bool {
-        let is_empty = reply.calls.is_empty() && !reply.cut_off;
         let has_worked = self.gate.has_objected || !self.files.drift().is_empty();
         let work_has_passed = self.gate.last_passed() && has_worked && !self.read_only();
-        reply.is_final() || (is_empty && work_has_passed)
+        reply.is_final() || (reply.attempts_nothing() && work_has_passed)
     }
 
     fn pay_for_request(&mut self, cost: Option<Usd>) {
@@ -379,6 +395,15 @@ impl RunState {
 
     fn verified(&mut self, verdict: &Verdict) {
         let now = self.waypoint_with(Arc::new(verdict.clone()));
+        let best_before = self
+            .gate
+            .ratchet
+            .best
+            .as_ref()
+            .map(|best| best.verdict.clone());
+        if best_before.is_some_and(|best| trend(&best, verdict) == Trend::Better) {
+            self.restarts.in_vain = 0;
+        }
         self.gate.verified(now);
         self.turn.gate_runs += 1;
         self.wind_down_to(WindDown::Measured);
@@ -412,6 +437,7 @@ impl RunState {
             self.unread_message = true;
             // New instructions can make an old call worth making again.
             self.stall = Stall::default();
+            self.restarts.in_vain = 0;
         }
     }
 

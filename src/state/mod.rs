@@ -16,6 +16,7 @@ mod gate;
 mod limit;
 mod outcome;
 mod remark;
+mod restarts;
 mod run;
 mod stall;
 mod stopping;

@@ -58,8 +58,12 @@ impl Remark {
                 let label = if *retry { "retry" } else { "no reply" };
                 Self::by_engine(label, error)
             }
-            Event::Masked { exchanges, dropped } => {
-                let steps = units::plural(*exchanges, "older step");
+            Event::Masked {
+                exchanges,
+                spared,
+                dropped,
+            } => {
+                let steps = units::plural(exchanges.saturating_sub(spared.len()), "older step");
                 let mut text = format!("masked the observations of {steps}");
                 if *dropped > 0 {
                     text += &format!(", and left out the oldest {dropped}");
@@ -74,6 +78,10 @@ impl Remark {
             Event::Nudged { .. } => Self::by_engine(
                 "nudge",
                 "the model repeats itself, and was told to change course",
+            ),
+            Event::Restarted { .. } => Self::by_engine(
+                "restart",
+                "the model starts afresh, with a note of what has failed",
             ),
             Event::Asked {
                 question: Question::Model(question),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::gate::GateState;
+use super::restarts::Restarts;
 use super::stall::Stall;
 use super::turn::Turn;
 use super::{FileLog, Phase, Stopping, Timeline};
@@ -35,14 +36,15 @@ pub struct RunState {
     pub turn: Turn,
     pub gate: GateState,
     pub stall: Stall,
+    pub restarts: Restarts,
     pub task: Option<TaskState>,
     pub stopping: Option<Stopping>,
     pub ending: Option<Ending>,
     /// A `.loop` program's state.
     pub vars: Arc<Value>,
     /// How many of the model's replies the conversation holds.
-    pub(super) exchanges: usize,
-    /// The files of which the opening showed all or a part, once there has been one.
+    pub exchanges: usize,
+    /// The files of which the opening showed all or a part, once the conversation has had one.
     pub shown_at_first: Option<Vec<String>>,
     /// The model's latest words.
     pub summary: String,

@@ -89,6 +89,12 @@ impl Stall {
         self.nudged = self.streak > 0;
     }
 
+    /// A new conversation has to look at everything again, but gains nothing by the same files.
+    pub(super) fn restart(&mut self) {
+        self.forget_calls_but_the_last(0);
+        self.forgive();
+    }
+
     /// Starts the count again, and keeps what has been seen.
     pub(super) fn forgive(&mut self) {
         self.streak = 0;

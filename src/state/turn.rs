@@ -26,6 +26,8 @@ pub struct Turn {
     pub reply: Option<Reply>,
     /// By this reply the model says that it has finished.
     pub model_has_stopped: bool,
+    /// Its calls were made from finished blocks, so they are whole even if the reply was cut off.
+    pub is_in_blocks: bool,
     /// How many of the reply's calls have been answered.
     pub calls_done: usize,
     /// How the latest of them went.
@@ -69,6 +71,8 @@ pub enum Phase {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LastWord {
     Nudge,
+    /// It is still to be written, from the files that the new conversation starts with.
+    Restart,
     RedTeamRound,
 }
 
@@ -84,6 +88,10 @@ pub struct UndoPoint {
 impl Turn {
     pub fn is_open(&self) -> bool {
         self.phase != Phase::Closed
+    }
+
+    pub fn is_restarting(&self) -> bool {
+        self.phase == Phase::Closing(LastWord::Restart)
     }
 
     /// The first call of the reply that has no answer yet.
@@ -107,6 +115,7 @@ impl Turn {
             text: reply.text.clone(),
             calls: reply.calls.clone(),
             cut_off: reply.cut_off,
+            unplaced: reply.unplaced.clone(),
             ..Reply::default()
         });
         self.return_to_work();

@@ -67,7 +67,7 @@ impl Edit {
             Err(cause) => return Err(unreadable(files, &self.path, &cause)),
         };
         let Edited { text: after, shown } =
-            (self.rule.apply)(&self.arguments, before.as_deref().unwrap_or_default())?;
+            self.applied_to(before.as_deref().unwrap_or_default())?;
         // A checkpoint could not hold it, so it could never be undone.
         if after.len() as u64 > MAX_FILE {
             return Err(format!("{path} would be over 16 MiB"));
@@ -78,6 +78,10 @@ impl Edit {
             after,
             shown,
         })
+    }
+
+    pub(super) fn applied_to(&self, contents: &[u8]) -> Result<Edited, String> {
+        (self.rule.apply)(&self.arguments, contents)
     }
 
     /// What the model is told once the proposal has been written.

@@ -6,6 +6,7 @@
 //! A tool never fails the run. Its error is the observation, and says how to do better.
 
 mod arguments;
+mod blocks;
 mod built_in;
 mod closure;
 mod command;
@@ -13,7 +14,9 @@ mod dialect;
 mod edit;
 mod excerpt;
 mod invocation;
+mod outline;
 mod paths;
+mod placeholder;
 mod preview;
 mod program;
 mod schema;
@@ -22,10 +25,12 @@ mod text_file;
 mod tool;
 mod toolbox;
 
+pub use blocks::{Aim, Project, translate as translate_blocks};
 pub use built_in::{BuiltIn, GATE_LOG, answer_observation, built_in, built_ins, is_a_path};
 pub use closure::ToolFn;
 pub use edit::{Edit, Proposal};
 pub use invocation::{Execution, Invocation};
+pub use outline::{Outline, Syntax};
 pub use preview::preview_edit;
 pub use program::{SET_STATE, StateUpdate, condition_value, state_with_last_output};
 pub use tool::{Approval, Observation, ToolContext};

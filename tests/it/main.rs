@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod blocks;
 mod budget;
 mod checkpoints;
 mod commands;
@@ -23,6 +24,7 @@ mod real_ollama;
 mod real_work;
 mod released;
 mod repository;
+mod restarts;
 mod sandbox;
 mod screens;
 mod support;

@@ -104,26 +104,32 @@ fn without_a_measure_nothing_is_reverted_and_the_run_says_why() {
 }
 
 #[track_caller]
-fn assert_one_nudge_and_then_a_stall(replies: &[Reply]) {
+fn assert_two_fresh_starts_and_then_a_stall(replies: &[Reply]) {
     let project = Project::todo(&list_of(1));
 
     let result = project.run_script(replies).gate(TODO).result();
 
-    assert_eq!(project.journal_of(&result.run).count("nudged"), 1);
+    let journal = project.journal_of(&result.run);
+    let mut remedies = journal.kinds();
+    remedies.retain(|kind| ["nudged", "restarted"].contains(kind));
+    assert_eq!(
+        remedies.join(" "),
+        "nudged restarted nudged restarted nudged"
+    );
     assert_eq!(result.reason, Some(Reason::Stalled));
 }
 
 #[test]
-fn repeating_a_call_gets_one_nudge_and_then_stalls() {
-    assert_one_nudge_and_then_a_stall(&vec![read("todo.txt"); 20]);
+fn repeating_a_call_ends_stalled() {
+    assert_two_fresh_starts_and_then_a_stall(&vec![read("todo.txt"); 20]);
 }
 
 #[test]
-fn flipping_a_file_back_and_forth_gets_one_nudge_and_then_stalls() {
-    let flips = ["A", "B"].repeat(10);
+fn flipping_a_file_back_and_forth_ends_stalled() {
+    let flips = ["A", "B"].repeat(15);
     let replies: Vec<_> = flips.iter().map(|text| write("file", text)).collect();
 
-    assert_one_nudge_and_then_a_stall(&replies);
+    assert_two_fresh_starts_and_then_a_stall(&replies);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Everything here blocks while servers answer, so a screen calls it from another thread.
 
+mod fitness;
 mod offer;
 mod ollama_setup;
 

@@ -3,8 +3,10 @@
 use serde::{Serialize, Serializer};
 
 use super::OfferSource;
+use super::fitness::Fitness;
 use crate::agent_cli::AgentCli;
-use crate::domain::{Billing, Usd, units};
+use crate::domain::{Billing, Style, Usd, units};
+use crate::host;
 use crate::model::{self, ModelFacts, Obstacle, Provider};
 
 /// A model that can be used, or a source that cannot and what to do about it.
@@ -24,6 +26,9 @@ pub struct Offer {
     pub price: Option<[Usd; 2]>,
     /// Its size, window and price in words, or how to make it available.
     pub note: String,
+    /// How it edits, unless `--style` says otherwise.
+    #[serde(skip)]
+    pub style: Style,
     #[serde(skip)]
     pub source: OfferSource,
 }
@@ -61,6 +66,7 @@ impl Offer {
             size: None,
             price: None,
             note: fix,
+            style: Style::Calls,
             source,
         }
     }
@@ -91,16 +97,22 @@ pub(super) async fn of_provider(
         Ok(listed) => listed,
         Err(why) => return vec![of_unavailable(provider, why.obstacle, why.fix)],
     };
-    // Among hosted models the choice is about money, and so it is the person's.
-    let best = if provider.is_local() {
-        fittest(&listed)
-    } else {
-        None
+    let memory = host::total_memory().filter(|_| settings.endpoints.is_here(provider));
+    let fitness_of = |facts: &ModelFacts| {
+        // A model that a local server only relays takes none of its memory.
+        let memory = memory.filter(|_| facts.billing == Billing::Free);
+        // Among hosted models the choice is about money, and so it is the person's.
+        provider.is_local().then(|| Fitness::of(facts, memory))
     };
+    let best = listed.iter().max_by_key(|facts| fitness_of(facts));
+
     let mut offers = Vec::new();
     for facts in &listed {
         let mut offer = of_model(provider, facts, settings);
-        offer.recommended = best == Some(facts.name.as_str());
+        if let Some(fitness) = fitness_of(facts) {
+            offer.recommended = best.is_some_and(|best| best.name == facts.name);
+            offer.note = format!("{} · {}", fitness.in_words().join(" · "), offer.note);
+        }
         offers.push(offer);
     }
     offers.sort_by_cached_key(|offer| (!offer.recommended, offer.spec.clone()));
@@ -117,14 +129,6 @@ fn of_unavailable(provider: &'static Provider, obstacle: Obstacle, fix: String) 
         },
         ..Offer::missing(source, provider.name.to_owned(), fix)
     }
-}
-
-/// For a loop, calling tools matters most, then being made for code, then size.
-fn fittest(listed: &[ModelFacts]) -> Option<&str> {
-    let fittest = listed
-        .iter()
-        .max_by_key(|facts| (facts.calls_tools, facts.name.contains("code"), facts.size))?;
-    Some(&fittest.name)
 }
 
 fn of_model(provider: &'static Provider, facts: &ModelFacts, settings: &model::Settings) -> Offer {
@@ -144,6 +148,7 @@ fn of_model(provider: &'static Provider, facts: &ModelFacts, settings: &model::S
             _ => None,
         },
         note: describe(provider, facts, billing),
+        style: facts.usual_style(),
         source: OfferSource::Provider(provider),
     }
 }

@@ -21,7 +21,8 @@ pub async fn call(bench: &mut Workbench) -> Result<()> {
         return Ok(());
     };
     // The arguments of a reply that was cut off may be cut off too, and still be valid.
-    if bench.state().reply().is_some_and(|reply| reply.cut_off) {
+    let turn = &bench.state().turn;
+    if turn.reply.as_ref().is_some_and(|reply| reply.cut_off) && !turn.is_in_blocks {
         return refuse_call(bench, words::CUT_OFF);
     }
     match bench.toolbox.resolve(&call, offering(bench)) {

@@ -20,5 +20,5 @@ pub use condition::check_invariants;
 pub use end::{end, reach_limit};
 pub use gate::{confirm, verify};
 pub use ruling::{accept_doubt, ask_about_doubt, excuse};
-pub use think::{consult, fallback, think};
+pub use think::{consult, fallback, restart, think};
 pub use undo::{revert, roll_back, unshelve};

@@ -2,7 +2,7 @@
 
 use super::call::offering;
 use super::reach_limit;
-use crate::domain::{Author, Event, Purpose, Reason, Reply, Result, Speaker, Usd};
+use crate::domain::{Author, Event, Purpose, Reason, Reply, Result, Speaker, Style, Usd};
 use crate::engine::actor::{self, Request, TurnEnd};
 use crate::engine::words;
 use crate::engine::workbench::Workbench;
@@ -10,10 +10,14 @@ use crate::state::WindDown;
 use crate::tools::Offering;
 
 pub async fn think(bench: &mut Workbench) -> Result<()> {
+    let tools = match bench.state().model.style {
+        Style::Calls => bench.toolbox.definitions(offering(bench)),
+        Style::Blocks => Vec::new(),
+    };
     let request = Request {
         purpose: Purpose::Act,
         system: words::system(bench.state()),
-        tools: bench.toolbox.definitions(offering(bench)),
+        tools,
         aside: None,
         format: None,
     };
@@ -26,6 +30,12 @@ pub async fn think(bench: &mut Workbench) -> Result<()> {
         bench.checkpoint(Author::Person)?;
     }
     Ok(())
+}
+
+/// Ends the model's conversation. [`next`](crate::engine::next) then begins another.
+pub fn restart(bench: &mut Workbench) -> Result<()> {
+    let note = words::what_has_failed(bench.state(), bench.recorder.conversation());
+    bench.record(Event::Restarted { note })
 }
 
 /// Has a model answer a request, or reaches the budget's limit if that cannot be paid for.

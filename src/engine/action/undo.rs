@@ -32,6 +32,9 @@ pub async fn revert(bench: &mut Workbench) -> Result<()> {
     let shelved = !undone.is_empty() && work_is_only_cut_short(state);
     let message = if work_is_only_cut_short(state) {
         words::shelved(to_step, &undone)
+    } else if state.turn.is_restarting() {
+        // The new conversation has never seen the work that goes.
+        String::new()
     } else {
         words::reverted(state, &undone, &kept)
     };

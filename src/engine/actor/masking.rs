@@ -1,7 +1,10 @@
 //! Keeps the conversation inside the window by masking old observations.
 //!
-//! The oldest exchanges lose their observations first. Only if that is not enough are they left
-//! out whole.
+//! The largest and stalest observations go first, so that a short one outlasts a long one of its
+//! own age. Only if masking is not enough are the oldest exchanges left out whole.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use crate::domain::Event;
 use crate::state::{Conversation, Exchange, ExchangeSize};
@@ -24,7 +27,7 @@ pub fn after_refusal(conversation: &Conversation, bytes: usize) -> Option<Event>
     if plan.bytes_left == bytes
         && let Some(latest) = sizes.last()
     {
-        plan.masked = sizes.len();
+        plan.masked = (1..=sizes.len()).collect();
         plan.save(latest.whole - latest.masked);
     }
     (plan.bytes_left < bytes).then(|| plan.event())
@@ -37,7 +40,8 @@ fn sizes(conversation: &Conversation) -> Vec<ExchangeSize> {
 }
 
 struct MaskingPlan {
-    masked: usize,
+    /// Exchanges, counted from 1.
+    masked: BTreeSet<usize>,
     dropped: usize,
     bytes_left: usize,
 }
@@ -47,13 +51,18 @@ impl MaskingPlan {
     fn sparing_the_latest(sizes: &[ExchangeSize], bytes: usize, target: usize) -> Self {
         let older = &sizes[..sizes.len().saturating_sub(1)];
         let mut plan = Self {
-            masked: 0,
+            masked: BTreeSet::new(),
             dropped: 0,
             bytes_left: bytes,
         };
-        for size in older {
+        let mut ranked: Vec<(usize, &ExchangeSize)> = (1..).zip(older).collect();
+        ranked.sort_by_key(|(number, size)| {
+            let age = sizes.len() - number;
+            Reverse((size.whole - size.masked).saturating_mul(age))
+        });
+        for (number, size) in ranked {
             if plan.bytes_left > target {
-                plan.masked += 1;
+                plan.masked.insert(number);
                 plan.save(size.whole - size.masked);
             }
         }
@@ -71,8 +80,11 @@ impl MaskingPlan {
     }
 
     fn event(&self) -> Event {
+        let exchanges = self.masked.last().copied().unwrap_or(0);
+        let spared = (1..exchanges).filter(|number| !self.masked.contains(number));
         Event::Masked {
-            exchanges: self.masked,
+            exchanges,
+            spared: spared.collect(),
             dropped: self.dropped,
         }
     }
@@ -86,8 +98,12 @@ mod tests {
     const OBSERVATION_BYTES: usize = 10_000;
 
     fn with_observations(count: usize) -> Conversation {
+        with_observations_of(&vec![OBSERVATION_BYTES; count])
+    }
+
+    fn with_observations_of(sizes: &[usize]) -> Conversation {
         let mut conversation = Conversation::of("The goal.");
-        for _ in 0..count {
+        for bytes in sizes {
             conversation.apply(&Event::Replied {
                 purpose: Purpose::Act,
                 reply: Reply::saying("Let me look."),
@@ -97,7 +113,7 @@ mod tests {
             conversation.apply(&Event::CallFinished {
                 status: CallStatus::Succeeded,
                 id: String::new(),
-                output: "x".repeat(OBSERVATION_BYTES),
+                output: "x".repeat(*bytes),
                 ms: 0,
                 whole: None,
             });
@@ -106,7 +122,25 @@ mod tests {
     }
 
     fn masked(exchanges: usize, dropped: usize) -> Option<Event> {
-        Some(Event::Masked { exchanges, dropped })
+        let spared = Vec::new();
+        Some(Event::Masked {
+            exchanges,
+            spared,
+            dropped,
+        })
+    }
+
+    #[test]
+    fn a_short_observation_outlasts_a_long_one_that_came_after_it() {
+        let mut conversation = with_observations_of(&[500, 20_000, 500, 20_000, 500]);
+
+        conversation.apply(&make_room(&conversation, 42_000, 25_000).unwrap());
+
+        let exchanges = conversation.exchanges[1..].iter();
+        let masked: Vec<bool> = exchanges
+            .map(|it| it.result(0) == crate::state::MASKED)
+            .collect();
+        assert_eq!(masked, [false, true, false, false, false]);
     }
 
     #[test]

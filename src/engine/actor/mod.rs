@@ -5,6 +5,7 @@
 //! [`ModelInfo`], which is recorded when it is chosen.
 
 mod agent;
+mod blocks;
 mod masking;
 mod meter;
 mod model;

@@ -6,8 +6,8 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::meter::{self, Meter, RequestSize};
-use super::{Actor, Request, Sequel, TurnContext, TurnEnd, masking};
-use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Usd, units};
+use super::{Actor, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
+use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, Usd, units};
 use crate::engine::budget::Reservation;
 use crate::engine::control::{Halt, Handle, Waited};
 use crate::engine::recorder::Recorder;
@@ -57,8 +57,13 @@ impl Actor for ModelActor {
 
             let started = Instant::now();
             let failure = match self.send(request, body, context).await {
-                Sent::Replied(reply) => {
+                Sent::Replied(mut reply) => {
                     self.meter.learn(size, reply.usage);
+                    // A server may have found calls in the text, although none were on offer.
+                    let is_in_blocks = self.info().style == Style::Blocks && reply.calls.is_empty();
+                    if is_in_blocks && request.purpose == Purpose::Act {
+                        blocks::add_calls(&mut reply, context);
+                    }
                     context.recorder.record(Event::Replied {
                         purpose: request.purpose,
                         cost: meter::cost(self.info().billing, reply.usage, reply.billed, reserved),

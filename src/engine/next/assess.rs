@@ -3,8 +3,8 @@
 //! In order: the checks measure the work, the ratchet may undo it, it may be accepted, and
 //! otherwise the step is closed and the model goes on.
 
-use super::Action;
 use super::accept::{accept, work_is_handed_in};
+use super::{Action, restart};
 use crate::domain::{Event, Ratchet, Reason, Reply, Spec, VerifyWhen};
 use crate::engine::words;
 use crate::state::{Phase, RunState};
@@ -41,7 +41,9 @@ pub fn assess(state: &RunState, reply: &Reply) -> Action {
     if doubt_needs_a_person(state) {
         return Action::AskAboutDoubt;
     }
-    break_stall(state, reply).unwrap_or_else(|| close_step(state, reply))
+    restart::after_a_failed_attempt(state)
+        .or_else(|| break_stall(state, reply))
+        .unwrap_or_else(|| close_step(state, reply))
 }
 
 /// Runs the checks when they are due, and the ratchet after them.
@@ -119,7 +121,7 @@ fn has_finished_unverified(state: &RunState, reply: &Reply) -> bool {
     has_stopped && (!state.spec.has_gate() || state.task.is_some())
 }
 
-/// Nudges a model that repeats itself, and stops the run if that does not help.
+/// Nudges a model that repeats itself, then has it start afresh, and at last stops the run.
 fn break_stall(state: &RunState, reply: &Reply) -> Option<Action> {
     let said_nothing = reply.calls.is_empty() && !reply.is_final();
 
@@ -137,8 +139,12 @@ fn break_stall(state: &RunState, reply: &Reply) -> Option<Action> {
         let message = words::NUDGE.to_owned();
         return Some(Action::Record(Event::Nudged { message }));
     }
-    if streak < patience.saturating_add(STEPS_AFTER_NUDGE) {
+    let steps_to_a_stall = patience.saturating_add(STEPS_AFTER_NUDGE);
+    if streak < steps_to_a_stall {
         return None;
+    }
+    if restart::may_follow_a_stall(state, steps_to_a_stall) {
+        return Some(Action::Restart);
     }
     let detail = format!("{streak} steps in a row brought nothing new, even after a nudge");
     Some(Action::stop(Reason::Stalled, detail))

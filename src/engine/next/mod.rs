@@ -9,6 +9,7 @@
 //! - `step.rs` takes a step from the model's turn through its calls,
 //! - `assess.rs` has the gate and the ratchet look at the work, and closes the step,
 //! - `accept.rs` takes green work through the reviews to done,
+//! - `restart.rs` gives a model that is stuck a new conversation,
 //! - `wind_down.rs` tidies up after a reason to stop has been found,
 //! - `ending.rs` puts that reason into words, and `advice.rs` adds what the person should know.
 //!
@@ -23,6 +24,7 @@ mod accept;
 mod advice;
 mod assess;
 mod ending;
+mod restart;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -47,6 +49,8 @@ pub enum Action {
     Baseline,
     /// Show the model the project.
     Brief,
+    /// End the model's conversation, for a new one.
+    Restart,
     /// Give the actor its turn.
     Think,
     /// Run the reply's pending call.

@@ -1,9 +1,9 @@
 //! The rules that take a run from one phase of a step to the next.
 
-use super::{Action, assess};
+use super::{Action, assess, restart};
 use crate::domain::{Condition, Event, Reason};
 use crate::engine::words;
-use crate::state::{Phase, RunState};
+use crate::state::{LastWord, Phase, RunState};
 
 pub fn advance(state: &RunState) -> Action {
     // A run that goes on picks up the work that it had to leave half made.
@@ -26,6 +26,7 @@ pub fn advance(state: &RunState) -> Action {
         (Phase::Acting | Phase::Calling(_), Some(_)) => {
             Action::Call.after_baseline(state).if_time_allows(state)
         }
+        (Phase::Closing(LastWord::Restart), _) => restart::carry_out(state),
         (Phase::Assessing | Phase::Closing(_), Some(reply)) => assess::assess(state, reply),
     }
 }

@@ -87,7 +87,7 @@ fn is_cut_short(reason: Reason) -> bool {
 
 /// A step with work left in it stays open, so that a run with a higher limit can finish it.
 fn step_can_close(state: &RunState, reason: Reason) -> bool {
-    if !state.step_is_open() || state.pending_call().is_some() {
+    if !state.step_is_open() || state.pending_call().is_some() || state.turn.is_restarting() {
         return false;
     }
     // A limit can fall just before the checks or the judge, which take time and money. The other

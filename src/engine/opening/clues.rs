@@ -8,31 +8,20 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::gate::is_a_test;
+use crate::tools::{Outline, Syntax};
 
 /// Looking for definitions reads files, and the model is waiting.
 const MAX_BYTES_SEARCHED: usize = 8 << 20;
 const MAX_FILES_SEARCHED: usize = 2000;
 
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "py", "rs", "go", "js", "jsx", "mjs", "cjs", "ts", "tsx", "rb", "php", "java", "kt", "cs",
-    "swift", "lua",
-];
-
 /// A word that may be a path, and its line as in `calc.py:12` and `"calc.py", line 12`.
 static PATH: LazyLock<Regex> =
     LazyLock::new(|| compiled(r#"([\w./@-]*\w)(?:(?::|", line )([0-9]+))?"#));
-static NAME: LazyLock<Regex> = LazyLock::new(|| compiled(r"[A-Za-z_][A-Za-z0-9_]*"));
+/// A name, perhaps with its class as in `Stack.pop`.
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| compiled(r"[A-Za-z_][A-Za-z0-9_]*(?:(?:\.|::)[A-Za-z_][A-Za-z0-9_]*)?"));
 /// A name that is called, or that an error puts in quotes.
 static USED_NAME: LazyLock<Regex> = LazyLock::new(|| compiled(r"([A-Za-z_][A-Za-z0-9_]*)[(`']"));
-static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-    let modifiers = r"(?:(?:pub(?:\([a-z]+\))?|export|default|async|public|static|const) +)*";
-    let keyword = r"(?:def|class|fn|struct|enum|trait|function|fun|func(?: \([^)\n]*\))?)";
-    let assigned =
-        r"(?:(?:export )?const |(?:module\.)?exports\.)([A-Za-z0-9_]+) *= *(?:async |function|\()";
-    compiled(&format!(
-        r"(?m)^[ \t]*(?:{modifiers}{keyword} +([A-Za-z0-9_]+)|{assigned})"
-    ))
-});
 
 fn compiled(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is a constant, and tested")
@@ -63,12 +52,19 @@ pub fn places(
     let in_goal: Vec<&str> = NAME.find_iter(goal).map(|name| name.as_str()).collect();
     let used = USED_NAME.captures_iter(failures).filter_map(|it| it.get(1));
     let in_failures: Vec<&str> = used.map(|name| name.as_str()).collect();
-    let wanted = in_goal.iter().chain(&in_failures).copied().collect();
+    let wanted = in_goal
+        .iter()
+        .chain(&in_failures)
+        .map(|name| split(name).1)
+        .collect();
     let definitions = definitions_of(&wanted, paths, read);
     let defining = |names: Vec<&str>| -> Vec<Place> {
-        let only_place = |name| match &definitions.get(name)?[..] {
-            [place] => Some(place.clone()),
-            _ => None,
+        let only_place = |name| {
+            let (class, name) = split(name);
+            let namesakes = definitions.get(name)?;
+            let in_class = namesakes.iter().filter(|it| it.class.as_deref() == class);
+            let found = only(namesakes.iter()).or_else(|| only(in_class))?;
+            Some(found.place.clone())
         };
         names.into_iter().filter_map(only_place).collect()
     };
@@ -145,32 +141,49 @@ fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
     first.filter(|_| items.next().is_none())
 }
 
+/// The class that a name is given with, if any, and the name itself.
+fn split(name: &str) -> (Option<&str>, &str) {
+    match name.split_once(['.', ':']) {
+        Some((class, member)) => (Some(class), member.trim_start_matches(':')),
+        None => (None, name),
+    }
+}
+
+struct Definition {
+    place: Place,
+    class: Option<String>,
+}
+
 fn definitions_of<'a>(
     wanted: &HashSet<&'a str>,
     paths: &[String],
     read: impl Fn(&str) -> Option<String>,
-) -> HashMap<&'a str, Vec<Place>> {
-    let is_source = |path: &&String| {
-        let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
-        SOURCE_EXTENSIONS.contains(&extension) && !is_a_test(path)
-    };
-    let mut definitions: HashMap<&str, Vec<Place>> = HashMap::new();
+) -> HashMap<&'a str, Vec<Definition>> {
+    let sources = paths.iter().filter(|path| !is_a_test(path));
+    let sources = sources.filter_map(|path| Some((path, Syntax::of(path)?)));
+
+    let mut definitions: HashMap<&str, Vec<Definition>> = HashMap::new();
     let mut bytes_searched = 0;
-    for path in paths.iter().filter(is_source).take(MAX_FILES_SEARCHED) {
+    for (path, syntax) in sources.take(MAX_FILES_SEARCHED) {
         let text = read(path).unwrap_or_default();
         bytes_searched += text.len();
         if bytes_searched > MAX_BYTES_SEARCHED {
             break;
         }
-        for found in DEFINITION.captures_iter(&text) {
-            if let Some(defined) = found.get(1).or(found.get(2))
-                && let Some(name) = wanted.get(defined.as_str())
-            {
-                let line = text[..defined.start()].matches('\n').count();
-                definitions.entry(name).or_default().push(Place {
+        let outline = Outline::of(&text, syntax);
+        for part in outline.definitions() {
+            if let Some(name) = wanted.get(part.bare_name()) {
+                let class = outline
+                    .class_of(part)
+                    .map(|class| class.bare_name().to_owned());
+                let place = Place {
                     path: path.clone(),
-                    focus: Some(Focus::Definition(line)),
-                });
+                    focus: Some(Focus::Definition(part.lines.start)),
+                };
+                definitions
+                    .entry(name)
+                    .or_default()
+                    .push(Definition { place, class });
             }
         }
     }

@@ -16,12 +16,15 @@ pub use instructions::check_instructions;
 
 use super::workbench::Workbench;
 use crate::domain::{Event, Opening, Result, text};
+use crate::gate::is_a_test;
 use crate::host::Secrets;
 use crate::state::RunState;
 use crate::workspace::{Confined, list_files};
 
 /// About 2,000 tokens. Beyond that, a model does better to read what it needs.
 const MAX_PASSAGE_BYTES: usize = 8000;
+/// It copies out a file that it is shown whole, which takes minutes and brings new mistakes.
+const MAX_BYTES_FOR_A_SMALL_MODEL: usize = 3000;
 const MAX_PASSAGES: usize = 4;
 /// Less room than this holds no function worth showing.
 const MIN_PASSAGE_BYTES: usize = 200;
@@ -55,10 +58,20 @@ fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
     let mut places = clues::places(&state.spec.goal, failures, &paths, read);
     let instructions = opening.instructions.as_ref();
     places.retain(|place| instructions.is_none_or(|sent| sent.path != place.path));
+    let mut withheld_tests = Vec::new();
+    if state.model.takes_single_attempts() && places.iter().any(|it| !is_a_test(&it.path)) {
+        // A small model rewrites whatever it is shown.
+        (withheld_tests, places) = places.into_iter().partition(|it| is_a_test(&it.path));
+    }
     places.truncate(MAX_PASSAGES);
 
     let mut parts = vec![listing::listing(&paths)];
-    let mut room = share_of_window(state).min(MAX_PASSAGE_BYTES);
+    let most = if state.model.small {
+        MAX_BYTES_FOR_A_SMALL_MODEL
+    } else {
+        MAX_PASSAGE_BYTES
+    };
+    let mut room = share_of_window(state).min(most);
     for (index, place) in places.iter().enumerate() {
         // The likelier place gets more, and leaves some for those after it.
         let is_last = index + 1 == places.len();
@@ -72,6 +85,8 @@ fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
             opening.shown.push(place.path.clone());
         }
     }
+    let failed_line = |test| passage::failed_line(test, &read(&test.path)?, failures);
+    parts.extend(withheld_tests.first().and_then(failed_line));
     opening.overview = Secrets::scrub_shapes(&parts.join("\n\n")).into_owned();
 }
 

@@ -5,10 +5,13 @@
 use std::ops::Range;
 
 use super::clues::{Focus, Place};
+use crate::domain::text;
+use crate::tools::{Outline, Syntax};
 
 /// The lines that are shown before and after a focus, when the whole file does not fit.
 const AROUND_A_DEFINITION: (usize, usize) = (3, 45);
 const AROUND_A_FAILURE: (usize, usize) = (15, 5);
+const MAX_LINE_CHARS: usize = 200;
 
 /// `None` for a long file of which no part stands out, or if not even that part's line fits.
 pub fn passage(place: &Place, text: &str, max_bytes: usize) -> Option<String> {
@@ -17,12 +20,40 @@ pub fn passage(place: &Place, text: &str, max_bytes: usize) -> Option<String> {
     if text.len() <= max_bytes {
         return Some(format!("{path}:\n{}", fenced(&lines)));
     }
-    let part = part_around(place.focus?, &lines, max_bytes)?;
+    let focus = place.focus?;
+    let definition = Syntax::of(path).and_then(|syntax| definition_at(focus, text, syntax));
+    let part = definition
+        .filter(|part| bytes_in(&lines, part) <= max_bytes)
+        .or_else(|| part_around(focus, &lines, max_bytes))?;
     let (first, last, total) = (part.start + 1, part.end, lines.len());
     let body = fenced(&lines[part]);
     Some(format!(
         "{path}, lines {first} to {last} of {total}:\n{body}"
     ))
+}
+
+/// The line at which a test has failed, unless the `failures` quote it already.
+pub fn failed_line(place: &Place, text: &str, failures: &str) -> Option<String> {
+    let Some(Focus::Failure(index)) = place.focus else {
+        return None;
+    };
+    let line = text.lines().nth(index)?.trim();
+    let line = text::headline(line, MAX_LINE_CHARS);
+    (!failures.contains(&line)).then(|| format!("This check in {} fails: {line}", place.path))
+}
+
+/// The lines of the innermost function or class that has the focus.
+fn definition_at(focus: Focus, text: &str, syntax: Syntax) -> Option<Range<usize>> {
+    let (Focus::Definition(line) | Focus::Failure(line)) = focus;
+    let outline = Outline::of(text, syntax);
+    let around = outline
+        .definitions()
+        .filter(|part| part.lines.contains(&line));
+    around.last().map(|part| part.with_lead())
+}
+
+fn bytes_in(lines: &[&str], part: &Range<usize>) -> usize {
+    lines[part.clone()].iter().map(|text| text.len() + 1).sum()
 }
 
 fn part_around(focus: Focus, lines: &[&str], max_bytes: usize) -> Option<Range<usize>> {
@@ -32,10 +63,7 @@ fn part_around(focus: Focus, lines: &[&str], max_bytes: usize) -> Option<Range<u
     };
     lines.get(line).filter(|text| text.len() < max_bytes)?;
     let mut part = line.saturating_sub(before)..(line + after + 1).min(lines.len());
-    let bytes_in = |part: &Range<usize>| -> usize {
-        lines[part.clone()].iter().map(|text| text.len() + 1).sum()
-    };
-    while bytes_in(&part) > max_bytes {
+    while bytes_in(lines, &part) > max_bytes {
         // The side that has more lines left gives one up.
         if line - part.start > part.end - 1 - line {
             part.start += 1;
@@ -46,14 +74,8 @@ fn part_around(focus: Focus, lines: &[&str], max_bytes: usize) -> Option<Range<u
     Some(part)
 }
 
-/// The fence is longer than any in the text, so that the text cannot end it.
 fn fenced(lines: &[&str]) -> String {
-    let text = lines.join("\n");
-    let mut fence = String::from("```");
-    while text.contains(&fence) {
-        fence.push('`');
-    }
-    format!("{fence}\n{text}\n{fence}")
+    text::fenced(&lines.join("\n"))
 }
 
 #[cfg(test)]

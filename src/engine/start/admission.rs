@@ -1,6 +1,8 @@
 //! Checks everything about a run that can be checked without running it, and then builds its parts.
 
-use crate::domain::{Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, text};
+use crate::domain::{
+    Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, Style, text,
+};
 use crate::engine::actor::Actors;
 use crate::engine::checkpoints::Checkpoints;
 use crate::engine::control::{Control, Pace};
@@ -27,14 +29,14 @@ pub struct Admitted {
     pub model: ModelInfo,
     actors: Actors,
     toolbox: Toolbox,
-    sandbox_remark: Option<String>,
+    remarks: Vec<String>,
     setup: Setup,
 }
 
 /// What every process says once it has taken a run up.
 pub struct OpeningEvents {
     breakpoints: Vec<String>,
-    sandbox_remark: Option<String>,
+    remarks: Vec<String>,
 }
 
 impl Admitted {
@@ -67,11 +69,12 @@ impl Admitted {
             }
             actors.info(name, purpose, spec, &launcher).await?;
         }
+        let remarks = [sandbox_remark, style_remark(spec, &model)];
         Ok(Self {
             model,
             actors,
             toolbox,
-            sandbox_remark,
+            remarks: remarks.into_iter().flatten().collect(),
             setup,
         })
     }
@@ -99,7 +102,7 @@ impl Admitted {
         };
         let opening = OpeningEvents {
             breakpoints: setup.breakpoints,
-            sandbox_remark: self.sandbox_remark,
+            remarks: self.remarks,
         };
         Ok((bench, opening))
     }
@@ -115,11 +118,28 @@ impl OpeningEvents {
         if !keeps_stored && breakpoints != bench.state().breakpoints {
             bench.record(Event::BreakpointsSet { breakpoints })?;
         }
-        if let Some(remark) = self.sandbox_remark {
+        for remark in self.remarks {
             bench.recorder.remark(remark)?;
         }
         Ok(Driver { bench })
     }
+}
+
+/// Calls are the usual style, so it says only that blocks are used, or cannot be.
+fn style_remark(spec: &Spec, model: &ModelInfo) -> Option<String> {
+    let remark = match (spec.style, model.style) {
+        (Some(_), _) if model.is_agent() => "--style is not used: an agent edits in its own way",
+        (Some(Style::Blocks), Style::Calls) => {
+            "--style blocks is not used: this loop has tools that the model must call"
+        }
+        (Some(_), Style::Blocks) => "the model answers in code blocks",
+        (None, Style::Blocks) => {
+            "this model does best with code blocks, so it answers in those; \
+             --style calls gives it tools"
+        }
+        (_, Style::Calls) => return None,
+    };
+    Some(remark.to_owned())
 }
 
 /// What a version has to support before it may go on with a run of this spec.

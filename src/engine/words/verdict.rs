@@ -1,7 +1,7 @@
 //! What the model is told of the gate's verdicts.
 
-use super::vars;
-use crate::domain::{Doubt, FailedTest, StageKind, StageResult, Status, text};
+use super::{blocks, vars};
+use crate::domain::{Doubt, FailedTest, StageKind, StageResult, Status, Style, text};
 use crate::gate;
 use crate::state::RunState;
 use crate::tools::GATE_LOG;
@@ -13,7 +13,7 @@ const CHANGES_NAMED: usize = 5;
 /// A runner's heading and summary take about this many bytes, and are not worth reading.
 const LEFT_OUT_UNSAID: usize = 1000;
 
-/// How things stand before the first step.
+/// How things stand as a conversation begins.
 pub fn opening(state: &RunState) -> Option<String> {
     let mut parts = Vec::new();
     if state.spec.program.is_some() {
@@ -27,6 +27,9 @@ pub fn opening(state: &RunState) -> Option<String> {
                 "The gate is green already, so it cannot tell when the goal is met. Keep it green."
                     .to_owned()
             }
+            Status::Red if state.model.style == Style::Blocks => {
+                format!("The tests fail. {feedback}")
+            }
             Status::Red => format!("The gate is red at the start. {feedback}"),
             Status::Doubted => format!("The gate is in doubt at the start. {feedback}"),
         });
@@ -34,6 +37,10 @@ pub fn opening(state: &RunState) -> Option<String> {
     if state.spec.require_proof && state.gate.last_passed() {
         parts
             .push("You are not done without a new test that fails without your change.".to_owned());
+    }
+    parts.extend(state.restarts.note.clone().filter(|it| !it.is_empty()));
+    if state.model.style == Style::Blocks {
+        parts.push(blocks::request(state));
     }
     if parts.is_empty() {
         return None;
@@ -57,11 +64,22 @@ pub fn objection(state: &RunState) -> Option<String> {
         Status::Green | Status::Red => "red",
     };
     let feedback = news(state, stage);
-    if state.turn.model_has_stopped {
+    let is_news = state.gate_runs() > 0 || state.was_reviewed();
+    if state.model.style == Style::Blocks && (is_news || state.turn.model_has_stopped) {
+        let unchanged = if state.turn.model_has_stopped {
+            "Your reply changed no file. "
+        } else {
+            ""
+        };
+        let request = blocks::request(state);
+        Some(format!(
+            "{unchanged}The gate is {standing}. {feedback}\n\n{request}"
+        ))
+    } else if state.turn.model_has_stopped {
         Some(format!(
             "You are not done: the gate is {standing}. {feedback}"
         ))
-    } else if state.gate_runs() > 0 || state.was_reviewed() {
+    } else if is_news {
         Some(format!("The gate is {standing}. {feedback}"))
     } else {
         None
@@ -99,11 +117,13 @@ fn news(state: &RunState, stage: &StageResult) -> String {
 fn with_the_log(state: &RunState, stage: &StageResult, words: String) -> String {
     let spec = &state.spec;
     let can_read = spec.file_tools && spec.program.is_none() && !state.model.is_agent();
-    if can_read && stage.output.len() > stage.feedback.len() + LEFT_OUT_UNSAID {
-        format!(
-            "{}\nread_file {GATE_LOG} has the whole output.",
-            words.trim_end()
-        )
+    let is_worth_reading = stage.output.len() > stage.feedback.len() + LEFT_OUT_UNSAID;
+    if can_read && is_worth_reading && !state.model.takes_single_attempts() {
+        let reading = match state.model.style {
+            Style::Calls => format!("read_file {GATE_LOG}"),
+            Style::Blocks => format!("`show {GATE_LOG}`"),
+        };
+        format!("{}\n{reading} has the whole output.", words.trim_end())
     } else {
         words
     }
@@ -115,6 +135,9 @@ pub fn turned_green(state: &RunState) -> Option<String> {
     let is_new = (state.gate_runs() > 0 || state.was_reviewed()) && !gate.heard.green;
     let goes_on = state.stopping.is_none() && gate.round().is_none() && !state.read_only();
     (gate.is_green() && is_new && goes_on).then(|| {
+        if state.model.style == Style::Blocks {
+            return blocks::GREEN.to_owned();
+        }
         "The gate is green. If a part of the goal is still undone, do it now. \
          Otherwise reply without a call, and say what you did."
             .to_owned()

@@ -3,6 +3,8 @@
 //! Red needs evidence: a bad exit status, a reported failure, or a failing test of the person's
 //! that has gone. Green needs the person's tests to be seen to pass. What has neither is doubted.
 
+use std::path::Path;
+
 use super::shortfall::{Shortfall, shortfall};
 use super::{excuse, feedback};
 use crate::domain::{Doubt, Reading, StageKind, StageResult, text, units};
@@ -19,6 +21,7 @@ const FIRST_SIGNAL_STATUS: i32 = 128;
 /// What a command did.
 pub struct CommandRun<'a> {
     pub command: &'a str,
+    pub workdir: &'a Path,
     pub output: &'a Output,
     pub ms: u64,
     /// The reports that it wrote, if any, or why they cannot be read.
@@ -68,9 +71,11 @@ pub fn command_result(run: &CommandRun, standard: &Standard) -> StageResult {
     };
     match finding {
         Finding::Green => {}
-        Finding::BadExit(code) => turn_red(&mut stage, &format!("exit {code}"), &plain),
+        Finding::BadExit(code) => {
+            turn_red(&mut stage, &format!("exit {code}"), &plain, run.workdir)
+        }
         Finding::Objection(why) => {
-            turn_red(&mut stage, &why, &plain);
+            turn_red(&mut stage, &why, &plain, run.workdir);
             stage.objection = Some(why);
         }
         Finding::Doubt(doubt) => cast_doubt(&mut stage, doubt, standard.accepted),
@@ -164,8 +169,9 @@ fn examine_good_exit(run: &CommandRun, reading: Option<&Reading>, standard: &Sta
     }
 }
 
-fn turn_red(stage: &mut StageResult, why: &str, output: &str) {
-    let failures = feedback::failures_in(output, stage.reading.as_mut());
+fn turn_red(stage: &mut StageResult, why: &str, output: &str, workdir: &Path) {
+    let root = workdir.to_string_lossy();
+    let failures = feedback::failures_in(output, stage.reading.as_mut(), &root);
     stage.passed = false;
     stage.feedback = format!("`{}` failed ({why}):\n{failures}", stage.name);
 }
@@ -224,6 +230,7 @@ mod tests {
             };
             let run = CommandRun {
                 command: self.command,
+                workdir: Path::new("/work"),
                 output: &output,
                 ms: 0,
                 report: self.report,

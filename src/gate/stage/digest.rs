@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::feedback::MAX_FEEDBACK;
+use super::traceback::tidied;
 use crate::domain::{FailedTest, Reading, test_name, text};
 
 /// A model mends a few causes at a time, and the later groups get theirs when their turn comes.
@@ -41,8 +42,8 @@ struct Group {
 /// `None` unless the reading accounts for every failure.
 ///
 /// Each test's `trace` becomes the lines that the digest has about it, so that they can be left out
-/// once the model has heard them.
-pub fn digest(reading: &mut Reading) -> Option<String> {
+/// once the model has heard them. `root` is the workdir.
+pub fn digest(reading: &mut Reading, root: &str) -> Option<String> {
     let failing = &reading.failing;
     let is_complete = !failing.is_empty()
         && failing.len() == reading.failed as usize
@@ -50,6 +51,10 @@ pub fn digest(reading: &mut Reading) -> Option<String> {
     if !is_complete || reading.broken || !reading.is_of_tests() {
         return None;
     }
+    for test in &mut reading.failing {
+        test.trace = tidied(&test.trace, root);
+    }
+    let failing = &reading.failing;
     let groups = groups_of(failing);
     let room_for_one = TRACEBACK_BYTES / groups.len().min(TRACEBACKS);
 
@@ -138,20 +143,13 @@ fn place_of(trace: &str) -> Option<String> {
 }
 
 fn in_full(test: &FailedTest, max_bytes: usize) -> String {
-    let lines = test.trace.lines().map(str::trim_end);
-    let lines: Vec<&str> = lines.filter(|line| !is_only_layout(line)).collect();
-    let trace = text::clip(&lines.join("\n"), max_bytes);
+    let trace = text::clip(&test.trace, max_bytes);
     // The values may be in the part that was cut out.
     if trace.contains(test.message.trim()) {
         format!("- {}\n{trace}\n", test.name)
     } else {
         format!("{}{trace}\n", on_one_line(&test.name, test))
     }
-}
-
-/// A blank line, or one of pytest's rules, which only repeats the test's name.
-fn is_only_layout(line: &str) -> bool {
-    line.is_empty() || line.starts_with("_ _ _") || (line.starts_with("___") && line.ends_with('_'))
 }
 
 fn on_one_line(name: &str, test: &FailedTest) -> String {
@@ -189,13 +187,13 @@ mod tests {
 
         let expected = "At t.py:3:\n- a[1]\nE wrong a[1]\nt.py:3: Error\n- [2]: wrong a[2]\n\
                         At t.py:9:\n- b\nE wrong b\nt.py:9: Error\n";
-        assert_eq!(digest(&mut reading).unwrap(), expected);
+        assert_eq!(digest(&mut reading, "").unwrap(), expected);
     }
 
     #[test]
     fn a_group_that_is_left_out_takes_its_heading_with_it() {
         let mut reading = failing(&[("a", 3), ("b", 9)]);
-        let whole = digest(&mut reading).unwrap();
+        let whole = digest(&mut reading, "").unwrap();
 
         let rest = without(&whole, &reading, |test| test.name == "a");
 
@@ -207,7 +205,7 @@ mod tests {
         let names: Vec<String> = (0..999).map(|n| format!("a[{n}]")).collect();
         let failures: Vec<(&str, u32)> = names.iter().map(|name| (&**name, 3)).collect();
 
-        let told = digest(&mut failing(&failures)).unwrap();
+        let told = digest(&mut failing(&failures), "").unwrap();
 
         let left = 999 - told.matches("\n- ").count();
         assert!(told.ends_with(&format!("And {left} more.")) && left > 0);
@@ -215,7 +213,7 @@ mod tests {
 
     #[test]
     fn failures_that_have_no_tracebacks_get_no_digest() {
-        assert_eq!(digest(&mut Reading::counting(1, &["a"])), None);
+        assert_eq!(digest(&mut Reading::counting(1, &["a"]), ""), None);
     }
 
     #[test]

@@ -25,13 +25,13 @@ const ROUTINE_PREFIXES: &[&str] = &[
     "# Subtest",
 ];
 
-/// The failures, without the page of passing lines around them.
-pub fn failures_in(output: &str, reading: Option<&mut Reading>) -> String {
+/// The failures, without the page of passing lines around them. `root` is the workdir.
+pub fn failures_in(output: &str, reading: Option<&mut Reading>, root: &str) -> String {
     // In the output of a program that we do not know, any line could matter.
     let Some(reading) = reading else {
         return clipped(output);
     };
-    let mut failures = digest(reading).unwrap_or_else(|| without_passes(output, reading));
+    let mut failures = digest(reading, root).unwrap_or_else(|| without_passes(output, reading));
     if !reading.excused.is_empty() {
         let excused = names(&reading.excused);
         failures = format!("{}\nExcused, so leave them: {excused}", failures.trim_end());
@@ -112,10 +112,10 @@ mod tests {
     fn passing_lines_are_dropped_only_from_output_that_was_understood() {
         let output = "ok 1 - adds\nnot ok 2 - divides";
 
-        let understood = failures_in(output, Some(&mut Reading::default()));
+        let understood = failures_in(output, Some(&mut Reading::default()), "");
 
         assert_eq!(understood, "not ok 2 - divides");
-        assert_eq!(failures_in(output, None), output);
+        assert_eq!(failures_in(output, None, ""), output);
     }
 
     #[test]
@@ -129,7 +129,7 @@ mod tests {
             ..Reading::counting(0, &["test_add"])
         };
 
-        let told = failures_in("no route to host\n3 != 4\n", Some(&mut reading));
+        let told = failures_in("no route to host\n3 != 4\n", Some(&mut reading), "");
 
         assert_eq!(told, "3 != 4\nExcused, so leave them: test_net");
     }

@@ -8,6 +8,7 @@ mod feedback;
 mod proof;
 mod refutation;
 mod shortfall;
+mod traceback;
 mod until;
 
 pub use closure::closure_result;

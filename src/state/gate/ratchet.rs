@@ -26,6 +26,8 @@ pub struct Waypoint {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RatchetState {
     pub best: Option<Waypoint>,
+    /// The earliest state that was as good, if that is another.
+    first_as_good: Option<Waypoint>,
     /// The best before that, for when the original tests overturn it.
     runner_up: Option<Waypoint>,
     /// While the best is doubted, which is no measure of anything: the last best that was not.
@@ -54,6 +56,11 @@ pub struct Setback {
 }
 
 impl RatchetState {
+    /// The best state, without the later changes that made no difference to the gate.
+    pub fn first_of_the_best(&self) -> Option<&Waypoint> {
+        self.first_as_good.as_ref().or(self.best.as_ref())
+    }
+
     pub(super) fn model_changed(&mut self, changes: &[Change]) {
         for change in changes {
             self.changed.insert(change.path.clone());
@@ -63,7 +70,8 @@ impl RatchetState {
     }
 
     pub(super) fn person_changed(&mut self) {
-        for waypoint in [&mut self.best, &mut self.runner_up].into_iter().flatten() {
+        let waypoints = [&mut self.best, &mut self.first_as_good, &mut self.runner_up];
+        for waypoint in waypoints.into_iter().flatten() {
             waypoint.outdated = true;
         }
     }
@@ -98,6 +106,7 @@ impl RatchetState {
         // A green state of the model's own may owe its colour to the same additions.
         let is_suspect = |earlier: &Waypoint| earlier.verdict.passed() && earlier.step > 0;
         self.best = self.runner_up.take().filter(|it| !is_suspect(it));
+        self.first_as_good = None;
         self.measure(now);
     }
 
@@ -105,6 +114,14 @@ impl RatchetState {
     pub(super) fn adopt(&mut self, now: Waypoint) {
         let step = now.step;
         let is_doubted = now.verdict.status() == Status::Doubted;
+        // Under a green gate, work that makes no difference to it is work all the same.
+        let is_no_better = |first: &&Waypoint| {
+            now.verdict.status() == Status::Red
+                && first.verdict.status() == Status::Red
+                && !first.outdated
+                && trend(&first.verdict, &now.verdict) != Trend::Better
+        };
+        self.first_as_good = self.first_of_the_best().filter(is_no_better).cloned();
         let replaced = self.best.replace(now);
         let earlier = replaced.as_ref().map(|it| it.verdict.clone());
         self.yardstick = self.yardstick.take().or(earlier).filter(|_| is_doubted);
@@ -118,6 +135,7 @@ impl RatchetState {
     /// Starts again from the next verdict.
     pub(super) fn forget(&mut self) {
         self.best = None;
+        self.first_as_good = None;
         self.runner_up = None;
         self.yardstick = None;
         self.setback = None;

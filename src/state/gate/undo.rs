@@ -26,6 +26,10 @@ impl RunState {
     pub fn revert_target(&self) -> Option<&Waypoint> {
         match self.gate.secured.latest() {
             Some(green) if self.stopping.is_some() => Some(green),
+            // A small model that is shown its own wrong answer as the file only writes it again.
+            _ if self.turn.is_restarting() && self.model.takes_single_attempts() => {
+                self.gate.ratchet.first_of_the_best()
+            }
             _ => self.gate.ratchet.best.as_ref(),
         }
     }

@@ -2,38 +2,13 @@
 //!
 //! It refuses contents that would lose what the file held without the model meaning to.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::{BuiltIn, OTHER_NAMES_OF_PATH};
 use crate::domain::{Type, text};
 use crate::tools::arguments::Arguments;
 use crate::tools::edit::{EditRule, Edited};
+use crate::tools::placeholder::placeholder_for;
 use crate::tools::text_file::{edit_text, not_utf8, uses_crlf, with_crlf};
 use crate::tools::tool::Behaviour;
-
-/// A comment that stands in for code, such as `# ... rest unchanged ...`.
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-    let comment = r"^[\s{]*(#|//|/\*|<!--|--|;|\[|\(|\.\.\.|…)[\s(\[.…*]*";
-    let some_code = r"(the )?(rest|remaining|remainder|existing|other|previous|everything else)\b";
-    let is_left_out = r"(unchanged|the same|as before|omitted|\.\.\.|…)";
-    let bare_phrase = r"(rest of (the )?(file|code)|unchanged|same as before)[\s)\].…*/>}-]*$";
-    let pattern = format!("(?i){comment}({some_code}.{{0,40}}{is_left_out}|{bare_phrase})");
-    Regex::new(&pattern).expect("the pattern is valid")
-});
-
-/// Parts of a placeholder's words, mostly without the first letter so that either case is found.
-/// A line with none of them is not tried, and so a short run never compiles the pattern.
-const PLACEHOLDER_FRAGMENTS: &[&str] = &[
-    "est",
-    "emain",
-    "xisting",
-    "ther",
-    "revious",
-    "unchanged",
-    "before",
-];
 
 /// Enough of a line for the model to recognise it.
 const MAX_QUOTED_CHARS: usize = 80;
@@ -87,22 +62,6 @@ fn rewrite(current: &str, content: &str) -> Result<String, String> {
     } else {
         Ok(content.to_owned())
     }
-}
-
-/// The first line of `content` that only stands for a part of `current`.
-fn placeholder_for<'content>(current: &str, content: &'content str) -> Option<&'content str> {
-    if current.trim().is_empty() {
-        return None;
-    }
-    // A comment that the file already had is the person's own, however it reads.
-    content
-        .lines()
-        .find(|line| is_placeholder(line) && !current.contains(line.trim()))
-}
-
-fn is_placeholder(line: &str) -> bool {
-    let mut fragments = PLACEHOLDER_FRAGMENTS.iter();
-    fragments.any(|fragment| line.contains(fragment)) && PLACEHOLDER.is_match(line)
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crossterm::event::Event;
 
 use crate::app::models::{self, Availability, FIRST_PULL, Offer, OfferSource};
+use crate::domain::Style;
 use crate::tui::key::Key;
 use crate::tui::parts::list::FilterList;
 use crate::tui::parts::list_item::ListItem;
@@ -176,11 +177,11 @@ fn how_it_runs(offer: &Offer) -> &'static str {
     } else if !offer.source.is_local() {
         "Prices are dollars per million tokens. Set a budget, and no call is sent that could \
          exceed it."
-    } else if offer.tools {
+    } else if offer.style == Style::Calls {
         "Runs on your own machine, for free."
     } else {
-        "Runs on your own machine, for free. It has no tool calls of its own, so it is driven \
-         through a JSON schema."
+        "Runs on your own machine, for free. It is shown the code and answers in code blocks, \
+         so name the file or the function in your goal."
     }
 }
 

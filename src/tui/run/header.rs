@@ -6,6 +6,7 @@ use super::panes::{Panes, WIDE};
 use super::watched::WatchedRun;
 use crate::app::view::Viewpoint;
 use crate::app::view::status::{RunStatus, StatusLine};
+use crate::domain::Style;
 use crate::tui::layout::{self, span};
 use crate::tui::theme::{Theme, Tone};
 
@@ -87,6 +88,10 @@ fn progress(view: &StatusLine, width: usize, theme: &Theme) -> Vec<Span<'static>
     }
     let mut model = layout::clipped(&view.model.label(), width / 4);
     let mut figures = format!(" · {} · {} ", view.position, view.clock);
+    let has_room_for_the_usual = width >= usize::from(WIDE) && !view.model.is_agent();
+    if view.model.style == Style::Blocks || has_room_for_the_usual {
+        figures.insert_str(0, &format!(" · {}", view.model.style.name()));
+    }
     // On a narrow screen the cost pane may be hidden behind a tab.
     if width < usize::from(WIDE) {
         figures += &format!("· {} ", view.spent.brief());

@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::RunScreen;
 use crate::app::{App, Feed, Launch};
-use crate::domain::{Check, Ratchet, Spec};
+use crate::domain::{Check, Limits, Ratchet, Spec};
 use crate::host::Dirs;
 use crate::state::RunState;
 use crate::store::Reader;
@@ -51,6 +51,11 @@ impl FinishedRun {
             workdir,
             gate: vec![Check::Command(GATE.into())],
             ratchet: Some(Ratchet::Strict),
+            // Too few for a fresh start, so the run ends at its first stall.
+            limits: Limits {
+                max_steps: 12,
+                ..Limits::default()
+            },
             ..Spec::default()
         };
         let (sender, live_states) = mpsc::channel();

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::rig::Rig;
 use crate::app::models::{Availability, Offer, OfferSource};
 use crate::app::{Feed, Launch, cycles};
-use crate::domain::{Check, Error, Ratchet, Spec, Usd};
+use crate::domain::{Check, Error, Ratchet, Spec, Style, Usd};
 use crate::lang::Checked;
 use crate::tui::fault::ScreenFault;
 use crate::tui::picker::{self, Discovery, Picker, PickerMode};
@@ -220,6 +220,7 @@ fn offer(rig: &mut Rig, source: OfferSource) -> Offer {
         recommended: rig.generator.random.bool(),
         availability: Availability::Ready,
         tools: true,
+        style: Style::Calls,
         context: None,
         size: None,
         price: None,

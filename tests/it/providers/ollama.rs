@@ -68,12 +68,27 @@ fn a_local_server_is_not_reached_through_the_proxy() {
 }
 
 #[test]
-fn a_model_without_tools_is_driven_through_a_schema() {
+fn a_model_without_tools_answers_in_blocks() {
+    let replies = [say("notes.txt\n```\nHello.\n```"), say("done")];
+    let server = Server::playing(Vec::from_iter(replies.iter().map(ollama)), &["completion"]);
+    let project = Project::empty().served_by(&server);
+
+    project.run_model("ollama:m").result();
+
+    assert_eq!(project.read("notes.txt"), "Hello.\n");
+    assert!(server.asked()[0].body["format"].is_null());
+}
+
+#[test]
+fn if_it_has_to_make_calls_it_is_driven_through_a_schema() {
     let arguments = json!({"path": "todo.txt", "content": ""});
     let call = json!({"thought": "Go.", "tool": "write_file", "arguments": arguments});
     let server = Server::playing(vec![ollama(&say(&call.to_string()))], &["completion"]);
 
-    let result = run(&Project::todo("a\n").served_by(&server));
+    let project = Project::todo("a\n").served_by(&server);
+
+    let run = project.run_model("ollama:m").gate(TODO);
+    let result = run.flags("--style calls").result();
 
     let request = &server.asked()[0].body;
     assert!(result.done);

@@ -193,7 +193,7 @@ fn a_limit_that_falls_on_green_files_leaves_them_and_exits_with_0() {
 fn a_gate_that_was_green_at_the_start_makes_no_such_ending_done() {
     let endings = [
         (Vec::new(), "--max-steps 1", Reason::MaxSteps),
-        (vec![read("a.txt"); 10], "", Reason::Stalled),
+        (vec![read("a.txt"); 20], "", Reason::Stalled),
         (vec![ask_human("Which colour?")], "", Reason::NeedsHuman),
         (Vec::new(), "", Reason::Error),
     ];

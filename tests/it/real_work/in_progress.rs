@@ -212,7 +212,7 @@ fn reading_again_what_is_still_in_view_is_a_stall() {
     let run = attempt(&project, GATE, &work);
     let result = run.flags("--context 1000000").result();
 
-    assert_eq!(result.reason, Some(Reason::Stalled));
+    assert_eq!(project.journal_of(&result.run).count("restarted"), 1);
 }
 
 /// Saves ten files that are together twice a window of 16,000 tokens, and reads each.

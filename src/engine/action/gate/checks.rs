@@ -145,6 +145,7 @@ impl Checks<'_> {
 
         let run = CommandRun {
             command,
+            workdir: &bench.state().spec.workdir,
             output: &output,
             ms: units::millis(started.elapsed()),
             report: reports.read_fresh(&output.text),

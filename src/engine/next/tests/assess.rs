@@ -101,8 +101,6 @@ rules! {
         repeating(run()).decided() => CloseInSilence;
     a_nudged_model_gets_another_chance:
         repeating(run()).decided().closed().looked() => CloseInSilence;
-    two_more_repeats_stop_the_run:
-        repeating(run()).decided().closed().looked().closed().looked() => Stop(Reason::Stalled);
     the_stall_check_can_be_turned_off:
         repeating(stall_check_off()) => CloseInSilence;
     empty_replies_are_a_stall_even_then:

@@ -20,6 +20,7 @@ macro_rules! rules {
 mod accept;
 mod assess;
 mod ratchet;
+mod restart;
 mod reviews;
 mod step;
 mod wind_down;

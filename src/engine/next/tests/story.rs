@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::domain::{
     Author, Billing, Call, CallStatus, Change, Check, Condition, Doubt, Effect, Entry, Event,
     Evidence, Judge, ModelInfo, Opening, Proof, Purpose, Reading, Reason, Record, Reply, Speaker,
-    Spec, Splice, StageKind, StageResult, Task, TaskAccess, Usd, Verdict,
+    Spec, Splice, StageKind, StageResult, Style, Task, TaskAccess, Usd, Verdict,
 };
 use crate::engine::next::{Action, next};
 use crate::engine::review::Reviewer;
@@ -21,6 +21,7 @@ const FILE: &str = "work.txt";
 pub enum Next {
     Baseline,
     Brief,
+    Restart,
     Think,
     Call,
     CheckInvariants,
@@ -55,6 +56,7 @@ impl From<Action> for Next {
         match action {
             Action::Baseline => Self::Baseline,
             Action::Brief => Self::Brief,
+            Action::Restart => Self::Restart,
             Action::Think => Self::Think,
             Action::Call => Self::Call,
             Action::CheckInvariants => Self::CheckInvariants,
@@ -238,6 +240,24 @@ impl Story {
     pub fn briefed(self) -> Self {
         let opening = Opening::default();
         self.then(Event::Briefed { opening })
+    }
+
+    pub fn shown(self, paths: &[&str]) -> Self {
+        let opening = Opening {
+            shown: paths.iter().map(|path| path.to_string()).collect(),
+            ..Opening::default()
+        };
+        self.then(Event::Briefed { opening })
+    }
+
+    pub fn by_a_small_model(self) -> Self {
+        let model = ModelInfo {
+            style: Style::Blocks,
+            small: true,
+            ..ModelInfo::clone(&self.state.model)
+        };
+        let fresh = false;
+        self.then(Event::ModelChosen { model, fresh })
     }
 
     pub fn closed(self) -> Self {

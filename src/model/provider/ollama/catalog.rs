@@ -70,7 +70,20 @@ fn facts_of(name: &str, description: &Value) -> Result<ModelFacts> {
         // An old server lists no capabilities at all.
         calls_tools: has("tools") || capabilities.is_null(),
         thinks: has("thinking"),
+        parameters: parameters(description),
         ..ModelFacts::default()
+    })
+}
+
+/// The exact count, or else the rounded one, as in `1.7B` and `135M`.
+fn parameters(description: &Value) -> Option<u64> {
+    let exact = description["model_info"]["general.parameter_count"].as_u64();
+    exact.filter(|count| *count > 0).or_else(|| {
+        let rounded = text(&description["details"]["parameter_size"]);
+        let (number, unit) = [("M", 1e6), ("B", 1e9), ("T", 1e12)]
+            .into_iter()
+            .find_map(|(letter, unit)| Some((rounded.strip_suffix(letter)?, unit)))?;
+        Some((number.parse::<f64>().ok()? * unit) as u64)
     })
 }
 

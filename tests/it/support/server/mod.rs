@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 pub use responses::{chat, chat_chunks, ok, ollama, sse, status};
 use serde_json::{Value, json};
 
-use super::Project;
+use super::{Project, Reply};
 
 /// The key that [`Project::served_by`] gives every provider.
 pub const KEY: &str = "dummy-key-0123456789";
@@ -77,6 +77,21 @@ impl Server {
                 Some(response) => response,
                 None => status(400, "", "no more replies"),
             }
+        })
+    }
+
+    /// Ollama, with a model of this many parameters that can call tools and gives these replies.
+    pub fn with_a_model_of(parameters: u64, replies: &[Reply]) -> Self {
+        let mut responses = Vec::from_iter(replies.iter().map(ollama)).into_iter();
+        let description = json!({
+            "capabilities": ["completion", "tools"],
+            "model_info": {"general.parameter_count": parameters},
+        });
+        Self::new(move |request| match request.path.as_str() {
+            "/api/chat" => responses
+                .next()
+                .unwrap_or_else(|| status(400, "", "no more")),
+            _ => ok(&description.to_string()),
         })
     }
 

@@ -1,0 +1,50 @@
+//! The note with which a model starts afresh.
+//!
+//! It says what has failed, and quotes none of the code, which the model would only write again.
+
+use crate::domain::{Style, text, units};
+use crate::state::{Conversation, RunState};
+
+/// The note tells of this many of the latest calls.
+const CALLS_TOLD: usize = 6;
+const MAX_ERROR_CHARS: usize = 160;
+const PATHS_NAMED: usize = 10;
+
+pub fn what_has_failed(state: &RunState, conversation: &Conversation) -> String {
+    if state.model.style == Style::Blocks {
+        if let Some(note) = super::blocks::knob("NOTE") {
+            return note;
+        }
+        let attempts = units::plural(state.restarts.in_vain as usize + 1, "earlier attempt");
+        return format!("{attempts} did not fix this.");
+    }
+    let mut note = String::from("An earlier attempt got stuck, so try another way.");
+    let drift = state.files.drift();
+    if !drift.is_empty() {
+        note += &format!(" It changed {}.", text::some_of(drift.keys(), PATHS_NAMED));
+    }
+    let calls = latest_calls(conversation);
+    if !calls.is_empty() {
+        note += &format!(" These calls brought nothing new:\n{}", calls.join("\n"));
+    }
+    note
+}
+
+fn latest_calls(conversation: &Conversation) -> Vec<String> {
+    let mut lines = Vec::new();
+    for exchange in conversation.exchanges.iter().rev().take(CALLS_TOLD) {
+        let calls = exchange.reply.iter().flat_map(|reply| &reply.calls);
+        for (index, call) in calls.enumerate() {
+            let mut line = format!("- {}", call.title());
+            if exchange.failed(index) {
+                let error = text::headline(exchange.result(index), MAX_ERROR_CHARS);
+                line += &format!(" ({error})");
+            }
+            if !lines.contains(&line) {
+                lines.push(line);
+            }
+        }
+    }
+    lines.truncate(CALLS_TOLD);
+    lines
+}

@@ -1,0 +1,9 @@
+//! How often the model has started afresh, and what it is to be told of its earlier attempts.
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Restarts {
+    /// Since the work last got better, or the person last stepped in.
+    pub in_vain: u32,
+    /// What has failed, for the opening of the latest conversation.
+    pub note: Option<String>,
+}

@@ -1,0 +1,209 @@
+//! Which file a block is for.
+//!
+//! A label decides. Without one, the block goes where its definitions are, and a block of new
+//! definitions goes to the one file that it can be meant for.
+
+use super::Project;
+use super::merge::is_only_an_example;
+use super::reply::{Block, path_in};
+use crate::domain::text;
+use crate::tools::outline::{Outline, Part, Syntax};
+
+const SHELL_LANGUAGES: &[&str] = &["sh", "bash", "shell"];
+const OUTPUT_LANGUAGES: &[&str] = &["console", "cmd", "text", "txt", "output", "plaintext"];
+const PATHS_NAMED: usize = 4;
+
+const WHICH_FILE: &str = "Which file is that block for? It was not applied. \
+    Give it again, with the file's path alone on the line above it.";
+const NO_DIFFS: &str = "A diff cannot be applied. Give each function that you change, whole.";
+
+pub enum Target {
+    /// Each path, with the code that is for it.
+    Files(Vec<(String, String)>),
+    /// The block defines something, and the model has to be asked where.
+    Unclear(String),
+    /// It defines nothing, so it is worth asking about only if the reply has nothing else.
+    Doubtful(String),
+    None,
+}
+
+pub fn of(block: &Block, project: &Project) -> Target {
+    let is_a_diff = matches!(&*block.language, "diff" | "patch");
+    if (is_a_diff || block.code.contains("<<<<<<< SEARCH")) && !is_labelled_as_text(block) {
+        return Target::Unclear(NO_DIFFS.to_owned());
+    }
+    if shows_a_command_or_its_output(block) {
+        return Target::None;
+    }
+    let whole_for = |path: &str| Target::Files(vec![(path.to_owned(), block.code.clone())]);
+    if let Some(label) = &block.label {
+        return whole_for(file_meant_by(label, block, project));
+    }
+
+    let mentioned = mentioned_in(&block.introduction, project);
+    let syntax_of_seen = project.seen.iter().find_map(|path| Syntax::of(path));
+    let syntax = syntax_of_language(&block.language).or(syntax_of_seen);
+    let outline = Outline::of(&block.code, syntax.unwrap_or(Syntax::Python));
+    if let Some(target) = by_its_definitions(&outline, mentioned.as_deref(), project) {
+        return target;
+    }
+    if outline.definitions().next().is_none() || is_only_an_example(&outline) {
+        return match mentioned.filter(|path| Syntax::of(path).is_none()) {
+            Some(path) => whole_for(&path),
+            None => Target::Doubtful(WHICH_FILE.to_owned()),
+        };
+    }
+    let mut sources = sources_among(project.seen, outline.syntax, project);
+    if sources.is_empty() {
+        sources = sources_among(project.paths, outline.syntax, project);
+    }
+    let mentioned_source = mentioned.filter(|path| !(project.is_a_test)(path));
+    match (mentioned_source, &sources[..]) {
+        (Some(path), _) => whole_for(&path),
+        (None, [only]) => whole_for(only),
+        (None, _) => Target::Unclear(WHICH_FILE.to_owned()),
+    }
+}
+
+fn shows_a_command_or_its_output(block: &Block) -> bool {
+    let language = block.language.as_str();
+    if is_labelled_as_text(block) {
+        return false;
+    }
+    if !SHELL_LANGUAGES.contains(&language) {
+        return OUTPUT_LANGUAGES.contains(&language);
+    }
+    let is_for_a_script = block.label.as_deref().and_then(Syntax::of) == Some(Syntax::Shell);
+    !is_for_a_script && !Outline::of(&block.code, Syntax::Shell).has_definitions()
+}
+
+fn is_labelled_as_text(block: &Block) -> bool {
+    let label = block.label.as_deref();
+    label.is_some_and(|path| Syntax::of(path).is_none())
+}
+
+fn syntax_of_language(language: &str) -> Option<Syntax> {
+    match language {
+        "python" | "python3" => Some(Syntax::Python),
+        "ruby" => Some(Syntax::Ruby),
+        "rust" => Some(Syntax::Rust),
+        "shell" => Some(Syntax::Shell),
+        "javascript" | "typescript" | "kotlin" | "csharp" => Some(Syntax::Braces),
+        extension => Syntax::of(&format!(".{extension}")),
+    }
+}
+
+/// Models drop a file's folder or invent one. That is no new file, if one of the same name has
+/// what the block defines.
+fn file_meant_by<'a>(label: &'a str, block: &Block, project: &'a Project) -> &'a str {
+    let exists = project.paths.iter().any(|path| path == label);
+    let Some(syntax) = Syntax::of(label).filter(|_| !exists) else {
+        return label;
+    };
+    let mut namesakes = sources_among(project.seen, syntax, project);
+    namesakes.retain(|path| path.rsplit('/').next() == label.rsplit('/').next());
+    let outline = Outline::of(&block.code, syntax);
+    let homes = homes_of(&outline, &namesakes, project);
+    match &namesakes[..] {
+        [only] if homes.iter().any(|(_, files)| !files.is_empty()) => only,
+        _ => label,
+    }
+}
+
+/// The one path in a sentence such as "Here is the new `calc.py`:".
+fn mentioned_in(sentence: &str, project: &Project) -> Option<String> {
+    // `Stack.pop` is no file, however much it looks like one.
+    let is_a_new_source = |path: &str| {
+        let is_quoted = sentence.contains(&format!("`{path}`"));
+        Syntax::of(path).is_some() && (is_quoted || project.aim.goal.contains(path))
+    };
+    let ends_a_word = |letter: char| letter.is_whitespace() || "`*\"'(),:".contains(letter);
+    let mut paths: Vec<String> = sentence
+        .split(ends_a_word)
+        .filter_map(|word| path_in(word.trim_end_matches('.'), &[]))
+        .filter(|path| project.paths.contains(path) || is_a_new_source(path))
+        .collect();
+    paths.dedup();
+    paths.pop().filter(|_| paths.is_empty())
+}
+
+/// `None` if the project defines nothing that the block does.
+fn by_its_definitions(
+    block: &Outline,
+    mentioned: Option<&str>,
+    project: &Project,
+) -> Option<Target> {
+    let is_known = |homes: &Vec<Home>| homes.iter().any(|(_, files)| !files.is_empty());
+    let among = |paths| homes_of(block, &sources_among(paths, block.syntax, project), project);
+    let mut homes = among(project.seen);
+    if !is_known(&homes) && mentioned.is_none() {
+        homes = among(project.paths);
+    }
+    homes.retain(|(_, files)| !files.is_empty());
+
+    let mut has_them_all = homes.first()?.1.clone();
+    has_them_all.retain(|path| homes.iter().all(|(_, files)| files.contains(path)));
+    if let Some(path) = mentioned.filter(|path| has_them_all.contains(path)) {
+        has_them_all = vec![path];
+    }
+    if let [only] = has_them_all[..] {
+        let code = block.text_of(0..block.lines.len());
+        return Some(Target::Files(vec![(only.to_owned(), code)]));
+    }
+    if let Some((part, files)) = homes.iter().find(|(_, files)| files.len() > 1) {
+        let files = text::some_of(files, PATHS_NAMED);
+        let question = format!("`{}` is defined in {files}. {WHICH_FILE}", part.name);
+        return Some(Target::Unclear(question));
+    }
+    Some(Target::Files(shared_out(block, &homes)))
+}
+
+/// A definition of the block's, and the files that have one of its name.
+type Home<'a, 'path> = (&'a Part, Vec<&'path str>);
+
+fn homes_of<'a, 'path>(
+    block: &'a Outline,
+    paths: &[&'path str],
+    project: &Project,
+) -> Vec<Home<'a, 'path>> {
+    let definitions = block.parts.iter().filter(|part| part.is_definition());
+    // A model's example of use is often called `main`, and so is much else.
+    let telling = definitions.filter(|part| part.name != "main" || block.parts.len() == 1);
+    let mut homes: Vec<Home> = telling.map(|part| (part, Vec::new())).collect();
+    for path in paths {
+        let text = (project.read)(path).unwrap_or_default();
+        let is_in_the_text = |(part, _): &Home| text.contains(part.bare_name());
+        if !homes.iter().any(is_in_the_text) {
+            continue;
+        }
+        let file = Outline::of(&text, block.syntax);
+        for (part, files) in &mut homes {
+            if file.definitions().any(|known| known.name == part.name) {
+                files.push(path);
+            }
+        }
+    }
+    homes
+}
+
+/// Each definition goes to its file, with whatever stands above it.
+fn shared_out(block: &Outline, homes: &[Home]) -> Vec<(String, String)> {
+    let mut pieces = Vec::new();
+    let mut start = 0;
+    for (index, (part, files)) in homes.iter().enumerate() {
+        let is_last = index + 1 == homes.len();
+        let end = if is_last {
+            block.lines.len()
+        } else {
+            part.lines.end
+        };
+        pieces.push((files[0].to_owned(), block.text_of(start..end)));
+        start = end;
+    }
+    pieces
+}
+
+fn sources_among<'a>(paths: &'a [String], syntax: Syntax, project: &Project) -> Vec<&'a str> {
+    let is_source = |path: &&String| Syntax::of(path) == Some(syntax) && !(project.is_a_test)(path);
+    paths.iter().filter(is_source).map(String::as_str).collect()
+}
