@@ -1,0 +1,1 @@
+"""How many tasks one model solves in our loop and in three others. See model_yield.py."""
