@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from peers import Peer
 from processes import Command
 from solving.meter import Meter
 from solving.task import Task
@@ -34,6 +35,10 @@ class Attempt:
                 pass
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(GRACE_SECONDS)
+
+    def python_of(self, peer: Peer) -> Command:
+        """`-I` keeps the project's modules, which are on PYTHONPATH, from hiding the peer's."""
+        return [peer.python(self.cache), "-I"]
 
     def named_files(self) -> list[str]:
         return self.task.named_files(self.workdir.source())

@@ -36,7 +36,9 @@ def work(attempt: Attempt) -> None:
     tests = attempt.task.tests.brief
     named = attempt.named_files()
     command: Command = [
-        AIDER.python(attempt.cache).with_name("aider"),
+        *attempt.python_of(AIDER),
+        "-m",
+        "aider",
         f"--model={attempt.litellm_model()}",
         f"--model-metadata-file={describe_model(attempt)}",
         f"--aiderignore={hide_tests(attempt)}",

@@ -45,8 +45,7 @@ def work(attempt: Attempt) -> None:
     }
     task = f"{attempt.task.goal}\n\nRun the tests with `{attempt.task.tests.brief}`."
     command: Command = [
-        MINI.python(attempt.cache),
-        "-P",
+        *attempt.python_of(MINI),
         AGENT,
         shipped,
         json.dumps(settings),
