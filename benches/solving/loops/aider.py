@@ -61,14 +61,15 @@ def work(attempt: Attempt) -> None:
 
 
 def suited_options(attempt: Attempt, named: list[str]) -> list[str]:
-    """For a model that it does not know, aider asks for whole files and sends no map."""
     if not named:
-        return ["--map-tokens=1024"]
+        return []
+    # The map of the repository distracts a weak model, and is not needed to find these files.
+    options = ["--map-tokens=0"]
     size = sum((attempt.workdir.path / path).stat().st_size for path in named)
     if size > attempt.meter.limits.reply_cap * BYTES_IN_A_TOKEN:
-        # No reply could hold the whole file.
-        return ["--edit-format=diff"]
-    return []
+        # It asks an unknown model for whole files, but no reply could hold these.
+        options.append("--edit-format=diff")
+    return options
 
 
 def describe_model(attempt: Attempt) -> Path:
