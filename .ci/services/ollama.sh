@@ -100,8 +100,9 @@ _ci_serve() {
 
     # With port 0 the kernel picks the port, so no other process can get there first.
     # Descriptor 9 is the lock of an install, which the server must not keep.
+    # On a CPU, flash attention makes a long prompt slower.
     env -i HOME="$folder" PATH=/usr/bin:/bin OLLAMA_MODELS="$folder/store" \
-        OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 OLLAMA_NOPRUNE=1 \
+        OLLAMA_HOST=127.0.0.1:0 OLLAMA_NO_CLOUD=1 OLLAMA_NOPRUNE=1 OLLAMA_FLASH_ATTENTION=0 \
         "$_ci_cache/ollama/bin/ollama" serve </dev/null >>"$log" 2>&1 9>&- &
     _ci_ollama_pid=$!
 
