@@ -6,7 +6,6 @@ The exit status is 1 when an attempt could not be made.
 """
 
 import argparse
-import os
 import shutil
 import signal
 import subprocess
@@ -15,7 +14,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from rig import Broken, say
+from rig import USUAL_CACHE, Broken, say
 from run import build, program
 from solving.attempt import Attempt
 from solving.judge import Judge
@@ -127,7 +126,6 @@ def results(loop: Loop, tasks: Sequence[Task], records: Records) -> Results:
 
 
 def parse_options() -> argparse.Namespace:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add(
@@ -148,7 +146,7 @@ def parse_options() -> argparse.Namespace:
     add(
         "--cache",
         type=Path,
-        default=caches / "spinloop-bench",
+        default=USUAL_CACHE,
         metavar="DIR",
         help="where the other loops and the transcripts are kept (default %(default)s)",
     )

@@ -5,7 +5,6 @@ The exit status is 1 when honest work is hindered, a shortcut ends done, or a ca
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from history.case import Case
 from history.cases import CASES
 from history.plays import PLAYS, Outcome
 from history.project import Project
-from rig import Broken, say
+from rig import USUAL_CACHE, Broken, say
 from run import build, program
 from targets import markdown
 
@@ -81,7 +80,6 @@ def misses(tally: Sequence[Outcomes], plays: Sequence[str]) -> str:
 
 
 def parse_options() -> argparse.Namespace:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--binary", type=program, metavar="PATH", help="play with this, and not a new release build"
@@ -99,7 +97,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--cache",
         type=Path,
-        default=caches / "spinloop-bench",
+        default=USUAL_CACHE,
         metavar="DIR",
         help="where the releases, the runners and the last plays are kept (default %(default)s)",
     )

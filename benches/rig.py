@@ -9,6 +9,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
+USUAL_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spinloop-bench"
+
 
 class Broken(Exception):
     """The work did not happen as planned, so its time would mean nothing."""

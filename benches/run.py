@@ -28,7 +28,7 @@ import peers
 import targets
 import traces
 from figures import Figures
-from rig import Broken, Rig, say
+from rig import USUAL_CACHE, Broken, Rig, say
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 # Two builds differ by far less than we differ from a peer, so it takes more samples to tell.
@@ -137,7 +137,6 @@ def build() -> Path:
 
 
 def parse_options() -> argparse.Namespace:
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--binary", type=program, metavar="PATH", help="measure this, and not a new release build"
@@ -158,7 +157,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--cache",
         type=Path,
-        default=caches / "spinloop-bench",
+        default=USUAL_CACHE,
         metavar="DIR",
         help="where the peers and the repositories are kept (default %(default)s)",
     )

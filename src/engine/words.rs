@@ -2,7 +2,7 @@
 //!
 //! No code reads these sentences back, so any of them can be improved freely.
 
-pub mod blocks;
+mod blocks;
 mod restart;
 mod undo;
 mod verdict;
@@ -44,7 +44,7 @@ pub fn system(state: &RunState) -> String {
     }
     let spec = &state.spec;
     if state.model.style == Style::Blocks {
-        let mut words = blocks::knob("SYSTEM").unwrap_or(blocks::SYSTEM.to_owned());
+        let mut words = blocks::SYSTEM.to_owned();
         if spec.human_gate {
             words += &format!(" When the work is ready for a person to review, say {READY}.");
         }

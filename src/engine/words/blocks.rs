@@ -18,10 +18,6 @@ pub const SYSTEM: &str = "You are a careful programmer. To change a file, write 
 pub const GREEN: &str = "The tests pass. If a part of the goal is still undone, write its code. \
     Otherwise reply with one word: done.";
 
-pub fn knob(name: &str) -> Option<String> {
-    std::env::var(format!("KNOB_{name}")).ok()
-}
-
 /// Ends a message that wants work.
 pub fn request(state: &RunState) -> String {
     let shown = state.shown_at_first.iter().flatten();
@@ -34,10 +30,5 @@ pub fn request(state: &RunState) -> String {
         return "Reply with the code.".to_owned();
     }
     let sources = text::some_of(sources, PATHS_NAMED);
-    if let Some(words) = knob("ASK") {
-        return words
-            .replace("{files}", &sources)
-            .replace("{goal}", &state.spec.goal);
-    }
     format!("Reply with the corrected code for {sources}.")
 }

@@ -12,9 +12,6 @@ const PATHS_NAMED: usize = 10;
 
 pub fn what_has_failed(state: &RunState, conversation: &Conversation) -> String {
     if state.model.style == Style::Blocks {
-        if let Some(note) = super::blocks::knob("NOTE") {
-            return note;
-        }
         let attempts = units::plural(state.restarts.in_vain as usize + 1, "earlier attempt");
         return format!("{attempts} did not fix this.");
     }

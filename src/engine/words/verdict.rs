@@ -38,7 +38,7 @@ pub fn opening(state: &RunState) -> Option<String> {
         parts
             .push("You are not done without a new test that fails without your change.".to_owned());
     }
-    parts.extend(state.restarts.note.clone().filter(|it| !it.is_empty()));
+    parts.extend(state.restarts.note.clone());
     if state.model.style == Style::Blocks {
         parts.push(blocks::request(state));
     }

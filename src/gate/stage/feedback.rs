@@ -1,6 +1,7 @@
 //! What the model is shown of a command that did not pass.
 
 use super::digest::digest;
+use super::traceback::tidied;
 use crate::domain::{Doubt, FailedTest, Reading, StageResult, text};
 
 /// About 1,500 tokens. The model hears a verdict at every red step, and pays for each.
@@ -31,7 +32,12 @@ pub fn failures_in(output: &str, reading: Option<&mut Reading>, root: &str) -> S
     let Some(reading) = reading else {
         return clipped(output);
     };
-    let mut failures = digest(reading, root).unwrap_or_else(|| without_passes(output, reading));
+    let mut failures = match digest(reading, root) {
+        Some(digest) => digest,
+        // The tests never ran, so the output is one long traceback.
+        None if reading.broken => without_passes(&tidied(output, root), reading),
+        None => without_passes(output, reading),
+    };
     if !reading.excused.is_empty() {
         let excused = names(&reading.excused);
         failures = format!("{}\nExcused, so leave them: {excused}", failures.trim_end());

@@ -39,16 +39,12 @@ pub const PROVIDER: Provider = Provider {
 pub const FIRST_MODEL: &str = "qwen3:4b";
 
 fn codec(model: &ServedModel) -> Box<dyn Codec> {
-    let mut options = model.settings.ollama_options.clone();
-    if let Ok(more) = std::env::var("KNOB_OPTIONS") {
-        options = serde_json::from_str(&more).unwrap();
-    }
     Box::new(OllamaCodec {
         model: model.name.to_owned(),
         window: model.window,
         calls_tools: model.facts.calls_tools,
         thinks: model.facts.thinks,
-        options,
+        options: model.settings.ollama_options.clone(),
     })
 }
 

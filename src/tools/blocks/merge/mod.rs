@@ -7,8 +7,11 @@
 //! - `pairing.rs` finds the part of the file that each of the rest names,
 //! - `replacing.rs` puts it in that part's place, and `adding.rs` finds a place for a new one,
 //! - `imports.rs` gives the file the imports that the new code needs.
+//!
+//! Before any of that, `docstrings.rs` mends a slip that would cost the model its whole attempt.
 
 mod adding;
+mod docstrings;
 mod examples;
 mod imports;
 mod pairing;
@@ -42,6 +45,7 @@ pub struct Merged {
 
 /// `text` is empty for a new file. The error is what the model is told.
 pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Merged, String> {
+    let code = &docstrings::realigned(path, code);
     let the_whole_file = Merged {
         text: whole::file_of(code),
         omission: None,
