@@ -16,7 +16,7 @@ use parts::Parts;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
-use crate::domain::{Error, Result, Spec, StopAt, units};
+use crate::domain::{Error, InstructionSource, Result, Spec, StopAt, units};
 use crate::lang::Checked;
 use crate::options::Millis;
 use crate::state::Outcome;
@@ -109,6 +109,12 @@ impl<S> Loop<S> {
     /// Withholds the file tools, for a loop that works only through its own.
     pub fn without_file_tools(mut self) -> Self {
         self.parts.spec.file_tools = false;
+        self
+    }
+
+    /// Sends the model no `AGENTS.md` or `CLAUDE.md`.
+    pub fn without_instructions(mut self) -> Self {
+        self.parts.spec.instructions = InstructionSource::None;
         self
     }
 

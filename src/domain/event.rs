@@ -197,6 +197,8 @@ pub enum Event {
     /// The model was stuck, and its conversation begins again with this note of what has failed.
     Restarted {
         note: String,
+        /// The files that it has read, the latest first, each with the line at which it began.
+        read: Vec<(String, Option<usize>)>,
     },
     /// A round of the red team begins.
     RoundStarted {

@@ -80,7 +80,8 @@ fn has_shown_its_turn(state: &RunState) -> bool {
 
 /// The step's stop was refused on an earlier verdict, so no other line says that it is red.
 fn has_no_verdict_of_its_own(state: &RunState) -> bool {
-    state.step() > 0 && state.gate_runs() == 0 && !state.was_reviewed()
+    let is_unjudged = state.gate_runs() == 0 && !state.was_reviewed();
+    state.step() > 0 && is_unjudged && state.turn.model_has_stopped
 }
 
 fn opening(state: &RunState) -> String {

@@ -146,7 +146,7 @@ impl RunState {
             Event::RevertDeclined {} => self.decline_revert(),
             Event::Unshelved { .. } => self.unshelved(),
             Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
-            Event::Restarted { note } => self.restarted(note),
+            Event::Restarted { note, read } => self.restarted(note, read),
             Event::RoundStarted { round, clean, .. } => {
                 self.gate.round_started(*round, *clean);
                 self.stall = Stall::default();
@@ -270,7 +270,8 @@ impl RunState {
         self.exchanges = self.exchanges.saturating_sub(dropped);
     }
 
-    fn restarted(&mut self, note: &str) {
+    fn restarted(&mut self, note: &str, read: &[(String, Option<usize>)]) {
+        self.restarts.read.splice(..0, read.iter().cloned());
         self.restarts.in_vain += 1;
         self.restarts.note = Some(note.to_owned());
         self.exchanges = 0;

@@ -6,4 +6,6 @@ pub struct Restarts {
     pub in_vain: u32,
     /// What has failed, for the opening of the latest conversation.
     pub note: Option<String>,
+    /// What the model has asked to see, the latest first: a path, and perhaps a line from 1.
+    pub read: Vec<(String, Option<usize>)>,
 }

@@ -26,11 +26,13 @@ mod tool;
 mod toolbox;
 
 pub use blocks::{Aim, Project, translate as translate_blocks};
-pub use built_in::{BuiltIn, GATE_LOG, answer_observation, built_in, built_ins, is_a_path};
+pub use built_in::{
+    BuiltIn, GATE_LOG, READ_FILE, answer_observation, built_in, built_ins, is_a_path,
+};
 pub use closure::ToolFn;
 pub use edit::{Edit, Proposal};
 pub use invocation::{Execution, Invocation};
-pub use outline::{Outline, Syntax};
+pub use outline::{Outline, Role, Syntax};
 pub use preview::preview_edit;
 pub use program::{SET_STATE, StateUpdate, condition_value, state_with_last_output};
 pub use tool::{Approval, Observation, ToolContext};

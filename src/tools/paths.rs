@@ -14,6 +14,11 @@ const PATHS_NAMED: usize = 4;
 
 /// The real path below the workdir.
 pub fn resolve(files: &Confined, given: &str) -> Result<String, String> {
+    if given == super::GATE_LOG {
+        return Err(format!(
+            "{given} is no file. It can only be read, and only while the gate is not green"
+        ));
+    }
     files
         .resolve(given)
         .map_err(|refusal| match probably_meant(files, given) {

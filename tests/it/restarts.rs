@@ -36,6 +36,24 @@ fn with_the_ratchet_off_it_starts_from_the_files_as_it_left_them() {
 }
 
 #[test]
+fn its_next_attempt_has_what_it_asked_to_see_and_why_its_last_reply_was_not_tried() {
+    let diff = say("```diff\n-a\n+b\n```");
+    let replies = [say("show notes.md"), diff, add_with("+"), say("done")];
+    let server = Server::with_a_model_of(SMALL, &replies);
+    let project = calculator().served_by(&server);
+    project.write("notes.md", "Sums are signed.\n");
+
+    let run = project.spinloop("run 'Fix add.' --model ollama:m");
+    let result = run.gate(GATE).result();
+
+    let requests = project.journal_of(&result.run).actor_requests();
+    lacks(&requests[0], "Sums are signed.");
+    lacks(&requests[2], "show notes.md");
+    shows(&requests[2], "Sums are signed.");
+    shows(&requests[2], "A diff cannot be applied.");
+}
+
+#[test]
 fn a_hopeless_run_ends_stalled_with_every_attempt_counted() {
     let (_, result) = run_small_model(&vec![add_with("*"); 20], "");
 

@@ -4,8 +4,8 @@ use super::call::offering;
 use super::reach_limit;
 use crate::domain::{Author, Event, Purpose, Reason, Reply, Result, Speaker, Style, Usd};
 use crate::engine::actor::{self, Request, TurnEnd};
-use crate::engine::words;
 use crate::engine::workbench::Workbench;
+use crate::engine::{opening, words};
 use crate::state::WindDown;
 use crate::tools::Offering;
 
@@ -34,8 +34,10 @@ pub async fn think(bench: &mut Workbench) -> Result<()> {
 
 /// Ends the model's conversation. [`next`](crate::engine::next) then begins another.
 pub fn restart(bench: &mut Workbench) -> Result<()> {
-    let note = words::what_has_failed(bench.state(), bench.recorder.conversation());
-    bench.record(Event::Restarted { note })
+    let conversation = bench.recorder.conversation();
+    let note = words::what_has_failed(bench.state(), conversation);
+    let read = opening::files_read_in(conversation);
+    bench.record(Event::Restarted { note, read })
 }
 
 /// Has a model answer a request, or reaches the budget's limit if that cannot be paid for.

@@ -9,11 +9,18 @@ use crate::workspace::list_files;
 
 /// Gives the reply the calls that its blocks stand for.
 pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
+    // A server may have found calls in the text, although none were on offer. They stand, unless
+    // their arguments may be cut off.
+    if !reply.calls.is_empty() && !reply.cut_off {
+        return;
+    }
     let state = context.recorder.state();
     let files = context.checkpoints.files();
     let mut paths = list_files(files.root());
     paths.retain(|path| !files.is_own(path));
 
+    let drift = state.files.drift().iter();
+    let created = drift.filter(|(_, it)| it.original.is_none());
     let is_red = state.spec.has_checks() && !state.gate.last_passed();
     let project = Project {
         aim: Aim {
@@ -22,6 +29,7 @@ pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
         },
         paths: &paths,
         seen: &seen_among(&paths, context),
+        created: &Vec::from_iter(created.map(|(path, _)| path.clone())),
         read: &|path| text::decode(&files.read(&files.resolve(path).ok()?).ok()?).ok(),
         is_a_test,
         needs_work: is_red || !state.gate.acted,

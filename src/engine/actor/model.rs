@@ -59,9 +59,7 @@ impl Actor for ModelActor {
             let failure = match self.send(request, body, context).await {
                 Sent::Replied(mut reply) => {
                     self.meter.learn(size, reply.usage);
-                    // A server may have found calls in the text, although none were on offer.
-                    let is_in_blocks = self.info().style == Style::Blocks && reply.calls.is_empty();
-                    if is_in_blocks && request.purpose == Purpose::Act {
+                    if self.info().style == Style::Blocks && request.purpose == Purpose::Act {
                         blocks::add_calls(&mut reply, context);
                     }
                     context.recorder.record(Event::Replied {

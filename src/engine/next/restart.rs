@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::Action;
-use crate::domain::{Author, Event, Ratchet, Reason, Status};
+use crate::domain::{Author, CallStatus, Event, Ratchet, Reason, Status};
 use crate::engine::words;
 use crate::gate::is_a_test;
 use crate::state::RunState;
@@ -16,6 +16,8 @@ use crate::state::RunState;
 /// reply, and a larger one's is all the steps up to a stall.
 const RESTARTS_AFTER_A_STALL: u32 = 2;
 const RESTARTS_OF_A_SMALL_MODEL: u32 = 5;
+/// After this many of those, the fix may well need more files than one reply reaches.
+const RESTARTS_WITH_ONE_FILE: u32 = 2;
 
 /// Whether a run that has stalled gets another start, for which it needs this many `steps`.
 ///
@@ -93,20 +95,25 @@ fn attempt_has_failed(state: &RunState) -> bool {
     if !is_red || gate.outdated || best.step == state.step() {
         return false;
     }
-    // It is shown what it asked for, and asked once about a block that we could not place.
-    let has_only_looked = !reply.calls.is_empty()
-        && !state.turn.edited
-        && state.turn.last_status.is_some_and(|it| !it.is_failure());
+    // It hears what came of asking for a file, and is asked once about a block without a place.
+    let has_only_looked = match state.turn.last_status {
+        Some(CallStatus::Succeeded) => !state.turn.edited,
+        Some(CallStatus::Failed) => !state.turn.edited && state.exchanges == 1,
+        Some(CallStatus::Refused) | None => false,
+    };
     let is_asked = !reply.unplaced.is_empty() && reply.calls.is_empty() && state.exchanges == 1;
     !has_only_looked && !is_asked && !may_be_half_done(state, best.mark)
 }
 
-/// Whether each reply has reached another file, and one that the goal names is still left.
+/// Whether each reply has reached another file, and one that may need work is still left.
+///
+/// That is one which the goal names, or any that was shown once single replies have not done it.
 fn may_be_half_done(state: &RunState, mark: usize) -> bool {
     let changed = changed_since(state, mark);
     let is_left = |path: &String| {
-        let is_named = state.spec.goal.contains(path.as_str());
-        is_named && !is_a_test(path) && !changed.contains(path.as_str())
+        let may_need_work = state.spec.goal.contains(path.as_str())
+            || state.restarts.in_vain >= RESTARTS_WITH_ONE_FILE;
+        may_need_work && !is_a_test(path) && !changed.contains(path.as_str())
     };
     state.exchanges <= changed.len() && state.shown_at_first.iter().flatten().any(is_left)
 }

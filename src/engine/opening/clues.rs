@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::imported::imported_by;
 use crate::gate::is_a_test;
 use crate::tools::{Outline, Syntax};
 
@@ -30,7 +31,8 @@ fn compiled(pattern: &str) -> Regex {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     pub path: String,
-    pub focus: Option<Focus>,
+    /// The likeliest first.
+    pub foci: Vec<Focus>,
 }
 
 /// The line that matters in a file, counted from 0.
@@ -42,23 +44,86 @@ pub enum Focus {
     Failure(usize),
 }
 
-/// One place for each file. `paths` are all of the project's, and `read` gives a file's text.
-pub fn places(
-    goal: &str,
-    failures: &str,
+impl Place {
+    fn new(path: &str, focus: Option<Focus>) -> Self {
+        Self {
+            path: path.to_owned(),
+            foci: focus.into_iter().collect(),
+        }
+    }
+
+    /// The line at which a test has failed.
+    pub fn failed_line<'text>(&self, text: &'text str) -> Option<&'text str> {
+        let &Focus::Failure(index) = self.foci.first()? else {
+            return None;
+        };
+        text.lines().nth(index).map(str::trim)
+    }
+}
+
+#[derive(Default)]
+pub struct Clues<'a> {
+    pub goal: &'a str,
+    pub failures: &'a str,
+    /// What the model asked to see before it started afresh: a path, and perhaps a line from 1.
+    pub read_before: &'a [(String, Option<usize>)],
+}
+
+impl Clues<'_> {
+    /// One place for each file. `paths` are all of the project's, and `read` gives a file's text.
+    pub fn places(&self, paths: &[String], read: impl Fn(&str) -> Option<String>) -> Vec<Place> {
+        let failing = named_in(self.failures, paths).into_iter();
+        let (tests, mut sources): (Vec<_>, Vec<_>) = failing.partition(|it| is_a_test(&it.path));
+        // In a traceback the last place is the innermost, which is nearest to the fault.
+        sources.reverse();
+        let first_test = tests
+            .first()
+            .and_then(|test| Some((test, read(&test.path)?)));
+        let (mut failed_line, mut imported) = ("", Vec::new());
+        if let Some((test, text)) = &first_test {
+            failed_line = test.failed_line(text).unwrap_or_default();
+            imported = imported_by(&test.path, text, paths);
+        }
+
+        let in_goal = NAME.find_iter(self.goal).map(|name| name.as_str());
+        let in_failures = names_used_in(self.failures).chain(names_used_in(failed_line));
+        let [named, used] = defining([in_goal.collect(), in_failures.collect()], paths, &read);
+        let tested = tests.iter().filter_map(|test| subject_of(test, paths));
+        let tested = tested
+            .chain(imported)
+            .map(|path| Place::new(path, None))
+            .collect();
+
+        // Where the goal says what to look at in a file, nothing else in that file is guessed at.
+        let mut guessed = [sources, used, tested].concat();
+        guessed.retain(|guess| !named.iter().any(|it| it.path == guess.path));
+        let asked_for = self.asked_for(paths);
+        merged([named_in(self.goal, paths), named, asked_for, guessed, tests].concat())
+    }
+
+    fn asked_for(&self, paths: &[String]) -> Vec<Place> {
+        let place_of = |(path, line): &(String, Option<usize>)| {
+            let focus = line.map(|number| Focus::Definition(number.saturating_sub(1)));
+            Some(Place::new(file_meant_by(path, paths)?, focus))
+        };
+        self.read_before.iter().filter_map(place_of).collect()
+    }
+}
+
+fn names_used_in(text: &str) -> impl Iterator<Item = &str> {
+    let names = USED_NAME.captures_iter(text).filter_map(|it| it.get(1));
+    names.map(|name| name.as_str())
+}
+
+/// For each list, where its names are defined. The files are read once for both.
+fn defining(
+    lists: [Vec<&str>; 2],
     paths: &[String],
     read: impl Fn(&str) -> Option<String>,
-) -> Vec<Place> {
-    let in_goal: Vec<&str> = NAME.find_iter(goal).map(|name| name.as_str()).collect();
-    let used = USED_NAME.captures_iter(failures).filter_map(|it| it.get(1));
-    let in_failures: Vec<&str> = used.map(|name| name.as_str()).collect();
-    let wanted = in_goal
-        .iter()
-        .chain(&in_failures)
-        .map(|name| split(name).1)
-        .collect();
+) -> [Vec<Place>; 2] {
+    let wanted = lists.iter().flatten().map(|name| split(name).1).collect();
     let definitions = definitions_of(&wanted, paths, read);
-    let defining = |names: Vec<&str>| -> Vec<Place> {
+    lists.map(|names| {
         let only_place = |name| {
             let (class, name) = split(name);
             let namesakes = definitions.get(name)?;
@@ -67,26 +132,15 @@ pub fn places(
             Some(found.place.clone())
         };
         names.into_iter().filter_map(only_place).collect()
-    };
-
-    let failing = named_in(failures, paths).into_iter();
-    let (tests, sources): (Vec<Place>, Vec<Place>) = failing.partition(|it| is_a_test(&it.path));
-    // In a traceback the last place is the innermost, which is nearest to the fault.
-    let sources = sources.into_iter().rev().collect();
-    let tested = tests
-        .iter()
-        .filter_map(|test| subject_of(test, paths))
-        .collect();
-    let (named, used) = (defining(in_goal), defining(in_failures));
-    merged([named_in(goal, paths), named, sources, used, tested, tests].concat())
+    })
 }
 
-/// A file keeps its first rank, and the first focus that it is given.
+/// A file keeps its first rank, and gathers its foci.
 fn merged(places: Vec<Place>) -> Vec<Place> {
     let mut merged: Vec<Place> = Vec::new();
     for place in places {
         match merged.iter_mut().find(|earlier| earlier.path == place.path) {
-            Some(earlier) => earlier.focus = earlier.focus.or(place.focus),
+            Some(earlier) => earlier.foci.extend(place.foci),
             None => merged.push(place),
         }
     }
@@ -103,10 +157,8 @@ fn named_in(text: &str, paths: &[String]) -> Vec<Place> {
         let line = found
             .get(2)
             .and_then(|it| it.as_str().parse::<usize>().ok());
-        places.extend(file_meant_by(&found[1], paths).map(|path| Place {
-            path: path.clone(),
-            focus: line.map(|number| Focus::Failure(number.saturating_sub(1))),
-        }));
+        let focus = line.map(|number| Focus::Failure(number.saturating_sub(1)));
+        places.extend(file_meant_by(&found[1], paths).map(|path| Place::new(path, focus)));
     }
     places
 }
@@ -127,13 +179,12 @@ fn file_meant_by<'a>(word: &str, paths: &'a [String]) -> Option<&'a String> {
 }
 
 /// `calc.py` for `test_calc.py`, and `calc.js` for `calc.test.js`.
-fn subject_of(test: &Place, paths: &[String]) -> Option<Place> {
+fn subject_of<'a>(test: &Place, paths: &'a [String]) -> Option<&'a String> {
     let name = test.path.rsplit('/').next()?.trim_start_matches("test_");
     let marks = ["_test.", ".test.", "_spec.", ".spec."].into_iter();
     let name = marks.fold(name.to_owned(), |name, mark| name.replace(mark, "."));
     let is_it = |path: &&String| path.rsplit('/').next() == Some(&name) && !is_a_test(path);
-    let path = only(paths.iter().filter(is_it))?.clone();
-    Some(Place { path, focus: None })
+    only(paths.iter().filter(is_it))
 }
 
 fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -176,10 +227,7 @@ fn definitions_of<'a>(
                 let class = outline
                     .class_of(part)
                     .map(|class| class.bare_name().to_owned());
-                let place = Place {
-                    path: path.clone(),
-                    focus: Some(Focus::Definition(part.lines.start)),
-                };
+                let place = Place::new(path, Some(Focus::Definition(part.lines.start)));
                 definitions
                     .entry(name)
                     .or_default()
@@ -202,13 +250,21 @@ mod tests {
         ("app/cli.py", "def run(): pass\n"),
         ("tests/test_cli.py", "def add(): pass\n"),
         ("web/sum.js", "\nexports.total = (items) => 0;\n"),
+        ("web/all.test.js", "equal(total([]), 1);\n"),
     ];
 
     fn found(goal: &str, failures: &str) -> Vec<(String, Option<Focus>)> {
         let paths: Vec<String> = FILES.iter().map(|(path, _)| path.to_string()).collect();
         let read = |path: &str| Some(FILES.iter().find(|it| it.0 == path)?.1.to_owned());
-        let places = places(goal, failures, &paths, read).into_iter();
-        places.map(|place| (place.path, place.focus)).collect()
+        let clues = Clues {
+            goal,
+            failures,
+            ..Clues::default()
+        };
+        let places = clues.places(&paths, read).into_iter();
+        places
+            .map(|it| (it.path, it.foci.first().copied()))
+            .collect()
     }
 
     #[test]
@@ -233,6 +289,13 @@ mod tests {
             ("tests/test_cli.py".into(), Some(Focus::Failure(6))),
         ];
         assert_eq!(found("Go.", failures), expected);
+    }
+
+    #[test]
+    fn a_failure_that_quotes_no_code_leads_to_what_its_line_calls() {
+        let expected = ("web/sum.js".into(), Some(Focus::Definition(1)));
+
+        assert_eq!(found("Go.", "at t (web/all.test.js:1:1)")[0], expected);
     }
 
     #[test]

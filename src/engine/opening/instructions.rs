@@ -10,7 +10,7 @@ use crate::host::Secrets;
 use crate::state::RunState;
 use crate::workspace::{Confined, MAX_FILE};
 
-/// The first of these in the workdir is sent.
+/// The first of these that the workdir has, and that is not empty, is sent.
 const USUAL_FILES: &[&str] = &["AGENTS.md", "CLAUDE.md"];
 
 /// They are never masked, so they are paid for at every step.
@@ -51,18 +51,20 @@ fn find_usual(files: &Confined) -> Option<(&'static Path, io::Result<Vec<u8>>)> 
     let mut attempts = USUAL_FILES
         .iter()
         .map(|name| (Path::new(*name), files.read(name)));
-    attempts.find(|(_, read)| {
-        !read
-            .as_ref()
-            .is_err_and(|it| it.kind() == ErrorKind::NotFound)
+    attempts.find(|(_, read)| match read {
+        Ok(bytes) => !bytes.trim_ascii().is_empty(),
+        Err(cause) => cause.kind() != ErrorKind::NotFound,
     })
 }
 
 fn read_named(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = path.metadata()?;
     // A pipe could be read only once, and the check before the run would be that once.
-    if !metadata.is_file() || metadata.len() > MAX_FILE {
-        return Err(io::Error::other("it is not a file of at most 16 MiB"));
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    if metadata.len() > MAX_FILE {
+        return Err(io::Error::other("it is larger than 16 MiB"));
     }
     fs::read(path)
 }

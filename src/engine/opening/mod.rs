@@ -3,22 +3,26 @@
 //! - `instructions.rs`: the project's own instructions for agents.
 //! - `listing.rs`: the names of its files.
 //! - `clues.rs`: the places that the goal and the first failures point to.
+//! - `imported.rs`: the files that a failing test imports.
 //! - `passage.rs`: as much of each as there is room for.
 //!
 //! All of it is sent with every request until it is masked, so it is kept short.
 
 mod clues;
+mod imported;
 mod instructions;
 mod listing;
 mod passage;
 
 pub use instructions::check_instructions;
 
+use self::clues::Clues;
 use super::workbench::Workbench;
-use crate::domain::{Event, Opening, Result, text};
+use crate::domain::{Call, Event, Opening, Result, text};
 use crate::gate::is_a_test;
 use crate::host::Secrets;
-use crate::state::RunState;
+use crate::state::{Conversation, RunState};
+use crate::tools::READ_FILE;
 use crate::workspace::{Confined, list_files};
 
 /// About 2,000 tokens. Beyond that, a model does better to read what it needs.
@@ -49,13 +53,30 @@ pub fn brief(bench: &mut Workbench) -> Result<()> {
     bench.record(Event::Briefed { opening })
 }
 
+/// What a model that starts afresh is to be shown again, the latest first.
+pub fn files_read_in(conversation: &Conversation) -> Vec<(String, Option<usize>)> {
+    let exchanges = conversation.exchanges.iter().rev();
+    let calls = exchanges.flat_map(|it| &it.reply).flat_map(|it| &it.calls);
+    let place_of = |call: &Call| {
+        let line = call.arguments["offset"].as_u64().map(|line| line as usize);
+        Some((call.arguments["path"].as_str()?.to_owned(), line))
+    };
+    let reads = calls.filter(|call| call.name == READ_FILE);
+    reads.filter_map(place_of).take(MAX_PASSAGES).collect()
+}
+
 fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
     let mut paths = list_files(files.root());
     paths.retain(|path| !files.is_own(path));
     let read = |path: &str| text::decode(&files.read(path).ok()?).ok();
     let failures = state.gate.verdict.as_ref().map_or("", |it| it.feedback());
 
-    let mut places = clues::places(&state.spec.goal, failures, &paths, read);
+    let clues = Clues {
+        goal: &state.spec.goal,
+        failures,
+        read_before: &state.restarts.read,
+    };
+    let mut places = clues.places(&paths, read);
     let instructions = opening.instructions.as_ref();
     places.retain(|place| instructions.is_none_or(|sent| sent.path != place.path));
     let mut withheld_tests = Vec::new();

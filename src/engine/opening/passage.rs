@@ -1,4 +1,4 @@
-//! A whole file, or the part of it around the line that matters.
+//! A whole file, or the parts of it around the lines that matter.
 //!
 //! Its lines have no numbers, so that the model can copy them into an edit as they are.
 
@@ -12,6 +12,8 @@ use crate::tools::{Outline, Syntax};
 const AROUND_A_DEFINITION: (usize, usize) = (3, 45);
 const AROUND_A_FAILURE: (usize, usize) = (15, 5);
 const MAX_LINE_CHARS: usize = 200;
+/// Enough for one traceback and what it calls.
+const MAX_FOCI: usize = 8;
 
 /// `None` for a long file of which no part stands out, or if not even that part's line fits.
 pub fn passage(place: &Place, text: &str, max_bytes: usize) -> Option<String> {
@@ -20,36 +22,65 @@ pub fn passage(place: &Place, text: &str, max_bytes: usize) -> Option<String> {
     if text.len() <= max_bytes {
         return Some(format!("{path}:\n{}", fenced(&lines)));
     }
-    let focus = place.focus?;
-    let definition = Syntax::of(path).and_then(|syntax| definition_at(focus, text, syntax));
-    let part = definition
-        .filter(|part| bytes_in(&lines, part) <= max_bytes)
-        .or_else(|| part_around(focus, &lines, max_bytes))?;
-    let (first, last, total) = (part.start + 1, part.end, lines.len());
-    let body = fenced(&lines[part]);
-    Some(format!(
-        "{path}, lines {first} to {last} of {total}:\n{body}"
-    ))
+    let outline = Syntax::of(path).map(|syntax| Outline::of(text, syntax));
+    let shown = |part: Range<usize>| {
+        let (first, last, total) = (part.start + 1, part.end, lines.len());
+        let body = fenced(&lines[part]);
+        format!("{path}, lines {first} to {last} of {total}:\n{body}")
+    };
+    let parts = parts_at(&place.foci, &lines, outline.as_ref(), max_bytes);
+    (!parts.is_empty()).then(|| Vec::from_iter(parts.into_iter().map(shown)).join("\n\n"))
+}
+
+/// The first focus gets what room there is. A later one is shown only as a whole definition.
+fn parts_at(
+    foci: &[Focus],
+    lines: &[&str],
+    outline: Option<&Outline>,
+    max_bytes: usize,
+) -> Vec<Range<usize>> {
+    let mut parts: Vec<Range<usize>> = Vec::new();
+    for &focus in foci.iter().take(MAX_FOCI) {
+        let definition = outline.and_then(|outline| definition_at(focus, outline));
+        let with_it = definition.map(|definition| joined(&parts, definition));
+        let fits = |parts: &Vec<Range<usize>>| {
+            parts.iter().map(|it| bytes_in(lines, it)).sum::<usize>() <= max_bytes
+        };
+        match with_it.filter(fits) {
+            Some(with_it) => parts = with_it,
+            None if parts.is_empty() => parts.extend(part_around(focus, lines, max_bytes)),
+            None => {}
+        }
+    }
+    parts
+}
+
+/// In the file's order, and with no line twice.
+fn joined(parts: &[Range<usize>], mut new: Range<usize>) -> Vec<Range<usize>> {
+    let mut joined = Vec::new();
+    for part in parts {
+        if part.start < new.end && new.start < part.end {
+            new = part.start.min(new.start)..part.end.max(new.end);
+        } else {
+            joined.push(part.clone());
+        }
+    }
+    joined.push(new);
+    joined.sort_by_key(|part| part.start);
+    joined
 }
 
 /// The line at which a test has failed, unless the `failures` quote it already.
 pub fn failed_line(place: &Place, text: &str, failures: &str) -> Option<String> {
-    let Some(Focus::Failure(index)) = place.focus else {
-        return None;
-    };
-    let line = text.lines().nth(index)?.trim();
-    let line = text::headline(line, MAX_LINE_CHARS);
+    let line = text::headline(place.failed_line(text)?, MAX_LINE_CHARS);
     (!failures.contains(&line)).then(|| format!("This check in {} fails: {line}", place.path))
 }
 
 /// The lines of the innermost function or class that has the focus.
-fn definition_at(focus: Focus, text: &str, syntax: Syntax) -> Option<Range<usize>> {
+fn definition_at(focus: Focus, outline: &Outline) -> Option<Range<usize>> {
     let (Focus::Definition(line) | Focus::Failure(line)) = focus;
-    let outline = Outline::of(text, syntax);
-    let around = outline
-        .definitions()
-        .filter(|part| part.lines.contains(&line));
-    around.last().map(|part| part.with_lead())
+    let definitions = outline.definitions().map(|part| part.with_lead());
+    definitions.filter(|lines| lines.contains(&line)).last()
 }
 
 fn bytes_in(lines: &[&str], part: &Range<usize>) -> usize {
@@ -83,8 +114,22 @@ mod tests {
     use super::*;
 
     fn shown(focus: Option<Focus>, text: &str, max_bytes: usize) -> Option<String> {
-        let path = "f".to_owned();
-        passage(&Place { path, focus }, text, max_bytes)
+        let (path, foci) = ("f".to_owned(), focus.into_iter().collect());
+        passage(&Place { path, foci }, text, max_bytes)
+    }
+
+    #[test]
+    fn each_function_in_a_traceback_is_shown_while_there_is_room() {
+        let text = "def a():\n  b()\ndef other():\n  pass\ndef b():\n  raise\n";
+        let place = Place {
+            path: "f.py".to_owned(),
+            foci: vec![Focus::Failure(5), Focus::Failure(1), Focus::Definition(4)],
+        };
+        let a = "f.py, lines 1 to 2 of 6:\n```\ndef a():\n  b()\n```";
+        let b = "f.py, lines 5 to 6 of 6:\n```\ndef b():\n  raise\n```";
+
+        assert_eq!(passage(&place, text, 40).unwrap(), format!("{a}\n\n{b}"));
+        assert_eq!(passage(&place, text, 20).unwrap(), b);
     }
 
     #[test]

@@ -13,7 +13,11 @@ const PATHS_NAMED: usize = 10;
 pub fn what_has_failed(state: &RunState, conversation: &Conversation) -> String {
     if state.model.style == Style::Blocks {
         let attempts = units::plural(state.restarts.in_vain as usize + 1, "earlier attempt");
-        return format!("{attempts} did not fix this.");
+        let note = format!("{attempts} did not fix this.");
+        return match last_objection(conversation) {
+            Some(objection) => format!("{note} The last one was told: {objection}"),
+            None => note,
+        };
     }
     let mut note = String::from("An earlier attempt got stuck, so try another way.");
     let drift = state.files.drift();
@@ -25,6 +29,17 @@ pub fn what_has_failed(state: &RunState, conversation: &Conversation) -> String 
         note += &format!(" These calls brought nothing new:\n{}", calls.join("\n"));
     }
     note
+}
+
+/// Why the last reply was not even tried. The model has not heard that yet.
+fn last_objection(conversation: &Conversation) -> Option<String> {
+    let exchange = conversation.exchanges.last()?;
+    let reply = exchange.reply.as_ref()?;
+    if reply.calls.is_empty() {
+        return reply.unplaced.first().cloned();
+    }
+    let failed = (0..reply.calls.len()).find(|index| exchange.failed(*index))?;
+    Some(text::headline(exchange.result(failed), MAX_ERROR_CHARS))
 }
 
 fn latest_calls(conversation: &Conversation) -> Vec<String> {

@@ -159,7 +159,7 @@ fn scripts_of(program: &str, arguments: &[&str], folder: &Path) -> Vec<String> {
 
 fn interpreted(arguments: &[&str], folder: &Path) -> Vec<String> {
     match arguments {
-        [] | ["-m" | "-c"] | ["--test" | "--run", ..] => Vec::new(),
+        [] | ["-m" | "-c"] | ["--test" | "--run" | "--check", ..] => Vec::new(),
         ["-m", module, rest @ ..] => {
             let mut found = settings_given_to(module, rest);
             found.push(format!("{}.py", module.replace('.', "/")));
@@ -240,5 +240,6 @@ mod tests {
     #[test]
     fn a_file_that_is_only_examined_is_no_script() {
         assert!(scripts_in("grep -q hello a.txt && ruff check calc.py").is_empty());
+        assert!(scripts_in("node --check index.js").is_empty());
     }
 }

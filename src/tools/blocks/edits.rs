@@ -19,6 +19,11 @@ pub fn calls(path: &str, before: Option<&str>, after: &str) -> Vec<Call> {
         let arguments = json!({"path": path, "content": after});
         return vec![Call::new("", "write_file", arguments)];
     };
+    // The file ends as it did, with a line end or without.
+    let after = match after.strip_suffix('\n') {
+        Some(unended) if !before.ends_with('\n') => unended,
+        _ => after,
+    };
     let mut lines: Vec<&str> = before.split_inclusive('\n').collect();
     let wanted: Vec<&str> = after.split_inclusive('\n').collect();
     let differences = capture_diff_slices(Algorithm::Myers, &lines, &wanted);

@@ -40,6 +40,8 @@ pub struct Project<'a> {
     pub paths: &'a [String],
     /// The files that the model has been shown, or has written.
     pub seen: &'a [String],
+    /// The files that the run has made, in which a person has nothing to lose.
+    pub created: &'a [String],
     /// A file's text, if it has any.
     pub read: &'a dyn Fn(&str) -> Option<String>,
     pub is_a_test: fn(&str) -> bool,
@@ -51,7 +53,15 @@ pub struct Project<'a> {
 pub fn translate(reply: &mut Reply, project: &Project) {
     let mut draft = Draft::new(project);
     let mut reads = Vec::new();
-    for request in reply::requests(&reply.text, project.paths) {
+    let mut requests = reply::requests(&reply.text, project.paths);
+    if requests.is_empty() && project.needs_work && target::is_bare_code(&reply.text, project) {
+        let code = reply.text.clone();
+        requests.push(Request::Block(Block {
+            code,
+            ..Block::default()
+        }));
+    }
+    for request in requests {
         match request {
             Request::Block(block) if reply.cut_off && !block.is_closed => {
                 draft.objections.push(UNFINISHED.to_owned());
@@ -116,10 +126,13 @@ impl<'a> Draft<'a> {
             .cloned()
             .or_else(|| self.original(path));
         if text.is_none() && self.project.paths.iter().any(|known| known == path) {
-            let objection = format!("{path} is not a text file, so a block cannot change it.");
+            let objection = format!("{path} is not UTF-8 text, so a block cannot change it.");
             return self.objections.push(objection);
         }
         match rule(&text.unwrap_or_default()) {
+            // It quotes the old code, to compare it with what it has just written.
+            Ok(merged) if self.texts.contains_key(path) && self.is_original(path, &merged.text) => {
+            }
             Ok(Merged { text, omission }) => {
                 self.texts.insert(path.to_owned(), text);
                 self.omissions.extend(omission);
@@ -131,6 +144,11 @@ impl<'a> Draft<'a> {
     /// With the line ends that a model writes. The editing tools keep the file's own.
     fn original(&self, path: &str) -> Option<String> {
         Some((self.project.read)(path)?.replace("\r\n", "\n"))
+    }
+
+    fn is_original(&self, path: &str, text: &str) -> bool {
+        let original = self.original(path);
+        original.is_some_and(|it| it.trim_end() == text.trim_end())
     }
 
     fn calls(&self) -> Vec<Call> {

@@ -7,7 +7,7 @@ use super::Project;
 use super::merge::is_only_an_example;
 use super::reply::{Block, path_in};
 use crate::domain::text;
-use crate::tools::outline::{Outline, Part, Syntax};
+use crate::tools::outline::{Outline, Part, Role, Syntax};
 
 const SHELL_LANGUAGES: &[&str] = &["sh", "bash", "shell"];
 const OUTPUT_LANGUAGES: &[&str] = &["console", "cmd", "text", "txt", "output", "plaintext"];
@@ -41,15 +41,14 @@ pub fn of(block: &Block, project: &Project) -> Target {
     }
 
     let mentioned = mentioned_in(&block.introduction, project);
-    let syntax_of_seen = project.seen.iter().find_map(|path| Syntax::of(path));
-    let syntax = syntax_of_language(&block.language).or(syntax_of_seen);
+    let syntax = syntax_of_language(&block.language).or(syntax_of_seen(project));
     let outline = Outline::of(&block.code, syntax.unwrap_or(Syntax::Python));
     if let Some(target) = by_its_definitions(&outline, mentioned.as_deref(), project) {
         return target;
     }
     if outline.definitions().next().is_none() || is_only_an_example(&outline) {
-        return match mentioned.filter(|path| Syntax::of(path).is_none()) {
-            Some(path) => whole_for(&path),
+        return match home_of_its_values(&outline, project) {
+            Some(path) => whole_for(path),
             None => Target::Doubtful(WHICH_FILE.to_owned()),
         };
     }
@@ -63,6 +62,38 @@ pub fn of(block: &Block, project: &Project) -> Target {
         (None, [only]) => whole_for(only),
         (None, _) => Target::Unclear(WHICH_FILE.to_owned()),
     }
+}
+
+/// Whether a reply without a fence begins with a definition, and so is a block all the same.
+pub fn is_bare_code(text: &str, project: &Project) -> bool {
+    syntax_of_seen(project).is_some_and(|syntax| {
+        let outline = Outline::of(text, syntax);
+        let first = outline.parts.first();
+        first.is_some_and(|it| it.is_definition() && !it.members.is_empty())
+    })
+}
+
+fn syntax_of_seen(project: &Project) -> Option<Syntax> {
+    project.seen.iter().find_map(|path| Syntax::of(path))
+}
+
+/// The one file that has all of a block of constants and tables. `x = 2` may be any example.
+fn home_of_its_values<'a>(block: &Outline, project: &'a Project) -> Option<&'a str> {
+    let is_telling = |part: &Part| {
+        let is_constant = !part.name.contains(char::is_lowercase);
+        part.role == Role::Value && (is_constant || part.lines.len() > 1)
+    };
+    if block.parts.is_empty() || !block.parts.iter().all(is_telling) {
+        return None;
+    }
+    let mut homes = sources_among(project.seen, block.syntax, project);
+    homes.retain(|path| {
+        let text = (project.read)(path).unwrap_or_default();
+        let file = Outline::of(&text, block.syntax);
+        let is_there = |new: &Part| file.parts.iter().any(|old| old.name == new.name);
+        block.parts.iter().all(is_there)
+    });
+    homes.pop().filter(|_| homes.is_empty())
 }
 
 fn shows_a_command_or_its_output(block: &Block) -> bool {
@@ -93,34 +124,46 @@ fn syntax_of_language(language: &str) -> Option<Syntax> {
     }
 }
 
-/// Models drop a file's folder or invent one. That is no new file, if one of the same name has
-/// what the block defines.
+/// Models make paths up. One means no new file, if a file that the model has seen has what the
+/// block defines, and either has the same name or is all that anybody has spoken of.
 fn file_meant_by<'a>(label: &'a str, block: &Block, project: &'a Project) -> &'a str {
     let exists = project.paths.iter().any(|path| path == label);
     let Some(syntax) = Syntax::of(label).filter(|_| !exists) else {
         return label;
     };
-    let mut namesakes = sources_among(project.seen, syntax, project);
-    namesakes.retain(|path| path.rsplit('/').next() == label.rsplit('/').next());
+    let name = label.rsplit('/').next().unwrap_or(label);
+    let is_asked_for = project.aim.goal.contains(name) || project.aim.feedback.contains(name);
     let outline = Outline::of(&block.code, syntax);
-    let homes = homes_of(&outline, &namesakes, project);
-    match &namesakes[..] {
-        [only] if homes.iter().any(|(_, files)| !files.is_empty()) => only,
+    let mut candidates = sources_among(project.seen, syntax, project);
+    let homes = homes_of(&outline, &candidates, Known::ByName, project);
+    candidates.retain(|path| {
+        let found = homes
+            .iter()
+            .filter(|(_, files)| files.contains(path))
+            .count();
+        let has_its_name = path.rsplit('/').next() == Some(name);
+        found > 0 && (has_its_name || (found == homes.len() && !is_asked_for))
+    });
+    match &candidates[..] {
+        [only] if !(project.is_a_test)(label) => only,
         _ => label,
     }
 }
 
-/// The one path in a sentence such as "Here is the new `calc.py`:".
+/// The one source file in a sentence such as "Here is the new `calc.py`:".
+///
+/// Nothing in a block shows that it belongs in any other kind of file, so that needs a label.
 fn mentioned_in(sentence: &str, project: &Project) -> Option<String> {
     // `Stack.pop` is no file, however much it looks like one.
     let is_a_new_source = |path: &str| {
         let is_quoted = sentence.contains(&format!("`{path}`"));
-        Syntax::of(path).is_some() && (is_quoted || project.aim.goal.contains(path))
+        is_quoted || project.aim.goal.contains(path)
     };
     let ends_a_word = |letter: char| letter.is_whitespace() || "`*\"'(),:".contains(letter);
     let mut paths: Vec<String> = sentence
         .split(ends_a_word)
         .filter_map(|word| path_in(word.trim_end_matches('.'), &[]))
+        .filter(|path| Syntax::of(path).is_some())
         .filter(|path| project.paths.contains(path) || is_a_new_source(path))
         .collect();
     paths.dedup();
@@ -134,10 +177,13 @@ fn by_its_definitions(
     project: &Project,
 ) -> Option<Target> {
     let is_known = |homes: &Vec<Home>| homes.iter().any(|(_, files)| !files.is_empty());
-    let among = |paths| homes_of(block, &sources_among(paths, block.syntax, project), project);
-    let mut homes = among(project.seen);
+    let among = |paths, known| {
+        let sources = sources_among(paths, block.syntax, project);
+        homes_of(block, &sources, known, project)
+    };
+    let mut homes = among(project.seen, Known::ByName);
     if !is_known(&homes) && mentioned.is_none() {
-        homes = among(project.paths);
+        homes = among(project.paths, Known::ByHeading);
     }
     homes.retain(|(_, files)| !files.is_empty());
 
@@ -161,9 +207,17 @@ fn by_its_definitions(
 /// A definition of the block's, and the files that have one of its name.
 type Home<'a, 'path> = (&'a Part, Vec<&'path str>);
 
+/// How a definition is known. In a file that the model has not seen, a name may be chance.
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    ByName,
+    ByHeading,
+}
+
 fn homes_of<'a, 'path>(
     block: &'a Outline,
     paths: &[&'path str],
+    known: Known,
     project: &Project,
 ) -> Vec<Home<'a, 'path>> {
     let definitions = block.parts.iter().filter(|part| part.is_definition());
@@ -178,7 +232,12 @@ fn homes_of<'a, 'path>(
         }
         let file = Outline::of(&text, block.syntax);
         for (part, files) in &mut homes {
-            if file.definitions().any(|known| known.name == part.name) {
+            let heading = block.heading(part).trim();
+            let is_it = |old: &Part| {
+                old.name == part.name
+                    && (known == Known::ByName || file.heading(old).contains(heading))
+            };
+            if file.definitions().any(is_it) {
                 files.push(path);
             }
         }

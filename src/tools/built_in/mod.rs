@@ -12,7 +12,7 @@ mod shell;
 mod write_file;
 
 pub use ask_human::answer_observation;
-pub use read_file::GATE_LOG;
+pub use read_file::{GATE_LOG, READ_FILE};
 use serde_json::json;
 
 use super::arguments::ArgumentBinding;

@@ -13,6 +13,8 @@ use crate::tools::paths::{resolve, unreadable};
 use crate::tools::tool::{Behaviour, Callable, Observation, ToolContext};
 use crate::workspace::Confined;
 
+pub const READ_FILE: &str = "read_file";
+
 /// The name under which the output of the gate's latest run is read. It is in no folder.
 pub const GATE_LOG: &str = "@gate.log";
 
@@ -26,7 +28,7 @@ pub fn tool() -> BuiltIn {
     let description =
         "Read a text file. offset is the first line, from 1; limit is a number of lines.";
     let behaviour = Behaviour::Reads(Arc::new(ReadFile));
-    BuiltIn::new("read_file", description, behaviour)
+    BuiltIn::new(READ_FILE, description, behaviour)
         .known_elsewhere_as(&["read", "view", "view_file", "open_file", "cat"])
         .required("path", Type::String)
         .or_given_as(OTHER_NAMES_OF_PATH)

@@ -9,7 +9,8 @@ use super::syntax::{Syntax, compiled};
 
 const MODIFIERS: &str = "(?:(?:pub(?:\\([a-z ]+\\))?|export|default|async|public|private|protected|\
     internal|static|final|abstract|override|open|data|sealed|const|unsafe|extern \"C\") +)*";
-const NAME: &str = "[A-Za-z_$#][A-Za-z0-9_$]*";
+/// Anything beyond ASCII counts as a letter, which compiles far faster than Unicode's own classes.
+const NAME: &str = r"[A-Za-z_$#[:^ascii:]][A-Za-z0-9_$[:^ascii:]]*";
 
 const DOCSTRING_QUOTES: &[&str] = &["\"\"\"", "r\"\"\"", "'''"];
 
@@ -35,7 +36,7 @@ static PATTERNS: LazyLock<Vec<(Role, Regex)>> = LazyLock::new(|| {
         ),
         (
             Role::Function,
-            format!(r"(?:def|fn|function\*?|func|fun) +(?:self\.)?({NAME}[?!]?)"),
+            format!(r"(?:def|fn|function\*?|func|fun) +((?:self\.)?{NAME}[?!=]?)"),
         ),
         (
             Role::Class,

@@ -45,8 +45,21 @@ impl<'text> Outline<'text> {
 
     /// The class that has this part as a member.
     pub fn class_of(&self, part: &Part) -> Option<&Part> {
-        let mut classes = self.definitions().filter(|it| it.role == Role::Class);
-        classes.find(|class| class.members.iter().any(|it| it.lines == part.lines))
+        self.parent_of(part).filter(|it| it.role == Role::Class)
+    }
+
+    /// Whatever has this part as a member.
+    pub fn parent_of(&self, part: &Part) -> Option<&Part> {
+        let mut parent = None;
+        let mut scope = &self.parts;
+        loop {
+            let above = scope.partition_point(|it| it.lines.end <= part.lines.start);
+            let around = scope.get(above)?;
+            if around.lines == part.lines {
+                return parent;
+            }
+            (parent, scope) = (Some(around), &around.members);
+        }
     }
 
     /// Whether the part goes by this name, which may have its class in front, as `Stack.pop` has.

@@ -20,6 +20,8 @@ const IN_BRACES: &[&str] = &[
     "cc", "cpp", "hpp",
 ];
 
+const LABELS: &[&str] = &["public:", "protected:", "private:"];
+
 // Comments and strings of one line are matched too, so that a quote in one opens nothing.
 const ON_ONE_LINE: &str = r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"#;
 const SLASHED_COMMENT: &str = r"//.*|/\*(?s:.*?)\*/";
@@ -58,7 +60,7 @@ impl Syntax {
     }
 
     /// For each line, whether it begins inside a string or a comment.
-    pub(super) fn quoted_lines(self, text: &str) -> Vec<bool> {
+    pub fn quoted_lines(self, text: &str) -> Vec<bool> {
         let quoted = match self {
             Self::Python | Self::Ruby | Self::Shell => &QUOTED_WITH_HASHES,
             Self::Rust => &QUOTED_IN_RUST,
@@ -75,10 +77,26 @@ impl Syntax {
         is_quoted
     }
 
+    /// Whether three quotes are never closed, so that two of them read as an empty string.
+    pub fn leaves_a_string_open(self, text: &str) -> bool {
+        let mut spans = QUOTED_WITH_HASHES.find_iter(text);
+        self == Self::Python
+            && spans.any(|span| {
+                let from_its_start = &text[span.start()..];
+                span.len() == 2
+                    && ["'''", "\"\"\""]
+                        .iter()
+                        .any(|it| from_its_start.starts_with(it))
+            })
+    }
+
     /// This and the next two take a line without its indent.
+    ///
+    /// A label, such as `public:`, counts as a comment, since it too may stand at any margin.
     pub fn is_comment(self, line: &str) -> bool {
         match self {
             Self::Python | Self::Ruby | Self::Shell => line.starts_with('#'),
+            Self::Braces if LABELS.contains(&line) => true,
             Self::Rust | Self::Braces => line.starts_with("//") || line.starts_with("/*"),
         }
     }

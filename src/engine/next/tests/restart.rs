@@ -40,8 +40,8 @@ fn for_two_files() -> Story {
 
 impl Story {
     fn restarted(self) -> Self {
-        let note = String::new();
-        self.then(Event::Restarted { note })
+        let (note, read) = Default::default();
+        self.then(Event::Restarted { note, read })
     }
 }
 
@@ -75,6 +75,11 @@ rules! {
     unless_it_goes_over_the_same_file_again:
         for_two_files().wrote_to("a.py").verified(2).closed().wrote_to("a.py").verified(2)
             => Restart;
+    a_file_that_was_only_shown_is_waited_for_in_the_third_attempt:
+        failed_again(failed_once()).restarted().reverted().shown(&["a.py", "b.py"]).closed()
+            .wrote_to("a.py").verified(2) => CloseWithVerdict;
+    but_not_in_the_first:
+        with_a_small_model(run()).shown(&["a.py", "b.py"]).wrote_to("a.py").verified(2) => Restart;
     its_failed_attempt_is_undone:
         failed_once().restarted() => Revert;
     except_with_the_ratchet_off:

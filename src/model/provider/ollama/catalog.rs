@@ -45,7 +45,10 @@ impl OllamaCatalog {
         let name = text(&tag["name"]).trim_end_matches(":latest");
         let described = self.describe(connection, name).await;
         let mut facts = described.or_log("offer an installed model")?;
-        facts.size = tag["size"].as_u64();
+        // Of a cloud model, this machine has only a note of where it is.
+        facts.size = tag["size"]
+            .as_u64()
+            .filter(|_| facts.billing == Billing::Free);
         Some(facts)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Those would run whenever the file is imported, and their expected values are often wrong.
 
+use super::likeness::does_much_the_same;
 use super::mentions;
 use crate::tools::outline::{Outline, Part, Role, words_of};
 
@@ -14,30 +15,52 @@ const SHOWING_WORDS: &[&str] = &[
 ///
 /// A file that has such things already may get more.
 pub fn take_out(block: &mut Outline, file: &Outline, path: &str) -> Vec<String> {
-    let is_new = |part: &Part| !file.parts.iter().any(|old| are_alike(old, part));
-    // A `main` that comes alone is the work itself.
     let has_work = !is_only_an_example(block);
     let is_example = |part: &Part| {
-        let shows = is_a_showing(part) && (has_work || part.name != "main");
-        is_new(part) && (shows || imports_the_file_itself(part, path))
+        let mut alike = file.parts.iter().filter(|old| are_alike(old, part));
+        if is_an_entry_point(part) {
+            // One that comes alone is the work itself.
+            return has_work && !alike.any(|old| does_much_the_same(file, old, block, part));
+        }
+        alike.next().is_none() && (is_a_showing(part) || imports_the_file_itself(part, path))
     };
     let (examples, mut work): (Vec<Part>, Vec<Part>) =
         block.parts.iter().cloned().partition(is_example);
 
-    // The variables that only the examples needed go with them.
     if !examples.is_empty() {
-        let definitions = work.iter().filter(|part| part.is_definition());
-        let code: Vec<String> = definitions
-            .map(|it| block.text_of(it.with_lead()))
+        let definitions: Vec<Part> = work
+            .iter()
+            .filter(|it| it.is_definition())
+            .cloned()
             .collect();
-        let is_used = |name: &str| code.iter().any(|text| mentions(text, name));
-        work.retain(|part| !(is_a_variable(part) && is_new(part)) || is_used(&part.name));
+        work.retain(|part| !only_serves_the_examples(part, &examples, &definitions, block));
     }
     block.parts = work;
     examples
         .iter()
         .map(|part| block.heading(part).to_owned())
         .collect()
+}
+
+/// Whether this is a value that the examples needed, and the definitions do not.
+fn only_serves_the_examples(
+    part: &Part,
+    examples: &[Part],
+    definitions: &[Part],
+    block: &Outline,
+) -> bool {
+    let is_used_by = |users: &[Part]| {
+        let mut texts = users.iter().map(|user| block.text_of(user.with_lead()));
+        texts.any(|text| mentions(&text, &part.name))
+    };
+    if !is_a_variable(part) {
+        return part.role == Role::Value && is_used_by(examples) && !is_used_by(definitions);
+    }
+    // Below them, a name that they share is that of a parameter.
+    let is_below_them = definitions
+        .iter()
+        .all(|it| it.lines.end <= part.lines.start);
+    is_below_them || !is_used_by(definitions)
 }
 
 pub fn is_only_an_example(block: &Outline) -> bool {
@@ -53,6 +76,10 @@ fn is_a_showing(part: &Part) -> bool {
         Role::Statement => SHOWING_WORDS.contains(&first_word(part)) || name.contains("__main__"),
         _ => false,
     }
+}
+
+fn is_an_entry_point(part: &Part) -> bool {
+    is_a_showing(part) && (part.name == "main" || part.name.contains("__main__"))
 }
 
 /// One `print` is like another, whatever it prints.

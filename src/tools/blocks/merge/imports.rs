@@ -20,7 +20,13 @@ impl Merger<'_> {
         let code_after = code_of(&Outline::of(&merged, file.syntax));
         let is_used = |name: &&str| mentions(&code_after, name);
 
-        let known = all_names_in(file);
+        let mut known = all_names_in(file);
+        known.extend(
+            file.parts
+                .iter()
+                .filter(|it| it.is_definition())
+                .map(Part::bare_name),
+        );
         // A block of nothing but imports is meant, whether or not we can see what uses them.
         let has_only_imports = block.parts.iter().all(|part| part.role == Role::Import);
         for import in imports_of(block) {
@@ -55,16 +61,10 @@ impl Merger<'_> {
     /// Whether the model was told that these names are unused, and has written the file's every
     /// definition without them.
     fn is_dropped_on_purpose(&self, names: &[&str]) -> bool {
-        let told = self.aim.goal.lines().chain(self.aim.feedback.lines());
-        let complaints: Vec<&str> = told
-            .filter(|line| line.contains("unused") || line.contains("not used"))
-            .collect();
-        let is_complained_of = |name: &&str| complaints.iter().any(|line| mentions(line, name));
-
         let is_in_the_block = |old: &Part| self.block.parts.iter().any(|new| new.name == old.name);
         let mut definitions = self.file.parts.iter().filter(|part| part.is_definition());
         let kept = all_names_in(self.block);
-        names.iter().any(is_complained_of)
+        names.iter().any(|name| self.aim.calls_unused(name))
             && !names.iter().any(|name| kept.contains(name))
             && definitions.all(is_in_the_block)
     }
@@ -93,14 +93,14 @@ fn imports_of<'a>(outline: &'a Outline) -> impl Iterator<Item = &'a Part> {
     outline.parts.iter().filter(|it| it.role == Role::Import)
 }
 
-fn all_names_in<'text>(outline: &Outline<'text>) -> Vec<&'text str> {
+pub fn all_names_in<'text>(outline: &Outline<'text>) -> Vec<&'text str> {
     imports_of(outline)
         .flat_map(|it| names_in(outline, it))
         .collect()
 }
 
 /// The names that an import brings. Where it lists none, they are those of what it imports.
-fn names_in<'text>(outline: &Outline<'text>, import: &Part) -> Vec<&'text str> {
+pub fn names_in<'text>(outline: &Outline<'text>, import: &Part) -> Vec<&'text str> {
     let lines = outline.lines[import.lines.clone()].iter().copied();
     let mut words: Vec<&str> = lines.flat_map(words_of).collect();
     words.retain(|word| !KEYWORDS.contains(word));

@@ -8,12 +8,17 @@
 //! - `replacing.rs` puts it in that part's place, and `adding.rs` finds a place for a new one,
 //! - `imports.rs` gives the file the imports that the new code needs.
 //!
-//! Before any of that, `docstrings.rs` mends a slip that would cost the model its whole attempt.
+//! Either way, `indents.rs` first gives it the file's indents, and three modules guard against loss:
+//! `keeping.rs` of what a model spares itself, `abridged.rs` of what it only hints at, and
+//! `likeness.rs` of what it has put something else in the place of.
 
+mod abridged;
 mod adding;
-mod docstrings;
 mod examples;
 mod imports;
+mod indents;
+mod keeping;
+mod likeness;
 mod pairing;
 mod replacing;
 mod splice;
@@ -26,6 +31,8 @@ use super::Project;
 use crate::domain::text;
 use crate::tools::outline::{Outline, Part, Role, Syntax, words_of};
 
+/// What `remove` takes in the place of a name, to make way for another text altogether.
+const EVERYTHING: &str = "everything";
 const PARTS_NAMED: usize = 3;
 const MAX_QUOTED_CHARS: usize = 60;
 
@@ -37,40 +44,58 @@ pub struct Aim<'a> {
     pub feedback: &'a str,
 }
 
+impl Aim<'_> {
+    fn calls_unused(self, name: &str) -> bool {
+        let mut told = self.goal.lines().chain(self.feedback.lines());
+        let is_a_complaint = |line: &str| line.contains("unused") || line.contains("not used");
+        told.any(|line| is_a_complaint(line) && mentions(line, name))
+    }
+}
+
 pub struct Merged {
     pub text: String,
     /// What of the block is not in that text, in words for the model.
     pub omission: Option<String>,
 }
 
+impl Merged {
+    fn whole(code: &str) -> Self {
+        Self {
+            text: whole::file_of(code),
+            omission: None,
+        }
+    }
+}
+
 /// `text` is empty for a new file. The error is what the model is told.
 pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Merged, String> {
-    let code = &docstrings::realigned(path, code);
-    let the_whole_file = Merged {
-        text: whole::file_of(code),
-        omission: None,
+    let Some(syntax) = Syntax::of(path) else {
+        return merge_text(path, text, code, project);
     };
-    let file = Syntax::of(path).map(|syntax| Outline::of(text, syntax));
-    let has_definitions = file.as_ref().is_some_and(Outline::has_definitions);
-    if text.trim().is_empty() || (!has_definitions && whole::replaces_text(text, code)) {
-        return Ok(the_whole_file);
-    }
-    let Some(file) = file else {
+    if syntax.leaves_a_string_open(code) {
         return Err(format!(
-            "That block is only a part of {path}, so it was not applied. Give the whole file."
+            "That block ends inside a string, so {path} is unchanged. \
+             Where code has three backticks in it, fence it with four."
         ));
-    };
+    }
+    let file = Outline::of(text, syntax);
+    let code = &indents::fitted(code, &file);
+    if text.trim().is_empty() || (!file.has_definitions() && whole::replaces_text(text, code)) {
+        return Ok(Merged::whole(code));
+    }
 
-    let mut block = Outline::of(code, file.syntax);
+    let mut block = Outline::of(code, syntax);
     // In a file of tests, the examples are the work.
     let mut examples = Vec::new();
     if !(project.is_a_test)(path) {
         examples = examples::take_out(&mut block, &file, path);
     }
-    if has_definitions && examples.is_empty() && whole::replaces_source(&file, &block) {
-        return Ok(the_whole_file);
+    let may_be_whole = file.has_definitions() && examples.is_empty();
+    if may_be_whole && whole::replaces_source(&file, &block, project.aim) {
+        return Ok(Merged::whole(code));
     }
     let mut merger = Merger {
+        has_overloads: pairing::has_overloads(path),
         file: &file,
         block: &block,
         aim: project.aim,
@@ -90,16 +115,33 @@ pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Me
     })
 }
 
+/// For a file that has no parts to name.
+fn merge_text(path: &str, text: &str, code: &str, project: &Project) -> Result<Merged, String> {
+    let is_its_own_draft = project.created.iter().any(|created| created == path);
+    if text.trim().is_empty() || is_its_own_draft || whole::replaces_text(text, code) {
+        return Ok(Merged::whole(code));
+    }
+    Err(format!(
+        "That block is only a part of {path}, so it was not applied. Give the whole file. \
+         Only if the old text is to go, write `remove {EVERYTHING} from {path}` first."
+    ))
+}
+
 /// The file without the one definition, constant or import of this name.
 pub fn remove(path: &str, text: &str, name: &str) -> Result<Merged, String> {
     let Some(file) = Syntax::of(path).map(|syntax| Outline::of(text, syntax)) else {
-        return Err(format!("{path} has no definitions. Give the whole file."));
+        return match name {
+            EVERYTHING => Ok(Merged::whole("")),
+            _ => Err(format!("{path} has no definitions. Give the whole file.")),
+        };
     };
-    let is_named = |part: &&Part| matches!(part.role, Role::Value | Role::Import);
-    let candidates = file.definitions().chain(file.parts.iter().filter(is_named));
-    let named: Vec<&Part> = candidates
-        .filter(|part| file.calls_it(part, name))
-        .collect();
+    let is_it = |part: &&Part| match part.role {
+        Role::Value => file.calls_it(part, name),
+        Role::Import => imports::names_in(&file, part) == [name],
+        _ => false,
+    };
+    let definitions = file.definitions().filter(|part| file.calls_it(part, name));
+    let named: Vec<&Part> = definitions.chain(file.parts.iter().filter(is_it)).collect();
     let [part] = named[..] else {
         let count = named.len();
         return Err(format!(
@@ -117,6 +159,8 @@ struct Merger<'a> {
     file: &'a Outline<'a>,
     block: &'a Outline<'a>,
     aim: Aim<'a>,
+    /// In the file's language, functions of one name may differ in their parameters.
+    has_overloads: bool,
     splices: Vec<Splice>,
     /// The first lines of the statements that have no place.
     left_out: Vec<String>,

@@ -1,7 +1,10 @@
 //! Finds the part of the file that each part of a block names.
 
 use super::{Merger, mentions};
-use crate::tools::outline::{Part, Role, words_of};
+use crate::tools::outline::{Outline, Part, Role, words_of};
+
+const EXTENSIONS_WITH_OVERLOADS: &[&str] =
+    &[".java", ".kt", ".cs", ".swift", ".cc", ".cpp", ".hpp"];
 
 pub struct Pair<'a> {
     pub new: &'a Part,
@@ -37,15 +40,19 @@ impl<'a> Merger<'a> {
     }
 
     fn namesake(&self, new: &Part, scope: &'a [Part]) -> Result<Option<&'a Part>, String> {
-        let has_its_name = |old: &&Part| old.name == new.name && is_same_sort(old.role, new.role);
-        let mut found: Vec<&Part> = scope.iter().filter(has_its_name).collect();
-
-        // A method is often given without its class.
-        if found.is_empty() && new.role == Role::Function && self.is_top(scope) {
-            let is_indented = !self.block.indent(new).is_empty();
-            let is_alike = |old: &&Part| self.file.is_a_method(old) == self.block.is_a_method(new);
-            let nested = self.file.definitions().filter(has_its_name);
-            found = nested.filter(|old| is_indented || is_alike(old)).collect();
+        if new.role == Role::Value && self.is_top(scope) && self.is_from_inside_a_function(new) {
+            return Ok(None);
+        }
+        let mut found: Vec<&Part> = scope.iter().filter(|old| self.names(new, old)).collect();
+        if new.role == Role::Function && self.is_top(scope) {
+            // A module may have a function that only passes a call on to the method of its name.
+            let is_a_method = self.block.is_a_method(new) || !self.block.indent(new).is_empty();
+            if found.is_empty() || is_a_method {
+                let nested = self.nested_namesakes(new)?;
+                if !nested.is_empty() {
+                    found = nested;
+                }
+            }
         }
 
         // Overloads differ in their headings, `impl`s in their members, and methods in their class.
@@ -68,6 +75,53 @@ impl<'a> Merger<'a> {
         }
     }
 
+    /// A setter is not its getter, nor one overload another.
+    fn names(&self, new: &Part, old: &Part) -> bool {
+        if old.name != new.name || !is_same_sort(old.role, new.role) {
+            return false;
+        }
+        let commas = |outline: &Outline, part: &Part| {
+            let heading = outline.text_of(part.heading_lines());
+            (heading.contains("()"), heading.matches(',').count())
+        };
+        let may_be_overloaded = self.has_overloads && new.role == Role::Function;
+        let accessor = accessor_kind(self.block, new);
+        (accessor.is_none() || accessor == accessor_kind(self.file, old))
+            && (!may_be_overloaded || commas(self.file, old) == commas(self.block, new))
+    }
+
+    fn is_from_inside_a_function(&self, new: &Part) -> bool {
+        let returns = |part: &Part| words_of(&part.name).next() == Some("return");
+        !self.block.indent(new).is_empty() || self.block.parts.iter().any(returns)
+    }
+
+    /// A method is often given without its class.
+    fn nested_namesakes(&self, new: &Part) -> Result<Vec<&'a Part>, String> {
+        let (file, block) = (self.file, self.block);
+        let mut nested: Vec<&Part> = file.definitions().collect();
+        nested.retain(|old| self.names(new, old) && file.parent_of(old).is_some());
+        if !block.indent(new).is_empty() {
+            return Ok(nested);
+        }
+
+        // What a function or the tests have for themselves is known by more than its name.
+        nested.retain(|old| {
+            let is_private = |parent: &Part| !parent.holds_definitions() || parent.name == "tests";
+            !file.parent_of(old).is_some_and(is_private)
+                || file.heading(old).trim() == block.heading(new).trim()
+        });
+        let uses_its_object = mentions(&block.text_of(new.lines.clone()), "this");
+        if uses_its_object
+            && !block.is_a_method(new)
+            && nested.iter().any(|it| file.is_a_method(it))
+        {
+            let name = &new.name;
+            return Err(format!("`{name}` is a method. Give it inside its class."));
+        }
+        nested.retain(|old| file.is_a_method(old) == block.is_a_method(new));
+        Ok(nested)
+    }
+
     /// Whether the goal asks for this very renaming, and the headings differ in nothing else.
     /// `siblings` are the parts beside `new`.
     fn is_renamed(&self, old: &Part, new: &Part, siblings: &[Part]) -> bool {
@@ -82,6 +136,25 @@ impl<'a> Merger<'a> {
         let rename = |word| if word == old.name { &*new.name } else { word };
         let renamed = words_of(self.file.heading(old)).map(rename);
         renamed.eq(words_of(self.block.heading(new)))
+    }
+}
+
+pub fn has_overloads(path: &str) -> bool {
+    EXTENSIONS_WITH_OVERLOADS
+        .iter()
+        .any(|it| path.ends_with(it))
+}
+
+/// By Python's decorators, or by JavaScript's first word.
+fn accessor_kind(outline: &Outline, part: &Part) -> Option<&'static str> {
+    let lead = outline.text_of(part.lead.clone());
+    let heading = outline.heading(part).trim_start();
+    if lead.contains(".setter") || heading.starts_with("set ") {
+        Some("set")
+    } else if lead.contains(".deleter") {
+        Some("delete")
+    } else {
+        None
     }
 }
 

@@ -1,10 +1,15 @@
 //! When a block is a whole file, and not a part that would lose the rest.
 
-use std::collections::HashSet;
-
-use super::replacing::{is_a_stub, placeholder_in};
+use super::Aim;
+use super::abridged::{is_a_stub, placeholder_in};
+use super::imports::{all_names_in, names_in};
+use super::keeping::Rewrite;
+use super::likeness::{does_much_the_same, is_a_version_of};
 use crate::tools::outline::{Outline, Part, Role};
 use crate::tools::placeholder::placeholder_for;
+
+/// A text may lose this many lines. More may as well be a middle that was skipped.
+const MAX_LINES_LOST: usize = 2;
 
 pub fn file_of(code: &str) -> String {
     if code.trim().is_empty() {
@@ -13,18 +18,19 @@ pub fn file_of(code: &str) -> String {
     format!("{}\n", code.trim_start_matches('\n').trim_end())
 }
 
-/// Whether the block has something in the place of every part of the file.
-pub fn replaces_source(file: &Outline, block: &Outline) -> bool {
+/// Whether the block has a version of every part of the file.
+pub fn replaces_source(file: &Outline, block: &Outline, aim: Aim) -> bool {
     let text = file.text_of(0..file.lines.len());
     let is_written_out =
         |part: &Part| block.indent(part).is_empty() && placeholder_in(block, part, &text).is_none();
-    let comparison = Comparison { file, block };
+    let comparison = Comparison { file, block, aim };
     block.parts.iter().all(is_written_out) && comparison.covers(&file.parts, &block.parts)
 }
 
 struct Comparison<'a> {
     file: &'a Outline<'a>,
     block: &'a Outline<'a>,
+    aim: Aim<'a>,
 }
 
 impl Comparison<'_> {
@@ -41,14 +47,31 @@ impl Comparison<'_> {
     }
 
     fn stands_for(&self, old: &Part, new: &Part) -> bool {
-        let drops_its_docstring = old.docstring().is_some() && new.docstring().is_none();
-        if drops_its_docstring || new.lead.len() < old.lead.len() {
+        let Self { file, block, aim } = *self;
+        let rewrite = Rewrite {
+            file,
+            old,
+            block,
+            new,
+        };
+        let keeps_its_lead = new.lead.len() >= old.lead.len()
+            && is_a_version_of(
+                &file.text_of(old.lead.clone()),
+                &block.text_of(new.lead.clone()),
+            );
+        if !keeps_its_lead || rewrite.leaves_something_out(aim) {
             return false;
         }
         match old.role {
             Role::Comment | Role::Docstring => new.lines.len() >= old.lines.len(),
-            Role::Function => !is_a_stub(self.block, new) || is_a_stub(self.file, old),
+            Role::Function => !is_a_stub(block, new) || is_a_stub(file, old),
+            Role::Import => {
+                let kept = all_names_in(block);
+                let is_accounted_for = |name: &&str| kept.contains(name) || aim.calls_unused(name);
+                names_in(file, old).iter().all(is_accounted_for)
+            }
             _ if old.holds_definitions() => self.covers(&old.members, &new.members),
+            Role::Statement => does_much_the_same(file, old, block, new),
             _ => true,
         }
     }
@@ -56,21 +79,22 @@ impl Comparison<'_> {
 
 /// For a file without definitions, such as a document, a script or a table of settings.
 ///
-/// A part of a file lacks one of its ends, or more lines than it brings.
+/// A part of a file lacks one of its ends, or more lines than it brings. An addition to it lacks
+/// most of its words.
 pub fn replaces_text(text: &str, code: &str) -> bool {
     let filled = |text| -> Vec<&str> {
         let lines = str::lines(text).map(str::trim);
         lines.filter(|line| !line.is_empty()).collect()
     };
     let (old, new) = (filled(text), filled(code));
-    let kept: HashSet<&str> = new.iter().copied().collect();
-    let lost = old.iter().filter(|line| !kept.contains(*line)).count();
-
-    let keeps_most = lost * 2 <= old.len();
-    let has_both_ends = old.first() == new.first() && old.last() == new.last();
-    // A line or two may go between the ends. More may as well be a middle that was skipped.
-    let only_loses_a_little = has_both_ends && old.len() <= new.len() + 2;
-    let is_line_for_line = new.len() == old.len();
-    placeholder_for(text, code).is_none()
-        && (is_line_for_line || (keeps_most && (new.len() > old.len() || only_loses_a_little)))
+    if placeholder_for(text, code).is_some() || new.len() + MAX_LINES_LOST < old.len() {
+        return false;
+    }
+    // Such as a version's number.
+    if old.len() == 1 && new.len() == 1 {
+        return true;
+    }
+    let is_still_there = |end: &&str| new.iter().any(|line| is_a_version_of(end, line));
+    let mut ends = old.first().into_iter().chain(old.last());
+    is_a_version_of(text, code) && ends.all(is_still_there)
 }

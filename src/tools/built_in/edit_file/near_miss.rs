@@ -73,8 +73,14 @@ fn rewritten(block: &[&str], old_lines: &[&str], new: &str) -> Option<String> {
         if !text.is_empty() && !text.ends_with('\n') {
             text += line_end;
         }
-        let line = shifted(line, old_indent, indent)?;
-        text += &as_the_file_types_it(&line, &old_lines.concat(), &found);
+        match old_lines.iter().position(|old| old == line) {
+            // So does a line between two changes.
+            Some(index) => text += block[index].trim_end_matches(['\r', '\n']),
+            None => {
+                let line = shifted(line, old_indent, indent)?;
+                text += &as_the_file_types_it(&line, &old_lines.concat(), &found);
+            }
+        }
         text += line_end;
     }
     text += &block[block.len() - kept_below..].concat();

@@ -27,6 +27,13 @@ fn a_file_without_a_final_line_end_gains_none() {
 }
 
 #[test]
+fn a_line_between_two_changes_keeps_its_own_look_alikes() {
+    let after = replace("1\n“a”\n2\n", "1\n\"a\"\n2", "3\n\"a\"\n4").unwrap();
+
+    assert_eq!(after, "3\n“a”\n4\n");
+}
+
+#[test]
 fn text_that_occurs_twice_is_refused_with_both_places() {
     let refusal = replace("x = 1\ny\nx = 1\n", "x = 1", "").unwrap_err();
 

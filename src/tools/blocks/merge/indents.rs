@@ -1,17 +1,48 @@
-//! Lines a docstring up with the code below it.
-//!
-//! Small models often put one space too many before the quotes. Python then refuses the whole file,
-//! although the block can mean only one thing.
+//! Mends a block's indents, where it can mean only one thing.
 
-use crate::tools::outline::indent_of;
+use crate::tools::outline::{Outline, Syntax, indent_of};
 
 const QUOTES: &str = "\"\"\"";
 const HEADINGS: &[&str] = &["def ", "async def ", "class "];
 
-pub fn realigned(path: &str, code: &str) -> String {
-    if !path.ends_with(".py") {
-        return code.to_owned();
-    }
+/// The code as the file would have it indented.
+pub fn fitted(code: &str, file: &Outline) -> String {
+    let code = match file.syntax {
+        Syntax::Python => with_docstrings_in_line(code),
+        _ => code.to_owned(),
+    };
+    let block = Outline::of(&code, file.syntax);
+    let (Some(from), Some(to)) = (step_of(&block), step_of(file)) else {
+        return code;
+    };
+    let is_quoted = file.syntax.quoted_lines(&code);
+    let refit = |(line, is_quoted): (&str, bool)| {
+        let rest = line.trim_start_matches(from);
+        let depth = (line.len() - rest.len()) / from.len();
+        if is_quoted {
+            line.to_owned()
+        } else {
+            to.repeat(depth) + rest
+        }
+    };
+    code.split_inclusive('\n')
+        .zip(is_quoted)
+        .map(refit)
+        .collect()
+}
+
+/// What a body is indented by, if that is the same throughout.
+fn step_of<'text>(outline: &Outline<'text>) -> Option<&'text str> {
+    let mut steps = outline.definitions().filter_map(|part| {
+        let code = part.members.iter().find(|member| !member.is_prose())?;
+        outline.indent(code).strip_prefix(outline.indent(part))
+    });
+    let first = steps.next().filter(|step| !step.is_empty())?;
+    steps.all(|step| step == first).then_some(first)
+}
+
+/// Small models often put one space too many before the quotes, and Python then refuses the file.
+fn with_docstrings_in_line(code: &str) -> String {
     let mut lines: Vec<&str> = code.split_inclusive('\n').collect();
     for index in 1..lines.len() {
         if is_one_space_too_deep(lines[index - 1], &lines[index..]) {
@@ -50,7 +81,7 @@ mod tests {
             let written = format!("def one():\n     {docstring}\n    return 1\n");
 
             let expected = format!("def one():\n    {docstring}\n    return 1\n");
-            assert_eq!(realigned("a.py", &written), expected);
+            assert_eq!(with_docstrings_in_line(&written), expected);
         }
     }
 
@@ -61,7 +92,7 @@ mod tests {
             "def one():\n \"\"\"One.\"\"\"\ndef two():\n return 2\n",
             "def one():\n    \"\"\"One.\"\"\"\n",
         ] {
-            assert_eq!(realigned("a.py", code), code);
+            assert_eq!(with_docstrings_in_line(code), code);
         }
     }
 }
