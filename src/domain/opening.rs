@@ -12,6 +12,9 @@ pub struct Opening {
     /// A listing of the project, and the `shown` files or parts of them.
     pub overview: String,
     pub shown: Vec<String>,
+    /// The files that the goal names, and that the project did not have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub to_write: Vec<String>,
 }
 
 /// What a project tells agents about working on it.

@@ -28,7 +28,7 @@ pub const CUT_OFF: &str =
 pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it proves nothing, and \
     you have changed nothing. If the goal needs work, do it now. If it is truly met, say so again.";
 pub const TRY_FIRST: &str = "Nobody is there to answer, and you have not tried anything yet. \
-    Look at the files and make your best attempt. If the goal truly cannot be met without an \
+    Make your best attempt with your other tools. If the goal truly cannot be met without an \
     answer, ask again, which ends the run.";
 pub const NUDGE: &str = "You are repeating yourself: your last steps made the same calls, or went \
     back and forth between the same edits. Try a different approach, or the run will end as \

@@ -70,6 +70,12 @@ impl FileLog {
         &self.drift
     }
 
+    /// The files that the person did not have.
+    pub fn created(&self) -> Vec<String> {
+        let created = self.drift.iter().filter(|(_, it)| it.original.is_none());
+        created.map(|(path, _)| path.clone()).collect()
+    }
+
     /// The files that differed from what the person left, at `mark`.
     pub fn drift_at(&self, mark: usize) -> BTreeMap<String, Drift> {
         if mark >= self.len() {

@@ -82,7 +82,10 @@ impl RunState {
                 exchanges, dropped, ..
             } => self.masked(*exchanges, *dropped),
 
-            Event::Briefed { opening } => self.shown_at_first = Some(opening.shown.clone()),
+            Event::Briefed { opening } => {
+                self.shown_at_first = Some(opening.shown.clone());
+                self.files_to_write = opening.to_write.clone();
+            }
             Event::QuestionReturned { question } => {
                 self.has_returned_a_question = true;
                 self.returned_question = Some((question.clone(), self.step));

@@ -46,6 +46,8 @@ pub struct RunState {
     pub exchanges: usize,
     /// The files of which the opening showed all or a part, once the conversation has had one.
     pub shown_at_first: Option<Vec<String>>,
+    /// Those that the goal names, and that the project did not have.
+    pub files_to_write: Vec<String>,
     /// The model's latest words.
     pub summary: String,
 

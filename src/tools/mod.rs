@@ -25,7 +25,7 @@ mod text_file;
 mod tool;
 mod toolbox;
 
-pub use blocks::{Aim, Project, translate as translate_blocks};
+pub use blocks::{Aim, Project, new_files_in, translate as translate_blocks};
 pub use built_in::{
     BuiltIn, GATE_LOG, READ_FILE, answer_observation, built_in, built_ins, is_a_path,
 };

@@ -75,8 +75,8 @@ impl GivenLabels {
             return Ok(());
         }
         Err(format!(
-            "Unlabelled or wrong: email {}. SPINLOOP_FAILS={}",
-            wrong.join(", "),
+            "Email {} still needs the right label. SPINLOOP_FAILS={}",
+            wrong[0],
             wrong.len()
         ))
     }

@@ -19,8 +19,6 @@ pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
     let mut paths = list_files(files.root());
     paths.retain(|path| !files.is_own(path));
 
-    let drift = state.files.drift().iter();
-    let created = drift.filter(|(_, it)| it.original.is_none());
     let is_red = state.spec.has_checks() && !state.gate.last_passed();
     let project = Project {
         aim: Aim {
@@ -29,7 +27,7 @@ pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
         },
         paths: &paths,
         seen: &seen_among(&paths, context),
-        created: &Vec::from_iter(created.map(|(path, _)| path.clone())),
+        created: &state.files.created(),
         read: &|path| text::decode(&files.read(&files.resolve(path).ok()?).ok()?).ok(),
         is_a_test,
         needs_work: is_red || !state.gate.acted,

@@ -22,7 +22,7 @@ use crate::domain::{Call, Event, Opening, Result, text};
 use crate::gate::is_a_test;
 use crate::host::Secrets;
 use crate::state::{Conversation, RunState};
-use crate::tools::READ_FILE;
+use crate::tools::{READ_FILE, new_files_in};
 use crate::workspace::{Confined, list_files};
 
 /// About 2,000 tokens. Beyond that, a model does better to read what it needs.
@@ -71,6 +71,7 @@ fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
     let read = |path: &str| text::decode(&files.read(path).ok()?).ok();
     let failures = state.gate.verdict.as_ref().map_or("", |it| it.feedback());
 
+    opening.to_write = new_files_in(&state.spec.goal, &paths, &state.files.created());
     let clues = Clues {
         goal: &state.spec.goal,
         failures,

@@ -32,7 +32,7 @@ pub fn tidied(trace: &str, root: &str) -> String {
     let has_a_stack = trace.contains("stack:");
     let is_worth_telling = |line: &&str| {
         let line = line.trim_start();
-        !is_idle(line) && !is_the_runner_s_frame(line) && !(has_a_stack && is_tap_framing(line))
+        !(is_idle(line) || is_the_runner_s_frame(line) || (has_a_stack && is_tap_framing(line)))
     };
     let lines = trace.lines().map(str::trim_end).filter(is_worth_telling);
     Vec::from_iter(lines).join("\n")

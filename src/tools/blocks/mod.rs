@@ -9,7 +9,7 @@
 //! the model is asked.
 //!
 //! - `reply.rs` finds the blocks and the requests in a reply's text,
-//! - `target.rs` decides which file a block is for,
+//! - `target.rs` decides which file a block is for, and `wanted.rs` which new ones the goal names,
 //! - `merge/` works out what that file becomes,
 //! - `edits.rs` says the difference as calls.
 
@@ -19,12 +19,14 @@ mod reply;
 mod target;
 #[cfg(test)]
 mod tests;
+mod wanted;
 
 use std::collections::BTreeMap;
 
 use serde_json::json;
 
 pub use self::merge::Aim;
+pub use self::wanted::new_files_in;
 
 use self::merge::Merged;
 use self::reply::{Block, Request};

@@ -171,8 +171,19 @@ fn label_in(line: &str, paths: &[String]) -> Option<String> {
     path_in(&LABEL.captures(&without_emphasis(line))?[1], paths)
 }
 
+/// The words that have the form of a path, each once.
+pub fn paths_in_sentence(sentence: &str) -> Vec<String> {
+    let ends_a_word = |letter: char| letter.is_whitespace() || "`*\"'(),:;".contains(letter);
+    let mut paths = Vec::new();
+    for word in sentence.split(ends_a_word) {
+        let path = path_in(word.trim_end_matches('.'), &[]);
+        paths.extend(path.filter(|path| !paths.contains(path)));
+    }
+    paths
+}
+
 /// The word as a path, if it is one of the project's or has an extension.
-pub fn path_in(word: &str, paths: &[String]) -> Option<String> {
+fn path_in(word: &str, paths: &[String]) -> Option<String> {
     let path = word.strip_prefix("./").unwrap_or(word);
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     let has_extension = extension.starts_with(|letter: char| letter.is_ascii_lowercase())

@@ -5,7 +5,8 @@
 
 use super::Project;
 use super::merge::is_only_an_example;
-use super::reply::{Block, path_in};
+use super::reply::{Block, paths_in_sentence};
+use super::wanted::new_files_in;
 use crate::domain::text;
 use crate::tools::outline::{Outline, Part, Role, Syntax};
 
@@ -32,10 +33,17 @@ pub fn of(block: &Block, project: &Project) -> Target {
     if (is_a_diff || block.code.contains("<<<<<<< SEARCH")) && !is_labelled_as_text(block) {
         return Target::Unclear(NO_DIFFS.to_owned());
     }
+    let whole_for = |path: &str| Target::Files(vec![(path.to_owned(), block.code.clone())]);
+    let wanted = new_files_in(project.aim.goal, project.paths, project.created);
+    if let [only] = &wanted[..]
+        && Syntax::of(only).is_none()
+        && is_unlabelled_prose(block)
+    {
+        return whole_for(only);
+    }
     if shows_a_command_or_its_output(block) {
         return Target::None;
     }
-    let whole_for = |path: &str| Target::Files(vec![(path.to_owned(), block.code.clone())]);
     if let Some(label) = &block.label {
         return whole_for(file_meant_by(label, block, project));
     }
@@ -52,10 +60,11 @@ pub fn of(block: &Block, project: &Project) -> Target {
             None => Target::Doubtful(WHICH_FILE.to_owned()),
         };
     }
-    let mut sources = sources_among(project.seen, outline.syntax, project);
-    if sources.is_empty() {
-        sources = sources_among(project.paths, outline.syntax, project);
-    }
+    let sources = [&wanted, project.seen, project.paths]
+        .map(|paths| sources_among(paths, outline.syntax, project))
+        .into_iter()
+        .find(|sources| !sources.is_empty())
+        .unwrap_or_default();
     let mentioned_source = mentioned.filter(|path| !(project.is_a_test)(path));
     match (mentioned_source, &sources[..]) {
         (Some(path), _) => whole_for(&path),
@@ -71,6 +80,12 @@ pub fn is_bare_code(text: &str, project: &Project) -> bool {
         let first = outline.parts.first();
         first.is_some_and(|it| it.is_definition() && !it.members.is_empty())
     })
+}
+
+fn is_unlabelled_prose(block: &Block) -> bool {
+    block.label.is_none()
+        && syntax_of_language(&block.language).is_none()
+        && !Outline::of(&block.code, Syntax::Python).has_definitions()
 }
 
 fn syntax_of_seen(project: &Project) -> Option<Syntax> {
@@ -159,14 +174,9 @@ fn mentioned_in(sentence: &str, project: &Project) -> Option<String> {
         let is_quoted = sentence.contains(&format!("`{path}`"));
         is_quoted || project.aim.goal.contains(path)
     };
-    let ends_a_word = |letter: char| letter.is_whitespace() || "`*\"'(),:".contains(letter);
-    let mut paths: Vec<String> = sentence
-        .split(ends_a_word)
-        .filter_map(|word| path_in(word.trim_end_matches('.'), &[]))
-        .filter(|path| Syntax::of(path).is_some())
-        .filter(|path| project.paths.contains(path) || is_a_new_source(path))
-        .collect();
-    paths.dedup();
+    let mut paths = paths_in_sentence(sentence);
+    paths.retain(|path| Syntax::of(path).is_some());
+    paths.retain(|path| project.paths.contains(path) || is_a_new_source(path));
     paths.pop().filter(|_| paths.is_empty())
 }
 

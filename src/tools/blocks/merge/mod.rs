@@ -8,7 +8,7 @@
 //! - `replacing.rs` puts it in that part's place, and `adding.rs` finds a place for a new one,
 //! - `imports.rs` gives the file the imports that the new code needs.
 //!
-//! Either way, `indents.rs` first gives it the file's indents, and three modules guard against loss:
+//! Either way, `spacing.rs` gives it the file's spacing, and three modules guard against loss:
 //! `keeping.rs` of what a model spares itself, `abridged.rs` of what it only hints at, and
 //! `likeness.rs` of what it has put something else in the place of.
 
@@ -16,11 +16,11 @@ mod abridged;
 mod adding;
 mod examples;
 mod imports;
-mod indents;
 mod keeping;
 mod likeness;
 mod pairing;
 mod replacing;
+mod spacing;
 mod splice;
 mod whole;
 
@@ -79,7 +79,7 @@ pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Me
         ));
     }
     let file = Outline::of(text, syntax);
-    let code = &indents::fitted(code, &file);
+    let code = &spacing::fitted(code, &file);
     if text.trim().is_empty() || (!file.has_definitions() && whole::replaces_text(text, code)) {
         return Ok(Merged::whole(code));
     }
@@ -92,7 +92,7 @@ pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Me
     }
     let may_be_whole = file.has_definitions() && examples.is_empty();
     if may_be_whole && whole::replaces_source(&file, &block, project.aim) {
-        return Ok(Merged::whole(code));
+        return Ok(Merged::whole(&spacing::without_stray_spaces(code, text)));
     }
     let mut merger = Merger {
         has_overloads: pairing::has_overloads(path),
@@ -109,7 +109,7 @@ pub fn merge(path: &str, text: &str, code: &str, project: &Project) -> Result<Me
     let left_out = merger.left_out.iter().chain(&examples);
     let left_out = text::some_of(left_out.map(|line| quoted(line)), PARTS_NAMED);
     Ok(Merged {
-        text: spliced(&file, merger.splices),
+        text: spacing::without_stray_spaces(&spliced(&file, merger.splices), text),
         omission: (!left_out.is_empty())
             .then(|| format!("Only definitions went into {path}, and not {left_out}.")),
     })

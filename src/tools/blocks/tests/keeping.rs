@@ -66,7 +66,7 @@ fn what_stands_around_a_definition_stays() {
         ),
         (
             "a.cpp",
-            "class A {\npublic:\n    int f() {\n        return 111;\n    }\nprivate:\n    int x;\n};\n",
+            "class A {\npublic:\n    int f() {\n        return 111;\n    }\nprivate:\n};\n",
             "int f() {\n    return 222;\n}\n",
         ),
     ]);

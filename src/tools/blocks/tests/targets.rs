@@ -163,6 +163,16 @@ fn a_fix_needs_no_fence_and_outlasts_a_quotation_of_the_old_code() {
 }
 
 #[test]
+fn a_block_goes_to_the_new_file_that_the_goal_asks_for_if_it_is_of_that_kind() {
+    let (prose, code) = ("Shut until May.\n", "def one():\n    return 1\n");
+    let asked_for = |goal, block| calc_and_stack().for_goal(goal).answered(&fenced(block));
+
+    assert_eq!(asked_for("Write note.md.", prose).file("note.md"), prose);
+    assert_eq!(asked_for("Write one.py.", code).file("one.py"), code);
+    asked_for("Write note.md.", code).assert_only_asks("Which file");
+}
+
+#[test]
 fn a_constant_goes_to_the_file_that_has_it() {
     let answered = calc_and_stack().answered(&fenced("LIMIT = 10\n"));
 
