@@ -92,21 +92,19 @@ fn a_run_that_was_held_up_by_an_old_failure_can_be_resumed_with_the_flag() {
 }
 
 /// Only the traceback has this line of the test's source.
-const IN_THE_TRACEBACK: &str = "a comment in the unrelated test";
+/// The mark tells it from the same line in the test file, which the opening shows.
+const IN_THE_TRACEBACK: &str = ">       raise OSError";
 
 fn with_an_unrelated_failure() -> Project {
-    let tests = format!(
-        "\
+    let tests = "\
 import calc
 
 def test_network():
-    # {IN_THE_TRACEBACK}
     raise OSError('no route')
 
 def test_doubles(): assert calc.double(3) == 6
-"
-    );
-    python(&[("calc.py", "double = abs\n"), ("test_calc.py", &tests)])
+";
+    python(&[("calc.py", "double = abs\n"), ("test_calc.py", tests)])
 }
 
 const RIGHT_PY: &str = "def double(n): return n * 2\n";
