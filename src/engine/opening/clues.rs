@@ -74,6 +74,9 @@ impl Clues<'_> {
     pub fn places(&self, paths: &[String], read: impl Fn(&str) -> Option<String>) -> Vec<Place> {
         let failing = named_in(self.failures, paths).into_iter();
         let (tests, mut sources): (Vec<_>, Vec<_>) = failing.partition(|it| is_a_test(&it.path));
+        // One failing test shows how a file's tests are written.
+        let mut tests = merged(tests);
+        tests.iter_mut().for_each(|test| test.foci.truncate(1));
         // In a traceback the last place is the innermost, which is nearest to the fault.
         sources.reverse();
         let first_test = tests

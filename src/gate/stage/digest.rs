@@ -72,7 +72,7 @@ pub fn digest(reading: &mut Reading, root: &str) -> Option<String> {
                 (false, _) => on_one_line(short_name(&test.name, &first_name), test),
             };
             if digest.len() + lines.len() > MAX_FEEDBACK {
-                return Some(format!("{digest}And {untold} more."));
+                return Some(format!("{digest}Failing, and not listed: {untold} more."));
             }
             digest.extend(heading.take());
             digest += &lines;
@@ -153,7 +153,10 @@ fn in_full(test: &FailedTest, max_bytes: usize) -> String {
 }
 
 fn on_one_line(name: &str, test: &FailedTest) -> String {
-    let message = text::headline(&test.message, MAX_MESSAGE_CHARS);
+    let message = test
+        .message
+        .replacen("AssertionError: assert ", "assert ", 1);
+    let message = text::headline(&message, MAX_MESSAGE_CHARS);
     format!("- {name}: {message}\n")
 }
 
@@ -208,7 +211,7 @@ mod tests {
         let told = digest(&mut failing(&failures), "").unwrap();
 
         let left = 999 - told.matches("\n- ").count();
-        assert!(told.ends_with(&format!("And {left} more.")) && left > 0);
+        assert!(told.ends_with(&format!("not listed: {left} more.")) && left > 0);
     }
 
     #[test]
