@@ -91,9 +91,31 @@ pub fn fenced(text: &str) -> String {
     format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
+/// The text with a mark in the place of each fenced block, for where the diff shows the code.
+pub fn without_code(text: &str) -> String {
+    let mut lines = Vec::new();
+    let mut is_in_a_block = false;
+    for line in text.lines() {
+        if line.trim_start().starts_with("```") {
+            is_in_a_block = !is_in_a_block;
+            lines.extend(is_in_a_block.then_some("[code]"));
+        } else if !is_in_a_block {
+            lines.push(line);
+        }
+    }
+    lines.join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_block_gives_way_to_a_mark_even_if_it_never_ends() {
+        let text = "First:\n```python\na = 1\n```\nThen:\n```\nb";
+
+        assert_eq!(without_code(text), "First:\n[code]\nThen:\n[code]");
+    }
 
     #[test]
     fn a_mark_line_ends_and_utf16_change_nothing() {

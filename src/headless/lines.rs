@@ -6,7 +6,7 @@
 use crate::app::view::card::remedy;
 use crate::app::view::failures::{accepted_doubts, cutoff_in_words};
 use crate::app::view::test_changes::{Earlier, Fate, test_changes};
-use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult};
+use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult, Style};
 use crate::domain::{Task, Verdict, text, units};
 use crate::improve::Assignment;
 use crate::state::{Remark, RunState};
@@ -39,7 +39,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             purpose: Purpose::Act,
             reply,
             ..
-        } if !has_shown_its_turn(state) => reply_entries(reply),
+        } if !has_shown_its_turn(state) => reply_entries(reply, state.model.style),
         Event::Inner(inner) => inner_entry(inner),
         Event::CallFinished { output, .. } => entry("observation", output),
         Event::Changed {
@@ -97,8 +97,11 @@ fn assignment(task: &Task, state: &RunState) -> String {
     format!("cycle {cycle}, {} on {model}\n", role.name())
 }
 
-fn reply_entries(reply: &Reply) -> String {
-    let mut entries = entry("thought", &reply.thought());
+fn reply_entries(reply: &Reply, style: Style) -> String {
+    let mut entries = match style {
+        Style::Blocks => entry("thought", &text::without_code(&reply.thought())),
+        Style::Calls => entry("thought", &reply.thought()),
+    };
     for call in &reply.calls {
         entries += &entry("tool", &call.title());
     }

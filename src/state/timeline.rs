@@ -318,7 +318,11 @@ impl StepSummary {
         if let Some(call) = reply.calls.first() {
             self.title = call.title().into();
         } else if self.title.is_empty() {
-            self.title = text::headline(&reply.text, TITLE_CHARS).into();
+            let words = match reply.unplaced.first() {
+                Some(_) => "a block that was not applied".to_owned(),
+                None => text::without_code(&reply.text),
+            };
+            self.title = text::headline(&words, TITLE_CHARS).into();
         }
     }
 

@@ -54,9 +54,10 @@ fn its_next_attempt_has_what_it_asked_to_see_and_why_its_last_reply_was_not_trie
 }
 
 #[test]
-fn a_hopeless_run_ends_stalled_with_every_attempt_counted() {
-    let (_, result) = run_small_model(&vec![add_with("*"); 20], "");
+fn a_hopeless_run_ends_stalled_with_every_attempt_counted_and_none_left_behind() {
+    let (project, result) = run_small_model(&vec![add_with("*"); 20], "");
 
+    shows(project.read("calc.sh"), "$1 - $2");
     assert_eq!(result.reason, Some(Reason::Stalled));
     assert_eq!(result.steps.len(), 6);
     assert_eq!(result.usage.output, 6 * result.step(1).usage.output);

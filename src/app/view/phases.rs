@@ -3,7 +3,7 @@
 //! This is a digest, with a bound on every part. The inspector has the whole of a step.
 
 use super::{Viewpoint, verdict_steps};
-use crate::domain::{CallStatus, Inner, InnerKind, Reply, Status, Verdict, text};
+use crate::domain::{CallStatus, Inner, InnerKind, Reply, Status, Style, Verdict, text};
 use crate::state::{CallDetail, Detail, Remark};
 
 /// A model can ask for hundreds of calls at once, and a long wait can leave as many remarks.
@@ -63,7 +63,7 @@ pub fn parts(viewpoint: Viewpoint, step: usize, max_inner: usize) -> Option<Vec<
     }
     parts.extend(latest_remarks(before_reply));
     parts.extend(latest_inner(&detail.inner, max_inner));
-    parts.extend(thought(detail));
+    parts.extend(thought(detail, viewpoint.state.model.style));
     for made in detail.calls.iter().take(MAX_CALLS) {
         parts.push(StepPart::Call {
             tool: &made.call.name,
@@ -103,7 +103,7 @@ fn latest_inner(events: &[Inner], max: usize) -> Vec<StepPart<'_>> {
     parts
 }
 
-fn thought(detail: &Detail) -> Option<StepPart<'_>> {
+fn thought(detail: &Detail, style: Style) -> Option<StepPart<'_>> {
     let Reply { thinking, text, .. } = detail.reply.as_ref()?;
     // An agent's reply repeats the last of the thoughts that it has already reported.
     let is_thought = |inner: &Inner| inner.kind == InnerKind::Thought;
@@ -111,7 +111,10 @@ fn thought(detail: &Detail) -> Option<StepPart<'_>> {
         return None;
     }
     let thinking = opening(thinking);
-    let text = opening(text);
+    let text = match style {
+        Style::Blocks => opening(&text::without_code(text)),
+        Style::Calls => opening(text),
+    };
     if thinking.is_empty() && text.is_empty() {
         return detail.calls.is_empty().then_some(StepPart::EmptyReply);
     }

@@ -49,9 +49,7 @@ pub fn after_a_failed_attempt(state: &RunState) -> Option<Action> {
 /// Takes a step in which the run has started afresh to its end.
 pub fn carry_out(state: &RunState) -> Action {
     let is_unwanted = state.gate.ratchet.setback.is_some() || state.model.takes_single_attempts();
-    let best = state.revert_target();
-    let has_left_the_best = best.is_some_and(|best| !changed_since(state, best.mark).is_empty());
-    let goes_back = is_unwanted && has_left_the_best && state.ratchet() != Ratchet::Off;
+    let goes_back = is_unwanted && has_left_the_best(state) && state.ratchet() != Ratchet::Off;
     if goes_back && !state.turn.reverted {
         // A flaky test must not cost good work.
         if state.gate.may_be_chance {
@@ -69,6 +67,11 @@ pub fn carry_out(state: &RunState) -> Action {
         message: words::opening(state),
         verdict: true,
     })
+}
+
+pub fn has_left_the_best(state: &RunState) -> bool {
+    let best = state.revert_target();
+    best.is_some_and(|best| !changed_since(state, best.mark).is_empty())
 }
 
 /// An agent starts afresh at each step anyway. A task is begun again by whoever assigned it, and

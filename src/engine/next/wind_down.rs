@@ -6,7 +6,7 @@
 
 use super::accept::checks_pass;
 use super::ending::{done_before_the_model_stopped, ending};
-use super::{Action, assess};
+use super::{Action, assess, restart};
 use crate::domain::{Event, Ratchet, Reason, Reply, VerifyWhen};
 use crate::engine::review;
 use crate::state::{RunState, Stopping, WindDown};
@@ -75,9 +75,13 @@ fn tidy(state: &RunState, stopping: &Stopping) -> Option<Action> {
         return Some(Action::stop(Reason::GoalMet, "").once_confirmed(state));
     }
     // The ratchet was waiting for the worse steps to pay off, and in this sitting they will not.
-    let is_worse_than_best =
-        state.ratchet() != Ratchet::Off && state.gate.ratchet.setback.is_some();
-    (is_worse_than_best && stopping.phase < WindDown::Restored).then_some(Action::Revert)
+    let is_worse_than_best = state.gate.ratchet.setback.is_some();
+    let is_a_failed_attempt = stopping.reason == Reason::Stalled
+        && state.model.takes_single_attempts()
+        && restart::has_left_the_best(state);
+    let is_unwanted =
+        (is_worse_than_best || is_a_failed_attempt) && state.ratchet() != Ratchet::Off;
+    (is_unwanted && stopping.phase < WindDown::Restored).then_some(Action::Revert)
 }
 
 /// Whether the run stops in the middle of its work.

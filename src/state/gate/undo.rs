@@ -24,10 +24,16 @@ pub struct Shelf {
 impl RunState {
     /// Where a revert would go now. A run on its way out prefers files that would do.
     pub fn revert_target(&self) -> Option<&Waypoint> {
+        let has_stalled = self
+            .stopping
+            .as_ref()
+            .is_some_and(|it| it.reason == Reason::Stalled);
         match self.gate.secured.latest() {
             Some(green) if self.stopping.is_some() => Some(green),
             // A small model that is shown its own wrong answer as the file only writes it again.
-            _ if self.turn.is_restarting() && self.model.takes_single_attempts() => {
+            _ if (self.turn.is_restarting() || has_stalled)
+                && self.model.takes_single_attempts() =>
+            {
                 self.gate.ratchet.first_of_the_best()
             }
             _ => self.gate.ratchet.best.as_ref(),
