@@ -4,6 +4,8 @@
 #   install_tools   exports SPINLOOP_TEST_BIN, one folder of pinned tools
 #   start_ollama    exports SPINLOOP_TEST_OLLAMA, the address of a private server
 #   stop_ollama     ends that server, and is harmless when none was started
+#   start_llama_cpp exports SPINLOOP_TEST_LLAMA_CPP; it serves the model that start_ollama made
+#   stop_llama_cpp  ends that server
 #
 # They need micromamba, curl and flock, and keep all that they install in SPINLOOP_CI_CACHE.
 #
@@ -14,3 +16,5 @@
 source "$(dirname "${BASH_SOURCE[0]}")/services/tools.sh"
 # shellcheck source=.ci/services/ollama.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/ollama.sh"
+# shellcheck source=.ci/services/llama_cpp.sh
+source "$(dirname "${BASH_SOURCE[0]}")/services/llama_cpp.sh"

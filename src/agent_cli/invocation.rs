@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout_at};
 use super::cli::{AgentCli, Circumstances, Linger, Permission};
 use super::transcript::AgentTranscript;
 use super::{Agent, INSIDE, Trouble};
-use crate::domain::{Context, Inner, LogFailure, Result, Usage, Usd, text};
+use crate::domain::{Context, Effort, Inner, LogFailure, Result, Usage, Usd, text};
 use crate::host::{Job, JobKind, Launcher, Process, Secrets};
 
 /// How long a CLI may take to exit after its result: enough to save its state, and so little that
@@ -25,6 +25,7 @@ pub struct StepOrder<'a> {
     pub prompt: String,
     pub permission: Permission,
     pub workdir: &'a Path,
+    pub effort: Option<Effort>,
     pub timeout: Duration,
 }
 
@@ -80,7 +81,7 @@ impl AgentInvocation {
             usage_file: &usage_file,
             is_confined: launcher.confines(kind),
         };
-        let spawned = launcher.spawn(job_for(agent, &circumstances));
+        let spawned = launcher.spawn(job_for(agent, order.effort, &circumstances));
         let mut process = spawned.or_failed(format_args!("cannot start {}", agent.name()))?;
         // An argument could not hold a long prompt, and would show it to every user of `ps`.
         process.send(order.prompt);
@@ -173,7 +174,11 @@ impl AgentInvocation {
             let tail = text::tail(&stderr, STDERR_TAIL_BYTES);
             let words: Vec<_> = tail.split_whitespace().collect();
             let message = format!("exit {code}. {}", words.join(" "));
-            self.transcript.fail(None, &message);
+            let is_at_work = self.transcript.has_worked;
+            self.transcript.trouble = Some(match Trouble::from_error(None, &message) {
+                Trouble::Other(message) if is_at_work => Trouble::Passing(message),
+                trouble => trouble,
+            });
         }
     }
 }
@@ -187,7 +192,7 @@ impl Permission {
     }
 }
 
-fn job_for(agent: &Agent, circumstances: &Circumstances) -> Job {
+fn job_for(agent: &Agent, effort: Option<Effort>, circumstances: &Circumstances) -> Job {
     let cli = agent.cli;
     let permission = circumstances.permission;
     let mut job = Job::new(permission.job_kind(), &agent.program, circumstances.workdir)
@@ -198,6 +203,9 @@ fn job_for(agent: &Agent, circumstances: &Circumstances) -> Job {
         .separate_stderr();
     if let Some(model) = &agent.model {
         job = job.args(["--model", model]);
+    }
+    if let Some(effort) = effort {
+        job = job.args((cli.effort_arguments)(effort));
     }
     if circumstances.is_confined {
         job = job.may_write((cli.own_paths)().prepare());

@@ -6,6 +6,7 @@
 mod billing;
 mod cli;
 mod invocation;
+mod limit_reset;
 #[cfg(test)]
 mod recordings;
 mod transcript;
@@ -16,7 +17,7 @@ use std::path::PathBuf;
 pub use self::cli::{AgentCli, CODEX, Permission};
 pub use self::invocation::{AgentInvocation, AgentReport, StepOrder};
 pub use self::trouble::Trouble;
-use crate::domain::{Billing, Error, ModelInfo, Result, Spec};
+use crate::domain::{Billing, Error, ModelInfo, Result, Spec, Tuning};
 use crate::host::{JobKind, Launcher};
 
 /// Set for every agent that we start, so that our own Stop hook leaves it alone.
@@ -54,6 +55,7 @@ impl Agent {
                 spec: spec.into(),
                 window: None,
                 billing: billing::of(cli, run)?,
+                unused_flags: unused_flags(run.tuning),
                 ..ModelInfo::default()
             },
             cli,
@@ -73,10 +75,12 @@ impl Agent {
             Trouble::LoggedOut => {
                 Error::failed(format!("{name} is not logged in")).help(self.login_help())
             }
-            Trouble::RateLimited => {
-                Error::failed(format!("{name} is still rate limited")).help("resume the run later")
+            Trouble::RateLimited { .. } => {
+                Error::failed(format!("{name} is rate limited")).help("resume the run later")
             }
-            Trouble::Other(message) => Error::failed(format!("{name} failed: {message}")),
+            Trouble::Passing(message) | Trouble::Other(message) => {
+                Error::failed(format!("{name} failed: {message}"))
+            }
         }
     }
 
@@ -86,4 +90,15 @@ impl Agent {
             _ => "check the key that it is given",
         }
     }
+}
+
+/// Of the settings of a model, every CLI takes only the effort.
+fn unused_flags(tuning: Tuning) -> Vec<String> {
+    let temperature = tuning.temperature.map(|_| "--temperature");
+    let max_output = tuning.max_output.map(|_| "--max-output");
+    temperature
+        .into_iter()
+        .chain(max_output)
+        .map(String::from)
+        .collect()
 }

@@ -84,6 +84,11 @@ fn a_rate_limit_is_recognised() {
     for cli in AgentCli::ALL {
         let trouble = transcript_of(cli, "rate-limit").trouble;
 
-        assert_eq!(trouble, Some(Trouble::RateLimited), "{}", cli.name);
+        assert_eq!(
+            trouble,
+            Some(Trouble::RateLimited { lifts_in: None }),
+            "{}",
+            cli.name
+        );
     }
 }

@@ -39,6 +39,12 @@ pub struct AgentTranscript {
     pub retries_in: Option<Duration>,
     /// It has said that it is finished, for better or worse.
     pub has_result: bool,
+    /// It has thought or called a tool, so its flags and its login are in order.
+    pub has_worked: bool,
+    /// The ids of the tasks that it has left running. A result is only an interim one while it has.
+    pub background_tasks: Vec<String>,
+    /// Its plan's limit is reached, and lifts after this long.
+    pub limit_lifts_in: Option<Duration>,
     unfinished_line: Vec<u8>,
 }
 
@@ -71,6 +77,7 @@ impl AgentTranscript {
         if kind == InnerKind::Denied {
             self.was_denied = true;
         }
+        self.has_worked |= matches!(kind, InnerKind::Thought | InnerKind::Tool);
         let words = words.trim();
         if !words.is_empty() {
             let text = text::clip(words, MAX_SHOWN_BYTES);
@@ -97,6 +104,11 @@ impl AgentTranscript {
 
     /// Takes an error that the CLI reports about itself.
     pub fn fail(&mut self, http_status: Option<u64>, message: &str) {
-        self.trouble = Some(Trouble::from_error(http_status, message));
+        self.trouble = Some(match self.limit_lifts_in {
+            Some(wait) => Trouble::RateLimited {
+                lifts_in: Some(wait),
+            },
+            None => Trouble::from_error(http_status, message),
+        });
     }
 }

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use crate::domain::{Error, Price, Result};
 use crate::host::{self, Dirs};
 use crate::improve::{Menu, Utility};
+use crate::model::EndpointTable;
 use crate::options::{Options, keys_of};
 
 /// Far more than anyone writes by hand.
@@ -35,6 +36,8 @@ pub struct Config {
     pub(super) prices: HashMap<String, Price>,
     /// The model that each `--provider` stands for.
     pub(super) providers: HashMap<String, String>,
+    /// Servers of the person's own, by the name that their models' specs begin with.
+    pub(super) endpoints: BTreeMap<String, EndpointTable>,
     utilities: BTreeMap<String, Utility>,
     /// Sent as the `options` of every Ollama request.
     pub(super) ollama: Map<String, Value>,

@@ -50,6 +50,7 @@ impl App {
     /// Reads the config that these folders hold.
     pub fn at(dirs: Dirs) -> Result<Self> {
         let config = Config::load(&dirs)?;
+        model::add_endpoints(&config.endpoints)?;
         let models = model::Settings {
             prices: config.prices.clone(),
             ollama_options: config.ollama.clone(),

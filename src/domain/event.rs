@@ -27,6 +27,13 @@ pub struct Record {
     pub event: Event,
 }
 
+/// The next of a run's models takes over.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handover {
+    pub to: String,
+    pub why: String,
+}
+
 /// Something that happened in a run, or that is about to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", content = "data", rename_all = "snake_case")]
@@ -106,6 +113,9 @@ pub enum Event {
         /// What had arrived of the reply.
         partial: String,
         cost: Option<Usd>,
+        /// That is what it cost, and not the most that it can have.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        cost_is_known: bool,
         /// The request will be sent again.
         retry: bool,
     },
@@ -199,6 +209,9 @@ pub enum Event {
         note: String,
         /// The files that it has read, the latest first, each with the line at which it began.
         read: Vec<(String, Option<usize>)>,
+        /// The new conversation is another model's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        handover: Option<Handover>,
     },
     /// A round of the red team begins.
     RoundStarted {

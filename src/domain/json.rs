@@ -19,7 +19,8 @@ pub fn list(value: &Value) -> &[Value] {
 
 /// A count, such as of tokens.
 pub fn number(value: &Value) -> u64 {
-    value.as_u64().unwrap_or(0).min(MAX_NUMBER)
+    // Some programs write their counts as floats. A negative one is cast to zero.
+    (value.as_f64().unwrap_or(0.0) as u64).min(MAX_NUMBER)
 }
 
 /// `None` also for an amount that is negative or absurd.

@@ -28,6 +28,7 @@ mod successors;
 mod task;
 pub mod test_name;
 pub mod text;
+mod tuning;
 pub mod units;
 mod verdict;
 
@@ -36,7 +37,9 @@ pub use change::{Author, Change, Entry, Files};
 pub use directive::{Answer, Directive, Question};
 pub use doubt::Doubt;
 pub use error::{Context, Error, LogFailure, Result};
-pub use event::{Ending, Event, FORMAT_VERSION, Parent, Purpose, Record, Speaker, Splice};
+pub use event::{
+    Ending, Event, FORMAT_VERSION, Handover, Parent, Purpose, Record, Speaker, Splice,
+};
 pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};
 pub use measure::{Trend, broke_a_test, flipped_tests, trend};
@@ -54,4 +57,5 @@ pub use spec::{
 };
 pub use successors::Successors;
 pub use task::{Task, TaskAccess};
+pub use tuning::{Effort, Tuning};
 pub use verdict::{Condition, StageKind, StageResult, Status, Verdict};

@@ -93,6 +93,9 @@ pub struct ModelInfo {
     /// It is known to have fewer than 4B parameters.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub small: bool,
+    /// The flags that the person gave, and that it has no setting for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unused_flags: Vec<String>,
 }
 
 impl ModelInfo {

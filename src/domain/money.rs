@@ -36,6 +36,11 @@ impl Usd {
         Self(self.0.saturating_mul(factor.into()))
     }
 
+    /// One of this many equal parts.
+    pub fn part(self, parts: u64) -> Self {
+        Self(self.0.checked_div(parts.into()).unwrap_or(self.0))
+    }
+
     /// Every digit, without a currency sign.
     pub fn exact(self) -> String {
         self.0.normalize().to_string()
@@ -220,6 +225,22 @@ impl Price {
         let tokens = (money - prompt).0.checked_div(one_token.0);
         let whole_tokens = tokens.and_then(|tokens| tokens.floor().to_u64());
         Some(whole_tokens.unwrap_or(u64::MAX))
+    }
+
+    /// A price that a person gave, with the dearer rates that a listing has and they left out.
+    pub fn with_surcharges_of(self, listed: Self) -> Self {
+        let scale = self.input.0.checked_div(listed.input.0);
+        let scaled = |rate: Usd| Usd(rate.0.saturating_mul(scale.unwrap_or(Decimal::ONE)));
+        let at_least_their_own = |long: LongRates| LongRates {
+            above: long.above,
+            input: long.input.max(self.input),
+            output: long.output.max(self.output),
+        };
+        Self {
+            cache_write: self.cache_write.or(listed.cache_write.map(scaled)),
+            long: self.long.or(listed.long.map(at_least_their_own)),
+            ..self
+        }
     }
 
     fn rates_at(&self, input_tokens: u64) -> CallRates {

@@ -9,11 +9,15 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
-use super::{Error, InstructionSource, Limits, Price, Program, Result, ToolDef};
+use super::{Error, InstructionSource, Limits, Price, Program, Result, ToolDef, Tuning};
 
 const MINUTE_MS: u64 = 60_000;
 /// A smaller window cannot hold our instructions and tools, let alone a goal.
 const MIN_CONTEXT: u64 = 512;
+/// OpenAI refuses a lower cap.
+const MIN_OUTPUT: u64 = 16;
+/// No provider takes a higher one.
+const MAX_TEMPERATURE: f64 = 2.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +31,14 @@ pub struct Spec {
     pub price: Option<Price>,
     /// The context window in tokens, when the person gave one.
     pub context: Option<u64>,
+    #[serde(skip_serializing_if = "Tuning::is_unset")]
+    pub tuning: Tuning,
+    /// Each takes over in turn, when the one before it is stuck or out of reach.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub next_models: Vec<String>,
+    /// How long a failing server is waited for, when the person said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retry_for_ms: Option<u64>,
     pub instructions: InstructionSource,
     /// `None` leaves the choice to what is known of each model.
     pub style: Option<Style>,
@@ -97,6 +109,9 @@ impl Default for Spec {
             },
             price: None,
             context: None,
+            tuning: Tuning::default(),
+            next_models: Vec::new(),
+            retry_for_ms: None,
             instructions: InstructionSource::Usual,
             style: None,
             gate: Vec::new(),
@@ -235,6 +250,32 @@ impl Spec {
             return refuse(
                 "the judge's rubric is empty",
                 "tell --judge what good work looks like",
+            );
+        }
+        self.validate_model_options()
+    }
+
+    fn validate_model_options(&self) -> Result<()> {
+        if let Some(temperature) = self.tuning.temperature
+            && !(0.0..=MAX_TEMPERATURE).contains(&temperature)
+        {
+            return refuse(
+                &format!("--temperature {temperature} is out of range"),
+                &format!("give a number from 0 to {MAX_TEMPERATURE}"),
+            );
+        }
+        if let Some(tokens) = self.tuning.max_output
+            && tokens < MIN_OUTPUT
+        {
+            return refuse(
+                &format!("--max-output {tokens} is too small"),
+                &format!("give at least {MIN_OUTPUT} tokens"),
+            );
+        }
+        if !self.next_models.is_empty() && self.works_by_tasks() {
+            return refuse(
+                "--next-model takes over a goal, and a prompt cycle has roles",
+                "give each role its model, as with --runner-model",
             );
         }
         if let Some(window) = self.context

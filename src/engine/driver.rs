@@ -61,6 +61,8 @@ impl Driver {
             Action::Baseline => bench.await_baseline()?,
             Action::Brief => super::opening::brief(bench)?,
             Action::Restart => action::restart(bench)?,
+            Action::HandOver(why) => action::hand_over(bench, why)?,
+            Action::TakeOver(name) => action::take_over(bench, &name).await?,
             Action::Think => action::think(bench).await?,
             Action::Call => action::call(bench).await?,
             Action::CheckInvariants => action::check_invariants(bench).await?,

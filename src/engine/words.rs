@@ -30,6 +30,7 @@ pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it pr
 pub const TRY_FIRST: &str = "Nobody is there to answer, and you have not tried anything yet. \
     Make your best attempt with your other tools. If the goal truly cannot be met without an \
     answer, ask again, which ends the run.";
+pub const TAKING_OVER: &str = "Another model began this work, and could not finish it.";
 pub const NUDGE: &str = "You are repeating yourself: your last steps made the same calls, or went \
     back and forth between the same edits. Try a different approach, or the run will end as \
     stalled.";

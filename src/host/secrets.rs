@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 use serde_json::Value;
@@ -54,6 +54,26 @@ static KEY_SHAPES: LazyLock<Regex> = LazyLock::new(|| {
 /// How those keys begin. Most runs meet none of them, and so never compile the pattern.
 const KEY_PREFIXES: &[&str] = &["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_"];
 
+/// Parts of the names of headers that carry a key, in lower case.
+const SECRET_HEADERS: &[&str] = &["auth", "key", "token", "secret"];
+
+static CONFIGURED: OnceLock<ConfiguredKeys> = OnceLock::new();
+
+/// The keys of the config's endpoints.
+struct ConfiguredKeys {
+    variables: Vec<String>,
+    values: Vec<String>,
+}
+
+/// The variables that hold the key of any provider, built in or configured.
+pub(super) fn key_variables() -> impl Iterator<Item = &'static str> {
+    let configured = CONFIGURED.get().into_iter().flat_map(|it| &it.variables);
+    PROVIDER_KEYS
+        .iter()
+        .copied()
+        .chain(configured.map(String::as_str))
+}
+
 /// The secret values in our own environment.
 #[derive(Clone, Default)]
 pub struct Secrets {
@@ -62,8 +82,23 @@ pub struct Secrets {
 }
 
 impl Secrets {
+    /// Has the keys of the config's endpoints treated as those of the built-in providers are.
+    pub fn add_configured(variables: Vec<String>, headers: Vec<(String, String)>) {
+        let key_in = |(name, value): (String, String)| {
+            let name = name.to_lowercase();
+            let key = value.rsplit(' ').next()?;
+            let is_a_key = SECRET_HEADERS.iter().any(|it| name.contains(it)) && could_be_a_key(key);
+            is_a_key.then(|| key.to_owned())
+        };
+        let values = headers.into_iter().filter_map(key_in).collect();
+        CONFIGURED.get_or_init(|| ConfiguredKeys { variables, values });
+    }
+
     pub fn from_env() -> Self {
-        let mut values = Vec::new();
+        let mut values = CONFIGURED
+            .get()
+            .map(|it| it.values.clone())
+            .unwrap_or_default();
         for (name, value) in std::env::vars_os() {
             if let Some(name) = name.to_str()
                 && let Some(value) = value.to_str()
@@ -120,9 +155,13 @@ impl Secrets {
     }
 }
 
+fn could_be_a_key(value: &str) -> bool {
+    value.len() >= SHORTEST_PROVIDER_KEY
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
-    if PROVIDER_KEYS.contains(&name) {
-        return value.len() >= SHORTEST_PROVIDER_KEY;
+    if key_variables().any(|variable| variable == name) {
+        return could_be_a_key(value);
     }
     let is_named_as_secret = SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
     // A path only says where a secret is kept.

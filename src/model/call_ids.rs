@@ -30,7 +30,7 @@ pub fn is_made_up(id: &str) -> bool {
     id.starts_with(MADE_UP_PREFIX)
 }
 
-fn is_portable(id: &str) -> bool {
+pub fn is_portable(id: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
     (1..=MAX_ID_LENGTH).contains(&id.len()) && id.bytes().all(is_plain)
 }

@@ -110,6 +110,10 @@ impl Unavailable {
     }
 }
 
+pub fn is_for_chat(name: &str) -> bool {
+    !NOT_FOR_CHAT.iter().any(|word| name.contains(word))
+}
+
 /// The catalog of a server that lists its models as OpenAI does: by name alone, on one page.
 pub struct NamesOnly;
 
@@ -120,7 +124,7 @@ impl Catalog for NamesOnly {
         let mut models = Vec::new();
         for model in list(&page["data"]) {
             let name = text(&model["id"]);
-            if !NOT_FOR_CHAT.iter().any(|word| name.contains(word)) {
+            if is_for_chat(name) {
                 models.push(ModelFacts::from_price_table(name));
             }
         }
@@ -194,7 +198,7 @@ impl TokenRates<'_> {
     }
 }
 
-fn per_million_tokens(rate: &Value) -> Option<Usd> {
+pub fn per_million_tokens(rate: &Value) -> Option<Usd> {
     let digits = match rate {
         Value::String(digits) => digits.clone(),
         Value::Number(number) => number.to_string(),

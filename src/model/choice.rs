@@ -50,7 +50,9 @@ impl ModelChoice {
 
     /// Every form that a spec can take, for the help of `--model`.
     pub fn forms() -> String {
-        let prefixes = Provider::ALL.iter().map(|provider| provider.spec_of(""));
+        let prefixes = Provider::BUILT_IN
+            .iter()
+            .map(|provider| provider.spec_of(""));
         format!(
             "{} and a name; {}; or {}:FILE",
             one_of(prefixes.collect()),
@@ -84,7 +86,10 @@ pub fn located(spec: &str) -> String {
 }
 
 fn unknown_provider(spec: &str, prefix: &str, name: &str) -> Error {
-    let mut known: Vec<_> = Provider::ALL.iter().map(|provider| provider.name).collect();
+    let mut known: Vec<_> = Provider::all()
+        .iter()
+        .map(|provider| provider.name)
+        .collect();
     known.extend([ModelSpec::CLI_PREFIX, ModelSpec::SCRIPT_PREFIX]);
     let guess = match text::nearest(prefix, known.iter().copied()) {
         Some(nearest) => format!("{nearest}:{name}"),

@@ -13,7 +13,7 @@ use tokio::time::timeout;
 
 use super::codec::Codec;
 use super::endpoint::{Endpoint, Route};
-use super::failure::{FailureKind, Remedy, RequestFailure};
+use super::failure::{Charge, FailureKind, Remedy, RequestFailure};
 use super::stream::ReplyStream;
 use crate::domain::{Context, LogFailure, Reply, Result};
 
@@ -43,8 +43,8 @@ impl Connection {
             .connect_timeout(CONNECT_TIMEOUT)
             .default_headers(endpoint.headers.clone());
         let builder = match endpoint.route {
-            Route::Network => builder,
-            Route::SecureLoopback => builder.no_proxy(),
+            Route::Internet => builder,
+            Route::SecureLoopback | Route::OwnNetwork => builder.no_proxy(),
             // Loading the system's certificates would be most of our start-up time.
             Route::PlainLoopback => builder.no_proxy().tls_certs_only([]),
         };
@@ -156,7 +156,7 @@ impl Connection {
         failure.help.push(provider.unreachable_help());
         // A server that was never connected to has nothing to bill.
         if error.is_connect() {
-            failure.charge = None;
+            *failure.charge = Charge::Nothing;
         }
         failure
     }

@@ -8,11 +8,21 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use reqwest::Url;
-use reqwest::header::{HeaderMap, HeaderValue};
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::provider::{KeyHeader, Provider};
 use crate::domain::{Error, Result};
 use crate::host;
+
+/// No name under these is on the internet.
+const OWN_DOMAINS: [&str; 6] = [
+    ".local",
+    ".lan",
+    ".home",
+    ".home.arpa",
+    ".internal",
+    ".ts.net",
+];
 
 /// The endpoint of every provider, or why it has none. A provider that is not set up is an error
 /// only for whoever asks for it.
@@ -22,7 +32,7 @@ pub struct Endpoints(Arc<HashMap<&'static str, Result<Endpoint>>>);
 impl Endpoints {
     pub fn from_env() -> Self {
         let mut by_name = HashMap::new();
-        for provider in Provider::ALL {
+        for provider in Provider::all() {
             by_name.insert(provider.name, Endpoint::resolve(provider, host::var));
         }
         Self(Arc::new(by_name))
@@ -31,7 +41,7 @@ impl Endpoints {
     /// Whether the provider's server runs on this machine.
     pub fn is_here(&self, provider: &Provider) -> bool {
         self.of(provider)
-            .is_ok_and(|endpoint| endpoint.route != Route::Network)
+            .is_ok_and(|endpoint| endpoint.route.is_loopback())
     }
 
     pub(super) fn of(&self, provider: &Provider) -> Result<Endpoint> {
@@ -59,7 +69,15 @@ pub struct Endpoint {
 pub enum Route {
     PlainLoopback,
     SecureLoopback,
-    Network,
+    /// To another machine of the person's, whose address they have written in the config.
+    OwnNetwork,
+    Internet,
+}
+
+impl Route {
+    fn is_loopback(self) -> bool {
+        matches!(self, Self::PlainLoopback | Self::SecureLoopback)
+    }
 }
 
 impl Endpoint {
@@ -75,17 +93,18 @@ impl Endpoint {
             return Err(lacks(provider, "its server's address", variable));
         };
         let url = parse_address(provider, address)?;
-        let route = route_to(&url);
-        if key.is_some() && route == Route::Network && url.scheme() == "http" {
-            let variable = provider.address_variable;
-            let message = format!("{variable}={address} would send the key over plain http");
-            return Err(Error::input(message).help("use https, or a loopback address"));
+        let mut route = route_to(&url);
+        if route == Route::Internet && provider.is_configured() && is_on_own_network(&url) {
+            route = Route::OwnNetwork;
+        }
+        if route == Route::Internet && url.scheme() == "http" {
+            check_may_use_plain_http(provider, address, key.is_some())?;
         }
         Ok(Self {
             provider,
             base: base_of(&url, provider.api_path),
             address_is_set: setting.is_some(),
-            is_custom: Some(address) != provider.default_address,
+            is_custom: Some(address) != provider.default_address || provider.is_configured(),
             route,
             headers: headers(provider, key.as_deref())?,
         })
@@ -124,11 +143,39 @@ fn route_to(url: &Url) -> Route {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let is_loopback_address = host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
     if host != "localhost" && !is_loopback_address {
-        Route::Network
+        Route::Internet
     } else if url.scheme() == "http" {
         Route::PlainLoopback
     } else {
         Route::SecureLoopback
+    }
+}
+
+/// By the address alone. Nothing is looked up, since a name could be made to point elsewhere later.
+fn is_on_own_network(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+    match host.parse() {
+        // The last range is the carriers' own, which Tailscale uses.
+        Ok(IpAddr::V4(ip)) => {
+            ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..])
+        }
+        Ok(IpAddr::V6(ip)) => ip.is_unique_local() || ip.is_unicast_link_local(),
+        Err(_) => !host.contains('.') || OWN_DOMAINS.iter().any(|it| host.ends_with(it)),
+    }
+}
+
+fn check_may_use_plain_http(provider: &Provider, address: &str, has_a_key: bool) -> Result<()> {
+    let setting = format!("{}={address}", provider.address_variable);
+    if provider.is_configured() {
+        let cause = format!("{setting} would send your code over the internet by plain http");
+        Err(Error::input(cause).help("use https, or an address on your own network"))
+    } else if has_a_key {
+        let cause = format!("{setting} would send the key over plain http");
+        let fix =
+            "use https or a loopback address, or name a machine of your own under [endpoints]";
+        Err(Error::input(cause).help(fix))
+    } else {
+        Ok(())
     }
 }
 
@@ -154,7 +201,11 @@ fn headers(provider: &Provider, key: Option<&str>) -> Result<HeaderMap> {
         headers.insert(name, secret);
     }
     for (name, value) in provider.extra_headers {
-        headers.insert(*name, HeaderValue::from_static(value));
+        // Those of the config were checked as it was read.
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(*name), HeaderValue::try_from(*value))
+        {
+            headers.insert(name, value);
+        }
     }
     Ok(headers)
 }
@@ -205,6 +256,22 @@ mod tests {
     #[test]
     fn a_server_without_a_key_may_use_plain_http_anywhere() {
         assert!(resolve("ollama", &[("OLLAMA_HOST", "models.invalid")]).is_ok());
+    }
+
+    #[test]
+    fn a_private_address_or_name_is_on_the_person_s_own_network_and_a_public_one_is_not() {
+        let is_own = |host: &str| is_on_own_network(&format!("http://{host}").parse().unwrap());
+
+        assert!(
+            ["192.168.1.9", "100.64.0.1", "[fd00::1]", "gpu", "gpu.local"]
+                .into_iter()
+                .all(is_own)
+        );
+        assert!(
+            !["203.0.113.9", "100.128.0.1", "gpu.local.example"]
+                .into_iter()
+                .any(is_own)
+        );
     }
 
     #[test]

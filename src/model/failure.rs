@@ -9,7 +9,7 @@ use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
-use super::retry_after;
+use super::{overflow, retry_after};
 use crate::domain::{Error, Usage, Usd, json, text};
 use crate::host::Secrets;
 
@@ -24,16 +24,15 @@ const NO_CREDIT_SIGNS: [&str; 7] = [
     "Budget has been exceeded",
 ];
 
-/// Signs that the prompt is longer than the model's window.
-const OVERFLOW_SIGNS: [&str; 7] = [
-    "context_length_exceeded",
-    "prompt is too long",
-    "exceeds the maximum number of tokens allowed",
-    "exceeds the context length",
-    "maximum context length",
-    "exceeds the context window",
-    "ContextWindowExceeded",
+/// The types of error in a stream that another try would meet again.
+const LASTING_TYPES: [&str; 4] = [
+    "invalid_request_error",
+    "authentication_error",
+    "permission_error",
+    "not_found_error",
 ];
+/// Parts of the codes by which a provider says that a request is against its rules.
+const POLICY_SIGNS: [&str; 3] = ["policy", "content_filter", "invalid_prompt"];
 
 /// Signs that the model replied, and that the server could not make a call of what it wrote.
 const UNPARSED_CALL_SIGNS: [&str; 13] = [
@@ -74,8 +73,7 @@ pub struct RequestFailure {
     pub remedy: Remedy,
     /// What the server found wrong with the model's call, for [`Remedy::TellModel`].
     pub complaint: String,
-    /// Present when the server may have started work, and so may bill for it.
-    pub charge: Option<Box<Charge>>,
+    pub charge: Box<Charge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,19 +91,31 @@ pub enum FailureKind {
 pub enum Remedy {
     /// Try again, after the time that the server asked for if it did.
     Retry(Option<Duration>),
-    /// Send less, because the prompt is longer than the window.
-    Shorten,
+    /// Send it again at once, since it is now written in another way.
+    SendAnew,
+    /// Send less, because the prompt is longer than the window, which the server may have stated.
+    Shorten(Option<u64>),
+    /// Nothing but a person's money helps.
+    AddCredit,
     /// Tell the model that its call could not be parsed. The same request would invite the same
     /// slip.
     TellModel,
     GiveUp,
 }
 
-/// What a server said about the cost of a failed request, which is often nothing.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Charge {
-    pub usage: Option<Usage>,
-    pub billed: Option<Usd>,
+/// What a failed request may have cost.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Charge {
+    /// The server turned it away, or was never reached.
+    Nothing,
+    /// The server took it, and failed before the model had written anything.
+    AtMostTheInput,
+    Unknown,
+    /// At least one of these is there.
+    Reported {
+        usage: Option<Usage>,
+        billed: Option<Usd>,
+    },
 }
 
 impl RequestFailure {
@@ -117,7 +127,7 @@ impl RequestFailure {
             help: Vec::new(),
             remedy: Remedy::Retry(None),
             complaint: String::new(),
-            charge: Some(Box::default()),
+            charge: Box::new(Charge::Unknown),
         }
     }
 
@@ -170,13 +180,12 @@ impl RequestFailure {
             remedy: answer.remedy(),
             complaint: answer.complaint(),
             // The model has written a whole reply, although none of it arrived.
-            charge: answer.is_unparsed_call().then(Box::default),
+            charge: Box::new(if answer.is_unparsed_call() {
+                Charge::Unknown
+            } else {
+                Charge::Nothing
+            }),
         }
-    }
-
-    pub fn with_charge(mut self, usage: Option<Usage>, billed: Option<Usd>) -> Self {
-        self.charge = Some(Box::new(Charge { usage, billed }));
-        self
     }
 
     /// The error that ends a run.
@@ -204,7 +213,11 @@ fn implied_status(error: &Value) -> u16 {
         && let Ok(status) = u16::try_from(code)
     {
         status
-    } else if error["type"] == "invalid_request_error" {
+    } else if LASTING_TYPES.contains(&json::text(&error["type"]))
+        || POLICY_SIGNS
+            .iter()
+            .any(|sign| json::text(&error["code"]).contains(sign))
+    {
         400
     } else {
         500
@@ -225,10 +238,13 @@ impl ErrorAnswer<'_> {
         if self.is_unparsed_call() {
             return Remedy::TellModel;
         }
-        if self.shows_any(&OVERFLOW_SIGNS) {
-            return Remedy::Shorten;
+        if self.status != 429 && overflow::is_told_in(self.body) {
+            return Remedy::Shorten(overflow::window_stated_in(self.body));
         }
-        if self.is_out_of_credit() || self.status == 401 {
+        if self.is_out_of_credit() {
+            return Remedy::AddCredit;
+        }
+        if self.status == 401 {
             return Remedy::GiveUp;
         }
         let should_retry = match retry_after::header(self.headers, "x-should-retry") {
@@ -290,7 +306,13 @@ impl ErrorAnswer<'_> {
 
     fn explanation(&self) -> String {
         // It is scrubbed before it is cut, because half a key would not be recognised.
-        let scrubbed = Secrets::from_env().scrub(&self.words());
+        let mut words = self.words();
+        // OpenRouter's own message says only that its upstream failed.
+        if let Some(upstream) = self.json["error"]["metadata"]["raw"].as_str() {
+            words += &format!(": {upstream}");
+        }
+        let words = Vec::from_iter(words.split_whitespace()).join(" ");
+        let scrubbed = Secrets::from_env().scrub(&words);
         text::headline(&scrubbed, MAX_EXPLANATION_CHARACTERS)
     }
 
@@ -362,7 +384,7 @@ mod tests {
         let with_wait = refusal(402, &[("retry-after", "2")], "");
 
         assert_eq!(with_wait.remedy, retry_after_ms(2000));
-        assert_eq!(refusal(402, &[], "").remedy, Remedy::GiveUp);
+        assert_eq!(refusal(402, &[], "").remedy, Remedy::AddCredit);
     }
 
     #[test]
@@ -378,7 +400,7 @@ mod tests {
             r#"{"error":{"details":[{"violations":[{"quotaId":"RequestsPerDay"}]}]}}"#,
             r#"{"error":{"type":"budget_exceeded"}}"#,
         ] {
-            assert_eq!(refusal(429, &[], body).remedy, Remedy::GiveUp, "{body}");
+            assert_eq!(refusal(429, &[], body).remedy, Remedy::AddCredit, "{body}");
         }
         assert_eq!(refusal(429, &[], "{}").remedy, Remedy::Retry(None));
     }
@@ -408,7 +430,7 @@ mod tests {
             for failure in [before_the_stream, RequestFailure::in_stream(&error)] {
                 assert_eq!(failure.remedy, Remedy::TellModel, "{words}");
                 assert_eq!(failure.complaint, words);
-                assert!(failure.charge.is_some(), "{words}");
+                assert_ne!(*failure.charge, Charge::Nothing, "{words}");
             }
         }
     }

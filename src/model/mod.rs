@@ -15,6 +15,7 @@ mod endpoint;
 mod example;
 mod failure;
 mod framing;
+mod overflow;
 pub mod prices;
 mod provider;
 #[cfg(test)]
@@ -29,7 +30,6 @@ mod testing;
 mod text_calls;
 
 use std::path::Path;
-use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::StatusCode;
@@ -38,18 +38,19 @@ pub use self::catalog::{ModelFacts, Obstacle};
 pub use self::choice::{ModelChoice, located};
 pub use self::codec::Prompt;
 pub use self::endpoint::Endpoints;
-pub use self::failure::{Remedy, RequestFailure};
-pub use self::provider::{Provider, ollama};
+pub use self::failure::{Charge, Remedy, RequestFailure};
+pub use self::provider::{EndpointTable, Provider, add_endpoints, ollama};
 pub use self::settings::Settings;
 
 use self::codec::Codec;
 use self::codec::chat::ChatCodec;
+use self::codec::tuned::TunedCodec;
 use self::connection::Connection;
 use self::encoder::Encoder;
 use self::failure::FailureKind;
 use self::provider::ServedModel;
 use self::script::Script;
-use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec, Style};
+use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec, Style, Tuning};
 
 /// Assumed for a model that nothing describes. Few hosted models have less.
 const DEFAULT_WINDOW: u64 = 128_000;
@@ -65,14 +66,17 @@ const NO_SUCH_PATH: [StatusCode; 3] = [
     StatusCode::NOT_IMPLEMENTED,
 ];
 
+/// And that they cannot take a request as it is written.
+const BAD_REQUEST: [StatusCode; 2] = [StatusCode::BAD_REQUEST, StatusCode::UNPROCESSABLE_ENTITY];
+
 /// A model that is ready to be asked.
 pub struct Model {
     pub info: ModelInfo,
     /// The most tokens that one reply may have.
     pub max_output: u64,
-    codec: Box<dyn Codec>,
+    codec: TunedCodec,
     /// Takes over if the server turns out to lack the first codec's path.
-    chat_fallback: Option<ChatCodec>,
+    chat_fallback: Option<TunedCodec>,
     encoder: Encoder,
     responder: Responder,
 }
@@ -108,12 +112,22 @@ impl Model {
 
     /// Encodes all of the prompt but its output cap, and returns the size so far.
     pub fn prepare(&mut self, prompt: &Prompt) -> usize {
-        self.encoder.prepare(&*self.codec, &self.info, prompt)
+        self.encoder.prepare(&self.codec, &self.info, prompt)
     }
 
     /// The whole body of the [prepared](Self::prepare) request.
     pub fn body(&mut self, max_output: u64) -> Bytes {
-        self.encoder.body(&*self.codec, max_output)
+        self.encoder.body(&self.codec, max_output)
+    }
+
+    /// Takes the window that a refusal states. False unless that is less than was thought.
+    pub fn learn_window(&mut self, window: u64) -> bool {
+        let is_news = self.info.window.is_none_or(|assumed| window < assumed);
+        if is_news {
+            self.info.window = Some(window);
+            self.max_output = self.max_output.min(window / WINDOW_PARTS_PER_REPLY);
+        }
+        is_news
     }
 
     /// Sends the [body](Self::body) of a prompt. `watch` sees the reply as it grows.
@@ -127,10 +141,10 @@ impl Model {
         let answer = match &self.responder {
             Responder::Script(script) => Ok(script.play(script_position, watch).await),
             Responder::Server(connection) => {
-                connection.request_reply(&*self.codec, body, watch).await
+                connection.request_reply(&self.codec, body, watch).await
             }
         };
-        let mut reply = answer.map_err(|failure| self.fall_back_after(failure))?;
+        let mut reply = answer.map_err(|failure| self.adapt_after(failure, prompt))?;
         text_calls::extract(&mut reply, prompt.tools);
         call_ids::make_portable(&mut reply);
         // Reasoning that was cut short may be incomplete, and its provider would refuse it.
@@ -160,9 +174,11 @@ impl Model {
             billing,
             settings,
         });
+        let codec = TunedCodec::new(codec, run.tuning);
+        let max_output = output_cap(window, run.tuning).min(facts.max_output.unwrap_or(u64::MAX));
         let mut chat_fallback = None;
         if provider.falls_back_to_chat && connection.endpoint().is_custom {
-            chat_fallback = Some(ChatCodec::new(name));
+            chat_fallback = Some(TunedCodec::new(Box::new(ChatCodec::new(name)), run.tuning));
         }
         Ok(Self {
             info: ModelInfo {
@@ -172,8 +188,9 @@ impl Model {
                 scripted: false,
                 style: style::style_in(run, facts.usual_style()),
                 small: facts.is_small(),
+                unused_flags: codec.unused_flags(max_output),
             },
-            max_output: output_cap(window).min(facts.max_output.unwrap_or(u64::MAX)),
+            max_output,
             codec,
             chat_fallback,
             encoder: Encoder::default(),
@@ -190,37 +207,59 @@ impl Model {
                 billing: Billing::Free,
                 scripted: true,
                 style: style::style_in(run, Style::Calls),
-                small: false,
+                ..ModelInfo::default()
             },
-            max_output: output_cap(window),
+            max_output: output_cap(window, run.tuning),
             // Nobody receives these requests, but they are recorded and shown like any other.
-            codec: Box::new(ChatCodec::new("scripted")),
+            codec: TunedCodec::new(Box::new(ChatCodec::new("scripted")), run.tuning),
             chat_fallback: None,
             encoder: Encoder::default(),
             responder: Responder::Script(Script::load(path, settings.pace)?),
         })
     }
 
-    /// Changes to Chat Completions if that can mend the failure, and then asks for a retry.
-    fn fall_back_after(&mut self, failure: RequestFailure) -> RequestFailure {
-        if let FailureKind::Refused(status) = failure.kind
-            && NO_SUCH_PATH.contains(&status)
-            && let Some(chat) = self.chat_fallback.take()
-        {
-            let missing = self.codec.path();
-            self.codec = Box::new(chat);
-            self.encoder = Encoder::default();
-            return RequestFailure {
-                message: format!("the server has no {missing}, so Chat Completions is used"),
-                help: Vec::new(),
-                remedy: Remedy::Retry(Some(Duration::ZERO)),
-                ..failure
-            };
+    /// Changes how requests are written if that can mend the failure, and then asks for a retry.
+    fn adapt_after(&mut self, failure: RequestFailure, prompt: &Prompt) -> RequestFailure {
+        let Some(message) = self.adapt_to(&failure, prompt) else {
+            return failure;
+        };
+        self.encoder = Encoder::default();
+        RequestFailure {
+            message,
+            help: Vec::new(),
+            remedy: Remedy::SendAnew,
+            ..failure
         }
-        failure
+    }
+
+    /// Says what has changed. Each change can be made only once, so the retries come to an end.
+    fn adapt_to(&mut self, failure: &RequestFailure, prompt: &Prompt) -> Option<String> {
+        let FailureKind::Refused(status) = failure.kind else {
+            return None;
+        };
+        if NO_SUCH_PATH.contains(&status) {
+            let missing = std::mem::replace(&mut self.codec, self.chat_fallback.take()?).path();
+            return Some(format!(
+                "the server has no {missing}, so Chat Completions is used"
+            ));
+        }
+        if !BAD_REQUEST.contains(&status) || failure.remedy != Remedy::GiveUp {
+            return None;
+        }
+        let words = &failure.message;
+        let field = self
+            .codec
+            .drop_field_named_in(words, prompt, self.max_output)?;
+        Some(format!(
+            "`{field}` is left out from now on, because {words}"
+        ))
     }
 }
 
-fn output_cap(window: u64) -> u64 {
-    OUTPUT_CAP.min(window / WINDOW_PARTS_PER_REPLY)
+/// A person may give a reply up to half of the window.
+fn output_cap(window: u64, tuning: Tuning) -> u64 {
+    match tuning.max_output {
+        Some(tokens) => tokens.min(window / 2),
+        None => OUTPUT_CAP.min(window / WINDOW_PARTS_PER_REPLY),
+    }
 }

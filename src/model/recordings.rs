@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use strum::VariantArray;
 
+use super::Charge;
 use super::codec::Codec;
 use super::codec::anthropic::AnthropicCodec;
 use super::codec::chat::ChatCodec;
@@ -279,7 +280,12 @@ fn openrouter_s_error_in_the_stream_comes_with_its_usage() {
         return;
     };
     let failure = decode(&*recording.format.codec(), &recording.bytes, 1).unwrap_err();
-    let usage = failure.charge.unwrap().usage.unwrap();
+    let Charge::Reported {
+        usage: Some(usage), ..
+    } = *failure.charge
+    else {
+        panic!("{:?}", failure.charge);
+    };
 
     assert!(failure.message.contains("Token limit reached"));
     assert_eq!(usage.input_tokens, 43);

@@ -48,9 +48,15 @@ impl Settings {
         let billing = configured.map_or(listed, Billing::Priced);
         // `--price` is for the run's own model, and for any other that nothing else prices.
         let is_own_model = run.model == provider.spec_of(name);
-        match run.price {
-            Some(price) if is_own_model || billing == Billing::Unknown => Billing::Priced(price),
-            _ => billing,
+        let given = run
+            .price
+            .filter(|_| is_own_model || billing == Billing::Unknown);
+        match (given.or(configured), listed) {
+            (Some(price), Billing::Priced(listed)) => {
+                Billing::Priced(price.with_surcharges_of(listed))
+            }
+            (Some(price), _) => Billing::Priced(price),
+            (None, _) => listed,
         }
     }
 }

@@ -1,14 +1,14 @@
 //! Turns the bytes of a response into a reply.
 //!
-//! A reply counts only once its stream's end marker has arrived, so that a half-received call
+//! A reply counts only once its stream has said that it is finished, so that a half-received call
 //! never runs.
 
 use serde_json::Value;
 
-use super::RequestFailure;
-use super::codec::{Codec, Decoder, StreamState};
+use super::codec::{Codec, DONE, Decoder, StreamState};
 use super::framing::Framer;
-use crate::domain::{Reply, text};
+use super::{Charge, Remedy, RequestFailure};
+use crate::domain::{Reply, Usage, text};
 
 /// A server that ignores the output cap is cut off after this many bytes on the wire.
 const MAX_STREAM_BYTES: usize = 64 << 20;
@@ -57,10 +57,15 @@ impl ReplyStream {
     pub fn finish(mut self) -> Result<Reply, RequestFailure> {
         self.framer.close();
         self.decode_events()?;
+        if self.is_open() && self.decoder.lacks_only_the_marker() {
+            self.decode(&DONE.into())?;
+        }
         if self.is_open() {
             let message = "the stream broke off before its end";
             return Err(RequestFailure::broken(message));
         }
+        // Even an empty reply has a token that ends it.
+        self.reply.usage.take_if(|usage| usage.output_tokens == 0);
         Ok(self.reply)
     }
 
@@ -74,22 +79,46 @@ impl ReplyStream {
     }
 
     fn decode(&mut self, event: &Value) -> Result<(), RequestFailure> {
+        let usage_before = self.reply.usage;
         // The decoder sees an error too, because the error may come with the usage.
-        let decoded = self.decoder.read(event, &mut self.reply);
-        if !event["error"].is_null() {
-            return Err(self.failure_from(event));
+        let mut decoded = self.decoder.read(event, &mut self.reply);
+        // A decoder that knows this kind of error says more about it than we can.
+        let is_known = decoded.is_err() && event["type"] == "error";
+        if !event["error"].is_null() && !is_known {
+            decoded = Err(RequestFailure::in_stream(event));
         }
-        self.state = decoded?;
+        // Usage from earlier in the stream may be short of what will be billed.
+        let usage_is_final = self.reply.usage != usage_before || event == DONE;
+        self.state = decoded.map_err(|failure| RequestFailure {
+            charge: Box::new(self.charge(usage_is_final, failure.remedy)),
+            ..failure
+        })?;
         Ok(())
     }
 
-    fn failure_from(&self, error_event: &Value) -> RequestFailure {
-        // Usage from earlier in the stream may be short of what will be billed.
-        let final_usage = match error_event["usage"] {
-            Value::Object(_) => self.reply.usage,
-            _ => None,
-        };
-        RequestFailure::in_stream(error_event).with_charge(final_usage, self.reply.billed)
+    fn charge(&self, usage_is_final: bool, remedy: Remedy) -> Charge {
+        let Reply {
+            text,
+            thinking,
+            calls,
+            billed,
+            ..
+        } = &self.reply;
+        let has_words = !(text.is_empty() && thinking.is_empty() && calls.is_empty());
+        // A call that the server could not parse was written, although none of it has arrived.
+        let has_output =
+            has_words || self.decoder.has_unfinished_output() || remedy == Remedy::TellModel;
+        let can_be_true = |usage: &Usage| usage.output_tokens > 0 || !has_output;
+        match (
+            self.reply
+                .usage
+                .filter(|it| usage_is_final && can_be_true(it)),
+            *billed,
+        ) {
+            (None, None) if has_output => Charge::Unknown,
+            (None, None) => Charge::AtMostTheInput,
+            (usage, billed) => Charge::Reported { usage, billed },
+        }
     }
 
     fn is_endless(&self) -> bool {
@@ -110,7 +139,6 @@ impl ReplyStream {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Remedy;
     use crate::model::codec::chat::ChatCodec;
     use crate::model::testing::decode;
 
@@ -136,6 +164,6 @@ mod tests {
     fn an_error_in_place_of_the_stream_is_understood() {
         let failure = decode_chat(r#"{"error": {"code": "context_length_exceeded"}}"#);
 
-        assert_eq!(failure.unwrap_err().remedy, Remedy::Shorten);
+        assert_eq!(failure.unwrap_err().remedy, Remedy::Shorten(None));
     }
 }

@@ -67,6 +67,7 @@ impl RunState {
                     self.script_at.remove(&model.spec);
                 }
                 self.model = Arc::new(model.clone());
+                self.restarts.successor = None;
             }
             Event::Baseline {
                 manifest,
@@ -117,7 +118,11 @@ impl RunState {
                 cost,
                 ..
             } => self.replied(*purpose, reply, *cost),
-            Event::RequestFailed { cost, .. } => self.pay_for_request(*cost),
+            Event::RequestFailed {
+                cost,
+                cost_is_known,
+                ..
+            } => self.pay_for_request(*cost, *cost_is_known),
 
             Event::CallEdited { arguments } => self.turn.call_edited(arguments),
             Event::CallStarted { effect, .. } => {
@@ -149,7 +154,16 @@ impl RunState {
             Event::RevertDeclined {} => self.decline_revert(),
             Event::Unshelved { .. } => self.unshelved(),
             Event::Nudged { .. } => self.turn.enter(Phase::Closing(LastWord::Nudge)),
-            Event::Restarted { note, read } => self.restarted(note, read),
+            Event::Restarted {
+                note,
+                read,
+                handover,
+            } => {
+                self.restarted(note, read);
+                if let Some(handover) = handover {
+                    self.handed_over(&handover.to);
+                }
+            }
             Event::RoundStarted { round, clean, .. } => {
                 self.gate.round_started(*round, *clean);
                 self.stall = Stall::default();
@@ -219,6 +233,7 @@ impl RunState {
         }
         self.parent = Some(parent.clone());
         self.totals.cost += carried;
+        self.totals.cost_inherited = self.totals.cost;
         self.reopen();
     }
 
@@ -283,6 +298,14 @@ impl RunState {
         self.turn.enter(Phase::Closing(LastWord::Restart));
     }
 
+    fn handed_over(&mut self, successor: &str) {
+        self.stopping = None;
+        self.stall.restart();
+        self.restarts.in_vain = 0;
+        self.restarts.handovers += 1;
+        self.restarts.successor = Some(successor.to_owned());
+    }
+
     fn step_ended(&mut self) {
         if let Some(reply) = &self.turn.reply {
             self.stall.step_ended(reply, self.files.fingerprint());
@@ -311,7 +334,9 @@ impl RunState {
         {
             *self.script_at.entry(request.model.clone()).or_default() += 1;
         }
-        self.pay_for_request(cost);
+        let reserved = self.in_flight.as_ref().and_then(|it| it.reserved);
+        self.pay_for_request(cost, reply.usage.is_some() || cost != reserved);
+        self.has_had_a_reply = true;
         self.totals.usage += reply.usage.unwrap_or_default();
 
         let words = reply.text.trim();
@@ -342,8 +367,11 @@ impl RunState {
         reply.is_final() || (reply.attempts_nothing() && work_has_passed)
     }
 
-    fn pay_for_request(&mut self, cost: Option<Usd>) {
+    fn pay_for_request(&mut self, cost: Option<Usd>, is_known: bool) {
         self.in_flight = None;
+        if !is_known {
+            self.totals.cost_uncertain += cost.unwrap_or_default();
+        }
         match cost {
             Some(cost) => self.totals.cost += cost,
             None => self.totals.unpriced = true,

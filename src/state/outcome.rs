@@ -23,6 +23,10 @@ pub struct Outcome {
     accepted_doubts: Vec<String>,
     summary: String,
     cost: Option<Usd>,
+    /// The part of `cost` that may not have been billed.
+    cost_uncertain: Usd,
+    /// Without what was spent before a fork.
+    own_cost: Option<Usd>,
     state: Value,
     usage: Tokens,
     model: String,
@@ -151,6 +155,8 @@ impl Outcome {
             accepted_doubts: state.gate.accepted.iter().map(Doubt::to_string).collect(),
             summary: state.summary.clone(),
             cost: state.totals.known_cost(),
+            cost_uncertain: state.totals.cost_uncertain,
+            own_cost: state.totals.since_the_fork().known_cost(),
             state: (*state.vars).clone(),
             usage: state.totals.usage.into(),
             model: state.model.spec.to_string(),

@@ -1,8 +1,8 @@
 //! Events in words: what the engine and the person did around a step's own phases.
 
 use crate::domain::{
-    Answer, Author, Change, Event, Instructions, Opening, Proof, Question, Speaker, StageKind,
-    text, units,
+    Answer, Author, Change, Event, Handover, Instructions, Opening, Proof, Question, Speaker,
+    StageKind, text, units,
 };
 
 /// A remark is one line on a screen, so it names this many files and counts the rest.
@@ -79,6 +79,10 @@ impl Remark {
                 "nudge",
                 "the model repeats itself, and was told to change course",
             ),
+            Event::Restarted {
+                handover: Some(Handover { to, why }),
+                ..
+            } => Self::by_engine("next model", format!("{to} takes over, because {why}")),
             Event::Restarted { .. } => Self::by_engine(
                 "restart",
                 "the model starts afresh, with a note of what has failed",

@@ -53,6 +53,7 @@ pub struct RunState {
 
     // Requests, and what they cost.
     pub in_flight: Option<InFlight>,
+    pub has_had_a_reply: bool,
     pub totals: Totals,
     /// A foreign trace gave no cost, so it was worked out from our prices.
     pub cost_estimated: bool,
@@ -115,6 +116,10 @@ pub struct TaskReport {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Totals {
     pub cost: Usd,
+    /// The part of `cost` that was set aside for requests, and may not have been billed.
+    pub cost_uncertain: Usd,
+    /// The part of `cost` that was spent by the runs which this one goes on from.
+    pub cost_inherited: Usd,
     /// Some call had no known price, so `cost` is only a part.
     pub unpriced: bool,
     pub usage: Usage,
@@ -124,6 +129,13 @@ pub struct Totals {
 impl Totals {
     pub fn known_cost(&self) -> Option<Usd> {
         if self.unpriced { None } else { Some(self.cost) }
+    }
+
+    /// These totals, as if the run had spent nothing before it forked.
+    pub fn since_the_fork(mut self) -> Self {
+        self.cost = self.cost - std::mem::take(&mut self.cost_inherited);
+        self.cost_uncertain = self.cost_uncertain.min(self.cost);
+        self
     }
 }
 

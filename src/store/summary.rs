@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, is_live};
-use crate::domain::{Context, LogFailure, ModelSpec, Parent, Reason, Result, Usd, text};
+use crate::domain::{Billing, Context, LogFailure, ModelSpec, Parent, Reason, Result, Usd, text};
 use crate::host::{self, Dirs};
 use crate::state::RunState;
 
@@ -30,6 +30,14 @@ pub struct Summary {
     pub live: bool,
     pub steps: usize,
     pub cost: Option<Usd>,
+    /// Without what was spent before a fork, so that the runs add up to what was paid.
+    #[serde(default)]
+    pub own_cost: Option<Usd>,
+    #[serde(default)]
+    pub cost_uncertain: Usd,
+    /// Its model is paid for by the token, even if it has not been yet.
+    #[serde(default)]
+    pub priced: bool,
     pub parent: Option<Parent>,
     pub session: Option<String>,
     /// It is a prompt cycle.
@@ -46,7 +54,12 @@ impl Summary {
         let journal = dirs.journal(id);
         let bytes = journal.metadata().or_log("find a run's journal")?.len();
         let mut summary = match Self::saved_beside(&journal) {
-            Some(saved) if saved.bytes == bytes => saved,
+            // One from an earlier release has a cost, and no own cost.
+            Some(saved)
+                if saved.bytes == bytes && saved.cost.is_some() == saved.own_cost.is_some() =>
+            {
+                saved
+            }
             _ => {
                 let reader = Reader::load(&journal).or_log("read a stored run")?;
                 Self::of(reader.state(), bytes)
@@ -73,6 +86,9 @@ impl Summary {
             live: false,
             steps: state.step(),
             cost: state.totals.known_cost(),
+            own_cost: state.totals.since_the_fork().known_cost(),
+            cost_uncertain: state.totals.cost_uncertain,
+            priced: matches!(state.model.billing, Billing::Priced(_)),
             parent: state.parent.clone(),
             session: spec.session.clone(),
             cycles: spec.cycles.is_some(),

@@ -8,6 +8,7 @@
 mod agents;
 mod blocks;
 mod budget;
+mod charges;
 mod checkpoints;
 mod commands;
 mod crash;
@@ -20,6 +21,7 @@ mod library;
 mod properties;
 mod providers;
 mod ratchet;
+mod real_llama_cpp;
 mod real_ollama;
 mod real_work;
 mod released;

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::{AgentCli, Circumstances, Linger, OwnPaths, Permission, cache_folder, user_folder};
 use crate::agent_cli::transcript::{AgentTranscript, Recognition};
-use crate::agent_cli::{Trouble, billing};
+use crate::agent_cli::{Trouble, billing, limit_reset};
 use crate::domain::json::{content, dollars, list, number, text};
-use crate::domain::{InnerKind, Spec, Usage};
+use crate::domain::{Effort, InnerKind, Spec, Usage};
 use crate::host::{self, Job};
 
 pub const CLI: AgentCli = AgentCli {
@@ -27,6 +27,7 @@ pub const CLI: AgentCli = AgentCli {
         r#"{"showThinkingSummaries":true}"#,
     ],
     permission_arguments,
+    effort_arguments: |effort| ["--effort", effort.max(Effort::Low).name()].map(String::from),
     complete_job,
     own_paths,
     decode,
@@ -43,6 +44,21 @@ const KEY_SIGNS: [&str; 5] = [
     r#""apiKeyHelper""#,
     r#""primaryApiKey""#,
     r#""CLAUDE_CODE_USE_"#,
+];
+
+/// Its two sets of names for the tokens that go in, are read from the cache, are written to it,
+/// and come out.
+const NAMES_IN_USAGE: [&str; 4] = [
+    "input_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+    "output_tokens",
+];
+const NAMES_BY_MODEL: [&str; 4] = [
+    "inputTokens",
+    "cacheReadInputTokens",
+    "cacheCreationInputTokens",
+    "outputTokens",
 ];
 
 /// Keeps an absurd wait from overflowing the clock that it is added to.
@@ -104,7 +120,13 @@ fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
             }
         }
         "result" => read_result(event, transcript),
-        "rate_limit_event" => {}
+        "rate_limit_event" => {
+            let limit = &event["rate_limit_info"];
+            let reset = limit["resetsAt"]
+                .as_i64()
+                .filter(|_| limit["status"] == "rejected");
+            transcript.limit_lifts_in = reset.and_then(limit_reset::at_epoch_second);
+        }
         _ => return Recognition::Unknown,
     }
     Recognition::Known
@@ -114,7 +136,13 @@ fn read_system_event(event: &Value, transcript: &mut AgentTranscript) -> Recogni
     match text(&event["subtype"]) {
         "permission_denied" => transcript.show(InnerKind::Denied, text(&event["message"])),
         "api_retry" => read_retry(event, transcript),
-        "init" | "thinking_tokens" | "status" => {}
+        "task_started" => transcript
+            .background_tasks
+            .push(text(&event["task_id"]).to_owned()),
+        "task_notification" => transcript
+            .background_tasks
+            .retain(|id| event["task_id"] != **id),
+        "init" | "thinking_tokens" | "status" | "task_progress" | "task_updated" => {}
         _ => return Recognition::Unknown,
     }
     Recognition::Known
@@ -144,28 +172,40 @@ fn read_block(block: &Value, transcript: &mut AgentTranscript) {
 }
 
 fn read_result(event: &Value, transcript: &mut AgentTranscript) {
-    transcript.has_result = true;
-    transcript.add_usage(token_counts(&event["usage"]));
+    transcript.has_result = transcript.background_tasks.is_empty() || event["is_error"] == true;
+    match event["modelUsage"].as_object().filter(|it| !it.is_empty()) {
+        // Unlike `usage`, this has the sub-agents' tokens, and those of any interim result.
+        Some(by_model) => {
+            transcript.usage = None;
+            for counts in by_model.values() {
+                transcript.add_usage(token_counts(counts, NAMES_BY_MODEL));
+            }
+        }
+        None => transcript.add_usage(token_counts(&event["usage"], NAMES_IN_USAGE)),
+    }
     transcript.cost = dollars(&event["total_cost_usd"]);
     if !list(&event["permission_denials"]).is_empty() {
         transcript.was_denied = true;
     }
     if event["is_error"] == true {
-        let message = event["result"].as_str().unwrap_or(text(&event["subtype"]));
-        transcript.fail(event["api_error_status"].as_u64(), message);
+        let explanations = ["result", "errors", "subtype"].map(|field| content(&event[field]));
+        let message = explanations.into_iter().find(|it| !it.is_empty());
+        transcript.fail(
+            event["api_error_status"].as_u64(),
+            &message.unwrap_or_default(),
+        );
     } else {
         transcript.answer = text(&event["result"]).to_owned();
     }
 }
 
 /// It counts the cache beside the input, and we count it within.
-fn token_counts(usage: &Value) -> Usage {
-    let cached_tokens = number(&usage["cache_read_input_tokens"]);
-    let written_tokens = number(&usage["cache_creation_input_tokens"]);
+fn token_counts(counts: &Value, names: [&str; 4]) -> Usage {
+    let [input, cached_tokens, written, output_tokens] = names.map(|name| number(&counts[name]));
     Usage {
-        input_tokens: number(&usage["input_tokens"]) + cached_tokens + written_tokens,
+        input_tokens: input + cached_tokens + written,
         cached_tokens,
-        output_tokens: number(&usage["output_tokens"]),
+        output_tokens,
         ..Usage::default()
     }
 }

@@ -7,9 +7,9 @@ use serde_json::Value;
 use super::{AgentCli, Linger, OwnPaths, Permission, user_folder};
 use crate::agent_cli::transcript::{AgentTranscript, Recognition};
 use crate::agent_cli::{Trouble, billing};
-use crate::domain::json::{list, number, text};
+use crate::domain::json::{content, list, number, text};
 use crate::domain::text::some_of;
-use crate::domain::{Error, InnerKind, LogFailure, Result, Spec, Usage};
+use crate::domain::{Effort, Error, InnerKind, LogFailure, Result, Spec, Usage};
 use crate::host;
 
 pub const CLI: AgentCli = AgentCli {
@@ -26,6 +26,10 @@ pub const CLI: AgentCli = AgentCli {
         "model_reasoning_summary=auto",
     ],
     permission_arguments,
+    effort_arguments: |effort| {
+        let level = effort.min(Effort::Xhigh).name();
+        ["-c".to_owned(), format!("model_reasoning_effort={level}")]
+    },
     // The dash stands for a prompt on standard input.
     complete_job: |job, _| job.arg("-"),
     own_paths,
@@ -132,6 +136,17 @@ fn read_completed_item(item: &Value, transcript: &mut AgentTranscript) -> Recogn
             transcript.show(InnerKind::Observation, text(&item["aggregated_output"]));
         }
         "file_change" => read_patch(item, transcript),
+        "mcp_tool_call" => {
+            let tool = format!("{}.{}", text(&item["server"]), text(&item["tool"]));
+            transcript.show_call(&tool, &item["arguments"]);
+            transcript.show(InnerKind::Observation, &content(&item["result"]["content"]));
+            transcript.show(InnerKind::Observation, text(&item["error"]["message"]));
+        }
+        "web_search" => transcript.show(
+            InnerKind::Tool,
+            &format!("web_search {}", text(&item["query"])),
+        ),
+        "todo_list" => transcript.show(InnerKind::Notice, &content(&item["items"])),
         "error" => transcript.show(InnerKind::Notice, text(&item["message"])),
         _ => return Recognition::Unknown,
     }
@@ -194,7 +209,10 @@ mod tests {
         let error = json!({"message": "429 rate limit"});
         let transcript = transcript_of(json!({"type": "turn.failed", "error": error}));
 
-        assert_eq!(transcript.trouble, Some(Trouble::RateLimited));
+        assert_eq!(
+            transcript.trouble,
+            Some(Trouble::RateLimited { lifts_in: None })
+        );
     }
 
     #[test]

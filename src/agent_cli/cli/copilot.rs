@@ -16,6 +16,7 @@ pub const CLI: AgentCli = AgentCli {
     login_help: "run `copilot` and type /login",
     arguments: &["--output-format", "json", "--no-ask-user"],
     permission_arguments,
+    effort_arguments: |effort| ["--reasoning-effort", effort.name()].map(String::from),
     complete_job,
     own_paths,
     decode,

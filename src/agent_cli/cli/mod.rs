@@ -14,7 +14,7 @@ use serde_json::Value;
 
 pub use self::codex::CLI as CODEX;
 use super::transcript::{AgentTranscript, EventDecoder};
-use crate::domain::{LogFailure, ModelSpec, Result, Spec};
+use crate::domain::{Effort, LogFailure, ModelSpec, Result, Spec};
 use crate::host::{self, Job};
 
 /// A program that takes a whole step by itself, with its own model calls and tools.
@@ -31,6 +31,8 @@ pub struct AgentCli {
     pub(super) arguments: &'static [&'static str],
     /// These follow the fixed arguments, and come before `--model`.
     pub(super) permission_arguments: fn(Permission) -> &'static [&'static str],
+    /// These follow `--model`.
+    pub(super) effort_arguments: fn(Effort) -> [String; 2],
     /// Adds the last arguments, and the environment.
     pub(super) complete_job: fn(Job, &Circumstances) -> Job,
     /// What it has to write outside the workdir, even in the sandbox.

@@ -27,6 +27,7 @@ pub const CLI: AgentCli = AgentCli {
         "spinloop",
     ],
     permission_arguments,
+    effort_arguments: |effort| ["--variant", effort.name()].map(String::from),
     complete_job,
     own_paths,
     decode,
@@ -101,7 +102,8 @@ fn key_source(run: &Spec) -> Option<String> {
 fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
     let part = &event["part"];
     match text(&event["type"]) {
-        "step_start" => transcript.has_result = false,
+        // After an overflow, which it reports as an error, it shortens its context and goes on.
+        "step_start" => (transcript.has_result, transcript.trouble) = (false, None),
         "reasoning" => transcript.show(InnerKind::Thought, text(&part["text"])),
         "text" => transcript.show_message(text(&part["text"])),
         "tool_use" => read_finished_call(part, transcript),

@@ -95,7 +95,11 @@ impl Pair<'_> {
             self.row("steps", |state| state.step().to_string()),
             self.row("failures", describe_verdict),
             self.row("cost", |state| {
-                report::cost(state, &state.totals).to_string()
+                let own = report::cost(state, &state.totals.since_the_fork());
+                match state.totals.cost_inherited {
+                    before if before.is_zero() => own.to_string(),
+                    before => format!("{own}, after {before}"),
+                }
             }),
             self.row("tokens", describe_tokens),
             self.row("time", |state| units::duration(state.totals.elapsed_ms)),

@@ -29,7 +29,12 @@ pub enum OfferSource {
 impl OfferSource {
     /// The sources that have to be asked, and may be slow to answer.
     pub fn providers() -> Vec<Self> {
-        Provider::ALL.iter().copied().map(Self::Provider).collect()
+        Provider::all().into_iter().map(Self::Provider).collect()
+    }
+
+    /// It is not worth a line until it is found.
+    pub fn is_only_looked_for(self) -> bool {
+        matches!(self, Self::Provider(provider) if provider.is_only_looked_for())
     }
 
     /// What its models' specs begin with.
@@ -74,7 +79,7 @@ impl PartialEq for OfferSource {
 
 /// The offers of every source. The providers are all asked at once.
 pub fn all(app: &App) -> Result<Vec<Offer>> {
-    let providers = Provider::ALL.iter();
+    let providers = Provider::all().into_iter();
     let asking = providers.map(|provider| offer::of_provider(provider, &app.models));
     let served = host::block_on(async { Ok(join_all(asking).await) })?;
     Ok(served.into_iter().flatten().chain(agent_clis()).collect())

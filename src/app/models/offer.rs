@@ -95,6 +95,7 @@ pub(super) async fn of_provider(
 ) -> Vec<Offer> {
     let listed = match provider.models(&settings.endpoints).await {
         Ok(listed) => listed,
+        Err(_) if provider.is_only_looked_for() => return Vec::new(),
         Err(why) => return vec![of_unavailable(provider, why.obstacle, why.fix)],
     };
     let memory = host::total_memory().filter(|_| settings.endpoints.is_here(provider));

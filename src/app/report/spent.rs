@@ -11,6 +11,11 @@ pub enum Spent {
     Exactly(Usd),
     /// Worked out from tokens that were themselves estimated.
     About(Usd),
+    /// Of this, a part was set aside for requests that gave no true account of themselves.
+    AtMost {
+        cost: Usd,
+        uncertain: Usd,
+    },
     /// This much, and more on calls that have no price.
     AtLeast(Usd),
     Free,
@@ -38,6 +43,9 @@ pub fn cost(state: &RunState, totals: &Totals) -> Spent {
     }
     if state.cost_estimated {
         Spent::About(cost)
+    } else if !totals.cost_uncertain.is_zero() {
+        let uncertain = totals.cost_uncertain;
+        Spent::AtMost { cost, uncertain }
     } else {
         Spent::Exactly(cost)
     }
@@ -48,6 +56,7 @@ impl Spent {
     pub fn brief(self) -> String {
         match self {
             Self::About(cost) => format!("~{cost}"),
+            Self::AtMost { cost, .. } => format!("≤{cost}"),
             _ => self.to_string(),
         }
     }
@@ -67,6 +76,7 @@ impl fmt::Display for Spent {
         match self {
             Self::Exactly(cost) => write!(formatter, "{cost}"),
             Self::About(cost) => write!(formatter, "~{cost} (estimate)"),
+            Self::AtMost { cost, uncertain } => write!(formatter, "{cost} ({uncertain} uncertain)"),
             Self::AtLeast(cost) => write!(formatter, "{cost} + unknown"),
             Self::Free => formatter.write_str("free"),
             Self::OnPlan => formatter.write_str("plan"),

@@ -1,8 +1,8 @@
 //! The stored runs as a tree of forks, with the words that a list shows for each.
 
 use super::going::is_going;
-use crate::app::report;
-use crate::domain::{text, units};
+use crate::app::report::{self, Spent};
+use crate::domain::{Usd, text, units};
 use crate::host::Dirs;
 use crate::store::{self, Summary};
 
@@ -26,6 +26,19 @@ pub fn tree(dirs: &Dirs) -> Vec<ListedRun> {
         list_family(root, 0, &mut unlisted, &mut listed);
     }
     listed
+}
+
+/// What these runs have spent together, unless that is nothing.
+pub fn spent_in_all(runs: &[ListedRun]) -> Option<Spent> {
+    let costs = || runs.iter().map(|run| run.summary.own_cost);
+    let sum = costs().flatten().fold(Usd::ZERO, |sum, cost| sum + cost);
+    if sum.is_zero() {
+        None
+    } else if costs().any(|cost| cost.is_none()) {
+        Some(Spent::AtLeast(sum))
+    } else {
+        Some(Spent::Exactly(sum))
+    }
 }
 
 /// The place of the first run's earliest ancestor.
@@ -88,8 +101,8 @@ impl ListedRun {
             None => "interrupted",
         };
         let steps = units::plural(run.steps, "step");
-        let cost = match run.cost {
-            Some(cost) if cost.is_zero() => "free".to_owned(),
+        let cost = match run.own_cost {
+            Some(cost) if cost.is_zero() && !run.priced => "free".to_owned(),
             Some(cost) => cost.to_string(),
             None => "unknown".to_owned(),
         };

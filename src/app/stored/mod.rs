@@ -7,7 +7,7 @@ mod prune;
 use std::path::Path;
 
 pub use going::{cancel, follow, going};
-pub use listing::{ListedRun, tree};
+pub use listing::{ListedRun, spent_in_all, tree};
 pub use prune::prune;
 
 use crate::domain::Result;

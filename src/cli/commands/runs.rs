@@ -55,7 +55,8 @@ fn table(runs: &[ListedRun]) -> String {
     let Some(width) = runs.iter().map(|run| run.label().chars().count()).max() else {
         return "no runs yet; `spinloop-tui demo` makes one".to_owned();
     };
-    runs.iter()
-        .map(|run| format!("{:<width$}  {}\n", run.label(), run.columns()))
-        .collect()
+    let line_of = |run: &ListedRun| format!("{:<width$}  {}\n", run.label(), run.columns());
+    let total = stored::spent_in_all(runs).filter(|_| runs.len() > 1);
+    let total = total.map(|spent| format!("{spent} in all\n"));
+    runs.iter().map(line_of).chain(total).collect()
 }

@@ -1,11 +1,12 @@
 //! Gives the run's actor a turn: for a step, or for a program's last words.
 
 use super::call::offering;
-use super::reach_limit;
+use super::{hand_over, reach_limit};
 use crate::domain::{Author, Event, Purpose, Reason, Reply, Result, Speaker, Style, Usd};
 use crate::engine::actor::{self, Request, TurnEnd};
+use crate::engine::next::successor;
+use crate::engine::words;
 use crate::engine::workbench::Workbench;
-use crate::engine::{opening, words};
 use crate::state::WindDown;
 use crate::tools::Offering;
 
@@ -32,24 +33,20 @@ pub async fn think(bench: &mut Workbench) -> Result<()> {
     Ok(())
 }
 
-/// Ends the model's conversation. [`next`](crate::engine::next) then begins another.
-pub fn restart(bench: &mut Workbench) -> Result<()> {
-    let conversation = bench.recorder.conversation();
-    let note = words::what_has_failed(bench.state(), conversation);
-    let read = opening::files_read_in(conversation);
-    bench.record(Event::Restarted { note, read })
-}
-
 /// Has a model answer a request, or reaches the budget's limit if that cannot be paid for.
 pub async fn consult(bench: &mut Workbench, model: &str, request: &Request) -> Result<()> {
+    let can_hand_over = request.purpose == Purpose::Act && successor(bench.state()).is_some();
     match actor::take_turn(bench, model, request).await {
+        Ok(TurnEnd::OutOfReach(error)) if can_hand_over => {
+            hand_over(bench, error.message().to_owned())
+        }
         Ok(TurnEnd::Replied | TurnEnd::Interrupted) => Ok(()),
         Ok(TurnEnd::OverBudget) => reach_limit(bench, Reason::Budget).await,
         // The run winds down in order, so that it can still end on its green files.
-        Err(error) if bench.state().gate.secured.exists() => {
+        Ok(TurnEnd::OutOfReach(error)) | Err(error) if bench.state().gate.secured.exists() => {
             bench.recorder.stop(Reason::Error, error.to_string())
         }
-        Err(error) => Err(error),
+        Ok(TurnEnd::OutOfReach(error)) | Err(error) => Err(error),
     }
 }
 

@@ -6,20 +6,25 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::{Actor, NO_WORDS, Request, Sequel, TurnContext, TurnEnd, meter};
+use super::patience::{Delay, Patience};
+use super::{Actor, Loss, NO_WORDS, Request, Sequel, TurnContext, TurnEnd, meter};
 use crate::agent_cli::{Agent, AgentInvocation, AgentReport, Permission, StepOrder, Trouble};
 use crate::domain::{Author, Event, ModelInfo, Purpose, Reply, Result, Speaker, Usd, text, units};
 use crate::engine::control::{Halt, Waited};
+use crate::engine::next::successor;
 use crate::engine::words;
 use crate::state::RunState;
 
-/// The waits for a rate limit double from the first to the longest. Twelve of them add up to over
-/// two hours, which a plan's limit often takes to lift.
+/// For a rate limit without a time at which it lifts, the waits double from the first to the
+/// longest. Twelve of them add up to over two hours, which a plan's limit often takes.
 const MAX_WAITS: u32 = 12;
 const FIRST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
+const LONGEST_WAIT: Duration = Duration::from_mins(30);
 /// The timeline shows a failure on a line or two. The ending has all of it.
 const FAILURE_CHARS: usize = 400;
+
+/// Stands in for the last words of an agent that failed in the middle of its work.
+const BROKEN_OFF: &str = "(broke off before it had finished)";
 
 pub struct AgentActor(pub Agent);
 
@@ -39,30 +44,47 @@ impl Actor for AgentActor {
     }
 
     async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
-        let mut waits = 0;
+        let mut patience = Patience::of(context.recorder.state());
+        let mut limit_waits = 0;
         loop {
-            let attempt = self.attempt(request, context).await?;
+            let mut attempt = self.attempt(request, context).await?;
             if let Some(halt) = attempt.halt {
-                context.write_off(&halt.to_string(), attempt.cost, Sequel::GiveUp)?;
+                context.write_off(&halt.to_string(), Loss::Known(attempt.cost), Sequel::GiveUp)?;
                 return Ok(TurnEnd::Interrupted);
             }
-            match &attempt.report.trouble {
-                None => {
-                    self.record_reply(attempt, request.purpose, context)?;
-                    return Ok(TurnEnd::Replied);
+            let Some(trouble) = attempt.report.trouble.take() else {
+                self.record_reply(attempt, request.purpose, context)?;
+                return Ok(TurnEnd::Replied);
+            };
+            let error = self.0.error_for(&trouble);
+            let headline = text::headline(error.message(), FAILURE_CHARS);
+            if trouble.may_pass() && attempt.changed_files && request.purpose == Purpose::Act {
+                self.record_broken_off(attempt, &headline, context)?;
+                return Ok(TurnEnd::Replied);
+            }
+
+            let delay = match trouble {
+                Trouble::Passing(_) => patience.delay(None),
+                Trouble::RateLimited { lifts_in } => {
+                    limit_waits += 1;
+                    let state = context.recorder.state();
+                    delay_for_a_limit(lifts_in, limit_waits, request.purpose, state, &mut patience)
                 }
-                Some(Trouble::RateLimited) if waits < MAX_WAITS => {
-                    if self.wait_out_limit(&attempt, waits, context).await? == Waited::CutShort {
-                        return Ok(TurnEnd::Interrupted);
-                    }
-                    waits += 1;
-                }
-                Some(trouble) => {
-                    let error = self.0.error_for(trouble);
-                    let headline = text::headline(error.message(), FAILURE_CHARS);
-                    context.write_off(&headline, attempt.cost, Sequel::GiveUp)?;
-                    return Err(error);
-                }
+                Trouble::LoggedOut | Trouble::Other(_) => None,
+            };
+            let Some(delay) = delay else {
+                context.write_off(&headline, Loss::Known(attempt.cost), Sequel::GiveUp)?;
+                return if trouble.may_pass() {
+                    Ok(TurnEnd::OutOfReach(error))
+                } else {
+                    Err(error)
+                };
+            };
+            // A request that was turned away cost nothing, unless the agent says that it did.
+            let loss = Loss::Known(attempt.cost.or(Some(Usd::ZERO)));
+            context.write_off(&headline, loss, Sequel::Retry)?;
+            if context.wait(&delay).await == Waited::CutShort {
+                return Ok(TurnEnd::Interrupted);
             }
         }
     }
@@ -94,6 +116,7 @@ impl AgentActor {
             prompt,
             permission: permission(purpose, state),
             workdir: &state.spec.workdir,
+            effort: state.spec.tuning.effort,
             timeout: Duration::from_millis(state.spec.step_timeout_ms),
         };
         let mut invocation = AgentInvocation::start(&self.0, order, context.launcher)?;
@@ -136,22 +159,26 @@ impl AgentActor {
         }
     }
 
-    /// `waits` counts the waits before this one.
-    async fn wait_out_limit(
+    /// Makes a step of the work that an agent did before it failed, so that the gate sees it.
+    fn record_broken_off(
         &self,
-        attempt: &Attempt,
-        waits: u32,
-        context: &mut TurnContext<'_>,
-    ) -> Result<Waited> {
-        let error = format!("{} is rate limited", self.0.name());
-        // A request that was turned away cost nothing, unless the agent says that it did.
-        let cost = attempt.cost.or(Some(Usd::ZERO));
-        context.write_off(&error, cost, Sequel::Retry)?;
-
-        let why = format!("rate limited, retry {} of {MAX_WAITS}", waits + 1);
-        let time = LONGEST_WAIT.min(FIRST_WAIT * 2u32.pow(waits));
-        let state = context.recorder.state();
-        Ok(context.control.wait(state, &why, time).await)
+        attempt: Attempt,
+        why: &str,
+        context: &mut TurnContext,
+    ) -> Result<()> {
+        let recorder = &mut *context.recorder;
+        let state = recorder.state();
+        let mut reply = Reply::saying(BROKEN_OFF);
+        reply.usage = attempt.report.usage;
+        // Only a gate that was red can tell that the work is finished, without the agent's word.
+        reply.cut_off = !state.spec.has_checks() || state.gate.last_passed();
+        recorder.record(Event::Replied {
+            purpose: Purpose::Act,
+            reply,
+            cost: attempt.cost,
+            ms: units::millis(attempt.took),
+        })?;
+        recorder.remark(format!("{why}; the gate checks what it had done"))
     }
 
     fn record_reply(
@@ -192,6 +219,33 @@ impl AgentActor {
             ))?;
         }
         Ok(())
+    }
+}
+
+/// `number` counts this turn's waits for a limit, from 1.
+fn delay_for_a_limit(
+    lifts_in: Option<Duration>,
+    number: u32,
+    purpose: Purpose,
+    state: &RunState,
+    patience: &mut Patience,
+) -> Option<Delay> {
+    let another_can_go_on = purpose == Purpose::Act && successor(state).is_some();
+    if another_can_go_on || number > MAX_WAITS {
+        return None;
+    }
+    let backoff = LONGEST_WAIT.min(FIRST_WAIT * 2u32.pow(number - 1));
+    match lifts_in {
+        Some(time) => Some(Delay {
+            // The provider's clock may be a little behind ours.
+            time: time + FIRST_WAIT.min(Duration::from_secs(number.into())),
+            why: "the plan's limit is reached".to_owned(),
+        }),
+        None if state.spec.retry_for_ms.is_some() => patience.delay(None),
+        None => Some(Delay {
+            time: backoff,
+            why: format!("rate limited, retry {number} of {MAX_WAITS}"),
+        }),
     }
 }
 

@@ -3,11 +3,15 @@
 //! There are two kinds of answer here. A *likely* size is a fair guess, for fitting the window.
 //! The worst case is a bound, because the budget is a promise.
 
-use crate::domain::{Billing, Usage, Usd};
+use crate::domain::{Billing, Reply, Usage, Usd};
 use crate::engine::budget::Reservation;
 
 /// A reply shorter than this is not worth asking for.
 const MIN_REPLY_TOKENS: u64 = 1024;
+/// A request that is interrupted counts all that was reserved for it. So one request reserves only
+/// this fraction of what is left, as long as that allows a reply of this many tokens.
+const REQUESTS_PER_BUDGET: u64 = 6;
+const AMPLE_REPLY_TOKENS: u64 = 4096;
 /// Providers wrap tools in instructions of their own, and bill for those too.
 const HIDDEN_TOKENS: u64 = 600;
 /// They also put a few tokens around each new message.
@@ -21,6 +25,8 @@ const MOST_TOKENS_PER_BYTE: f64 = 1.0;
 #[derive(Default)]
 pub struct Meter {
     last: Option<Sample>,
+    /// A reply has been cut off, so this model needs more than a modest cap.
+    writes_at_length: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -38,9 +44,10 @@ struct Sample {
 }
 
 impl Meter {
-    pub fn learn(&mut self, size: RequestSize, usage: Option<Usage>) {
+    pub fn learn(&mut self, size: RequestSize, reply: &Reply) {
+        self.writes_at_length |= reply.cut_off;
         if size.epoch.is_some()
-            && let Some(usage) = usage
+            && let Some(usage) = reply.usage
         {
             // A count of zero is no count, and casts doubt on the one before.
             self.last = (usage.input_tokens > 0).then_some(Sample { size, usage });
@@ -61,6 +68,32 @@ impl Meter {
         };
         let measured = last.usage.input_tokens as f64 / last.size.bytes.max(1) as f64;
         measured.clamp(FEWEST_TOKENS_PER_BYTE, MOST_TOKENS_PER_BYTE)
+    }
+
+    /// A cap that keeps one lost request from taking most of what is `left`.
+    pub fn modest_cap(
+        &self,
+        billing: Billing,
+        size: RequestSize,
+        left: Option<Usd>,
+    ) -> Option<u64> {
+        let Billing::Priced(price) = billing else {
+            return None;
+        };
+        let share = left
+            .filter(|_| !self.writes_at_length)?
+            .part(REQUESTS_PER_BUDGET);
+        let affordable = price.affordable_output(self.most_tokens(size), share);
+        Some(affordable.unwrap_or(0).max(AMPLE_REPLY_TOKENS))
+    }
+
+    /// The most that a request without any output can cost.
+    pub fn cost_of_input(&self, billing: Billing, size: RequestSize) -> Option<Usd> {
+        match billing {
+            Billing::Priced(price) => Some(price.worst_case(self.most_tokens(size), 0)),
+            Billing::Free | Billing::Plan => Some(Usd::ZERO),
+            Billing::Unknown => None,
+        }
     }
 
     /// Lowers the output cap to what `left` pays for. `None` means that no useful reply fits.
@@ -119,7 +152,11 @@ pub fn cost(
 ) -> Option<Usd> {
     match billing {
         Billing::Free | Billing::Plan => Some(Usd::ZERO),
-        Billing::Priced(price) => billed.or(usage.map(|usage| price.cost(usage))).or(reserved),
+        Billing::Priced(price) => {
+            // A proxy says 0 for a model whose price it does not know.
+            let billed = billed.filter(|billed| !billed.is_zero());
+            billed.or(usage.map(|usage| price.cost(usage))).or(reserved)
+        }
         Billing::Unknown => billed,
     }
 }
@@ -152,7 +189,14 @@ mod tests {
             ..Usage::default()
         };
         let mut meter = Meter::default();
-        meter.learn(request(4000, 1), Some(usage));
+        let usage = Some(usage);
+        meter.learn(
+            request(4000, 1),
+            &Reply {
+                usage,
+                ..Reply::default()
+            },
+        );
         meter
     }
 

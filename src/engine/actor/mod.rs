@@ -10,6 +10,7 @@ mod masking;
 mod meter;
 mod model;
 mod outside;
+mod patience;
 mod roster;
 
 use async_trait::async_trait;
@@ -17,12 +18,13 @@ use serde_json::Value;
 
 pub use roster::{Actors, check_price_is_known};
 
+use self::patience::Delay;
 use super::budget::Account;
 use super::checkpoints::Checkpoints;
-use super::control::Control;
+use super::control::{Control, Waited};
 use super::recorder::Recorder;
 use super::workbench::Workbench;
-use crate::domain::{Event, ModelInfo, Purpose, Result, ToolDef, Usd};
+use crate::domain::{Error, Event, ModelInfo, Purpose, Result, ToolDef, Usd};
 use crate::host::Launcher;
 use crate::state::Conversation;
 
@@ -53,13 +55,15 @@ pub struct Request {
     pub format: Option<Value>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Debug)]
 pub enum TurnEnd {
     Replied,
     /// A person or the time limit cut it short.
     Interrupted,
     /// Nothing was sent, because what is left of the budget would not pay for it.
     OverBudget,
+    /// An outage, a plan's limit or a lack of credit keeps this actor from answering.
+    OutOfReach(Error),
 }
 
 /// The parts of the run that an actor is lent for its turn.
@@ -69,6 +73,13 @@ struct TurnContext<'run> {
     checkpoints: &'run mut Checkpoints,
     launcher: &'run Launcher,
     account: &'run Account,
+}
+
+/// What a failed request counts as having cost. `None` when the price is unknown.
+#[derive(Clone, Copy)]
+enum Loss {
+    Known(Option<Usd>),
+    AtMost(Option<Usd>),
 }
 
 /// What happens after a request has failed.
@@ -118,15 +129,23 @@ impl TurnContext<'_> {
     }
 
     /// Records that the request in flight has no reply, with whatever had arrived of one.
-    fn write_off(&mut self, error: &str, cost: Option<Usd>, sequel: Sequel) -> Result<()> {
+    fn write_off(&mut self, error: &str, loss: Loss, sequel: Sequel) -> Result<()> {
+        let (Loss::Known(cost) | Loss::AtMost(cost)) = loss;
         let partial = self.control.handle().live().text.clone();
         self.recorder.record(Event::RequestFailed {
             error: error.to_owned(),
             partial,
             cost,
+            cost_is_known: matches!(loss, Loss::Known(_)),
             retry: sequel == Sequel::Retry,
         })?;
         self.account.release(self.recorder.state());
         Ok(())
+    }
+
+    async fn wait(&mut self, delay: &Delay) -> Waited {
+        self.control
+            .wait(self.recorder.state(), &delay.why, delay.time)
+            .await
     }
 }

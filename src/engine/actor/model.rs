@@ -1,26 +1,22 @@
 //! A model, whose turn is one request. Every request and every retry passes through the meter.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::meter::{self, Meter, RequestSize};
-use super::{Actor, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
+use super::patience::Patience;
+use super::{Actor, Loss, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
 use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, Usd, units};
 use crate::engine::budget::Reservation;
 use crate::engine::control::{Halt, Handle, Waited};
 use crate::engine::recorder::Recorder;
-use crate::model::{Model, Prompt, Remedy, RequestFailure};
+use crate::model::{Charge, Model, Prompt, Remedy, RequestFailure};
 use crate::state::RunState;
 
-/// The waits double from the first, and add up to about a quarter of a minute.
-const MAX_RETRIES: u32 = 5;
-const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// How often in one turn a model is told that the server could not parse its call.
 const MAX_CORRECTIONS: u32 = 4;
-/// Keeps runs that failed together from coming back together.
-const MAX_JITTER_MS: u64 = 250;
 /// Masking begins when a request fills this share of the room, and takes it down to the other.
 /// The gap is wide because each masking costs the provider's cached prefix.
 const CROWDED: f64 = 0.9;
@@ -45,7 +41,7 @@ impl Actor for ModelActor {
     }
 
     async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
-        let mut retries = 0;
+        let mut patience = Patience::of(context.recorder.state());
         let mut corrections = 0;
         loop {
             let size = self.fit_into_window(request, context.recorder)?;
@@ -58,7 +54,7 @@ impl Actor for ModelActor {
             let started = Instant::now();
             let failure = match self.send(request, body, context).await {
                 Sent::Replied(mut reply) => {
-                    self.meter.learn(size, reply.usage);
+                    self.meter.learn(size, &reply);
                     if self.info().style == Style::Blocks && request.purpose == Purpose::Act {
                         blocks::add_calls(&mut reply, context);
                     }
@@ -72,33 +68,37 @@ impl Actor for ModelActor {
                 }
                 // The provider may go on to the end of a reply that nobody listens to.
                 Sent::Halted(halt) => {
-                    context.write_off(&halt.to_string(), reserved, Sequel::GiveUp)?;
+                    context.write_off(&halt.to_string(), Loss::AtMost(reserved), Sequel::GiveUp)?;
                     return Ok(TurnEnd::Interrupted);
                 }
                 Sent::Failed(failure) => failure,
             };
 
-            let cost = self.cost_of_failure(&failure, reserved);
+            let loss = self.cost_of_failure(*failure.charge, size, reserved);
             let remedy = match failure.remedy {
                 // A judge makes no calls, so it has nothing to put right.
                 Remedy::TellModel if request.purpose == Purpose::Judge => Remedy::Retry(None),
                 remedy => remedy,
             };
             match remedy {
-                Remedy::Retry(asked_for) if retries < MAX_RETRIES => {
-                    context.write_off(&failure.message, cost, Sequel::Retry)?;
-                    retries += 1;
-                    if back_off(retries, asked_for, context).await == Waited::CutShort {
+                Remedy::Retry(asked_for) if let Some(delay) = patience.delay(asked_for) => {
+                    context.write_off(&failure.message, loss, Sequel::Retry)?;
+                    if context.wait(&delay).await == Waited::CutShort {
                         return Ok(TurnEnd::Interrupted);
                     }
                 }
-                Remedy::Shorten => shorten(request, size, failure, cost, context)?,
+                Remedy::SendAnew => context.write_off(&failure.message, loss, Sequel::Retry)?,
+                Remedy::Shorten(_) => self.shorten(request, size, failure, loss, context)?,
                 Remedy::TellModel => {
-                    correct(request, corrections, failure, cost, context)?;
+                    correct(request, corrections, failure, loss, context)?;
                     corrections += 1;
                 }
-                _ => {
-                    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
+                Remedy::Retry(_) | Remedy::AddCredit => {
+                    context.write_off(&failure.message, loss, Sequel::GiveUp)?;
+                    return Ok(TurnEnd::OutOfReach(failure.into_error()));
+                }
+                Remedy::GiveUp => {
+                    context.write_off(&failure.message, loss, Sequel::GiveUp)?;
                     return Err(failure.into_error());
                 }
             }
@@ -147,7 +147,15 @@ impl ModelActor {
     fn reserve(&self, size: RequestSize, context: &TurnContext) -> Option<Reservation> {
         let billing = self.info().billing;
         let cap = self.model.max_output;
-        let fit = |left| self.meter.fit(billing, size, cap, left);
+        let is_the_person_s = context.recorder.state().spec.tuning.max_output.is_some();
+        let fit = |left| {
+            let modest_cap = self
+                .meter
+                .modest_cap(billing, size, left)
+                .filter(|_| !is_the_person_s);
+            self.meter
+                .fit(billing, size, cap.min(modest_cap.unwrap_or(cap)), left)
+        };
         context.account.reserve(context.recorder.state(), fit)
     }
 
@@ -208,11 +216,51 @@ impl ModelActor {
         }
     }
 
-    fn cost_of_failure(&self, failure: &RequestFailure, reserved: Option<Usd>) -> Option<Usd> {
-        match &failure.charge {
-            Some(charge) => meter::cost(self.info().billing, charge.usage, charge.billed, reserved),
-            None => Some(Usd::ZERO),
+    fn cost_of_failure(&self, charge: Charge, size: RequestSize, reserved: Option<Usd>) -> Loss {
+        let billing = self.info().billing;
+        match charge {
+            Charge::Nothing => Loss::Known(Some(Usd::ZERO)),
+            Charge::AtMostTheInput => Loss::AtMost(self.meter.cost_of_input(billing, size)),
+            Charge::Unknown => Loss::AtMost(reserved),
+            Charge::Reported { usage, billed } => match meter::cost(billing, usage, billed, None) {
+                None => Loss::AtMost(reserved),
+                cost => Loss::Known(cost),
+            },
         }
+    }
+
+    /// Fits the request to a window that the server has stated, or else masks, or else gives up.
+    fn shorten(
+        &mut self,
+        request: &Request,
+        size: RequestSize,
+        failure: RequestFailure,
+        loss: Loss,
+        context: &mut TurnContext,
+    ) -> Result<()> {
+        if let Remedy::Shorten(Some(window)) = failure.remedy
+            && self.model.learn_window(window)
+        {
+            context.write_off(&failure.message, loss, Sequel::Retry)?;
+            if !request.continues_the_run() {
+                return Ok(());
+            }
+            let model = self.info().clone();
+            return context.recorder.record(Event::ModelChosen {
+                model,
+                fresh: false,
+            });
+        }
+        if request.continues_the_run()
+            && let Some(masking) =
+                masking::after_refusal(context.recorder.conversation(), size.bytes)
+        {
+            context.write_off(&failure.message, loss, Sequel::Retry)?;
+            return context.recorder.record(masking);
+        }
+        context.write_off(&failure.message, loss, Sequel::GiveUp)?;
+        let fix = "nothing more can be masked; raise --context, or shorten the goal";
+        Err(failure.into_error().help(fix))
     }
 }
 
@@ -241,29 +289,16 @@ fn show_as_it_comes(handle: Handle, purpose: Purpose) -> impl FnMut(&Reply) {
     }
 }
 
-/// Waits before retry number `retry`, for as long as the provider asked if it did.
-async fn back_off(
-    retry: u32,
-    asked_for: Option<Duration>,
-    context: &mut TurnContext<'_>,
-) -> Waited {
-    let jitter = Duration::from_millis(fastrand::u64(..MAX_JITTER_MS));
-    let time = asked_for.unwrap_or(FIRST_BACKOFF * 2u32.pow(retry - 1) + jitter);
-    let why = format!("retry {retry} of {MAX_RETRIES}");
-    let state = context.recorder.state();
-    context.control.wait(state, &why, time).await
-}
-
 /// Tells the model what the server found wrong with its call, or gives up.
 fn correct(
     request: &Request,
     corrections_so_far: u32,
     failure: RequestFailure,
-    cost: Option<Usd>,
+    loss: Loss,
     context: &mut TurnContext,
 ) -> Result<()> {
     if request.continues_the_run() && corrections_so_far < MAX_CORRECTIONS {
-        context.write_off(&failure.message, cost, Sequel::Retry)?;
+        context.write_off(&failure.message, loss, Sequel::Retry)?;
         let text = format!(
             "Your last tool call could not be parsed, so nothing was run. The server said:\n{}\n\
              Make the call again, in exactly the format that you were given.",
@@ -272,26 +307,7 @@ fn correct(
         let source = Speaker::Engine;
         return context.recorder.record(Event::Told { source, text });
     }
-    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
+    context.write_off(&failure.message, loss, Sequel::GiveUp)?;
     let fix = "the server cannot parse this model's calls; resume with another --model";
-    Err(failure.into_error().help(fix))
-}
-
-/// Masks the conversation after a provider has found the request too long, or gives up.
-fn shorten(
-    request: &Request,
-    size: RequestSize,
-    failure: RequestFailure,
-    cost: Option<Usd>,
-    context: &mut TurnContext,
-) -> Result<()> {
-    if request.continues_the_run()
-        && let Some(masking) = masking::after_refusal(context.recorder.conversation(), size.bytes)
-    {
-        context.write_off(&failure.message, cost, Sequel::Retry)?;
-        return context.recorder.record(masking);
-    }
-    context.write_off(&failure.message, cost, Sequel::GiveUp)?;
-    let fix = "nothing more can be masked; raise --context, or shorten the goal";
     Err(failure.into_error().help(fix))
 }

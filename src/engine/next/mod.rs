@@ -24,6 +24,7 @@ mod accept;
 mod advice;
 mod assess;
 mod ending;
+mod ladder;
 mod restart;
 mod step;
 #[cfg(test)]
@@ -31,6 +32,7 @@ mod tests;
 mod wind_down;
 
 pub use ending::ending;
+pub use ladder::successor;
 
 use super::review::Reviewer;
 use super::words;
@@ -58,6 +60,10 @@ pub enum Action {
     CheckInvariants,
     /// Undo the call that broke an invariant.
     RollBack,
+    /// Start afresh with the next model, for this reason.
+    HandOver(String),
+    /// Seat the model of this name, to which the run has been handed over.
+    TakeOver(String),
     /// Run the gate's checks.
     Verify,
     /// Hold a green verdict against the original tests, and find its proof.
@@ -90,6 +96,9 @@ pub fn next(state: &RunState) -> Action {
         return write_off_call(state);
     }
     match &state.stopping {
+        Some(stopping) if ladder::prevents(stopping, state) => {
+            Action::HandOver(format!("{} stalled: {}", state.model.spec, stopping.detail))
+        }
         Some(stopping) => wind_down::wind_down(state, stopping),
         None => step::advance(state),
     }
@@ -101,6 +110,7 @@ fn write_off_request(reserved: Option<Usd>) -> Action {
         error: "the process ended while a reply was awaited".to_owned(),
         partial: String::new(),
         cost: reserved,
+        cost_is_known: false,
         retry: false,
     })
 }

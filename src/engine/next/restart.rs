@@ -60,7 +60,10 @@ pub fn carry_out(state: &RunState) -> Action {
     if state.spec.has_checks() && state.gate.outdated {
         return Action::Verify.if_time_allows(state);
     }
-    if state.shown_at_first.is_none() {
+    if let Some(name) = &state.restarts.successor {
+        return Action::TakeOver(name.clone());
+    }
+    if state.shown_at_first.is_none() && !state.model.is_agent() {
         return Action::Brief;
     }
     Action::Record(Event::StepEnded {

@@ -21,12 +21,12 @@ pub fn advance(state: &RunState) -> Action {
         (Phase::Violated(broken), None) | (Phase::RolledBack(broken), _) => stop_for(broken),
         (Phase::Violated(_), Some(_)) => Action::RollBack,
 
+        (Phase::Closing(LastWord::Restart), _) => restart::carry_out(state),
         // A step whose request failed or was interrupted asks again.
         (Phase::Thinking, _) | (_, None) => think(state),
         (Phase::Acting | Phase::Calling(_), Some(_)) => {
             Action::Call.after_baseline(state).if_time_allows(state)
         }
-        (Phase::Closing(LastWord::Restart), _) => restart::carry_out(state),
         (Phase::Assessing | Phase::Closing(_), Some(reply)) => assess::assess(state, reply),
     }
 }

@@ -46,15 +46,26 @@ impl Review for JudgeReview {
         let Some(settings) = bench.state().spec.judge.clone() else {
             return Ok(());
         };
+        let name = settings
+            .model
+            .unwrap_or(bench.state().model.spec.to_string());
+        let spec = &bench.recorder.state().spec;
+        let model = bench
+            .actors
+            .info(&name, Purpose::Judge, spec, &bench.launcher)
+            .await?;
         let request = Request {
             purpose: Purpose::Judge,
             system: judge::INSTRUCTIONS.into(),
             tools: Vec::new(),
-            aside: Some(Conversation::of(&brief(bench, &settings.rubric)?)),
+            aside: Some(Conversation::of(&brief(
+                bench,
+                &settings.rubric,
+                model.window,
+            )?)),
             format: Some(judge::format()),
         };
-        let worker = bench.state().model.spec.to_string();
-        action::consult(bench, &settings.model.unwrap_or(worker), &request).await
+        action::consult(bench, &name, &request).await
     }
 
     fn activity(&self) -> Option<Activity> {
@@ -73,7 +84,7 @@ fn has_unjudged_work(state: &RunState, reply: &Reply) -> bool {
 }
 
 /// The judge sees the goal, the rubric and the work, and nothing of how the work came about.
-fn brief(bench: &Workbench, rubric: &str) -> Result<String> {
+fn brief(bench: &Workbench, rubric: &str, window: Option<u64>) -> Result<String> {
     let state = bench.state();
     let objects = bench.checkpoints.objects();
     let mut files = Vec::new();
@@ -86,7 +97,7 @@ fn brief(bench: &Workbench, rubric: &str) -> Result<String> {
         Some(reply) if reply.is_final() => reply.text.as_str(),
         _ => "",
     };
-    let room = match state.model.window {
+    let room = match window {
         Some(tokens) => (tokens as usize)
             .saturating_mul(BRIEF_BYTES_PER_TOKEN)
             .min(MAX_BRIEF_BYTES),

@@ -55,11 +55,14 @@ impl Admitted {
 
         let mut actors = Actors::new(setup.models.clone());
         let model = actors.info(name, Purpose::Act, spec, &launcher).await?;
-        if model.is_agent() && needs_our_tools(spec) {
-            return Err(Error::input(format!(
-                "{name} brings its own tools, so it cannot call this loop's tools or set its state"
-            ))
-            .help("use a model, such as ollama:NAME, or end the loop on `verify` commands"));
+        check_can_do_the_work(&model, spec)?;
+        // Nor may a next model that cannot be used come to light only when it is needed.
+        for next in &spec.next_models {
+            if ModelSpec::from(next.as_str()).kind() == ModelKind::Outside {
+                return Err(Error::input("a hooked agent cannot take a run over"));
+            }
+            let next = actors.info(next, Purpose::Act, spec, &launcher).await?;
+            check_can_do_the_work(&next, spec)?;
         }
         // A judge that cannot be reached must not come to light only when the work is done.
         for (name, purpose) in other_models(spec, name) {
@@ -69,7 +72,11 @@ impl Admitted {
             }
             actors.info(name, purpose, spec, &launcher).await?;
         }
-        let remarks = [sandbox_remark, style_remark(spec, &model)];
+        let remarks = [
+            sandbox_remark,
+            style_remark(spec, &model),
+            unused_remark(&model),
+        ];
         Ok(Self {
             model,
             actors,
@@ -140,6 +147,23 @@ fn style_remark(spec: &Spec, model: &ModelInfo) -> Option<String> {
         (_, Style::Calls) => return None,
     };
     Some(remark.to_owned())
+}
+
+fn unused_remark(model: &ModelInfo) -> Option<String> {
+    let flags = model.unused_flags.join(" or ");
+    (!flags.is_empty()).then(|| format!("{} has no setting for {flags}", model.spec))
+}
+
+fn check_can_do_the_work(model: &ModelInfo, spec: &Spec) -> Result<()> {
+    if !model.is_agent() || !needs_our_tools(spec) {
+        return Ok(());
+    }
+    let name = &model.spec;
+    let cause = format!(
+        "{name} brings its own tools, so it cannot call this loop's tools or set its state"
+    );
+    Err(Error::input(cause)
+        .help("use a model, such as ollama:NAME, or end the loop on `verify` commands"))
 }
 
 /// What a version has to support before it may go on with a run of this spec.

@@ -155,6 +155,7 @@ impl Driver {
 fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
     spec.workdir = Workspace::check_workdir(&spec.workdir)?;
     spec.model = located(&spec.model);
+    spec.next_models = spec.next_models.iter().map(|name| located(name)).collect();
     if let Some(judge) = &mut spec.judge {
         judge.model = judge.model.as_deref().map(located);
     }

@@ -18,7 +18,7 @@ use super::capture::Capture;
 use super::session::Session;
 use super::{Completion, Job, Output};
 use crate::domain::LogFailure;
-use crate::host::secrets::PROVIDER_KEYS;
+use crate::host::secrets::key_variables;
 
 /// How long output is still read after the child has exited. Something that has left its group
 /// may hold the pipe open for ever.
@@ -189,7 +189,7 @@ fn command_for(job: &Job) -> Command {
     command.current_dir(&job.dir);
     // Some programs believe this variable rather than ask the system.
     command.env("PWD", &job.dir);
-    for name in PROVIDER_KEYS.iter().chain(GIT_LOCATION) {
+    for name in key_variables().chain(GIT_LOCATION.iter().copied()) {
         if !job.passed_variables.iter().any(|passed| passed == name) {
             command.env_remove(name);
         }

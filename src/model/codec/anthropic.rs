@@ -3,18 +3,21 @@
 //! A reply is a list of content blocks. One that holds signed thinking has to go back exactly as
 //! it came, so the decoder keeps the blocks as well as reading them.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use super::{
     Codec, Decoder, Prompt, StreamState, answered_calls, append_text, argument_object, reply_text,
-    signed_reasoning,
+    signed_reasoning, usage,
 };
 use crate::domain::json::{number, text};
-use crate::domain::{Call, Reply, ToolDef, Usage};
+use crate::domain::{Call, Effort, Reply, ToolDef, Tuning, Usage};
 use crate::model::RequestFailure;
 use crate::state::Exchange;
+
+/// From this version on a model takes a level of effort, and from the next it thinks unasked.
+const FIRST_WITH_LEVELS: (u32, u32) = (4, 6);
+const FIRST_TO_THINK_UNASKED: (u32, u32) = (5, 0);
+const FEWEST_THINKING_TOKENS: u64 = 1024;
 
 pub struct AnthropicCodec {
     model: String,
@@ -25,6 +28,15 @@ impl AnthropicCodec {
         Self {
             model: model.to_owned(),
         }
+    }
+
+    /// As in `claude-sonnet-5-5`. Any other server's model has none.
+    fn version(&self) -> (u32, u32) {
+        let parts = self.model.split_once("claude").map_or("", |(_, rest)| rest);
+        // A longer number is a snapshot's date.
+        let short_parts = parts.split(['-', '.']).filter(|part| part.len() <= 2);
+        let mut numbers = short_parts.filter_map(|part| part.parse().ok());
+        (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
     }
 }
 
@@ -58,6 +70,22 @@ impl Codec for AnthropicCodec {
 
     fn cap(&self, max_output: u64) -> Value {
         json!({"max_tokens": max_output})
+    }
+
+    /// This version of the API refuses a temperature.
+    fn tuning(&self, tuning: Tuning, max_output: u64) -> Value {
+        let version = self.version();
+        if version < FIRST_WITH_LEVELS {
+            let wanted = tuning.effort.map_or(0, Effort::thinking_tokens);
+            let tokens = wanted.min(max_output / 2);
+            let thinking = json!({"type": "enabled", "budget_tokens": tokens});
+            return json!({"thinking": (tokens >= FEWEST_THINKING_TOKENS).then_some(thinking)});
+        }
+        // Without this display, even the words between two calls come back as empty thinking.
+        let thinks = version >= FIRST_TO_THINK_UNASKED || tuning.effort > Some(Effort::None);
+        let thinking = thinks.then(|| json!({"type": "adaptive", "display": "summarized"}));
+        let effort = tuning.effort.map(|effort| effort.max(Effort::Low).name());
+        json!({"thinking": thinking, "output_config": {"effort": effort}})
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -113,7 +141,7 @@ fn text_block(words: &str) -> Value {
 struct AnthropicDecoder {
     blocks: Vec<PartialBlock>,
     /// Token counts by Anthropic's names. A later count replaces an earlier one.
-    counts: HashMap<String, u64>,
+    counts: Value,
     /// The counts at the start of a message say nothing about its output.
     counts_are_final: bool,
 }
@@ -135,16 +163,20 @@ impl Decoder for AnthropicDecoder {
             "message_delta" => {
                 self.update_counts(&event["usage"]);
                 self.counts_are_final = event["usage"]["output_tokens"].is_number();
+                reply.usage = self.usage();
                 read_stop_reason(text(&event["delta"]["stop_reason"]), reply)?;
             }
             "message_stop" => {
-                reply.usage = self.usage();
                 self.finish_blocks(reply);
                 return Ok(StreamState::Ended);
             }
             _ => {}
         }
         Ok(StreamState::Open)
+    }
+
+    fn has_unfinished_output(&self) -> bool {
+        !self.blocks.is_empty()
     }
 }
 
@@ -203,8 +235,9 @@ impl AnthropicDecoder {
             return;
         };
         for (name, count) in counts {
-            if count.is_number() {
-                self.counts.insert(name.clone(), number(count));
+            // A proxy may end with zeros for the input that it has counted at the start.
+            if count.is_number() && (count != 0 || name == "output_tokens") {
+                self.counts[name] = count.clone();
             }
         }
     }
@@ -213,16 +246,17 @@ impl AnthropicDecoder {
         if !self.counts_are_final {
             return None;
         }
-        let count = |name: &str| self.counts.get(name).copied().unwrap_or(0);
+        let count = |name: &str| number(&self.counts[name]);
         let cached_tokens = count("cache_read_input_tokens");
         let cache_write_tokens = count("cache_creation_input_tokens");
-        Some(Usage {
+        let usage = Usage {
             // Anthropic counts the cache beside the input, and we count it within.
             input_tokens: count("input_tokens") + cached_tokens + cache_write_tokens,
             cached_tokens,
             cache_write_tokens,
             output_tokens: count("output_tokens"),
-        })
+        };
+        usage::if_possible(usage, &self.counts)
     }
 }
 

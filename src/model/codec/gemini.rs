@@ -7,10 +7,10 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Codec, Decoder, Prompt, StreamState, answered_calls, argument_object, is_in_any_family,
-    reply_text, signed_reasoning,
+    reply_text, signed_reasoning, usage,
 };
 use crate::domain::json::{list, number, text};
-use crate::domain::{Call, Reply, ToolDef, Usage};
+use crate::domain::{Call, Effort, Reply, ToolDef, Tuning, Usage};
 use crate::model::{RequestFailure, call_ids};
 use crate::state::Exchange;
 
@@ -54,7 +54,14 @@ impl Codec for GeminiCodec {
             let parts = native.cloned().unwrap_or_else(|| model_parts(reply));
             turns.push(json!({"role": "model", "parts": parts}));
         }
-        turns.push(json!({"role": "user", "parts": user_parts(exchange)}));
+        let results = result_parts(exchange);
+        if !results.is_empty() {
+            turns.push(json!({"role": "user", "parts": results}));
+        }
+        // Behind Vertex or a gateway, text may not follow the results in their turn.
+        if let Some(message) = exchange.message() {
+            turns.push(json!({"role": "user", "parts": [{"text": message}]}));
+        }
         turns
     }
 
@@ -64,6 +71,18 @@ impl Codec for GeminiCodec {
             config["thinkingConfig"] = json!({"includeThoughts": true});
         }
         json!({"generationConfig": config})
+    }
+
+    fn tuning(&self, tuning: Tuning, max_output: u64) -> Value {
+        let thinks = !is_in_any_family(&self.model, &FAMILIES_WITHOUT_THINKING);
+        let thinking = tuning.effort.filter(|_| thinks).map(|effort| {
+            if self.model.starts_with("gemini-2") {
+                json!({"thinkingBudget": effort.thinking_tokens().min(max_output / 2)})
+            } else {
+                json!({"thinkingLevel": effort.clamp(Effort::Minimal, Effort::High).name()})
+            }
+        });
+        json!({"generationConfig": {"thinkingConfig": thinking, "temperature": tuning.temperature}})
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {
@@ -117,17 +136,14 @@ fn model_parts(reply: &Reply) -> Value {
     parts.into()
 }
 
-fn user_parts(exchange: &Exchange) -> Value {
+fn result_parts(exchange: &Exchange) -> Vec<Value> {
     let mut parts = Vec::new();
     for answered in answered_calls(exchange) {
         let call = answered.call;
         let response = json!({"name": call.name, "response": {"output": answered.result}});
         parts.push(json!({"functionResponse": with_id_of(call, response)}));
     }
-    if let Some(message) = exchange.message() {
-        parts.push(json!({"text": message}));
-    }
-    parts.into()
+    parts
 }
 
 /// Gemini's ids are optional. One that we made up is left out, because the signed call that goes
@@ -147,12 +163,12 @@ struct GeminiDecoder {
 
 impl Decoder for GeminiDecoder {
     fn read(&mut self, chunk: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure> {
+        let report = &chunk["usageMetadata"];
+        if report["promptTokenCount"].is_number() {
+            reply.usage = usage::if_possible(token_counts(report), report);
+        }
         if let Some(reason) = chunk["promptFeedback"]["blockReason"].as_str() {
             return Err(RequestFailure::blocked(reason));
-        }
-        let usage = &chunk["usageMetadata"];
-        if usage["promptTokenCount"].is_number() {
-            reply.usage = Some(token_counts(usage));
         }
         let candidate = &chunk["candidates"][0];
         for part in list(&candidate["content"]["parts"]) {
@@ -162,7 +178,7 @@ impl Decoder for GeminiDecoder {
             "" => return Ok(StreamState::Open),
             "STOP" => {}
             "MAX_TOKENS" | "CONTINUATION" => reply.cut_off = true,
-            reason => return Err(failure_for(reason).with_charge(reply.usage, None)),
+            reason => return Err(failure_for(reason)),
         }
         if self.parts.iter().any(is_signed) {
             reply.native = Some(signed_reasoning(std::mem::take(&mut self.parts)));
@@ -199,17 +215,20 @@ fn is_signed(part: &Value) -> bool {
 
 fn token_counts(usage: &Value) -> Usage {
     let thought_tokens = number(&usage["thoughtsTokenCount"]);
+    let by_its_parts = number(&usage["candidatesTokenCount"]) + thought_tokens;
+    let input_tokens = number(&usage["promptTokenCount"]);
+    let by_the_total = number(&usage["totalTokenCount"]).saturating_sub(input_tokens);
     Usage {
-        input_tokens: number(&usage["promptTokenCount"]),
+        input_tokens,
         cached_tokens: number(&usage["cachedContentTokenCount"]),
         cache_write_tokens: 0,
-        output_tokens: number(&usage["candidatesTokenCount"]) + thought_tokens,
+        output_tokens: by_its_parts.max(by_the_total),
     }
 }
 
 /// A malformed call is a slip that another try may avoid. Every other reason is a filter.
 fn failure_for(finish_reason: &str) -> RequestFailure {
-    if finish_reason.starts_with("MALFORMED") {
+    if finish_reason.starts_with("MALFORMED") || finish_reason == "UNEXPECTED_TOOL_CALL" {
         RequestFailure::broken(format!("the reply ended with {finish_reason}"))
     } else {
         RequestFailure::blocked(finish_reason)

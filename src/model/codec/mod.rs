@@ -8,11 +8,13 @@ pub mod chat;
 pub mod gemini;
 pub mod ollama;
 pub mod responses;
+pub mod tuned;
+mod usage;
 
 use serde_json::{Value, json};
 
 use super::RequestFailure;
-use crate::domain::{Call, Native, Reply, ToolDef};
+use crate::domain::{Call, Native, Reply, ToolDef, Tuning};
 use crate::state::{Conversation, Exchange};
 
 /// A wire format.
@@ -31,6 +33,11 @@ pub trait Codec: Send + Sync {
     /// The fields that cap the output. They go last, so that a new cap leaves the prefix alone.
     fn cap(&self, max_output: u64) -> Value;
 
+    /// The fields that say how to answer, which are laid over those of the cap. A null is left out.
+    fn tuning(&self, _tuning: Tuning, _max_output: u64) -> Value {
+        Value::Null
+    }
+
     /// A decoder for one reply.
     fn decoder(&self) -> Box<dyn Decoder>;
 }
@@ -39,6 +46,16 @@ pub trait Codec: Send + Sync {
 pub trait Decoder: Send {
     /// Adds an event to the reply. The marker [`DONE`] arrives as a JSON string.
     fn read(&mut self, event: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure>;
+
+    /// Whether the model has written something that the reply does not show yet, such as a call.
+    fn has_unfinished_output(&self) -> bool {
+        false
+    }
+
+    /// Whether the reply is known to be whole, although [`DONE`] has not arrived.
+    fn lacks_only_the_marker(&self) -> bool {
+        false
+    }
 }
 
 /// The one event that is not JSON. It ends a stream of Chat Completions.

@@ -10,7 +10,7 @@ use super::{
     reply_text, user_message,
 };
 use crate::domain::json::{list, number, text};
-use crate::domain::{Call, Reply, ToolDef, Usage};
+use crate::domain::{Call, Effort, Reply, ToolDef, Tuning, Usage};
 use crate::model::RequestFailure;
 use crate::state::Exchange;
 
@@ -40,9 +40,6 @@ impl Codec for OllamaCodec {
             "truncate": false,
             "shift": false,
         });
-        if self.thinks {
-            frame["think"] = true.into();
-        }
         let mut system = prompt.system.to_owned();
         let has_tools = !prompt.tools.is_empty();
         if let Some(format) = prompt.format {
@@ -78,6 +75,17 @@ impl Codec for OllamaCodec {
         options.insert("num_ctx".into(), self.window.into());
         options.insert("num_predict".into(), max_output.into());
         json!({"options": options})
+    }
+
+    fn tuning(&self, tuning: Tuning, _max_output: u64) -> Value {
+        let think = self.thinks.then(|| match tuning.effort {
+            // The others only think or do not.
+            Some(effort) if self.model.contains("gpt-oss") => {
+                json!(effort.clamp(Effort::Low, Effort::High).name())
+            }
+            effort => json!(effort != Some(Effort::None)),
+        });
+        json!({"think": think, "options": {"temperature": tuning.temperature}})
     }
 
     fn decoder(&self) -> Box<dyn Decoder> {

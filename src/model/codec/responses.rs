@@ -7,12 +7,20 @@ use serde_json::{Value, json};
 
 use super::{
     Codec, Decoder, Prompt, StreamState, answered_calls, argument_object, reply_text,
-    signed_reasoning, user_message,
+    signed_reasoning, usage, user_message,
 };
-use crate::domain::json::{list, number, text};
-use crate::domain::{Call, Reply, ToolDef, Usage};
-use crate::model::RequestFailure;
+use crate::domain::json::{list, text};
+use crate::domain::{Call, Effort, Reply, ToolDef, Tuning};
+use crate::model::{Remedy, RequestFailure};
 use crate::state::Exchange;
+
+/// Only these errors pass by themselves. Any other code is a rule that the request has broken.
+const PASSING_CODES: [&str; 4] = [
+    "server_error",
+    "rate_limit_exceeded",
+    "server_is_overloaded",
+    "slow_down",
+];
 
 pub struct ResponsesCodec {
     model: String,
@@ -23,6 +31,11 @@ impl ResponsesCodec {
         Self {
             model: model.to_owned(),
         }
+    }
+
+    /// The gpt-4 family does not, and refuses to be asked for it.
+    fn may_reason(&self) -> bool {
+        !self.model.starts_with("gpt-4")
     }
 }
 
@@ -39,8 +52,7 @@ impl Codec for ResponsesCodec {
             // A project can be set to a dearer tier than the one that our prices are for.
             "service_tier": "default",
         });
-        // The gpt-4 family does not reason, and refuses to be asked for it.
-        if !self.model.starts_with("gpt-4") {
+        if self.may_reason() {
             frame["include"] = json!(["reasoning.encrypted_content"]);
         }
         frame["instructions"] = prompt.system.into();
@@ -73,6 +85,14 @@ impl Codec for ResponsesCodec {
         json!({"max_output_tokens": max_output})
     }
 
+    fn tuning(&self, tuning: Tuning, _max_output: u64) -> Value {
+        let effort = tuning.effort.map(|effort| effort.min(Effort::Xhigh).name());
+        let reasoning = self
+            .may_reason()
+            .then(|| json!({"summary": "auto", "effort": effort}));
+        json!({"reasoning": reasoning, "temperature": tuning.temperature})
+    }
+
     fn decoder(&self) -> Box<dyn Decoder> {
         Box::<ResponsesDecoder>::default()
     }
@@ -92,7 +112,9 @@ fn tool_definition(tool: &ToolDef) -> Value {
 fn assistant_items(reply: &Reply) -> Vec<Value> {
     let mut items = Vec::new();
     if let Some(words) = reply_text(reply) {
-        items.push(json!({"role": "assistant", "content": words}));
+        // OpenAI also takes a bare role and text, but llama.cpp does not.
+        let content = json!([{"type": "output_text", "text": words}]);
+        items.push(json!({"type": "message", "role": "assistant", "content": content}));
     }
     for call in &reply.calls {
         items.push(json!({
@@ -108,39 +130,53 @@ fn assistant_items(reply: &Reply) -> Vec<Value> {
 #[derive(Default)]
 struct ResponsesDecoder {
     finished_items: Vec<Value>,
+    has_begun_an_item: bool,
 }
 
 impl Decoder for ResponsesDecoder {
     fn read(&mut self, event: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure> {
         let response = &event["response"];
         let delta = text(&event["delta"]);
+        if response["usage"].is_object() {
+            reply.usage = usage::in_openai_s_form(&response["usage"], "input", "output");
+        }
         match text(&event["type"]) {
             "response.output_text.delta" | "response.refusal.delta" => reply.text.push_str(delta),
-            "response.reasoning_summary_text.delta" => reply.thinking.push_str(delta),
+            "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => {
+                reply.thinking.push_str(delta);
+            }
+            "response.reasoning_summary_part.added" if !reply.thinking.is_empty() => {
+                reply.thinking.push_str("\n\n");
+            }
+            "response.output_item.added" => self.has_begun_an_item = true,
             "response.output_item.done" => self.finished_items.push(event["item"].clone()),
-            "response.failed" => return Err(RequestFailure::in_stream(response)),
-            "error" => return Err(RequestFailure::in_stream(event)),
+            "response.failed" => return Err(failure_of(response)),
+            "error" => return Err(failure_of(event)),
             "response.incomplete" => {
                 let reason = text(&response["incomplete_details"]["reason"]);
                 if reason != "max_output_tokens" {
                     return Err(RequestFailure::blocked(reason));
                 }
                 reply.cut_off = true;
-                self.finish(response, reply);
+                self.finish(reply);
                 return Ok(StreamState::Ended);
             }
             "response.completed" => {
-                self.finish(response, reply);
+                self.finish(reply);
                 return Ok(StreamState::Ended);
             }
             _ => {}
         }
         Ok(StreamState::Open)
     }
+
+    fn has_unfinished_output(&self) -> bool {
+        self.has_begun_an_item || !self.finished_items.is_empty()
+    }
 }
 
 impl ResponsesDecoder {
-    fn finish(&mut self, response: &Value, reply: &mut Reply) {
+    fn finish(&mut self, reply: &mut Reply) {
         // Some servers send no deltas, and only the finished items.
         if reply.text.is_empty() {
             reply.text = self.words_of("message", "content");
@@ -154,7 +190,6 @@ impl ResponsesDecoder {
             let arguments = item["arguments"].clone();
             reply.calls.push(Call::new(id, name, arguments));
         }
-        reply.usage = token_counts(&response["usage"]);
 
         let mut items = std::mem::take(&mut self.finished_items);
         // Reasoning may not go back without the item that followed it.
@@ -189,15 +224,13 @@ fn must_go_back_unchanged(item: &Value) -> bool {
     item["encrypted_content"].is_string() || item["phase"].is_string()
 }
 
-fn token_counts(usage: &Value) -> Option<Usage> {
-    if !usage["input_tokens"].is_number() {
-        return None;
+fn failure_of(holder: &Value) -> RequestFailure {
+    let mut failure = RequestFailure::in_stream(holder);
+    let code = holder["error"]["code"].as_str().or(holder["code"].as_str());
+    if code.is_some_and(|code| !PASSING_CODES.contains(&code))
+        && matches!(failure.remedy, Remedy::Retry(_))
+    {
+        failure.remedy = Remedy::GiveUp;
     }
-    let details = &usage["input_tokens_details"];
-    Some(Usage {
-        input_tokens: number(&usage["input_tokens"]),
-        cached_tokens: number(&details["cached_tokens"]),
-        cache_write_tokens: number(&details["cache_write_tokens"]),
-        output_tokens: number(&usage["output_tokens"]),
-    })
+    failure
 }

@@ -1,13 +1,14 @@
 //! A LiteLLM proxy, whose models are groups that its owner has named and priced.
 
 use async_trait::async_trait;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{KeyHeader, Provider};
+use super::{KeyHeader, Provider, ServedModel};
 use crate::domain::json::{list, text};
 use crate::domain::{LogFailure, Result};
 use crate::model::RequestFailure;
 use crate::model::catalog::{Catalog, ModelFacts, NamesOnly, TokenRates};
+use crate::model::codec::Codec;
 use crate::model::codec::chat::ChatCodec;
 use crate::model::connection::Connection;
 
@@ -20,11 +21,21 @@ pub const PROVIDER: Provider = Provider {
     key_variables: &["LITELLM_PROXY_API_KEY"],
     key_header: KeyHeader::Bearer,
     extra_headers: &[("x-litellm-include-cost-in-streaming-usage", "true")],
-    codec: |model| Box::new(ChatCodec::new(model.name)),
+    codec,
     falls_back_to_chat: false,
     catalog: &LiteLlmCatalog,
     local_server: None,
 };
+
+fn codec(model: &ServedModel) -> Box<dyn Codec> {
+    let mut chat = ChatCodec::new(model.name);
+    // Anthropic caches a prefix only when asked to.
+    if model.name.contains("claude") {
+        let last_message = json!([{"location": "message", "index": -1}]);
+        chat.add_field("cache_control_injection_points", last_message);
+    }
+    Box::new(chat)
+}
 
 struct LiteLlmCatalog;
 

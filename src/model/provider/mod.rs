@@ -1,9 +1,11 @@
 //! The table of providers.
 //!
-//! A provider is one file here and one row of [`Provider::ALL`]. Everything else, from the help
-//! of `--model` to the picker, learns of it from that row.
+//! A provider is one file here and one row of [`Provider::BUILT_IN`]. Everything else, from the
+//! help of `--model` to the picker, learns of it from that row.
 
 mod anthropic;
+mod compatible;
+mod configured;
 mod gemini;
 mod litellm;
 pub mod ollama;
@@ -11,6 +13,8 @@ mod openai;
 mod openrouter;
 
 use reqwest::StatusCode;
+
+pub use self::configured::{EndpointTable, add_endpoints};
 
 use super::catalog::{Catalog, ModelFacts, Obstacle, Unavailable};
 use super::codec::Codec;
@@ -27,7 +31,7 @@ pub struct Provider {
     pub name: &'static str,
     /// The heading above its models in the picker.
     pub title: &'static str,
-    /// The environment variable that moves the server.
+    /// The environment variable that moves the server, or the config's key with its address.
     pub(super) address_variable: &'static str,
     pub(super) default_address: Option<&'static str>,
     /// The part of the base URL that an address may leave out, such as `/v1`.
@@ -77,8 +81,8 @@ pub struct ServedModel<'a> {
 }
 
 impl Provider {
-    /// Every provider, in the order in which they are shown.
-    pub const ALL: &[&Self] = &[
+    /// In the order in which they are shown.
+    pub const BUILT_IN: &[&Self] = &[
         &ollama::PROVIDER,
         &openai::PROVIDER,
         &anthropic::PROVIDER,
@@ -87,9 +91,33 @@ impl Provider {
         &litellm::PROVIDER,
     ];
 
+    /// Servers that are shown only where they are found running.
+    const LOOKED_FOR: &[&Self] = &[
+        &compatible::LLAMA_CPP,
+        &compatible::LM_STUDIO,
+        &compatible::VLLM,
+    ];
+
+    /// Every provider, with the person's own first.
+    pub fn all() -> Vec<&'static Self> {
+        let mut all: Vec<&Self> = configured::all().iter().collect();
+        all.extend(Self::BUILT_IN);
+        all.extend(Self::LOOKED_FOR.iter().filter(|it| !it.is_configured()));
+        all
+    }
+
     pub fn named(name: &str) -> Option<&'static Self> {
-        let mut all = Self::ALL.iter().copied();
-        all.find(|provider| provider.name == name)
+        Self::all()
+            .into_iter()
+            .find(|provider| provider.name == name)
+    }
+
+    pub(super) fn is_configured(&self) -> bool {
+        configured::all().iter().any(|it| it.name == self.name)
+    }
+
+    pub fn is_only_looked_for(&self) -> bool {
+        !self.is_configured() && Self::LOOKED_FOR.iter().any(|it| it.name == self.name)
     }
 
     /// What `--model` takes for one of its models.
@@ -135,6 +163,7 @@ impl Provider {
         let variable = self.address_variable;
         match &self.local_server {
             Some(server) => format!("{}, or set {variable}", server.start_help),
+            None if self.is_only_looked_for() => format!("start {}, or set {variable}", self.title),
             None => format!("check the network and {variable}"),
         }
     }
@@ -148,6 +177,11 @@ impl Provider {
             ))
         } else if key_is_refused && !self.key_variables.is_empty() {
             Some(format!("check {}", self.key_variables.join(" or ")))
+        } else if key_is_refused && (self.is_configured() || self.is_only_looked_for()) {
+            let name = self.name;
+            Some(format!(
+                "name its key's variable as key_env under [endpoints.{name}] in config.toml"
+            ))
         } else {
             None
         }
@@ -177,7 +211,7 @@ mod tests {
     /// `host` lies below this module, so it has a list of its own.
     #[test]
     fn every_provider_s_key_is_withheld_from_commands() {
-        for provider in Provider::ALL {
+        for provider in Provider::BUILT_IN {
             for variable in provider.key_variables {
                 assert!(
                     host::PROVIDER_KEYS.contains(variable),

@@ -1,7 +1,7 @@
 //! OpenAI, and any server that imitates it at `OPENAI_BASE_URL`.
 
+use super::compatible::CompatibleCatalog;
 use super::{KeyHeader, Provider};
-use crate::model::catalog::NamesOnly;
 use crate::model::codec::responses::ResponsesCodec;
 
 pub const PROVIDER: Provider = Provider {
@@ -16,6 +16,6 @@ pub const PROVIDER: Provider = Provider {
     // OpenAI's recent models cannot both reason and call tools through Chat Completions.
     codec: |model| Box::new(ResponsesCodec::new(model.name)),
     falls_back_to_chat: true,
-    catalog: &NamesOnly,
+    catalog: &CompatibleCatalog,
     local_server: None,
 };

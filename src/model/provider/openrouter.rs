@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{KeyHeader, Provider, ServedModel};
-use crate::domain::json::{list, text};
-use crate::domain::{Billing, Price, Result};
+use crate::domain::json::{list, number, text};
+use crate::domain::{Billing, LongRates, Price, Result};
 use crate::model::RequestFailure;
-use crate::model::catalog::{Catalog, ModelFacts, TokenRates};
+use crate::model::catalog::{Catalog, ModelFacts, TokenRates, per_million_tokens};
 use crate::model::codec::Codec;
 use crate::model::codec::chat::ChatCodec;
 use crate::model::connection::Connection;
@@ -29,6 +29,7 @@ pub const PROVIDER: Provider = Provider {
 
 fn codec(model: &ServedModel) -> Box<dyn Codec> {
     let mut chat = ChatCodec::new(model.name);
+    chat.nests_effort = true;
     // Anthropic caches a prefix only when asked to.
     if model.name.starts_with("anthropic/") {
         chat.add_field("cache_control", json!({"type": "ephemeral"}));
@@ -61,6 +62,26 @@ impl Catalog for OpenRouterCatalog {
     }
 }
 
+/// One tier that covers them all. An override for certain hours holds from the first token on.
+fn dearer_tier(overrides: &[Value], price: Price) -> Option<LongRates> {
+    let tier_of = |tier: &Value| LongRates {
+        above: number(&tier["min_prompt_tokens"]),
+        input: per_million_tokens(&tier["prompt"])
+            .unwrap_or_default()
+            .max(price.input),
+        output: per_million_tokens(&tier["completion"])
+            .unwrap_or_default()
+            .max(price.output),
+    };
+    let tiers = overrides.iter().map(tier_of);
+    let dearer = tiers.filter(|tier| tier.input > price.input || tier.output > price.output);
+    dearer.reduce(|first, second| LongRates {
+        above: first.above.min(second.above),
+        input: first.input.max(second.input),
+        output: first.output.max(second.output),
+    })
+}
+
 fn facts_of(model: &Value) -> ModelFacts {
     let name = text(&model["id"]);
     let pricing = &model["pricing"];
@@ -70,10 +91,14 @@ fn facts_of(model: &Value) -> ModelFacts {
         cached: &pricing["input_cache_read"],
         cache_write: &pricing["input_cache_write"],
     };
+    let mut billing = rates.billing_of(name);
+    if let Billing::Priced(price) = &mut billing {
+        price.long = dearer_tier(list(&pricing["overrides"]), *price).or(price.long);
+    }
     let parameters = model["supported_parameters"].as_array();
     ModelFacts {
         name: name.to_owned(),
-        billing: rates.billing_of(name),
+        billing,
         window: model["context_length"].as_u64(),
         max_output: model["top_provider"]["max_completion_tokens"].as_u64(),
         calls_tools: parameters.is_none_or(|parameters| parameters.contains(&"tools".into())),

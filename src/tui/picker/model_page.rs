@@ -130,6 +130,7 @@ impl ModelPage {
         for provider in OfferSource::providers() {
             match self.served.get(provider.name()) {
                 Some(offers) => groups.extend(offers),
+                None if provider.is_only_looked_for() => {}
                 None => awaited.push(unavailable(provider.name(), "looking…")),
             }
         }

@@ -2,3 +2,4 @@
 
 mod real;
 mod stand_in;
+mod stumbles;

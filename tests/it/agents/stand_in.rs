@@ -3,11 +3,11 @@
 use crate::support::{Invocation, Project, TODO, is_alive, lacks, shows, until};
 
 /// Prints the line with which Claude Code ends a turn.
-const FINISH: &str =
+pub const FINISH: &str =
     r#"echo '{"type":"result","result":"Done.","usage":{"input_tokens":5,"output_tokens":2}}'"#;
 
 /// A project whose `claude` saves its prompt in `../prompt` and then runs this script.
-fn with_claude(script: &str) -> Project {
+pub fn with_claude(script: &str) -> Project {
     let project = Project::todo("a\n");
     let program = format!("#!/bin/sh\ncat > ../prompt\n{script}\n");
     project.write("../bin/claude", program);

@@ -22,18 +22,69 @@ struct Terms {
 #[derive(Clone, Copy, Debug)]
 enum Fate {
     Answered,
-    AnsweredWithoutUsage,
+    AnsweredWith(OddReport),
     RateLimited,
+    /// Billed for its input.
+    FailedBeforeAnyOutput,
     /// Billed in full, although the stream breaks off.
     BrokenOff,
+}
+
+/// The ways in which servers report a request that they bill in full.
+#[derive(Clone, Copy, Debug)]
+enum OddReport {
+    None,
+    AllZeros,
+    NoOutputCount,
+    NegativeOutput,
+    CostOfZero,
+    ReasoningOnlyInTheTotal,
+    ReasoningOnlyInTheDetails,
+    InGroqsOwnField,
+}
+
+impl OddReport {
+    const ALL: &[Self] = &[
+        Self::None,
+        Self::AllZeros,
+        Self::NoOutputCount,
+        Self::NegativeOutput,
+        Self::CostOfZero,
+        Self::ReasoningOnlyInTheTotal,
+        Self::ReasoningOnlyInTheDetails,
+        Self::InGroqsOwnField,
+    ];
+
+    /// The chunk that carries it.
+    fn chunk(self, input: u64, output: u64) -> Value {
+        let mut usage = json!({"prompt_tokens": input, "completion_tokens": output});
+        match self {
+            Self::None => usage = Value::Null,
+            Self::AllZeros => usage = json!({"prompt_tokens": 0, "completion_tokens": 0}),
+            Self::NoOutputCount => usage = json!({"prompt_tokens": input}),
+            Self::NegativeOutput => usage["completion_tokens"] = json!(-1),
+            Self::CostOfZero => usage["cost"] = json!(0),
+            Self::ReasoningOnlyInTheTotal => {
+                usage["completion_tokens"] = json!(9);
+                usage["total_tokens"] = json!(input + output);
+            }
+            Self::ReasoningOnlyInTheDetails => {
+                usage["completion_tokens"] = json!(9);
+                usage["completion_tokens_details"] = json!({"reasoning_tokens": output - 9});
+            }
+            Self::InGroqsOwnField => return json!({"choices": [], "x_groq": {"usage": usage}}),
+        }
+        json!({"choices": [], "usage": usage})
+    }
 }
 
 fn terms() -> impl Strategy<Value = Terms> {
     let fate = prop_oneof![
         12 => Just(Fate::Answered),
-        4 => Just(Fate::AnsweredWithoutUsage),
+        16 => prop::sample::select(OddReport::ALL).prop_map(Fate::AnsweredWith),
         2 => Just(Fate::RateLimited),
-        // The retry of this one waits for half a second, so it is rare.
+        // The retries of these wait for half a second, so they are rare.
+        1 => Just(Fate::FailedBeforeAnyOutput),
         1 => Just(Fate::BrokenOff),
     ];
     let fates = prop::collection::vec(fate, 0..8);
@@ -74,7 +125,14 @@ impl GreedyProvider {
         let response = match fate.unwrap_or(Fate::Answered) {
             Fate::RateLimited => return status(429, "retry-after: 0\r\n", ""),
             Fate::Answered => sse(&chat_chunks(&reply, usage)),
-            Fate::AnsweredWithoutUsage => sse(&chat_chunks(&reply, Value::Null)),
+            Fate::FailedBeforeAnyOutput => {
+                self.billed += tokens * self.terms.input_price;
+                return sse(&[json!({"error": {"message": "overloaded"}})]);
+            }
+            Fate::AnsweredWith(report) => {
+                let [words, _, end] = chat_chunks(&reply, Value::Null);
+                sse(&[words, report.chunk(tokens, cap), end])
+            }
             Fate::BrokenOff => sse(&chat_chunks(&reply, Value::Null)[..1]),
         };
         self.billed += tokens * self.terms.input_price + cap * self.terms.output_price;

@@ -99,9 +99,9 @@ fn a_good_call_starts_the_count_again() {
 fn a_reply_that_could_not_be_parsed_is_paid_for_from_the_budget() {
     let server = Server::answering(vec![status(400, "", &groq_error().to_string()); 20]);
 
-    let result = run(&server, "litellm:gpt-4o", "--price 1,10 --budget 0.25");
+    let result = run(&server, "litellm:gpt-4o", "--price 1,10 --budget 0.08");
 
     assert_eq!(result.reason, Some(Reason::Budget));
     assert_eq!(server.asked().len(), 2);
-    assert!((0.2..=0.25).contains(&result.cost.unwrap()));
+    assert!((0.07..=0.08).contains(&result.cost.unwrap()));
 }

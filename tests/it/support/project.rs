@@ -14,6 +14,9 @@ use tempfile::TempDir;
 
 use super::{Output, Reply, system_tools, until};
 
+const LOCAL_SERVER_VARIABLES: [&str; 3] =
+    ["LLAMA_CPP_API_BASE", "LM_STUDIO_API_BASE", "VLLM_API_BASE"];
+
 /// Paths are relative to the workdir. Beside it lie `../home`, `../data`, `../bin` and `../tmp`,
 /// and `../NAME` is free for whatever the loop must not see.
 pub struct Project {
@@ -39,7 +42,12 @@ impl Project {
             scripts_saved: Cell::new(0),
             _deleted_on_drop: scratch,
         };
-        project
+        // Nothing listens on port 0, so no test finds a server that the machine's owner runs.
+        LOCAL_SERVER_VARIABLES
+            .iter()
+            .fold(project, |project, name| {
+                project.env(name, "http://127.0.0.1:0")
+            })
             .env("HOME", &format!("{place}/home"))
             .env("SPINLOOP_HOME", &format!("{place}/data"))
             .env("TMPDIR", &format!("{place}/tmp"))

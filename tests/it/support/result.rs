@@ -12,6 +12,9 @@ pub struct RunResult {
     pub evidence: Option<Evidence>,
     pub summary: String,
     pub cost: Option<f64>,
+    #[serde(default)]
+    pub cost_uncertain: f64,
+    pub own_cost: Option<f64>,
     pub state: Value,
     pub usage: Usage,
     pub model: String,
@@ -178,4 +181,5 @@ pub enum Status {
 pub struct ListedRun {
     pub run: String,
     pub reason: Option<Reason>,
+    pub own_cost: Option<f64>,
 }

@@ -3,7 +3,7 @@
 use super::Next::*;
 use super::story::Setting;
 use super::{Story, run};
-use crate::domain::{Author, Event, Ratchet, Reason};
+use crate::domain::{Author, Event, Handover, Ratchet, Reason};
 
 /// Up to the step in which a model that was nudged has repeated itself twice more.
 fn repeating(story: Story) -> Story {
@@ -38,10 +38,32 @@ fn for_two_files() -> Story {
     with_a_small_model(plan).shown(&["a.py", "b.py"])
 }
 
+fn stalled_with_a_next_model(max_steps: usize) -> Story {
+    let plan = run().with(|spec| {
+        spec.next_models = vec!["openai:m".into()];
+        spec.limits.max_steps = max_steps;
+    });
+    repeating(plan.opened()).decided()
+}
+
 impl Story {
+    fn handed_over(self) -> Self {
+        let (to, why, note, read) = Default::default();
+        let handover = Some(Handover { to, why });
+        self.then(Event::Restarted {
+            note,
+            read,
+            handover,
+        })
+    }
+
     fn restarted(self) -> Self {
-        let (note, read) = Default::default();
-        self.then(Event::Restarted { note, read })
+        let (note, read, handover) = Default::default();
+        self.then(Event::Restarted {
+            note,
+            read,
+            handover,
+        })
     }
 }
 
@@ -58,6 +80,13 @@ rules! {
         repeating(run().opened()).restarted() => Brief;
     which_ends_the_step:
         repeating(run().gated().opened()).restarted().briefed() => CloseWithVerdict;
+
+    a_run_that_would_end_stalled_is_handed_to_the_next_model:
+        stalled_with_a_next_model(8) => HandOver;
+    which_is_seated_before_its_opening:
+        stalled_with_a_next_model(8).handed_over() => TakeOver;
+    but_not_if_it_would_get_no_step:
+        stalled_with_a_next_model(6).closed() => End(Reason::Stalled);
 
     a_small_model_starts_afresh_after_an_attempt_that_gains_nothing:
         failed_once() => Restart;

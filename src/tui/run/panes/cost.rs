@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use crate::app::report::Spent;
 use crate::app::view::Viewpoint;
 use crate::app::view::cost::{
     Allowance, ContextFill, CostView, RoleCost, StepCosts, TokenUse, WindowSize,
@@ -29,6 +30,11 @@ impl CostPane {
     pub fn write(&mut self, viewpoint: Viewpoint, width: usize, theme: &Theme) {
         let view = CostView::of(viewpoint, width.saturating_sub(BESIDE_CHART));
         self.lines = vec![spend_line(&view, width, theme)];
+        if let Spent::AtMost { uncertain, .. } = view.spent {
+            let words = format!("{uncertain} uncertain: may not be billed");
+            self.lines
+                .push(layout::spread(vec![span(words, theme.warn)], vec![], width));
+        }
         if let Some(tokens) = view.tokens {
             self.lines.push(tokens_line(tokens, width, theme));
         }
@@ -50,7 +56,11 @@ impl CostPane {
 }
 
 fn spend_line(view: &CostView, width: usize, theme: &Theme) -> Line<'static> {
-    let spent = span(view.spent.to_string(), theme.strong);
+    let spent = match view.spent {
+        // What is uncertain has a line of its own.
+        Spent::AtMost { cost, .. } => span(cost.to_string(), theme.strong),
+        spent => span(spent.to_string(), theme.strong),
+    };
     let remark = match view.allowance {
         Some(Allowance::Budget { limit, share }) => {
             let words = vec![spent, span(format!(" of {limit}"), theme.dim)];
