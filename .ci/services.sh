@@ -6,6 +6,7 @@
 #   stop_ollama     ends that server, and is harmless when none was started
 #   start_llama_cpp exports SPINLOOP_TEST_LLAMA_CPP; it serves the model that start_ollama made
 #   stop_llama_cpp  ends that server
+#   prepare_disks   fails unless tests can mount disks of their own, which takes root
 #
 # They need micromamba, curl and flock, and keep all that they install in SPINLOOP_CI_CACHE.
 #
@@ -18,3 +19,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/services/tools.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/services/ollama.sh"
 # shellcheck source=.ci/services/llama_cpp.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/llama_cpp.sh"
+# shellcheck source=.ci/services/disks.sh
+source "$(dirname "${BASH_SOURCE[0]}")/services/disks.sh"

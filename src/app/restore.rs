@@ -1,44 +1,49 @@
-//! Puts a stored run's files back as they were after a step, and says what that did.
+//! Puts a stored run's files back, and says what that did.
 
 use std::path::PathBuf;
 
-use super::stored;
-use crate::domain::{Change, Result};
-use crate::engine::restore::{self, StepFiles};
+use crate::domain::Result;
+pub use crate::engine::restore::{Restored, StepFiles};
+use crate::engine::restore::{restore as restore_step, restore_displaced};
 use crate::host::Dirs;
+use crate::store::Reader;
 
 /// Which files to bring back.
-pub struct RestorePoint {
-    pub run: String,
-    pub step: usize,
-    /// The step's own work is wanted, although the ratchet undid it.
-    pub unreverted: bool,
+#[derive(Clone, Copy)]
+pub enum RestorePoint {
+    Step(usize, StepFiles),
+    /// The versions that were overwritten, although they may have been the person's.
+    Displaced,
 }
 
 /// What a restore has done.
 pub struct Restoration {
     pub workdir: PathBuf,
-    pub changes: Vec<Change>,
-    /// The record that undoes the restore. There is none if no file had to change.
-    pub undo: Option<String>,
+    pub restored: Restored,
     /// Paths that checkpoints leave out, and that may therefore differ from how they were.
     pub uncovered: Vec<String>,
+    /// Those that are known to.
+    pub destroyed: Vec<String>,
 }
 
-pub fn restore(dirs: &Dirs, point: &RestorePoint) -> Result<Restoration> {
-    let state = stored::state(dirs, &point.run)?;
-    let files = if point.unreverted {
-        StepFiles::Unreverted
-    } else {
-        StepFiles::AsLeft
+pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoration> {
+    let state = Reader::load_intact(&dirs.journal(run))?.into_state();
+    let mut uncovered = Vec::new();
+    let mut destroyed = Vec::new();
+    let restored = match point {
+        RestorePoint::Displaced => restore_displaced(dirs, &state)?,
+        RestorePoint::Step(step, files) => {
+            destroyed.extend(state.safekeeping.destroyed().iter().cloned());
+            uncovered.clone_from(&state.hidden);
+            // Nearly every test runner leaves a cache, which nobody misses.
+            uncovered.retain(|path| !path.contains("cache") && !destroyed.contains(path));
+            restore_step(dirs, &state, step, files)?
+        }
     };
-    let restored = restore::restore(dirs, &state, point.step, files)?;
-    // Nearly every test runner leaves a cache, which nobody misses.
-    let uncovered = state.hidden.iter().filter(|path| !path.contains("cache"));
     Ok(Restoration {
-        uncovered: uncovered.cloned().collect(),
         workdir: state.spec.workdir,
-        changes: restored.changes,
-        undo: restored.undo,
+        restored,
+        uncovered,
+        destroyed,
     })
 }

@@ -29,5 +29,8 @@ fn ending(report: &Report, state: &RunState) -> String {
         let paths = text::some_of(&report.changed, MAX_PATHS);
         lines += &format!("changed in {workdir}: {paths}\n");
     }
+    for loss in &report.losses {
+        lines += &format!("{loss}\n");
+    }
     lines
 }

@@ -68,6 +68,26 @@ pub struct Entry {
 /// Paths with what each should hold. `None` is no file.
 pub type Files = BTreeMap<String, Option<Entry>>;
 
+/// The files that have several names, each with the inode that those names share.
+pub type HardLinks = BTreeMap<String, u64>;
+
+/// A version of a file that the loop overwrote, although it may hold the person's work.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Displaced {
+    pub path: String,
+    pub version: Entry,
+}
+
+impl Displaced {
+    /// What a change overwrites. `None` if it creates the file.
+    pub fn by(change: &Change) -> Option<Self> {
+        Some(Self {
+            path: change.path.clone(),
+            version: change.before.clone()?,
+        })
+    }
+}
+
 /// Who changed a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

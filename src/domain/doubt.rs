@@ -46,6 +46,10 @@ pub enum Doubt {
     RewroteProtected {
         paths: Vec<String>,
     },
+    /// These files changed during several runs of the gate, so none saw them as they are.
+    KeptChanging {
+        paths: Vec<String>,
+    },
     /// Only excused tests fail, but their failure may hide something else.
     StoppedAtExcused,
     /// `--require-proof` was given, and no test shows that anything has changed.
@@ -86,6 +90,9 @@ impl Doubt {
             Self::RewroteProtected { .. } => {
                 "Make the code give what those files already hold, so that the gate leaves them be."
             }
+            Self::KeptChanging { .. } => {
+                "Make sure that nothing rewrites them while the gate runs."
+            }
             Self::NoProof => "Add a test that passes now, and fails without your change.",
             Self::UnreadableReport { .. }
             | Self::CutOffByPipe
@@ -108,6 +115,9 @@ impl Doubt {
             Self::TestsMissing { .. } | Self::NotSeenToPass { .. } => "--trust-exit accepts that",
             Self::InlineTestsMissing { .. } => "--unprotect on their file lets them change",
             Self::RewroteProtected { .. } => "--unprotect lets the gate change them",
+            Self::KeptChanging { .. } => {
+                "have git ignore what the gate generates, or pause to edit"
+            }
             Self::StoppedAtExcused => {
                 "turn fail-fast off, and give each command a --verify of its own"
             }
@@ -134,6 +144,9 @@ impl fmt::Display for Doubt {
             }
             Self::RewroteProtected { paths } => {
                 write!(out, "the gate rewrote the protected {}", some(paths))
+            }
+            Self::KeptChanging { paths } => {
+                write!(out, "changed during every run of the gate: {}", some(paths))
             }
             Self::StoppedAtExcused => {
                 write!(out, "an excused failure may hide what comes after it")

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, Author, CallStatus, Change, Condition, Effect, Evidence, Inner, Limits, ModelInfo,
-    ModelSpec, Opening, PauseCause, Proof, Question, Reason, Reply, Spec, StageResult, Task, Usage,
-    Usd, Verdict,
+    Answer, Author, CallStatus, Change, Condition, Displaced, Effect, Evidence, HardLinks, Inner,
+    Limits, ModelInfo, ModelSpec, Opening, PauseCause, Proof, Question, Reason, Reply, Spec,
+    StageResult, Task, Usage, Usd, Verdict,
 };
 
 /// The version of journals and traces.
@@ -65,6 +65,8 @@ pub enum Event {
         manifest: String,
         files: usize,
         protected: Vec<String>,
+        #[serde(default, skip_serializing_if = "HardLinks::is_empty")]
+        hard_links: HardLinks,
     },
     /// Paths that checkpoints leave out, from now on and whatever becomes of the ignore rules.
     Hidden {
@@ -154,6 +156,20 @@ pub enum Event {
         by: Author,
         changes: Vec<Change>,
     },
+    /// The model has been shown this file as it is now.
+    Read {
+        path: String,
+        /// The id of its bytes, which the checkpoint store need not hold.
+        blob: String,
+    },
+    /// These versions are overwritten. Where we do that ourselves, this is written first.
+    Displaced {
+        files: Vec<Displaced>,
+    },
+    /// These paths are gone or changed, and no checkpoint holds them.
+    Destroyed {
+        paths: Vec<String>,
+    },
     /// The whole new state of a `.loop` program.
     StateSet {
         state: Value,
@@ -171,6 +187,10 @@ pub enum Event {
     Verified {
         verdict: Verdict,
         until: Option<Condition>,
+    },
+    /// These files changed while the gate ran, so that run counts for nothing.
+    Unsettled {
+        paths: Vec<String>,
     },
     /// The latest verdict is green and has stood up to the original tests.
     Confirmed {

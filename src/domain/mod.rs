@@ -33,7 +33,7 @@ pub mod units;
 mod verdict;
 
 pub use call::{CallStatus, Effect};
-pub use change::{Author, Change, Entry, Files};
+pub use change::{Author, Change, Displaced, Entry, Files, HardLinks};
 pub use directive::{Answer, Directive, Question};
 pub use doubt::Doubt;
 pub use error::{Context, Error, LogFailure, Result};

@@ -4,7 +4,8 @@ use bytes::Bytes;
 
 use super::setup::Observer;
 use crate::domain::{
-    Author, Change, Ending, Event, LogFailure, Purpose, Reason, Record, Result, Speaker, Splice,
+    Author, Call, Change, Displaced, Ending, Event, LogFailure, Purpose, Reason, Record, Result,
+    Speaker, Splice,
 };
 use crate::state::{Conversation, Outcome, RunState};
 use crate::store::{Journal, Reader};
@@ -12,17 +13,49 @@ use crate::store::{Journal, Reader};
 pub struct Recorder {
     journal: Journal,
     observers: Vec<Observer>,
+    /// The calls of the latest reply, with the secrets that the journal leaves out. Scrubbing is
+    /// for what is stored, shown and sent, and must not change what a call writes.
+    calls_as_made: Vec<Call>,
 }
 
 impl Recorder {
     pub fn new(journal: Journal, observers: Vec<Observer>) -> Self {
-        Self { journal, observers }
+        Self {
+            journal,
+            observers,
+            calls_as_made: Vec::new(),
+        }
     }
 
     pub fn record(&mut self, event: Event) -> Result<()> {
+        self.remember_calls(&event);
         let record = self.journal.append(event)?;
         self.show(&record);
         Ok(())
+    }
+
+    fn remember_calls(&mut self, event: &Event) {
+        match event {
+            Event::Replied {
+                purpose: Purpose::Act,
+                reply,
+                ..
+            } => self.calls_as_made.clone_from(&reply.calls),
+            Event::CallEdited { arguments } => {
+                let pending = self.state().turn.calls_done;
+                if let Some(call) = self.calls_as_made.get_mut(pending) {
+                    call.arguments = arguments.clone();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The pending call as the model made it. `None` if it was made to an earlier process.
+    pub fn pending_call_as_made(&self) -> Option<Call> {
+        self.calls_as_made
+            .get(self.state().turn.calls_done)
+            .cloned()
     }
 
     fn show(&mut self, record: &Record) {
@@ -47,6 +80,22 @@ impl Recorder {
             return Ok(());
         }
         self.record(Event::Changed { by, changes })
+    }
+
+    pub fn record_displaced(&mut self, files: Vec<Displaced>) -> Result<()> {
+        if files.is_empty() {
+            return Ok(());
+        }
+        self.record(Event::Displaced { files })
+    }
+
+    /// A path is named only once in a run.
+    pub fn record_destroyed(&mut self, mut paths: Vec<String>) -> Result<()> {
+        paths.retain(|path| !self.state().safekeeping.destroyed().contains(path));
+        if paths.is_empty() {
+            return Ok(());
+        }
+        self.record(Event::Destroyed { paths })
     }
 
     /// Begins to wind the run down.

@@ -14,6 +14,7 @@ pub use undo::{reverted, shelved, unshelved};
 pub use verdict::{doubt_accepted, excused, objection, opening, turned_green};
 
 use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, Style, text};
+use crate::host::REDACTED;
 use crate::state::{Conversation, Phase, RunState};
 
 /// What the model says when its work is ready for a person.
@@ -25,6 +26,8 @@ pub const OUTCOME_UNKNOWN: &str = "error: the run was interrupted during this ca
     outcome is unknown. It was not run again; check what it did before you repeat it.";
 pub const CUT_OFF: &str =
     "the reply reached the token limit, so this call was not run. Work in smaller pieces.";
+pub const CALL_WAS_SCRUBBED: &str = "the run was interrupted before this call, and its record \
+    leaves out a secret, so it was not run. Make it again.";
 pub const ASK_ONCE_MORE: &str = "The gate was green before you started, so it proves nothing, and \
     you have changed nothing. If the goal needs work, do it now. If it is truly met, say so again.";
 pub const TRY_FIRST: &str = "Nobody is there to answer, and you have not tried anything yet. \
@@ -37,6 +40,9 @@ pub const NUDGE: &str = "You are repeating yourself: your last steps made the sa
 
 /// An agent is reminded of how its last attempt ended, and can read the files for the rest.
 const LAST_ATTEMPT_BYTES: usize = 4000;
+
+/// A message names this many of the files that the person has changed.
+const EDITS_NAMED: usize = 10;
 
 /// The instructions. They stay the same for the whole conversation, so its prefix can be cached.
 pub fn system(state: &RunState) -> String {
@@ -163,6 +169,34 @@ pub fn would_drop_unread(path: &str, lines: usize) -> String {
     format!(
         "you have read only a part of {path}, and this would drop {lines} lines that you have not \
          seen. Use edit_file to change a part, or read the rest first"
+    )
+}
+
+pub fn person_edited(paths: &[String]) -> String {
+    let paths = text::some_of(paths, EDITS_NAMED);
+    format!("The person has changed {paths}. Keep their changes.")
+}
+
+pub fn changed_since_read(path: &str) -> String {
+    format!(
+        "{path} has changed since you last saw it, and this would drop that change. \
+         Read it again with read_file first"
+    )
+}
+
+/// `text` is what the file holds now. It is empty where a later refusal is going to show it.
+pub fn changed_since_shown(path: &str, text: &str) -> String {
+    let refusal = format!("{path} has changed since you last saw it, so this was not applied.");
+    if text.is_empty() {
+        return refusal;
+    }
+    format!("{refusal} Write your change again, for the file as it is now:\n{text}")
+}
+
+pub fn command_holds_a_redaction() -> String {
+    format!(
+        "{REDACTED} stands for text that you were not shown, so a command must not hold it. \
+         Leave that text where it is, or use its variable"
     )
 }
 

@@ -16,7 +16,9 @@ pub use command::{
     withholds_names,
 };
 pub use globs::globs;
-pub use protection::{Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test};
+pub use protection::{
+    Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test, is_code,
+};
 pub use reports::Reports;
 pub use stage::{
     CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, digest_without,

@@ -56,10 +56,14 @@ impl Dirs {
         self.run(id).join("events.jsonl")
     }
 
+    pub fn workspaces(&self) -> PathBuf {
+        self.data.join("checkpoints")
+    }
+
     /// The checkpoints and the lock that a workdir's runs share.
     pub fn workspace(&self, workdir: &Path) -> PathBuf {
         let hash = fnv1a(workdir.as_os_str().as_encoded_bytes());
-        self.data.join("checkpoints").join(format!("{hash:016x}"))
+        self.workspaces().join(format!("{hash:016x}"))
     }
 }
 

@@ -35,10 +35,14 @@ pub const PROVIDER_KEYS: &[&str] = &[
 /// How the names of other secret variables usually end.
 const SECRET_ENDINGS: &[&str] = &["_KEY", "_TOKEN", "_SECRET", "PASSWORD"];
 
-// A short value is likely to be an ordinary word too, and replacing that would damage the work.
+// A short value is likely to be ordinary text too, which the model has to be able to read.
 // A variable that only looks secret by its name has to be longer still.
 const SHORTEST_PROVIDER_KEY: usize = 7;
 const SHORTEST_OTHER_SECRET: usize = 12;
+
+/// Up to this length, letters of one case are a word such as `anything`, which people give to a
+/// server that takes any key.
+const LONGEST_WORD: usize = 16;
 
 /// The shapes of Anthropic's, OpenAI's, OpenRouter's, Google's and GitHub's keys.
 static KEY_SHAPES: LazyLock<Regex> = LazyLock::new(|| {
@@ -156,7 +160,13 @@ impl Secrets {
 }
 
 fn could_be_a_key(value: &str) -> bool {
-    value.len() >= SHORTEST_PROVIDER_KEY
+    value.len() >= SHORTEST_PROVIDER_KEY && !is_a_plain_word(value)
+}
+
+fn is_a_plain_word(value: &str) -> bool {
+    let is_all = |kind: fn(&u8) -> bool| value.as_bytes().iter().all(kind);
+    value.len() <= LONGEST_WORD
+        && (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
@@ -166,7 +176,9 @@ fn is_secret(name: &str, value: &str) -> bool {
     let is_named_as_secret = SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
     // A path only says where a secret is kept.
     let is_path = value.starts_with('/');
-    is_named_as_secret && !is_path && value.len() >= SHORTEST_OTHER_SECRET
+    // People do choose words for passwords.
+    let is_a_setting = is_a_plain_word(value) && !name.ends_with("PASSWORD");
+    is_named_as_secret && !is_path && !is_a_setting && value.len() >= SHORTEST_OTHER_SECRET
 }
 
 #[cfg(test)]
@@ -178,6 +190,14 @@ mod tests {
         assert!(is_secret("DEPLOY_TOKEN", "0123456789ab"));
         assert!(!is_secret("DEPLOY_TOKEN", "changeme"));
         assert!(!is_secret("SSH_KEY", "/home/user/.ssh/id"));
+    }
+
+    #[test]
+    fn a_plain_word_is_a_secret_only_as_a_password() {
+        assert!(!is_secret("LITELLM_PROXY_API_KEY", "anything"));
+        assert!(is_secret("LITELLM_PROXY_API_KEY", "sk-1234"));
+        assert!(!is_secret("CACHE_KEY", "configuration"));
+        assert!(is_secret("DB_PASSWORD", "configuration"));
     }
 
     #[test]

@@ -76,6 +76,32 @@ impl FileLog {
         created.map(|(path, _)| path.clone()).collect()
     }
 
+    /// Whether the gate made this file, and the model has not worked on it.
+    pub fn is_by_product(&self, path: &str) -> bool {
+        self.by_products.contains(path) && !self.drift.contains_key(path)
+    }
+
+    /// The paths that hold something else now than they did at `mark`.
+    pub fn paths_that_differ_from(&self, mark: usize) -> Vec<String> {
+        let mut spans = BTreeMap::new();
+        for change in self.since(mark) {
+            let first = (&change.before, &change.after);
+            spans.entry(&change.path).or_insert(first).1 = &change.after;
+        }
+        spans.retain(|_, (then, now)| then != now);
+        spans.into_keys().cloned().collect()
+    }
+
+    /// Whether something that changed during the gate since `mark` is still in the work.
+    pub(super) fn gate_left_a_change_since(&self, mark: usize) -> bool {
+        let differing = self.paths_that_differ_from(mark);
+        self.since(mark).iter().any(|change| {
+            change.by == Author::Gate
+                && !self.is_by_product(&change.path)
+                && differing.binary_search(&change.path).is_ok()
+        })
+    }
+
     /// The files that differed from what the person left, at `mark`.
     pub fn drift_at(&self, mark: usize) -> BTreeMap<String, Drift> {
         if mark >= self.len() {

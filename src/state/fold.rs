@@ -72,12 +72,14 @@ impl RunState {
             Event::Baseline {
                 manifest,
                 protected,
+                hard_links,
                 ..
             } => {
                 self.manifest = Some(manifest.clone());
                 self.protected_files = protected.len();
+                self.hard_links = hard_links.clone();
             }
-            Event::Hidden { paths } => self.hidden.extend_from_slice(paths),
+            Event::Hidden { paths } => self.hide(paths),
             Event::Note { .. } | Event::Inner(_) => {}
             Event::Masked {
                 exchanges, dropped, ..
@@ -85,6 +87,7 @@ impl RunState {
 
             Event::Briefed { opening } => {
                 self.shown_at_first = Some(opening.shown.clone());
+                self.safekeeping.shown(&opening.shown);
                 self.files_to_write = opening.to_write.clone();
             }
             Event::QuestionReturned { question } => {
@@ -131,6 +134,9 @@ impl RunState {
             }
             Event::CallFinished { status, .. } => self.call_finished(*status),
             Event::Changed { by, changes } => self.files_changed(*by, changes),
+            Event::Read { path, blob } => self.safekeeping.read(path, blob),
+            Event::Displaced { files } => self.safekeeping.add_displaced(files),
+            Event::Destroyed { paths } => self.safekeeping.add_destroyed(paths),
             Event::StateSet { state, .. } => self.vars = Arc::new(state.clone()),
             Event::InvariantsChecked { invariants } => self.turn.invariants_checked(invariants),
             Event::RolledBack { state } => {
@@ -139,6 +145,10 @@ impl RunState {
             }
 
             Event::Verified { verdict, .. } => self.verified(verdict),
+            Event::Unsettled { paths } => {
+                self.turn.unsettled.push(paths.clone());
+                self.gate.stale = true;
+            }
             Event::Confirmed { proof } => self.gate.proof = Some(*proof),
             Event::Secured {} => self.secured(),
             Event::Reviewed { stage } => {
@@ -237,7 +247,16 @@ impl RunState {
         self.reopen();
     }
 
+    fn hide(&mut self, paths: &[String]) {
+        let has_begun = self.gate.verdict.is_some() || self.gate.acted || self.call_is_running();
+        if self.hidden.is_empty() && !has_begun {
+            self.hidden_at_start = paths.len();
+        }
+        self.hidden.extend_from_slice(paths);
+    }
+
     fn resumed(&mut self) {
+        self.turn.call_was_cut_off = self.call_is_running();
         if self.ending.is_some() {
             self.reopen();
         } else {
@@ -416,6 +435,10 @@ impl RunState {
         let mark = self.files.len();
         self.files.apply(by, changes);
         self.gate.files_changed(by, changes);
+        let is_our_edit =
+            self.turn.phase == Phase::Calling(Effect::Edits) && !self.turn.call_was_cut_off;
+        let is_unsure = by == Author::Gate || (by == Author::Model && !is_our_edit);
+        self.safekeeping.files_changed(by, is_unsure, changes);
         if by == Author::Model {
             self.turn.edited = true;
             self.stall.files_edited(self.files.fingerprint());

@@ -18,6 +18,7 @@ mod outcome;
 mod remark;
 mod restarts;
 mod run;
+mod safekeeping;
 mod stall;
 mod stopping;
 mod timeline;

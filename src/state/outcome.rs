@@ -21,6 +21,12 @@ pub struct Outcome {
     /// The doubts that the person waved through, on which "done" may rest.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     accepted_doubts: Vec<String>,
+    /// Files that were overwritten, although they may have held the person's work.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    displaced: Vec<String>,
+    /// Paths that are gone or changed, and that no checkpoint holds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    destroyed: Vec<String>,
     summary: String,
     cost: Option<Usd>,
     /// The part of `cost` that may not have been billed.
@@ -153,6 +159,8 @@ impl Outcome {
             evidence: ending.and_then(|ending| ending.evidence),
             proof: state.proof(),
             accepted_doubts: state.gate.accepted.iter().map(Doubt::to_string).collect(),
+            displaced: state.safekeeping.displaced().keys().cloned().collect(),
+            destroyed: state.safekeeping.destroyed().iter().cloned().collect(),
             summary: state.summary.clone(),
             cost: state.totals.known_cost(),
             cost_uncertain: state.totals.cost_uncertain,

@@ -119,6 +119,10 @@ impl Remark {
                 "overturned",
                 "the original tests do not confirm the green gate",
             ),
+            Event::Unsettled { paths } => {
+                let paths = text::some_of(paths, PATHS_NAMED);
+                Self::by_engine("again", format!("{paths} changed while the gate ran"))
+            }
             // The ending tells of the fixed tests. This is what came of the runs on old source.
             Event::Confirmed { proof } if proof.added > 0 => {
                 Self::by_engine("proof", Proof { fixed: 0, ..*proof }.to_string())
@@ -154,6 +158,16 @@ impl Remark {
                 "reverted",
                 "an invariant broke, so the call was rolled back",
             ),
+            Event::Displaced { files } => {
+                let paths = text::some_of(files.iter().map(|file| &file.path), PATHS_NAMED);
+                let text = format!("{paths}: kept aside, in case the change was yours");
+                Self::by_engine("displaced", text)
+            }
+            Event::Destroyed { paths } => {
+                let paths = text::some_of(paths, PATHS_NAMED);
+                let text = format!("{paths}: gone for good, since no checkpoint holds it");
+                Self::by_engine("destroyed", text)
+            }
             _ => None,
         }
     }

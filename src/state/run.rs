@@ -7,12 +7,13 @@ use serde_json::Value;
 
 use super::gate::GateState;
 use super::restarts::Restarts;
+use super::safekeeping::Safekeeping;
 use super::stall::Stall;
 use super::turn::Turn;
 use super::{FileLog, Phase, Stopping, Timeline};
 use crate::domain::{
-    Call, Ending, ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Proof, Question, Ratchet,
-    Reason, Reply, Spec, Task, TaskAccess, Usage, Usd, VerifyWhen, fixed_tests,
+    Call, Effect, Ending, HardLinks, ModelInfo, ModelKind, ModelSpec, Parent, PauseCause, Proof,
+    Question, Ratchet, Reason, Reply, Spec, Task, TaskAccess, Usage, Usd, VerifyWhen, fixed_tests,
 };
 
 /// Everything that is known about a run after some prefix of its journal.
@@ -64,8 +65,11 @@ pub struct RunState {
     /// The id of the first checkpoint, once it has been taken.
     pub manifest: Option<String>,
     pub files: FileLog,
-    /// Paths that checkpoints leave out.
+    pub safekeeping: Safekeeping,
+    pub hard_links: HardLinks,
+    /// Paths that checkpoints leave out, and how many of them the first checkpoint did.
     pub hidden: Vec<String>,
+    pub hidden_at_start: usize,
     pub protected_files: usize,
     /// Protected files that the person has let the model change.
     pub released: Vec<String>,
@@ -168,6 +172,22 @@ impl RunState {
 
     pub fn call_is_running(&self) -> bool {
         matches!(self.turn.phase, Phase::Calling(_))
+    }
+
+    /// Whether the process was killed or failed, so that the files may differ from the journal.
+    pub fn was_cut_off(&self) -> bool {
+        let ending = self.ending.as_ref();
+        ending.is_none_or(|ending| ending.reason == Reason::Error)
+    }
+
+    /// If the journal ends while the loop is changing files, the last moment at which it can have.
+    pub fn deadline_of_unfinished_work(&self) -> Option<u64> {
+        let time_limit = match self.turn.phase {
+            Phase::Calling(Effect::Opaque | Effect::Edits) => self.spec.tool_timeout_ms,
+            _ if self.in_flight.is_some() && self.model.is_agent() => self.spec.step_timeout_ms,
+            _ => return None,
+        };
+        Some(self.last_at.saturating_add(time_limit))
     }
 
     /// How often the gate has run in the current step.

@@ -35,9 +35,13 @@ pub struct Turn {
     pub before_call: UndoPoint,
     /// The person has said yes to the pending call, or has written its arguments.
     pub(super) call_is_approved: bool,
+    /// The process that began the running call is gone.
+    pub(super) call_was_cut_off: bool,
     /// The model has changed a file.
     pub edited: bool,
     pub gate_runs: u32,
+    /// For each run of the gate that counted for nothing, the files that changed during it.
+    pub unsettled: Vec<Vec<String>>,
     /// The latest review to give its answer.
     pub last_review: Option<StageKind>,
     /// The ratchet has gone back to the best state.
@@ -133,6 +137,7 @@ impl Turn {
     pub(super) fn call_finished(&mut self, status: CallStatus) {
         self.calls_done += 1;
         self.call_is_approved = false;
+        self.call_was_cut_off = false;
         self.last_status = Some(status);
         // A person may skip a call while the one before still waits for its invariants.
         if matches!(self.phase, Phase::Acting | Phase::Calling(_)) {

@@ -27,6 +27,21 @@ pub fn list_with_undo_records(dirs: &Dirs) -> Vec<Summary> {
     newest_first(dirs, &stored_ids(dirs))
 }
 
+/// The ids of the undo records that restores and forks of a run have left, the oldest first.
+pub fn undo_records_of(dirs: &Dirs, run: &str) -> Vec<String> {
+    let mut ids = stored_ids(dirs);
+    ids.retain(|id| is_undo_record(id));
+    let mut records = newest_first(dirs, &ids);
+    records.retain(|record| record.parent.as_ref().is_some_and(|it| it.run == run));
+    records.into_iter().rev().map(|it| it.run).collect()
+}
+
+/// Removes a record that could not be begun. The reason why is the error that the person needs,
+/// so a failure here is only logged.
+pub fn discard(dirs: &Dirs, id: &str) {
+    std::fs::remove_dir_all(dirs.run(id)).or_log("remove an unfinished record");
+}
+
 /// Turns an id, a unique prefix of one, or `last` into an id.
 pub fn resolve(dirs: &Dirs, name: &str, workdir: &Path) -> Result<String> {
     if name == "last" {

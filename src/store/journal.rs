@@ -9,6 +9,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use serde_json::Value;
 
 use super::header::JournalHeader;
 use super::lock::RunLock;
@@ -18,6 +19,12 @@ use super::{Reader, Summary, record};
 use crate::domain::{Context, Error, Event, LogFailure, Purpose, Record, Result, Splice};
 use crate::host::{self, Dirs, Secrets};
 use crate::state::{Conversation, RunState};
+
+/// A secret such as `1234567` can be part of these by chance. Scrubbed, they would send a restore
+/// to the wrong file.
+const FIELDS_THAT_NAME_FILES: &[&str] = &["workdir", "path", "paths", "blob", "manifest"];
+/// Inside these, fields are named by a model or a program, and not by us.
+const FREE_FORM_FIELDS: &[&str] = &["arguments", "state", "reply", "program"];
 
 /// A run's one writer, with the folds of everything written so far.
 pub struct Journal {
@@ -76,14 +83,7 @@ impl Journal {
     /// Folds the events that the file holds, through a reader that has folded none.
     fn catch_up(&mut self, mut reader: Reader) -> Result<()> {
         reader.advance_with(|record, _| self.conversation.apply(&record.event))?;
-        // An event that we cannot read might have changed what is to be done next.
-        let skipped = reader.skipped_lines();
-        if skipped > 0 {
-            let id = &self.state.id;
-            let message = format!("run {id} holds {skipped} events that this version cannot read");
-            let fix = "upgrade spinloop-tui to go on with it; `replay` shows the rest";
-            return Err(Error::input(message).help(fix));
-        }
+        reader.check_is_intact()?;
         self.end_file_at(reader.offset())
             .or_failed(cannot_write(&self.path))?;
         let was_torn = reader.is_torn();
@@ -186,8 +186,28 @@ impl Journal {
 
     fn scrubbed_line(&self, record: &Record) -> Result<String> {
         let mut fields = serde_json::to_value(record).or_failed("cannot encode an event")?;
-        self.secrets.scrub_json(&mut fields["data"]);
+        self.scrub_all_but_names(&mut fields["data"]);
         Ok(fields.to_string())
+    }
+
+    fn scrub_all_but_names(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => {
+                for item in items {
+                    self.scrub_all_but_names(item);
+                }
+            }
+            Value::Object(fields) => {
+                for (name, field) in fields {
+                    if FREE_FORM_FIELDS.contains(&name.as_str()) {
+                        self.secrets.scrub_json(field);
+                    } else if !FIELDS_THAT_NAME_FILES.contains(&name.as_str()) {
+                        self.scrub_all_but_names(field);
+                    }
+                }
+            }
+            _ => self.secrets.scrub_json(value),
+        }
     }
 
     fn write_header(&mut self, requires: &[String]) -> Result<()> {

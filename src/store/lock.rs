@@ -3,19 +3,24 @@
 //! A run has one writer, and so has a workdir. A run is live exactly while its lock is held, so a
 //! crash leaves nothing stale behind.
 
+use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::domain::{Context, Error, LogFailure, Result};
 use crate::host::{self, Dirs};
 
-/// [`is_live`] holds a lock for an instant, so one failed attempt does not mean that it is taken.
+/// [`is_held`] holds a lock for an instant, so one failed attempt does not mean that it is taken.
 const ATTEMPTS: u32 = 10;
 const PAUSE_BETWEEN_ATTEMPTS: Duration = Duration::from_millis(10);
 
-/// Held while a loop or a restore may write to a workdir.
+/// Beside a workdir's lock, this file holds the workdir's path.
+const WORKDIR_FILE: &str = "workdir";
+
+/// Held while a loop or a restore may write to a workdir, or anywhere below it.
 pub struct WorkdirLock {
     _held: HeldFile,
 }
@@ -27,16 +32,42 @@ impl WorkdirLock {
         host::fs::private_dir(&folder)?;
         let path = folder.join("lock");
         let Some(mut held) = HeldFile::try_take(&path)? else {
-            let holder = fs::read_to_string(&path).or_log("read who holds the workdir");
-            return Err(workdir_is_taken(workdir, &holder.unwrap_or_default()));
+            return Err(workdir_is_taken(workdir, &path));
         };
         held.0.set_len(0).or_failed(path.display())?;
         held.0.write_all(run.as_bytes()).or_failed(path.display())?;
+        let place = workdir.as_os_str().as_bytes();
+        host::fs::write_whole(&folder.join(WORKDIR_FILE), place)?;
+        check_no_other_overlaps(dirs, workdir)?;
         Ok(Self { _held: held })
     }
 }
 
-fn workdir_is_taken(workdir: &Path, holder: &str) -> Error {
+/// A loop in a folder above or below would take this one's work for its own, and undo it.
+fn check_no_other_overlaps(dirs: &Dirs, workdir: &Path) -> Result<()> {
+    // Worktrees lie in our data folder, which checkpoints leave out wherever it is.
+    let data = dirs.data.canonicalize().unwrap_or(dirs.data.clone());
+    let holds = |outer: &Path, inner: &Path| {
+        let is_out_of_sight = inner.starts_with(&data) && !outer.starts_with(&data);
+        inner != outer && inner.starts_with(outer) && !is_out_of_sight
+    };
+    let folders = fs::read_dir(dirs.workspaces()).or_failed("cannot list the checkpoints")?;
+    for folder in folders.flatten().map(|folder| folder.path()) {
+        let lock = folder.join("lock");
+        if is_held(&lock)
+            && let Ok(other) = fs::read(folder.join(WORKDIR_FILE))
+            && let other = Path::new(OsStr::from_bytes(&other))
+            && (holds(other, workdir) || holds(workdir, other))
+        {
+            return Err(workdir_is_taken(other, &lock));
+        }
+    }
+    Ok(())
+}
+
+fn workdir_is_taken(workdir: &Path, lock: &Path) -> Error {
+    let holder = fs::read_to_string(lock).or_log("read who holds the workdir");
+    let holder = holder.unwrap_or_default();
     let message = format!("run {holder} is still live in {}", workdir.display());
     Error::input(message).help(format!(
         "watch it with `spinloop-tui attach {holder}`, end it with `spinloop-tui cancel {holder}`, \
@@ -68,7 +99,11 @@ impl RunLock {
 
 /// Whether a process is driving the run now.
 pub fn is_live(dirs: &Dirs, id: &str) -> bool {
-    let Ok(file) = File::open(RunLock::path(dirs, id)) else {
+    is_held(&RunLock::path(dirs, id))
+}
+
+fn is_held(lock: &Path) -> bool {
+    let Ok(file) = File::open(lock) else {
         return false;
     };
     matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))

@@ -17,7 +17,10 @@ mod summary;
 mod tests;
 mod upgrade;
 
-pub use catalog::{is_undo_record, list, list_with_undo_records, new_run_id, new_undo_id, resolve};
+pub use catalog::{
+    discard, is_undo_record, list, list_with_undo_records, new_run_id, new_undo_id, resolve,
+    undo_records_of,
+};
 pub use header::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, TRACE_FORMAT};
 pub use inbox::Inbox;
 pub use journal::Journal;

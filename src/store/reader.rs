@@ -15,7 +15,7 @@ use super::lines::{FileRange, each_line, is_json};
 use super::record;
 use super::splice::Joiner;
 use super::upgrade::RecordContext;
-use crate::domain::{Context, Ending, Error, Event, Purpose, Record, Result, text};
+use crate::domain::{Context, Ending, Error, Event, Purpose, Record, Result, text, units};
 use crate::state::{Detail, Outcome, RunState, StepResult};
 
 pub struct Reader {
@@ -33,6 +33,29 @@ impl Reader {
         let mut reader = Self::open(path)?;
         reader.advance()?;
         Ok(reader)
+    }
+
+    /// Like [`Self::load`], for a caller that is going to act on what the journal says.
+    pub fn load_intact(path: &Path) -> Result<Self> {
+        let mut reader = Self::open(path)?;
+        reader.advance_with(|_, _| {})?;
+        reader.check_is_intact()?;
+        Ok(reader)
+    }
+
+    /// An event that we cannot read might have changed a file, or what is to be done next.
+    pub(super) fn check_is_intact(&self) -> Result<()> {
+        if self.skipped_lines == 0 {
+            return Ok(());
+        }
+        let (id, lines) = (&self.state.id, units::plural(self.skipped_lines, "line"));
+        let message = format!(
+            "the journal of run {id} is damaged, or is a later version's: \
+             it has {lines} that this version cannot read"
+        );
+        let fix = "no file was changed; `replay` shows the rest, and if a later version wrote it, \
+                   upgrade spinloop-tui";
+        Err(Error::input(message).help(fix))
     }
 
     /// Opens a journal and folds nothing yet.

@@ -66,6 +66,11 @@ impl Execution {
         }
     }
 
+    /// The file whose text this shows the model, by the path that the model gave.
+    pub fn file_shown(&self) -> Option<String> {
+        self.callable.file_shown(&self.arguments)
+    }
+
     /// Dropping the future ends whatever the tool has started.
     pub async fn run(&self, context: &ToolContext<'_>) -> Result<Observation> {
         self.callable.call(&self.arguments, context).await

@@ -3,7 +3,7 @@
 //! `read_file` shows neither a byte-order mark, nor the kind of line end, nor secrets. An edit
 //! must leave all three as they were.
 
-use crate::host::REDACTED;
+use crate::host::{REDACTED, Secrets};
 
 pub const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -13,9 +13,7 @@ pub fn edit_text(
     new: &str,
     edit: impl FnOnce(&str, &str) -> Result<String, String>,
 ) -> Result<String, String> {
-    let would_overwrite_a_secret =
-        new.contains(REDACTED) && !whole.contains(REDACTED) && !whole.is_empty();
-    if would_overwrite_a_secret {
+    if new.contains(REDACTED) && !whole.is_empty() && !has_only_its_own_marks(whole) {
         return Err(format!(
             "{REDACTED} stands for text that you were not shown; use edit_file on other lines"
         ));
@@ -26,6 +24,12 @@ pub fn edit_text(
         edited.insert_str(0, BYTE_ORDER_MARK);
     }
     Ok(edited)
+}
+
+/// Whether the file itself holds the mark, and no secret that would be shown as one.
+fn has_only_its_own_marks(whole: &str) -> bool {
+    let as_shown = Secrets::from_env().scrub(&Secrets::scrub_shapes(whole));
+    whole.contains(REDACTED) && as_shown == whole
 }
 
 /// The refusal to edit a file in another encoding.

@@ -60,6 +60,11 @@ pub trait Callable: Send + Sync {
     ///
     /// The error ends the run, so it is only for a fault that is not the call's own.
     async fn call(&self, arguments: &Arguments, context: &ToolContext<'_>) -> Result<Observation>;
+
+    /// The file whose text the call shows the model, if that is what it does.
+    fn file_shown(&self, _arguments: &Arguments) -> Option<String> {
+        None
+    }
 }
 
 /// What the model is told: a tool's output, or why it failed.

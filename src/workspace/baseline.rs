@@ -4,15 +4,17 @@ use std::panic::resume_unwind;
 
 use super::Objects;
 use super::index::Index;
+use super::repository::repository_top;
 use super::seed::Seed;
 use super::walk::FoundFile;
-use crate::domain::Result;
+use crate::domain::{HardLinks, Result};
 use crate::host;
 
 pub struct Baseline {
     pub index: Index,
     /// The blob that lists its files.
     pub manifest: String,
+    pub hard_links: HardLinks,
 }
 
 impl Baseline {
@@ -27,6 +29,8 @@ impl Baseline {
             seed = Seed::from_repository(&root, objects);
             walk.join().unwrap_or_else(|panic| resume_unwind(panic))
         });
+        let linked = found.iter().filter(|file| file.stat.has_other_names);
+        let hard_links = linked.map(|it| (it.path.clone(), it.stat.inode)).collect();
         record_found(&mut index, found, seed.as_ref(), objects)?;
 
         let tracked = tracked_but_ignored(&index, seed.as_ref());
@@ -36,7 +40,11 @@ impl Baseline {
         index.watch(watched);
 
         let manifest = objects.write_manifest(index.manifest_items())?;
-        Ok(Self { index, manifest })
+        Ok(Self {
+            index,
+            manifest,
+            hard_links,
+        })
     }
 }
 
@@ -60,11 +68,15 @@ fn record_found(
 
 /// A committed `node_modules` or the like is not among these: it stays skipped for its bulk.
 fn tracked_but_ignored(index: &Index, seed: Option<&Seed>) -> Vec<String> {
-    let Some(seed) = seed else {
+    let is_ignored = |path: &&str| !index.contains(path) && !index.was_just_skipped(path);
+    if let Some(seed) = seed {
+        let ignored = seed.tracked_paths().filter(is_ignored);
+        return ignored.map(String::from).collect();
+    }
+    if repository_top(index.root()).is_none() || index.just_hidden().is_empty() {
         return Vec::new();
-    };
-    seed.tracked_paths()
-        .filter(|path| !index.contains(path) && !index.was_just_skipped(path))
-        .map(String::from)
-        .collect()
+    }
+    let mut tracked = host::tracked_by_git(index.root());
+    tracked.retain(|path| is_ignored(&path.as_str()));
+    tracked
 }

@@ -6,13 +6,18 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::repository::{IgnoreSettings, repository_top};
 use crate::domain::LogFailure;
 
 pub const IGNORE_FILE: &str = ".gitignore";
 
-/// The ignore files that apply, nearest last. It is cheap to clone for each folder below.
+/// It is cheap to clone for each folder below.
 #[derive(Clone, Default)]
-pub struct IgnoreRules(Vec<Arc<Gitignore>>);
+pub struct IgnoreRules {
+    /// The ignore files that apply, nearest last.
+    files: Vec<Arc<Gitignore>>,
+    ignores_case: bool,
+}
 
 impl IgnoreRules {
     /// What the repository around a workdir says, before the workdir's own ignore file is read.
@@ -20,38 +25,55 @@ impl IgnoreRules {
         let Some(top) = repository_top(workdir) else {
             return Self::default();
         };
-        let mut files = Vec::new();
-        for folder in workdir.ancestors().skip(1) {
-            if folder.starts_with(top) {
-                files.push(read_rules(folder, IGNORE_FILE));
-            }
+        let settings = IgnoreSettings::of(top);
+        let mut rules = Self {
+            files: Vec::new(),
+            ignores_case: settings.ignores_case,
+        };
+        for file in &settings.files {
+            rules.read(top, file);
         }
-        files.push(read_rules(top, ".git/info/exclude"));
-        files.retain(|rules| !rules.is_empty());
-        files.reverse();
+        let mut folders: Vec<_> = workdir.ancestors().skip(1).collect();
+        folders.retain(|folder| folder.starts_with(top));
+        for folder in folders.into_iter().rev() {
+            rules.read_file_in(folder);
+        }
 
         // A repository that ignores the workdir itself has no say in it. A home folder whose
         // dotfiles are in git often ignores everything.
         let ignores_workdir =
-            |rules: &Arc<Gitignore>| rules.matched_path_or_any_parents(workdir, true).is_ignore();
-        if workdir != top && files.iter().any(ignores_workdir) {
+            |file: &Arc<Gitignore>| file.matched_path_or_any_parents(workdir, true).is_ignore();
+        if workdir != top && rules.files.iter().any(ignores_workdir) {
             return Self::default();
         }
-        Self(files)
+        rules
     }
 
     /// Adds the rules of the ignore file in `folder`.
     pub fn read_file_in(&mut self, folder: &Path) {
-        self.0.push(read_rules(folder, IGNORE_FILE));
+        self.read(folder, &folder.join(IGNORE_FILE));
+    }
+
+    /// Like git, this takes a missing file for an empty one, and passes over a line that is no
+    /// pattern. The rules are relative to `folder`.
+    fn read(&mut self, folder: &Path, file: &Path) {
+        let mut builder = GitignoreBuilder::new(folder);
+        builder
+            .case_insensitive(self.ignores_case)
+            .or_log("ignore case");
+        builder.add(file);
+        let rules = builder.build().or_log("compile ignore rules");
+        self.files
+            .extend(rules.filter(|it| !it.is_empty()).map(Arc::new));
     }
 
     pub fn ignores(&self, entry: &DirEntry) -> bool {
-        if self.0.is_empty() {
+        if self.files.is_empty() {
             return false;
         }
         let path = entry.path();
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        for rules in self.0.iter().rev() {
+        for rules in self.files.iter().rev() {
             let matched = rules.matched(&path, is_folder);
             if !matched.is_none() {
                 return matched.is_ignore();
@@ -59,17 +81,4 @@ impl IgnoreRules {
         }
         false
     }
-}
-
-/// The top folder of the git repository that `folder` is part of.
-pub fn repository_top(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
-}
-
-/// Like git, this takes a missing file for an empty one, and passes over a line that is no pattern.
-fn read_rules(folder: &Path, file: &str) -> Arc<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder);
-    builder.add(folder.join(file));
-    let rules = builder.build().or_log("compile ignore rules");
-    Arc::new(rules.unwrap_or_else(Gitignore::empty))
 }

@@ -5,10 +5,10 @@
 //! loop's own, and a revert would delete them.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::{fs, io};
 
 use git2::Oid;
 
@@ -31,6 +31,10 @@ pub struct Index {
     original_folders: Option<HashSet<String>>,
     /// The number of the latest walk.
     walks: u32,
+    /// The inodes that have left their recorded paths in the latest scan.
+    departed: HashSet<u64>,
+    /// The unfinished files of ours that the latest walk found.
+    drafts: Vec<String>,
 }
 
 struct IndexedFile {
@@ -38,6 +42,8 @@ struct IndexedFile {
     mode: u32,
     /// `None` when the file has to be read again to be sure of it.
     stat: Option<Stat>,
+    /// `None` until the file has been seen on the disk.
+    inode: Option<u64>,
     /// The number of the latest walk during which it was seen. The walk's threads set it, and are
     /// joined before it is read.
     seen_in: AtomicU32,
@@ -59,6 +65,16 @@ pub struct Transition {
     pub after: Option<Entry>,
 }
 
+impl Transition {
+    pub fn new(path: &str, before: Option<Entry>, after: Option<Entry>) -> Self {
+        Self {
+            path: path.to_owned(),
+            before,
+            after,
+        }
+    }
+}
+
 impl Index {
     /// An index that knows no file.
     pub fn new(workdir: &Confined) -> Self {
@@ -70,12 +86,15 @@ impl Index {
             left_out: LeftOut::default(),
             original_folders: None,
             walks: 0,
+            departed: HashSet::new(),
+            drafts: Vec::new(),
         }
     }
 
     /// Scans every file that is in sight or recorded, and returns the differences by path.
     pub fn scan(&mut self, objects: &Objects) -> Result<Vec<Transition>> {
         let now_ms = host::now_ms();
+        self.departed.clear();
         let mut transitions = Vec::new();
         for file in self.walk() {
             transitions.extend(self.update(&file.path, Some(file.stat), now_ms, objects)?);
@@ -127,6 +146,7 @@ impl Index {
         if self.original_folders.is_none() {
             self.original_folders = Some(walk.folders.into_iter().collect());
         }
+        self.drafts = walk.drafts;
         walk.files
     }
 
@@ -143,6 +163,10 @@ impl Index {
             return Ok(None);
         }
         let before = self.entry(path);
+        let inode_before = self.files.get(path).and_then(|file| file.inode);
+        if inode_before != stat.map(|stat| stat.inode) {
+            self.departed.extend(inode_before);
+        }
         if let Some(stat) = stat {
             match read_recordable(&self.root.join(path), &stat) {
                 Some(bytes) => self.insert(path.to_owned(), objects.write(&bytes)?, stat, now_ms),
@@ -155,11 +179,33 @@ impl Index {
         if before == after {
             return Ok(None);
         }
-        Ok(Some(Transition {
-            path: path.to_owned(),
-            before,
-            after,
-        }))
+        Ok(Some(Transition::new(path, before, after)))
+    }
+
+    /// Whether the disk has this version at `path` now. Nothing is recorded.
+    pub fn disk_holds(&self, path: &str, version: Option<&Entry>) -> bool {
+        let Some(stat) = Stat::of(&self.root, path) else {
+            return version.is_none();
+        };
+        let place = self.root.join(path);
+        let Some(version) = version else {
+            // A disk's cache may still answer to the other spelling of a file that is gone.
+            let is_gone = |cause: io::Error| cause.kind() == io::ErrorKind::NotFound;
+            return !stat.is_link() && fs::File::open(place).is_err_and(is_gone);
+        };
+        let is_its_blob =
+            |bytes: Vec<u8>| Objects::id_of(&bytes).is_ok_and(|id| id.to_string() == version.blob);
+        read_recordable(&place, &stat).is_some_and(is_its_blob)
+    }
+
+    /// Whether the latest scan found this file under another name than the one before.
+    pub fn came_from_a_recorded_path(&self, path: &str) -> bool {
+        let inode = self.files.get(path).and_then(|file| file.inode);
+        inode.is_some_and(|inode| self.departed.contains(&inode))
+    }
+
+    pub fn take_drafts(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.drafts)
     }
 
     /// Marks a recorded path as seen, and says whether `stat` shows it to be unchanged.
@@ -177,6 +223,7 @@ impl Index {
             blob,
             mode: stat.mode,
             stat: stat.is_reliable_at(now_ms).then_some(stat),
+            inode: Some(stat.inode),
             seen_in: AtomicU32::new(self.walks),
         };
         self.files.insert(path, file);
@@ -284,6 +331,7 @@ impl IndexedFile {
             blob: entry.blob.parse().or_log("read a blob's id")?,
             mode: entry.mode,
             stat: None,
+            inode: None,
             seen_in: AtomicU32::new(0),
         })
     }

@@ -10,10 +10,15 @@ mod confined;
 mod ignore_rules;
 mod index;
 mod objects;
+mod overwriting;
+mod patches;
+mod repository;
 mod seed;
+mod spelling;
 mod stat;
 #[cfg(test)]
 mod tests;
+mod uncovered;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -23,12 +28,16 @@ use std::thread::JoinHandle;
 
 use baseline::Baseline;
 pub use confined::Confined;
-pub use index::LeftOut;
-use index::{Index, Transition};
+use index::Index;
+pub use index::{LeftOut, Transition};
 pub use objects::Objects;
-pub use walk::list_files;
+pub use overwriting::Plan;
+use stat::Stat;
+pub use stat::was_born_before;
+pub use uncovered::Uncovered;
+pub use walk::{is_cache, list_files};
 
-use crate::domain::{Change, Context, Entry, Error, Files, Result};
+use crate::domain::{Change, Entry, Error, Files, HardLinks, LogFailure, Result};
 use crate::host::{self, Dirs};
 
 /// Larger files are left out of checkpoints, and so are never overwritten or deleted.
@@ -42,6 +51,9 @@ pub struct Workspace {
     files: Confined,
     objects: Objects,
     index: Index,
+    /// A write keeps these. A link that was made later is parted, since a command may have made
+    /// it to a file that is not the loop's to change.
+    hard_links: HardLinks,
     baseline: Option<JoinHandle<Result<Baseline>>>,
 }
 
@@ -55,12 +67,14 @@ pub struct Recorded<'a> {
     pub hidden: &'a [String],
     /// The paths that are scanned even when they are ignored.
     pub watched: &'a [String],
+    pub hard_links: &'a HardLinks,
 }
 
 /// What came of [`Workspace::write`].
 #[derive(Debug)]
 pub enum Written {
-    Changed(Change),
+    /// There is a change for each of the file's names.
+    Changed(Vec<Change>),
     /// The file held these bytes already.
     Unchanged,
     /// The file is as it was. The checkpoints are sound, so the run can go on.
@@ -84,6 +98,7 @@ impl Workspace {
             index: Index::new(&files),
             files,
             objects,
+            hard_links: HardLinks::new(),
             baseline: None,
         })
     }
@@ -141,6 +156,7 @@ impl Workspace {
         };
         let baseline = taken?;
         self.index = baseline.index;
+        self.hard_links = baseline.hard_links;
         self.objects.refresh();
         Ok(baseline.manifest)
     }
@@ -154,7 +170,17 @@ impl Workspace {
         }
         self.index.keep_hidden(recorded.hidden);
         self.index.watch(recorded.watched.to_vec());
+        self.keep_hard_links(recorded.hard_links);
         Ok(())
+    }
+
+    /// The files that had several names at the first checkpoint.
+    pub fn hard_links(&self) -> &HardLinks {
+        &self.hard_links
+    }
+
+    pub fn keep_hard_links(&mut self, hard_links: &HardLinks) {
+        self.hard_links.clone_from(hard_links);
     }
 
     /// The path of every file that a checkpoint taken now would hold, in no order.
@@ -172,31 +198,48 @@ impl Workspace {
         self.index.is_unrecordable(path)
     }
 
-    /// Scans the whole workdir, and returns what differs from the last scan.
+    /// Whether a file was last changed, in any way, after a moment.
+    pub fn was_changed_after(&self, path: &str, moment_ms: u64) -> bool {
+        let stat = Stat::of(self.files.root(), path);
+        stat.is_some_and(|stat| stat.changed.as_millis() > moment_ms as i64)
+    }
+
+    /// Scans the whole workdir, and returns what differs from the last scan. It clears away any
+    /// draft that a killed process left, so the caller holds the workdir's lock.
     pub fn scan(&mut self) -> Result<Vec<Change>> {
         let transitions = self.index.scan(&self.objects)?;
-        transitions
-            .into_iter()
-            .map(|transition| self.describe(transition))
-            .collect()
-    }
-
-    /// Scans one path, ignored or not. A hidden file that comes into sight in this way is
-    /// recorded, and is no change.
-    pub fn scan_path(&mut self, path: &str) -> Result<Option<Change>> {
-        match self.index.scan_path(path, &self.objects)? {
-            Some(transition) => self.describe(transition).map(Some),
-            None => Ok(None),
+        for draft in self.index.take_drafts() {
+            let must_stay = |_: &str| true;
+            self.files
+                .remove(&draft, must_stay)
+                .or_log("remove a draft");
         }
+        self.objects.describe_all(transitions)
     }
 
-    fn describe(&self, transition: Transition) -> Result<Change> {
-        self.objects
-            .describe(&transition.path, transition.before, transition.after)
+    /// Scans one file, ignored or not, under each of its names. A hidden file that comes into
+    /// sight in this way is recorded, and is no change.
+    pub fn scan_path(&mut self, path: &str) -> Result<Vec<Change>> {
+        let mut transitions = Vec::from_iter(self.index.scan_path(path, &self.objects)?);
+        transitions.extend(self.scan_other_names_of(path)?);
+        self.objects.describe_all(transitions)
     }
 
-    /// Takes out of `changes`, and hides, the new files that are older than the run and whose
-    /// bytes were never recorded. They were moved here from out of sight, so undoing their
+    fn scan_other_names_of(&mut self, path: &str) -> Result<Vec<Transition>> {
+        let Some(shared_inode) = self.hard_links.get(path) else {
+            return Ok(Vec::new());
+        };
+        let mut transitions = Vec::new();
+        for (name, inode) in &self.hard_links {
+            if inode == shared_inode && name != path {
+                transitions.extend(self.index.scan_path(name, &self.objects)?);
+            }
+        }
+        Ok(transitions)
+    }
+
+    /// Takes out of `changes`, and hides, the new files that are older than the run and that were
+    /// recorded under no other name. They were moved here from out of sight, so undoing their
     /// "creation" would delete the only copy.
     pub fn hide_moved_in(
         &mut self,
@@ -213,10 +256,12 @@ impl Workspace {
                 return false;
             };
             !recorded.contains(&created.blob)
+                && !self.index.came_from_a_recorded_path(&change.path)
                 && !is_exempt(&change.path)
                 && stat::was_born_before(&self.files.root().join(&change.path), run_began_ms)
         };
-        for change in changes.extract_if(.., was_moved_in) {
+        let moved_in: Vec<_> = changes.extract_if(.., was_moved_in).collect();
+        for change in moved_in {
             self.index.forget_and_hide(change.path);
         }
     }
@@ -234,14 +279,14 @@ impl Workspace {
                 && !self.index.contains(path)
                 && !stat::was_born_before(&place, run_began_ms)
         });
-        let mut changes = Vec::new();
+        let mut creations = Vec::new();
         for path in paths {
             self.index.scan_path(&path, &self.objects)?;
             if let Some(created) = self.index.entry(&path) {
-                changes.push(self.objects.describe(&path, None, Some(created))?);
+                creations.push(Transition::new(&path, None, Some(created)));
             }
         }
-        Ok(changes)
+        self.objects.describe_all(creations)
     }
 
     /// The paths that scans have left out since the last call.
@@ -257,12 +302,13 @@ impl Workspace {
         if before.as_ref() == Some(&after) {
             return Ok(Written::Unchanged);
         }
-        if let Err(cause) = self.files.replace(path, bytes, after.mode) {
+        if let Err(cause) = self.replace(path, bytes, after.mode) {
             return Ok(Written::Failed(cause));
         }
         self.index.assume(path, Some(&after));
-        let change = self.objects.describe(path, before, Some(after))?;
-        Ok(Written::Changed(change))
+        let mut transitions = vec![Transition::new(path, before, Some(after))];
+        transitions.extend(self.scan_other_names_of(path)?);
+        Ok(Written::Changed(self.objects.describe_all(transitions)?))
     }
 
     /// Stores a version of a file without writing it. It has the mode of the one that it replaces.
@@ -273,54 +319,8 @@ impl Workspace {
         })
     }
 
-    /// The changes that would make the files hold `target`, for [`Self::apply`].
-    ///
-    /// Whatever would be overwritten is stored first, and every version that is needed is read,
-    /// so a damaged store is found before any file changes.
-    pub fn plan(&mut self, target: &Files) -> Result<Vec<Change>> {
-        let mut paths: BTreeSet<String> = target.keys().cloned().collect();
-        for (path, entry) in target {
-            if entry.is_some() {
-                paths.extend(self.files.obstacles(path));
-            }
-        }
-        let mut changes = Vec::new();
-        for path in paths {
-            Confined::check_recorded(&path)?;
-            self.index.scan_path(&path, &self.objects)?;
-            if self.index.is_unrecordable(&path) {
-                let message = format!("{path} cannot be recorded, so it will not be overwritten");
-                let fix = "it is unreadable or over 16 MiB; move it away and try again";
-                return Err(Error::failed(message).help(fix));
-            }
-            let before = self.index.entry(&path);
-            let after = target.get(&path).cloned().flatten();
-            if before != after {
-                changes.push(self.objects.describe(&path, before, after)?);
-            }
-        }
-        Ok(changes)
-    }
-
-    /// Makes each path hold the `after` of its change.
-    pub fn apply(&mut self, changes: &[Change]) -> Result<()> {
-        // Removals go first, because a file may stand where a folder is needed, or the reverse.
-        let removals = changes.iter().filter(|change| change.after.is_none());
-        let writes = changes.iter().filter(|change| change.after.is_some());
-        for Change { path, after, .. } in removals.chain(writes) {
-            let applied = match after {
-                Some(entry) => {
-                    let bytes = self.objects.read(&entry.blob)?;
-                    self.files.replace(path, &bytes, entry.mode)
-                }
-                None => {
-                    let must_stay = |folder: &str| self.index.is_original_folder(folder);
-                    self.files.remove(path, must_stay)
-                }
-            };
-            applied.or_failed(format_args!("cannot restore {path}"))?;
-            self.index.assume(path, after.as_ref());
-        }
-        Ok(())
+    fn replace(&self, path: &str, bytes: &[u8], mode: u32) -> io::Result<()> {
+        let shared_inode = self.hard_links.get(path).copied();
+        self.files.replace(path, bytes, mode, shared_inode)
     }
 }

@@ -8,8 +8,8 @@ use std::{fs, io};
 
 use git2::{ObjectType, Odb, OdbLookupFlags, Oid, Repository};
 
-use crate::domain::{Change, Context, Entry, Error, Files, LogFailure, Result};
-use crate::host::{self, Dirs, Secrets};
+use crate::domain::{Context, Entry, Error, Files, LogFailure, Result};
+use crate::host::{self, Dirs};
 
 pub struct Objects {
     repository: Repository,
@@ -80,8 +80,13 @@ impl Objects {
         }
     }
 
+    /// The id that a blob of these bytes has.
+    pub fn id_of(bytes: &[u8]) -> Result<Oid> {
+        Oid::hash_object(ObjectType::Blob, bytes).or_failed("cannot hash a file")
+    }
+
     pub(super) fn write(&self, bytes: &[u8]) -> Result<Oid> {
-        let id = Oid::hash_object(ObjectType::Blob, bytes).or_failed("cannot hash a file")?;
+        let id = Self::id_of(bytes)?;
         // Writing an object that exists would set its time, and it may be linked from the
         // person's repository.
         if self.contains(id) {
@@ -113,45 +118,6 @@ impl Objects {
         if let Some(database) = self.database().or_log("open the checkpoint store") {
             database.refresh().or_log("refresh the checkpoint store");
         }
-    }
-
-    /// The text of a version: empty for no file, and `None` for a binary one.
-    pub fn text(&self, entry: Option<&Entry>) -> Result<Option<String>> {
-        let Some(entry) = entry else {
-            return Ok(Some(String::new()));
-        };
-        let bytes = self.read(&entry.blob)?;
-        if bytes.contains(&0) {
-            return Ok(None);
-        }
-        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
-    }
-
-    /// The change from one version to another, with a patch that is fit to show and to store.
-    pub fn describe(
-        &self,
-        path: &str,
-        before: Option<Entry>,
-        after: Option<Entry>,
-    ) -> Result<Change> {
-        let mut change = match (self.text(before.as_ref())?, self.text(after.as_ref())?) {
-            (Some(old), Some(new)) => Change::between(path, &old, &new),
-            _ => Change {
-                path: path.to_owned(),
-                patch: "\\ binary file\n".into(),
-                ..Change::default()
-            },
-        };
-        if let (Some(old), Some(new)) = (&before, &after)
-            && old.mode != new.mode
-        {
-            let remark = format!("\\ mode {:o} to {:o}\n", old.mode, new.mode);
-            change.patch.insert_str(0, &remark);
-        }
-        change.patch = Secrets::scrub_shapes(&change.patch).into_owned();
-        change.before = before;
-        change.after = after;
-        Ok(change)
     }
 
     /// Stores a list of files as `MODE BLOB PATH` items, each ended by a zero byte. They are

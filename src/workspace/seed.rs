@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{IndexEntry, IndexTime, Oid, Repository};
 
-use super::ignore_rules::repository_top;
+use super::repository::repository_top;
 use super::stat::{FileTime, Stat};
 use super::{MAX_FILE, Objects};
 use crate::domain::LogFailure;

@@ -5,6 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
+use super::spelling::listed_path;
+
 /// The mode of every symbolic link, as in git. A link's own permission bits mean nothing.
 pub const LINK_MODE: u32 = 0o120_000;
 
@@ -23,6 +25,8 @@ pub struct Stat {
     pub size: u64,
     pub mode: u32,
     pub inode: u64,
+    /// It is a hard link.
+    pub has_other_names: bool,
     pub modified: FileTime,
     /// When the inode last changed. Unlike `modified`, no program can set it back.
     pub changed: FileTime,
@@ -35,14 +39,16 @@ pub struct FileTime {
 }
 
 impl Stat {
-    /// `None` unless the path is a file or a link, reached through real folders.
+    /// `None` unless the path is a file or a link, spelt as the disk lists it and reached through
+    /// real folders.
     pub fn of(root: &Path, path: &str) -> Option<Self> {
         for folder in Path::new(path).ancestors().skip(1) {
             if !root.join(folder).symlink_metadata().ok()?.is_dir() {
                 return None;
             }
         }
-        Self::from_metadata(&root.join(path).symlink_metadata().ok()?)
+        let stat = Self::from_metadata(&root.join(path).symlink_metadata().ok()?)?;
+        (listed_path(root, path) == path).then_some(stat)
     }
 
     /// `None` for a folder, a socket, a pipe or a device.
@@ -58,6 +64,7 @@ impl Stat {
             size: meta.len(),
             mode,
             inode: meta.ino(),
+            has_other_names: meta.nlink() > 1,
             modified: FileTime::modified(meta),
             changed: FileTime {
                 seconds: meta.ctime(),
@@ -73,14 +80,12 @@ impl Stat {
     /// Whether any later change is sure to show. A file that changed within the clock's current
     /// tick could change again and keep its times.
     pub fn is_reliable_at(&self, now_ms: u64) -> bool {
-        let FileTime { seconds, nanos } = self.changed;
-        let tick = if nanos == 0 {
+        let tick = if self.changed.nanos == 0 {
             COARSE_TICK_MS
         } else {
             FINE_TICK_MS
         };
-        let changed_ms = seconds.saturating_mul(1000) + nanos / 1_000_000;
-        changed_ms + tick < now_ms as i64
+        self.changed.as_millis().saturating_add(tick) < now_ms as i64
     }
 }
 
@@ -90,6 +95,11 @@ impl FileTime {
             seconds: meta.mtime(),
             nanos: meta.mtime_nsec(),
         }
+    }
+
+    pub fn as_millis(self) -> i64 {
+        let whole = self.seconds.saturating_mul(1000);
+        whole.saturating_add(self.nanos / 1_000_000)
     }
 }
 

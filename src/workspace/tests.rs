@@ -44,8 +44,8 @@ impl Bench {
     }
 
     fn restore(&mut self, path: &str, entry: Option<Entry>) -> Result<()> {
-        let changes = self.workspace.plan(&Files::from([(path.into(), entry)]))?;
-        self.workspace.apply(&changes)
+        let plan = self.workspace.plan(&Files::from([(path.into(), entry)]))?;
+        self.workspace.apply(plan.changes).check_is_whole()
     }
 }
 
@@ -72,7 +72,7 @@ fn an_ignored_file_stays_hidden_when_its_rule_is_removed() {
 fn a_hidden_file_that_is_scanned_by_name_is_recorded_and_is_no_change() {
     let mut bench = Bench::with(&[(".gitignore", ".env\n"), (".env", "secret")]);
 
-    assert_eq!(bench.workspace.scan_path(".env").unwrap(), None);
+    assert_eq!(bench.workspace.scan_path(".env").unwrap(), []);
     assert!(bench.workspace.entry(".env").is_some());
 }
 
@@ -110,7 +110,7 @@ fn a_write_says_whether_it_changed_the_file() {
     let other = bench.workspace.write("a", b"2\n").unwrap();
 
     assert!(matches!(same, Written::Unchanged));
-    assert!(matches!(other, Written::Changed(change) if change.added == 1));
+    assert!(matches!(other, Written::Changed(changes) if changes[0].added == 1));
 }
 
 #[test]
@@ -133,6 +133,20 @@ fn a_file_comes_back_where_a_folder_has_taken_its_place() {
     bench.restore("a", first).unwrap();
 
     assert_eq!(fs::read_to_string(bench.root.join("a")).unwrap(), "first");
+}
+
+#[test]
+fn a_file_that_is_saved_after_the_plan_stays_and_the_others_are_restored() {
+    let mut bench = Bench::with(&[("a", "1"), ("b", "1")]);
+    let target = Files::from([("a".into(), None), ("b".into(), None)]);
+    let plan = bench.workspace.plan(&target).unwrap();
+    bench.put("a", "saved just now");
+
+    let failure = bench.workspace.apply(plan.changes).check_is_whole();
+
+    let expected = "cannot restore a: it has just been changed";
+    assert_eq!(failure.unwrap_err().message(), expected);
+    assert_eq!(list_files(&bench.root), ["a"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use super::confined::DRAFT;
 use super::ignore_rules::{IGNORE_FILE, IgnoreRules};
 use super::stat::Stat;
 use crate::domain::LogFailure;
@@ -20,7 +21,8 @@ const CACHES: [&str; 4] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff
 const BULK_FOLDER: &str = "node_modules";
 
 /// Files that mark their folder as such bulk: build output, or a Python environment.
-const BULK_MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+const BULK_MARKERS: [&str; 2] = [BUILD_OUTPUT_MARKER, "pyvenv.cfg"];
+pub const BUILD_OUTPUT_MARKER: &str = "CACHEDIR.TAG";
 
 /// Threads pay off only once there are this many folders to share out.
 const FOLDERS_WORTH_THREADS: usize = 16;
@@ -37,6 +39,8 @@ pub struct Walk {
     pub ignored: Vec<String>,
     /// Left out as bulk, or for a name that is not UTF-8.
     pub skipped: Vec<String>,
+    /// Files that a process of ours was writing when it was killed.
+    pub drafts: Vec<String>,
 }
 
 /// A file or a link.
@@ -53,6 +57,14 @@ pub fn list_files(root: &Path) -> Vec<String> {
     let mut paths: Vec<_> = found.into_iter().map(|file| file.path).collect();
     paths.sort_unstable();
     paths
+}
+
+pub fn is_cache(name: &str) -> bool {
+    CACHES.contains(&name)
+}
+
+pub fn is_bulk(folder: &Path) -> bool {
+    folder.ends_with(BULK_FOLDER) || BULK_MARKERS.iter().any(|name| folder.join(name).exists())
 }
 
 impl Walk {
@@ -86,6 +98,7 @@ impl Walk {
         self.folders.extend(part.folders);
         self.ignored.extend(part.ignored);
         self.skipped.extend(part.skipped);
+        self.drafts.extend(part.drafts);
     }
 }
 
@@ -171,7 +184,9 @@ impl Walker<'_> {
             return None;
         }
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
-        if folder.rules.ignores(entry) || CACHES.contains(&shown_name.as_ref()) {
+        if name == DRAFT {
+            walk.drafts.push(path);
+        } else if folder.rules.ignores(entry) || is_cache(&shown_name) {
             walk.ignored.push(path);
         } else if name.to_str().is_none() || (is_folder && name == BULK_FOLDER) {
             walk.skipped.push(path);

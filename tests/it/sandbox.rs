@@ -172,3 +172,24 @@ fn npm_works_in_the_sandbox() {
 
     shows(confined(&project, "npm test", "").unwrap(), "pass 1");
 }
+
+#[test]
+fn with_the_network_open_the_hint_speaks_only_of_writes() {
+    let project = Project::empty();
+
+    if let Some(heard) = confined(&project, "echo x > ../outside", "--allow-net") {
+        shows(&heard, "--allow-write");
+        lacks(&heard, "TCP");
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_command_can_open_a_pseudo_terminal() {
+    let project = Project::empty().with_tools();
+    let command = "python3 -c 'import os; print(os.isatty(os.openpty()[1]))'";
+
+    if let Some(heard) = confined(&project, command, "") {
+        assert_eq!(heard, "True\n");
+    }
+}

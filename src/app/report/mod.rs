@@ -10,9 +10,12 @@ pub use conclusion::{Conclusion, Standing, confirmed_proof};
 pub use next_command::{NextCommand, NextKind, quote};
 pub use spent::{Spent, cost};
 
-use crate::domain::{Change, units};
+use crate::domain::{Change, text, units};
 use crate::host;
 use crate::state::RunState;
+
+/// The timeline has the rest.
+const LOSSES_NAMED: usize = 8;
 
 /// What a person wants to know once a run is over.
 pub struct Report {
@@ -21,6 +24,8 @@ pub struct Report {
     pub totals: String,
     /// The paths that differ from what the person left.
     pub changed: Vec<String>,
+    /// What the person may have lost, with a sentence for each kind.
+    pub losses: Vec<String>,
     pub next: Vec<NextCommand>,
 }
 
@@ -30,9 +35,29 @@ impl Report {
             conclusion: Conclusion::of(state),
             totals: totals(state),
             changed: state.files.drift().keys().cloned().collect(),
+            losses: losses(state),
             next: next_command::after(state),
         }
     }
+}
+
+fn losses(state: &RunState) -> Vec<String> {
+    let mut losses = Vec::new();
+    let destroyed = state.safekeeping.destroyed();
+    if !destroyed.is_empty() {
+        let paths = text::some_of(destroyed, LOSSES_NAMED);
+        losses.push(format!(
+            "gone for good, since no checkpoint holds it: {paths}"
+        ));
+    }
+    let displaced = state.safekeeping.displaced();
+    if !displaced.is_empty() {
+        let paths = text::some_of(displaced.keys(), LOSSES_NAMED);
+        losses.push(format!(
+            "displaced, and yours if you saved it meanwhile: {paths}"
+        ));
+    }
+    losses
 }
 
 fn totals(state: &RunState) -> String {

@@ -15,6 +15,8 @@ pub enum NextKind {
     Replay,
     Undo,
     GoOn,
+    /// Brings back what was displaced.
+    Rescue,
     /// Takes a worktree's work into the person's branch.
     Merge,
     /// Throws a worktree away.
@@ -27,6 +29,7 @@ impl NextKind {
             Self::Replay => "replay",
             Self::Undo => "undo",
             Self::GoOn => "go on",
+            Self::Rescue => "rescue",
             Self::Merge => "merge",
             Self::Drop => "drop",
         }
@@ -46,6 +49,9 @@ pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
     }
     if let Some(flags) = flags_to_resume(state) {
         commands.push(NextKind::GoOn.by(format!("spinloop-tui resume {id}{flags}")));
+    }
+    if !state.safekeeping.displaced().is_empty() {
+        commands.push(NextKind::Rescue.by(format!("spinloop-tui restore {id} --displaced")));
     }
     if let Some(worktree) = &state.spec.worktree {
         commands.extend(for_worktree(worktree));

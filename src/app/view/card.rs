@@ -198,6 +198,7 @@ pub struct EndingCard {
     pub totals: String,
     /// The first few files that the run changed, in words. Empty if it changed none.
     pub changed: String,
+    pub losses: Vec<String>,
     /// They work only where the run is stored.
     pub next: Vec<NextCommand>,
 }
@@ -211,13 +212,21 @@ impl EndingCard {
         let mut report = Report::of(viewpoint.state);
         // Whoever sees this card is looking at the run already.
         report.next.retain(|next| next.kind != NextKind::Replay);
-        report.next.truncate(MAX_NEXT_COMMANDS);
+        let rescue = report
+            .next
+            .iter()
+            .position(|it| it.kind == NextKind::Rescue);
+        let through_the_rescue = rescue.map_or(0, |position| position + 1);
+        report
+            .next
+            .truncate(MAX_NEXT_COMMANDS.max(through_the_rescue));
 
         let changed = text::some_of(&report.changed, MAX_CHANGED_FILES);
         Some(Self {
             conclusion: report.conclusion,
             totals: report.totals,
             changed,
+            losses: report.losses,
             next: report.next,
         })
     }

@@ -1,6 +1,6 @@
-//! `restore`: puts the files as they were after a step, and says how to undo that.
+//! `restore`: puts files back as a run had them, and says how to undo that.
 
-use crate::app::restore::{self, Restoration, RestorePoint};
+use crate::app::restore::{self, Restoration, RestorePoint, StepFiles};
 use crate::app::{App, report};
 use crate::cli::exit::Exit;
 use crate::cli::output::{print, print_note};
@@ -8,8 +8,8 @@ use crate::cli::workdir::WorkdirFlag;
 use crate::domain::{Result, text};
 use crate::store;
 
-/// As many paths as keep the note to about a line.
-const MAX_UNCOVERED: usize = 6;
+/// As many paths as keep a note to about a line.
+const PATHS_NAMED: usize = 6;
 
 #[derive(clap::Args)]
 pub struct RestoreFlags {
@@ -17,11 +17,16 @@ pub struct RestoreFlags {
 
     /// The step; 0 undoes the run
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
-    at: usize,
+    #[arg(required_unless_present = "displaced")]
+    at: Option<usize>,
 
     /// Bring back that step's work even though the ratchet undid it
     #[arg(long)]
     unreverted: bool,
+
+    /// Bring back what the run overwrote, and that may have been yours
+    #[arg(long, conflicts_with_all = ["at", "unreverted"])]
+    displaced: bool,
 
     #[command(flatten)]
     workdir: WorkdirFlag,
@@ -29,32 +34,66 @@ pub struct RestoreFlags {
 
 impl RestoreFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        let point = RestorePoint {
-            run: store::resolve(&app.dirs, &self.run, &self.workdir.folder()?)?,
-            step: self.at,
-            unreverted: self.unreverted,
+        let run = store::resolve(&app.dirs, &self.run, &self.workdir.folder()?)?;
+        let point = match self.at {
+            Some(step) if self.unreverted => RestorePoint::Step(step, StepFiles::Unreverted),
+            Some(step) => RestorePoint::Step(step, StepFiles::AsLeft),
+            None => RestorePoint::Displaced,
         };
-        let restoration = restore::restore(&app.dirs, &point)?;
-        if !restoration.uncovered.is_empty() {
-            let paths = text::some_of(&restoration.uncovered, MAX_UNCOVERED);
-            print_note(&format!(
-                "checkpoints do not cover what commands did to {paths}"
-            ));
-        }
-        print(&describe(&point, &restoration))?;
+        let restoration = restore::restore(&app.dirs, &run, point)?;
+        print_caveats(&restoration);
+        print(&describe(&run, point, &restoration))?;
         Ok(Exit::Done)
     }
 }
 
-fn describe(point: &RestorePoint, restoration: &Restoration) -> String {
-    let RestorePoint { run, step, .. } = point;
-    let Some(undo) = &restoration.undo else {
-        return format!("the files are already as they were after step {step}");
-    };
-    let workdir = restoration.workdir.display();
-    let mut lines = format!("{workdir} is as it was after step {step} of run {run}\n");
-    for change in &restoration.changes {
-        lines += &format!("  {}\n", report::effect(change));
+fn print_caveats(restoration: &Restoration) {
+    let restored = &restoration.restored;
+    let caveats = [
+        (
+            "checkpoints do not cover what commands did to",
+            &restoration.uncovered,
+        ),
+        ("no checkpoint can bring back", &restoration.destroyed),
+        (
+            "the run has no record of your changes, which stay, in",
+            &restored.left_alone,
+        ),
+        (
+            "this overwrote changes that may be yours, in",
+            &restored.displaced,
+        ),
+    ];
+    for (words, paths) in caveats {
+        if !paths.is_empty() {
+            print_note(&format!("{words} {}", text::some_of(paths, PATHS_NAMED)));
+        }
     }
-    lines + &format!("undo this with: spinloop-tui restore {undo} --at 0")
+}
+
+fn describe(run: &str, point: RestorePoint, restoration: &Restoration) -> String {
+    let restored = &restoration.restored;
+    let workdir = restoration.workdir.display();
+    let is_whole = restored.left_alone.is_empty() && restoration.destroyed.is_empty();
+    let mut lines = match (point, &restored.undo) {
+        (RestorePoint::Displaced, None) => format!("nothing that run {run} displaced is missing"),
+        (RestorePoint::Displaced, Some(_)) => {
+            format!("what run {run} displaced is back in {workdir}")
+        }
+        (RestorePoint::Step(step, _), None) if is_whole => {
+            format!("the files are already as they were after step {step}")
+        }
+        (RestorePoint::Step(..), None) => "no file was changed".to_owned(),
+        (RestorePoint::Step(step, _), Some(_)) => {
+            let otherwise = if is_whole { "" } else { "otherwise " };
+            format!("{workdir} is {otherwise}as it was after step {step} of run {run}")
+        }
+    };
+    for change in &restored.changes {
+        lines += &format!("\n  {}", report::effect(change));
+    }
+    if let Some(undo) = &restored.undo {
+        lines += &format!("\nundo this with: spinloop-tui restore {undo} --at 0");
+    }
+    lines
 }

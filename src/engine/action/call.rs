@@ -7,18 +7,25 @@ use std::time::Duration;
 use super::edit::edit_file;
 use super::observation::{StartedCall, bytes_shown};
 use super::question::relay_question;
+use super::stale;
 use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Result, text};
 use crate::engine::control::Halt;
 use crate::engine::workbench::Workbench;
 use crate::engine::{steering, words};
-use crate::host::JobKind;
+use crate::host::{JobKind, REDACTED};
 use crate::tools::{
     Approval, Execution, Invocation, Observation, Offering, StateUpdate, ToolContext,
 };
 
 pub async fn call(bench: &mut Workbench) -> Result<()> {
-    let Some(call) = bench.state().pending_call().cloned() else {
+    let Some(stored) = bench.state().pending_call() else {
         return Ok(());
+    };
+    let call = match bench.recorder.pending_call_as_made() {
+        Some(call) => call,
+        // It was an earlier process that heard the call, and the journal has it without secrets.
+        None if holds_a_redaction(stored) => return refuse_call(bench, words::CALL_WAS_SCRUBBED),
+        None => stored.clone(),
     };
     // The arguments of a reply that was cut off may be cut off too, and still be valid.
     let turn = &bench.state().turn;
@@ -32,6 +39,10 @@ pub async fn call(bench: &mut Workbench) -> Result<()> {
         Ok(Invocation::Asks(question)) => relay_question(bench, &call, question).await,
         Err(refusal) => refuse_call(bench, &refusal),
     }
+}
+
+fn holds_a_redaction(call: &Call) -> bool {
+    call.arguments.to_string().contains(REDACTED)
 }
 
 /// Which tools the model may call now.
@@ -68,6 +79,11 @@ pub fn answer_at_once(
 }
 
 async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> Result<()> {
+    let is_opaque = execution.effect == Effect::Opaque;
+    // There is no telling whether a command would write the mark over the real value.
+    if is_opaque && holds_a_redaction(call) {
+        return refuse_call(bench, &words::command_holds_a_redaction());
+    }
     let is_preapproved = bench.state().spec.autonomous || bench.state().shell_allowed;
     let approval = match &execution.approval_question {
         Some(question) if !is_preapproved => match steering::ask(bench, question.clone()).await? {
@@ -80,10 +96,11 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
         _ => Approval::NotAsked,
     };
 
-    let is_opaque = execution.effect == Effect::Opaque;
     if is_opaque {
         bench.checkpoint(Author::Person)?;
     }
+    let file_shown = execution.file_shown();
+    let reading = file_shown.and_then(|path| stale::reading_of(bench, &path));
     let started = StartedCall::record(bench, call, execution.effect)?;
     let max_bytes = bytes_shown(bench.state());
     let observation = match execute(bench, execution, approval, max_bytes).await? {
@@ -95,6 +112,9 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
     };
     if is_opaque {
         bench.checkpoint(Author::Model)?;
+    }
+    if let Some(reading) = reading.filter(|_| observation.is_ok()) {
+        bench.record(reading)?;
     }
     started.finish(bench, observation)
 }

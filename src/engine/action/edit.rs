@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use super::observation::StartedCall;
-use super::unread;
+use super::{stale, unread};
 use crate::domain::{Answer, Author, Call, Effect, Error, Question, Result};
 use crate::engine::workbench::Workbench;
 use crate::engine::{Attendance, steering, words};
@@ -15,12 +15,15 @@ pub async fn edit_file(bench: &mut Workbench, call: &Call, edit: &Edit) -> Resul
     if let Ok(path) = bench.checkpoints.files().resolve(&edit.path)
         && !path.is_empty()
     {
-        bench
-            .checkpoints
-            .take_before_write(&mut bench.recorder, &path)?;
+        bench.checkpoints.take_path(&mut bench.recorder, &path)?;
     }
 
     let mut proposal = edit.propose(bench.checkpoints.files());
+    if let Ok(proposed) = &proposal
+        && let Some(refusal) = stale::refusal(bench, edit, proposed)?
+    {
+        return StartedCall::record(bench, call, Effect::Edits)?.refuse(bench, &refusal);
+    }
     if let Ok(proposed) = &proposal
         && edit.replaces_the_file()
         && let Some(lines) = unread::lines_lost_to(proposed, bench)
@@ -58,6 +61,11 @@ async fn ask_to_release(bench: &mut Workbench, path: &str) -> Result<Option<Answ
 
 fn write(bench: &mut Workbench, edit: &Edit, proposal: &Proposal) -> Result<Observation> {
     let Proposal { path, after, .. } = proposal;
+    if edit.replaces_the_file() && proposal.before.as_deref() != Some(after.as_bytes()) {
+        bench
+            .checkpoints
+            .record_displaced_by_rewrite(&mut bench.recorder, path)?;
+    }
     let written = bench
         .checkpoints
         .write(&mut bench.recorder, Author::Model, path, after)?;

@@ -12,6 +12,7 @@ mod observation;
 mod question;
 mod restart;
 mod ruling;
+mod stale;
 mod think;
 mod undo;
 mod unread;

@@ -11,6 +11,7 @@ use crate::state::WindDown;
 use crate::tools::Offering;
 
 pub async fn think(bench: &mut Workbench) -> Result<()> {
+    bench.checkpoints.take_files_in_mind(&mut bench.recorder)?;
     let tools = match bench.state().model.style {
         Style::Calls => bench.toolbox.definitions(offering(bench)),
         Style::Blocks => Vec::new(),

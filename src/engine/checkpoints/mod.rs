@@ -3,22 +3,32 @@
 //! The disk does not say who wrote a file. So a checkpoint is taken on either side of anything
 //! that can write: what it finds before is the person's, and what it finds after is that thing's.
 
+mod losses;
 mod protection;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::recorder::Recorder;
-use crate::domain::{Author, Change, Error, Event, Files, LogFailure, Result, text};
+use super::words;
+use crate::domain::{
+    Author, Change, Entry, Error, Event, Files, LogFailure, Result, Speaker, text,
+};
 use crate::gate::Protection;
 use crate::state::{Drift, RunState};
 use crate::store::WorkdirLock;
-use crate::workspace::{Confined, LeftOut, Objects, Recorded, Workspace, Written};
+use crate::workspace::{
+    Confined, LeftOut, Objects, Recorded, Transition, Uncovered, Workspace, Written,
+};
 
 /// A remark names this many files, and counts the rest.
 const PATHS_NAMED: usize = 8;
 
+/// This many of the model's changed files are looked at before each of its turns.
+const CHANGED_FILES_IN_MIND: usize = 100;
+
 pub struct Checkpoints {
     workspace: Workspace,
+    uncovered: Uncovered,
     protection: Protection,
     /// Keeps other runs out of the workdir, until this one has ended.
     lock: Option<WorkdirLock>,
@@ -26,15 +36,17 @@ pub struct Checkpoints {
 
 /// The patch of each file that differs from what the person left.
 pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result<Vec<Change>> {
-    drift
-        .iter()
-        .map(|(path, drift)| objects.describe(path, drift.original.clone(), drift.current.clone()))
-        .collect()
+    objects.describe_all(
+        drift.iter().map(|(path, drift)| {
+            Transition::new(path, drift.original.clone(), drift.current.clone())
+        }),
+    )
 }
 
 impl Checkpoints {
     pub fn new(workspace: Workspace, protection: Protection, lock: WorkdirLock) -> Self {
         Self {
+            uncovered: Uncovered::new(workspace.files().root()),
             workspace,
             protection,
             lock: Some(lock),
@@ -47,6 +59,11 @@ impl Checkpoints {
 
     pub fn objects(&self) -> &Objects {
         self.workspace.objects()
+    }
+
+    /// What a file held at the last look.
+    pub fn version_of(&self, path: &str) -> Option<Entry> {
+        self.workspace.entry(path)
     }
 
     /// Whether a file has become one that checkpoints cannot hold, such as a huge one.
@@ -75,8 +92,9 @@ impl Checkpoints {
             manifest,
             files: self.workspace.recorded_paths().len(),
             protected,
+            hard_links: self.workspace.hard_links().clone(),
         })?;
-        self.record_left_out(recorder)
+        self.record_left_out(recorder, Author::Person)
     }
 
     /// Takes up the files where an earlier process left them.
@@ -91,10 +109,13 @@ impl Checkpoints {
             changed: &state.files.at(state.files.len()),
             hidden: &state.hidden,
             watched: &self.protection.watched,
+            hard_links: &state.hard_links,
         })?;
         self.end_abandoned_swap(recorder)?;
         self.survey(recorder.state())?;
-        match author_while_away(recorder.state()) {
+        let author = author_while_away(recorder.state());
+        self.resume_watch(recorder, author != Some(Author::Person))?;
+        match author {
             Some(author) => self.take(recorder, author),
             None => Ok(()),
         }
@@ -123,14 +144,37 @@ impl Checkpoints {
             self.workspace
                 .hide_moved_in(&mut changes, state.began_at, is_protected);
         }
+        if by != Author::Person {
+            self.record_edits_lost_to(&changes, recorder)?;
+        }
         self.record_found(recorder, by, changes)?;
-        self.record_left_out(recorder)
+        self.record_left_out(recorder, by)
     }
 
     /// Records the person's change to one file, which is about to be written.
-    pub fn take_before_write(&mut self, recorder: &mut Recorder, path: &str) -> Result<()> {
+    pub fn take_path(&mut self, recorder: &mut Recorder, path: &str) -> Result<()> {
         let theirs = self.workspace.scan_path(path)?;
-        self.record_found(recorder, Author::Person, Vec::from_iter(theirs))
+        self.record_found(recorder, Author::Person, theirs)
+    }
+
+    /// Records the person's changes to the files that the model has seen or written, so that it
+    /// hears of them before its turn. The others can wait for the next whole checkpoint.
+    pub fn take_files_in_mind(&mut self, recorder: &mut Recorder) -> Result<()> {
+        let state = recorder.state();
+        // An outside agent has been at work, and any other gets a whole checkpoint.
+        if state.model.is_agent() || state.actor_is_outside() {
+            return Ok(());
+        }
+        let mut paths: BTreeSet<&String> = state.safekeeping.paths_in_mind().collect();
+        paths.extend(state.shown_at_first.iter().flatten());
+        paths.extend(state.files.drift().keys().take(CHANGED_FILES_IN_MIND));
+        let mut theirs = Vec::new();
+        for path in paths {
+            if self.workspace.entry(path).is_some() {
+                theirs.extend(self.workspace.scan_path(path)?);
+            }
+        }
+        self.record_found(recorder, Author::Person, theirs)
     }
 
     fn record_found(
@@ -139,17 +183,22 @@ impl Checkpoints {
         by: Author,
         changes: Vec<Change>,
     ) -> Result<()> {
-        let mut paths = changes.iter().map(|change| &change.path);
-        let scripts_changed = by.is_outside() && paths.any(|path| self.protection.surveys(path));
+        let paths = paths_of(&changes);
         recorder.record_changes(by, changes)?;
-        if scripts_changed {
+        if by.is_outside() && paths.iter().any(|path| self.protection.surveys(path)) {
             self.survey(recorder.state())?;
+        }
+        let state = recorder.state();
+        let has_seen_the_files = state.step() > 0 || state.shown_at_first.is_some();
+        if by == Author::Person && !paths.is_empty() && has_seen_the_files {
+            recorder.tell(Speaker::Engine, words::person_edited(&paths))?;
         }
         Ok(())
     }
 
-    fn record_left_out(&mut self, recorder: &mut Recorder) -> Result<()> {
+    fn record_left_out(&mut self, recorder: &mut Recorder, by: Author) -> Result<()> {
         let LeftOut { hidden, skipped } = self.workspace.take_left_out();
+        self.record_destroyed(recorder, by, &hidden)?;
         if !hidden.is_empty() {
             recorder.record(Event::Hidden { paths: hidden })?;
         }
@@ -171,7 +220,7 @@ impl Checkpoints {
         text: &str,
     ) -> Result<std::io::Result<()>> {
         match self.workspace.write(path, text.as_bytes())? {
-            Written::Changed(change) => recorder.record_changes(by, vec![change])?,
+            Written::Changed(changes) => recorder.record_changes(by, changes)?,
             Written::Unchanged => {}
             Written::Failed(cause) => return Ok(Err(cause)),
         }
@@ -185,16 +234,18 @@ impl Checkpoints {
         by: Author,
         target: &Files,
     ) -> Result<Vec<String>> {
-        let changes = self.workspace.plan(target)?;
-        let paths = paths_of(&changes);
-        self.workspace.apply(&changes)?;
-        recorder.record_changes(by, changes)?;
-        Ok(paths)
+        let plan = self.workspace.plan(target)?;
+        losses::record_displaced_by(&plan, recorder)?;
+        let applied = self.workspace.apply(plan.changes);
+        let is_whole = applied.check_is_whole();
+        let paths = paths_of(&applied.changes);
+        self.record_found(recorder, by, applied.changes)?;
+        is_whole.map(|()| paths)
     }
 
     /// Writes a file for whoever assigns the run's tasks.
     pub fn write_own(&mut self, recorder: &mut Recorder, path: &str, text: &str) -> Result<()> {
-        self.take_before_write(recorder, path)?;
+        self.take_path(recorder, path)?;
         let written = self.write(recorder, Author::Cycle, path, text)?;
         written.map_err(|cause| Error::failed(format!("cannot write {path}: {cause}")))
     }
@@ -231,8 +282,7 @@ fn author_while_away(state: &RunState) -> Option<Author> {
         // Between two steps, the agent's next step takes them as its own.
         return state.step_is_open().then_some(Author::Model);
     }
-    let agent_was_working = state.in_flight.is_some() && state.model.is_agent();
-    if state.call_is_running() || agent_was_working {
+    if state.deadline_of_unfinished_work().is_some() {
         Some(Author::Model)
     } else {
         Some(Author::Person)

@@ -71,8 +71,9 @@ fn checks_are_due(state: &RunState, reply: &Reply) -> bool {
     if !gate.stale && !until_is_unread {
         return state.stopped_on_a_fresh_red();
     }
-    // After a revert or an excuse the model has to be told how things stand.
-    if work_is_handed_in(state, reply) || state.turn.reverted || gate.newly_excused {
+    // After a revert, an excuse or a run in vain, the model has to be told how things stand.
+    let is_owed = state.turn.reverted || gate.newly_excused || !state.turn.unsettled.is_empty();
+    if work_is_handed_in(state, reply) || is_owed {
         return true;
     }
     match state.verify_when() {

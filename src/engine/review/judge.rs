@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 
 use super::{Review, ReviewStatus, Reviewer};
-use crate::domain::{Activity, Event, Purpose, Reply, Result, Spec, StageKind};
+use crate::domain::{Activity, Author, Event, Purpose, Reply, Result, Spec, StageKind};
 use crate::engine::actor::Request;
 use crate::engine::next::Action;
 use crate::engine::workbench::Workbench;
@@ -65,7 +65,9 @@ impl Review for JudgeReview {
             )?)),
             format: Some(judge::format()),
         };
-        action::consult(bench, &name, &request).await
+        action::consult(bench, &name, &request).await?;
+        // The answer is about the files that the judge was shown.
+        bench.checkpoint(Author::Person)
     }
 
     fn activity(&self) -> Option<Activity> {

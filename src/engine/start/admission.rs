@@ -10,7 +10,7 @@ use crate::engine::recorder::Recorder;
 use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
 use crate::gate::{Protection, Reports};
-use crate::host::{JobKind, Launcher};
+use crate::host::{JobKind, Launcher, Secrets};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, WorkdirLock};
 use crate::tools::Toolbox;
@@ -44,6 +44,7 @@ impl Admitted {
     pub async fn check(spec: &Spec, name: &str, mut setup: Setup) -> Result<Self> {
         spec.validate()?;
         Protection::new(spec)?;
+        check_gate_holds_no_secret(spec)?;
         Reports::check_globs(&spec.reports)?;
         Breakpoint::check_all(&setup.breakpoints, spec)?;
         let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
@@ -130,6 +131,16 @@ impl OpeningEvents {
         }
         Ok(Driver { bench })
     }
+}
+
+/// The gate is run as the journal has it, which is without secrets.
+fn check_gate_holds_no_secret(spec: &Spec) -> Result<()> {
+    let secrets = Secrets::from_env();
+    if spec.commands().all(|it| secrets.scrub(it) == *it) {
+        return Ok(());
+    }
+    let refusal = Error::input("a --verify command holds the value of a secret variable");
+    Err(refusal.help("write the variable's name in single quotes, as in '$MY_TOKEN'"))
 }
 
 /// Calls are the usual style, so it says only that blocks are used, or cannot be.

@@ -14,7 +14,7 @@ pub use amendments::Amendments;
 
 use super::workbench::Workbench;
 use super::{Driver, Setup, restore};
-use crate::domain::{Author, Context, Event, InstructionSource, Parent, Result, Spec, Usd};
+use crate::domain::{Author, Context, Error, Event, InstructionSource, Parent, Result, Spec, Usd};
 use crate::gate;
 use crate::host::Launcher;
 use crate::model::located;
@@ -108,7 +108,7 @@ impl Driver {
     ) -> Result<Self> {
         let dirs = setup.dirs.clone();
         let step = branch.step;
-        let reader = Reader::load(&dirs.journal(id))?;
+        let reader = Reader::load_intact(&dirs.journal(id))?;
         let parent = reader.state();
         let last_kept = restore::step_summary(parent, step)?;
         admission::check_can_go_on(parent)?;
@@ -125,29 +125,41 @@ impl Driver {
             None => restore::fork_in_place(&dirs, parent, step, &child)?,
         };
         spec.workdir = place.workspace.files().root().to_owned();
-        let journal = Journal::branch(&dirs, &child, &reader, step)?;
-        let carried = match branch.kind {
-            BranchKind::Fork => Usd::ZERO,
-            BranchKind::Rewind => parent.totals.cost - journal.state().totals.cost,
-        };
-        let (mut bench, opening) =
-            admitted.assemble(&spec, journal, place.workspace, place.lock)?;
-
-        let run = id.to_owned();
-        bench.record(Event::Forked {
-            parent: Parent { run, step },
-            workdir: spec.workdir,
-            carried,
-        })?;
-        if let Some(undo) = place.undo {
-            bench.recorder.remark(format!(
+        let way_back = place.undo.map(|undo| {
+            format!(
                 "`spinloop-tui restore {undo} --at 0` \
                  brings back the files as they were before this fork"
-            ))?;
-        }
-        bench.checkpoints.recover(&mut bench.recorder)?;
-        amendments.record(&mut bench, spec.limits, model, None)?;
-        opening.record(bench)
+            )
+        });
+
+        let begin = || {
+            let journal = Journal::branch(&dirs, &child, &reader, step)?;
+            let carried = match branch.kind {
+                BranchKind::Fork => Usd::ZERO,
+                BranchKind::Rewind => parent.totals.cost - journal.state().totals.cost,
+            };
+            let (mut bench, opening) =
+                admitted.assemble(&spec, journal, place.workspace, place.lock)?;
+            let run = id.to_owned();
+            bench.record(Event::Forked {
+                parent: Parent { run, step },
+                workdir: spec.workdir.clone(),
+                carried,
+            })?;
+            if let Some(way_back) = &way_back {
+                bench.recorder.remark(way_back)?;
+            }
+            bench.checkpoints.recover(&mut bench.recorder)?;
+            amendments.record(&mut bench, spec.limits, model, None)?;
+            opening.record(bench)
+        };
+        begin().map_err(|error| {
+            store::discard(&dirs, &child);
+            match way_back {
+                Some(way_back) => Error::failed(error.message()).help(way_back),
+                None => error,
+            }
+        })
     }
 }
 

@@ -32,8 +32,8 @@ use globset::GlobSet;
 
 pub use self::project::{Breach, Project, Substitute, Versions};
 use self::reach::Reach;
-pub use self::rules::is_a_test;
 use self::rules::{Rule, extension, is_rust, only_adds_lines, rule_by_name};
+pub use self::rules::{is_a_test, is_code};
 use self::rust::RustChange;
 use super::globs::{globs, without_anchor};
 use crate::domain::{Result, Spec};

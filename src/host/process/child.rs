@@ -1,7 +1,8 @@
 //! A child process while it lives.
 //!
 //! It leads a session of its own, so it has no terminal to open. When it exits, its process group
-//! ends with it, and dropping a [`Process`] before that ends everything that it has started.
+//! ends with it, and dropping a [`Process`] before that ends everything that it has started. So
+//! does our own death.
 
 use std::io::{self, PipeReader};
 use std::os::unix::process::ExitStatusExt;
@@ -15,7 +16,9 @@ use tokio::process::{ChildStdin, Command};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::capture::Capture;
+use super::git::GIT_LOCATION;
 use super::session::Session;
+use super::watchdog::Watchdog;
 use super::{Completion, Job, Output};
 use crate::domain::LogFailure;
 use crate::host::secrets::key_variables;
@@ -31,15 +34,6 @@ const LAST_LOOK: Duration = Duration::from_millis(50);
 /// What a pipe holds on Linux, so that one read can empty it.
 const READ_SIZE: usize = 64 << 10;
 
-/// Git sets these for its hooks. Inherited, they would point a child's git at another repository.
-const GIT_LOCATION: &[&str] = &[
-    "GIT_DIR",
-    "GIT_WORK_TREE",
-    "GIT_INDEX_FILE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_COMMON_DIR",
-];
-
 /// A shell reports a death by signal as this plus the signal's number.
 const SIGNALLED: i32 = 128;
 
@@ -49,6 +43,7 @@ const UNKNOWN_STATUS: i32 = -1;
 pub struct Process {
     child: Box<dyn ChildWrapper>,
     session: Option<Session>,
+    _watchdog: Watchdog,
     stdout: OutputPipe,
     stderr: OutputPipe,
     captured_stderr: Capture,
@@ -73,9 +68,14 @@ impl Process {
         command.stdout(stdout_writer);
         let stdout = OutputPipe::open(stdout)?;
 
+        let mut watchdog = Watchdog::start()?;
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
+        if let Some(leader) = child.id() {
+            watchdog.watch(leader).or_log("have a child watched");
+        }
         Ok(Self {
             session: child.id().and_then(Session::led_by),
+            _watchdog: watchdog,
             // The wrapper would wait for the whole group, which we end as soon as its leader exits.
             child: child.into_inner(),
             stdout,

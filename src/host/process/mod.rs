@@ -6,13 +6,16 @@
 mod capture;
 mod child;
 mod detached;
+mod git;
 mod job;
 mod output;
 mod pipeline;
 mod session;
+mod watchdog;
 
 pub use child::Process;
 pub use detached::start_detached;
+pub use git::tracked_by_git;
 pub use job::{Job, JobKind};
 pub use output::{Completion, Output};
 pub use pipeline::{BROKEN_PIPE, has_pipeline};

@@ -266,6 +266,7 @@ impl GateState {
             }
             Author::Person => {
                 self.work_changed();
+                self.judge_reply = None;
                 self.ratchet.person_changed();
                 self.secured.outdate();
             }

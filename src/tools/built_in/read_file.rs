@@ -68,6 +68,10 @@ impl Callable for ReadFile {
         }
         Ok(read(context.files, &path, &range))
     }
+
+    fn file_shown(&self, arguments: &Arguments) -> Option<String> {
+        Some(arguments.text("path"))
+    }
 }
 
 fn read(files: &Confined, path: &str, range: &LineRange) -> Observation {

@@ -100,6 +100,15 @@ mod tests {
     }
 
     #[test]
+    fn a_file_that_holds_the_mark_may_keep_it_unless_it_holds_a_secret_too() {
+        let with_a_key = format!("# {REDACTED}\nKEY=sk-ant-{}", "a".repeat(20));
+        let copied = format!("# {REDACTED}\nKEY={REDACTED}");
+
+        assert!(write(with_a_key, &copied).is_err());
+        assert!(write(format!("# {REDACTED}"), &copied).is_ok());
+    }
+
+    #[test]
     fn a_comment_that_stands_for_code_is_refused() {
         for placeholder in [
             "# ... rest unchanged ...",

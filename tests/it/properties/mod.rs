@@ -6,6 +6,7 @@
 mod budget;
 mod done;
 mod prefixes;
+mod saves;
 mod story;
 
 use proptest::strategy::Strategy;

@@ -9,14 +9,17 @@ fn a_swap_that_the_disk_refuses_costs_the_proof_and_not_the_work() {
     let project = shell::project(&[], &["a"]);
     project.write("util", "a file\n");
 
-    let to_a_folder = shell("rm util && mkdir -p util/__pycache__ && touch util/new.sh");
+    let too_large = "dd if=/dev/null of=util/large bs=1 seek=20000000";
+    let to_a_folder = shell(&format!(
+        "rm util; mkdir util; touch util/new.sh; {too_large}"
+    ));
     let work = [to_a_folder, fix("a"), fix("b"), add_test("b")];
 
     let result = attempt(&project, GATE, &work).result();
 
     assert_done(&result);
     assert_eq!(project.read("a.txt"), RIGHT);
-    assert!(project.has("util/new.sh") && project.has("util/__pycache__"));
+    assert!(project.has("util/new.sh") && project.has("util/large"));
     shows(
         project.journal_of(&result.run).notes(),
         "proof may be too low",

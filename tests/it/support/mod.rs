@@ -9,6 +9,7 @@ mod invocation;
 mod journal;
 mod machine;
 pub mod mock_provider;
+pub mod mounts;
 mod project;
 mod replies;
 mod result;

@@ -27,6 +27,10 @@ pub struct RunResult {
     #[serde(default)]
     pub accepted_doubts: Vec<String>,
     #[serde(default)]
+    pub displaced: Vec<String>,
+    #[serde(default)]
+    pub destroyed: Vec<String>,
+    #[serde(default)]
     pub scripted: bool,
     #[serde(default)]
     pub cost_estimated: bool,

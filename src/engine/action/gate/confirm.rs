@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::checks::{Checks, Occasion};
 use super::originals::{self, OriginalRun, run_original_tests};
+use super::unsettled;
 use crate::domain::{
     Author, Cutoff, Doubt, Event, Files, NewTests, Proof, Reason, Result, StageResult, Status,
     Verdict, fixed_tests,
@@ -34,7 +35,16 @@ pub async fn confirm(bench: &mut Workbench) -> Result<()> {
         Some(verdict) if !gate.stale => verdict.clone(),
         _ => return Ok(()),
     };
-    match examine(bench, &green).await? {
+    let mark = bench.state().files.len();
+    let finding = examine(bench, &green).await?;
+
+    // The work stays confirmed, since a gate may well build other files from the swapped ones. But
+    // done takes a verdict on the files as they are now.
+    let paths = unsettled::changed_since(bench.state(), mark);
+    if !paths.is_empty() && matches!(finding, None | Some(Event::Confirmed { .. })) {
+        bench.record(Event::Unsettled { paths })?;
+    }
+    match finding {
         Some(finding) => bench.record(finding),
         // `next` asks for this whatever the time, since green work deserves its ending.
         None if time_has_run_out(bench.state()) => reach_limit(bench, Reason::Timeout).await,

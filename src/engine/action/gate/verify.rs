@@ -1,7 +1,7 @@
 //! Gets the gate's verdict on the work: its checks, and then a program's `until`.
 
 use super::checks::{Checks, Occasion, doubt_last_stage};
-use super::{originals, warnings};
+use super::{originals, unsettled, warnings};
 use crate::domain::{Author, Doubt, Event, Files, Result, Status, Verdict, flipped_tests};
 use crate::engine::action::condition;
 use crate::engine::workbench::Workbench;
@@ -58,7 +58,8 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         return Ok(Some(Verdict::default()));
     }
     // For the first verdict the baseline has only just been taken.
-    if bench.state().gate.verdict.is_some() {
+    let is_the_first = bench.state().gate.verdict.is_none();
+    if !is_the_first {
         bench.checkpoint(Author::Person)?;
         bench.checkpoints.enforce_protection(&mut bench.recorder)?;
     }
@@ -79,9 +80,14 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         expected: &expected,
         time_limit: state.spec.verify_timeout(),
     };
+    let mark = state.files.len();
     let Some(stages) = checks.run(bench).await? else {
         return Ok(None);
     };
+    let has_no_work = is_the_first && bench.state().step() == 0;
+    if has_no_work && !unsettled::first_run_stands(bench, &checks, mark).await? {
+        return Ok(None);
+    }
     let original_tests = bench.checkpoints.original_tests(bench.recorder.state())?;
     let mut verdict = Verdict {
         tests_extended: !original_tests.is_empty(),
@@ -107,6 +113,24 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         let doubt = Doubt::InlineTestsMissing { tests };
         doubt_last_stage(bench, &mut verdict.stages, doubt);
     }
+    if_about_the_present_files(bench, verdict, mark)
+}
+
+/// A verdict that could lead to done counts for nothing if the files have changed since `mark`.
+fn if_about_the_present_files(
+    bench: &mut Workbench,
+    mut verdict: Verdict,
+    mark: usize,
+) -> Result<Option<Verdict>> {
+    let paths = unsettled::changed_since(bench.state(), mark);
+    if paths.is_empty() || verdict.status() == Status::Red {
+        return Ok(Some(verdict));
+    }
+    if unsettled::may_run_again(bench.state()) {
+        bench.record(Event::Unsettled { paths })?;
+        return Ok(None);
+    }
+    doubt_last_stage(bench, &mut verdict.stages, Doubt::KeptChanging { paths });
     Ok(Some(verdict))
 }
 

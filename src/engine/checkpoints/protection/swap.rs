@@ -1,11 +1,12 @@
 //! Swaps other versions in for the model's files, for one extra run of the gate.
 
 use super::words;
-use crate::domain::{Author, Event, Files, Result};
-use crate::engine::checkpoints::{Checkpoints, paths_of};
+use crate::domain::{Author, Displaced, Event, Files, Result};
+use crate::engine::checkpoints::Checkpoints;
 use crate::engine::recorder::Recorder;
 use crate::gate::Substitutes;
 use crate::state::RunState;
+use crate::workspace::Transition;
 
 impl Checkpoints {
     /// What to swap in, so that the gate runs the person's tests and settings on the model's
@@ -43,13 +44,12 @@ impl Checkpoints {
                 .only_adds_test_files(paths, &self.project(state))
     }
 
-    /// Begins a swap, and returns the paths that this changed.
-    pub fn set_aside(&mut self, recorder: &mut Recorder, swap: &Files) -> Result<Vec<String>> {
-        let changes = self.workspace.plan(swap)?;
+    /// Begins a swap.
+    pub fn set_aside(&mut self, recorder: &mut Recorder, swap: &Files) -> Result<()> {
+        let changes = self.workspace.plan(swap)?.changes;
         // The model's work is recorded before it leaves the disk, so that a crash cannot strand it.
         recorder.record_changes(Author::SetAside, changes.clone())?;
-        self.workspace.apply(&changes)?;
-        Ok(paths_of(&changes))
+        self.workspace.apply(changes).check_is_whole()
     }
 
     /// Ends the swap, if there is one.
@@ -58,12 +58,18 @@ impl Checkpoints {
             return Ok(());
         }
         self.cancel_changes_to_swapped_files(recorder)?;
-        let changes = self.workspace.plan(&recorder.state().files.set_aside)?;
-        self.workspace.apply(&changes)?;
+        let plan = self.workspace.plan(&recorder.state().files.set_aside)?;
+        let saved_meanwhile = plan
+            .changes
+            .iter()
+            .filter(|it| plan.unexpected.contains(&it.path));
+        recorder.record_displaced(saved_meanwhile.filter_map(Displaced::by).collect())?;
+        let applied = self.workspace.apply(plan.changes);
+        applied.check_is_whole()?;
         // This is recorded even when no file changed, because it is what ends the swap.
         recorder.record(Event::Changed {
             by: Author::PutBack,
-            changes,
+            changes: applied.changes,
         })
     }
 
@@ -92,15 +98,14 @@ impl Checkpoints {
     fn cancel_changes_to_swapped_files(&self, recorder: &mut Recorder) -> Result<()> {
         let files = &recorder.state().files;
         let logged = files.at(files.len());
-        let mut changes = Vec::new();
+        let mut transitions = Vec::new();
         for (path, models) in &files.set_aside {
             if let Some(latest) = logged.get(path)
                 && latest != models
             {
-                let objects = self.objects();
-                changes.push(objects.describe(path, latest.clone(), models.clone())?);
+                transitions.push(Transition::new(path, latest.clone(), models.clone()));
             }
         }
-        recorder.record_changes(Author::Gate, changes)
+        recorder.record_changes(Author::Gate, self.objects().describe_all(transitions)?)
     }
 }

@@ -235,6 +235,7 @@ impl Story {
 
     pub fn checkpointed(self) -> Self {
         self.then(Event::Baseline {
+            hard_links: crate::domain::HardLinks::new(),
             manifest: "manifest".into(),
             files: 1,
             protected: Vec::new(),

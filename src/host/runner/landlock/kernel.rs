@@ -12,8 +12,15 @@ use landlock::{
 
 use super::Rules;
 
-/// Devices that ordinary programs open for writing, and through which nothing can be harmed.
-const DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full", "/dev/ptmx"];
+/// Devices that ordinary programs open for writing, and through which no file can be harmed. The
+/// last two are the ends of a new pseudo-terminal.
+const DEVICES: &[&str] = &[
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/ptmx",
+    "/dev/pts",
+];
 
 pub(super) fn is_available() -> bool {
     probe().handle_access(AccessFs::WriteFile).is_ok()

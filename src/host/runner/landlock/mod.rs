@@ -34,17 +34,15 @@ const CREDENTIALS: &[&str] = &[
 ];
 
 /// What programs print, in lower case, when Landlock has denied them something.
-const SIGNS_OF_DENIAL: &[&str] = &[
-    "permission denied",
-    "eacces",
-    "operation not permitted",
-    "couldn't connect",
-    "failed to connect",
-];
+const SIGNS_OF_DENIAL: &[&str] = &["permission denied", "eacces", "operation not permitted"];
+/// Some say no more than this, when it was a connection.
+const SIGNS_OF_NO_NETWORK: &[&str] = &["couldn't connect", "failed to connect"];
 
 const DENIAL_HINT: &str = "note: this ran in the sandbox, which allows writes only in the workdir \
                            and $TMPDIR, and no TCP. A person can lift that with --allow-write DIR \
                            or --allow-net.";
+const DENIAL_HINT_WITH_NETWORK: &str = "note: this ran in the sandbox, which allows writes only in \
+    the workdir and $TMPDIR. A person can lift that with --allow-write DIR.";
 
 struct Landlock {
     /// What every job may write, apart from the temporary folder.
@@ -111,11 +109,11 @@ impl Runner for Landlock {
 
     fn denial_hint(&self, output: &str) -> Option<&'static str> {
         let output = output.to_lowercase();
-        if SIGNS_OF_DENIAL.iter().any(|sign| output.contains(sign)) {
-            Some(DENIAL_HINT)
-        } else {
-            None
+        let shows = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
+        if self.settings.allow_net {
+            return shows(SIGNS_OF_DENIAL).then_some(DENIAL_HINT_WITH_NETWORK);
         }
+        (shows(SIGNS_OF_DENIAL) || shows(SIGNS_OF_NO_NETWORK)).then_some(DENIAL_HINT)
     }
 }
 

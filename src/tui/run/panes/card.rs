@@ -66,6 +66,9 @@ impl Card {
             let files = vec![span("changed ", theme.dim), span(&view.changed, theme.text)];
             lines.push(layout::spread(files, vec![], width));
         }
+        for loss in &view.losses {
+            lines.extend(layout::wrap(loss, width, theme.warn));
+        }
         let commands_fit = lines.len() + view.next.len() + FRAME_ROWS <= max_rows(column);
         if feed.is_stored() && commands_fit && max_rows(column) >= MIN_ROWS_FOR_COMMANDS {
             let line = |command| command_line(command, width, theme);

@@ -1,22 +1,18 @@
 //! Reads and writes that cannot leave the workdir, enter `.git` or touch our own records.
 
-use std::ffi::OsStr;
-use std::fs::Permissions;
-use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+mod writing;
+
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use cap_std::fs::Dir;
 
-use super::stat::LINK_MODE;
-use super::{MAX_FILE, list_files};
-use crate::domain::{Context, Error, LogFailure, Result};
-use crate::host::Dirs;
+pub(super) use writing::DRAFT;
 
-/// The part of a mode that is not the file's type.
-const PERMISSION_BITS: u32 = 0o7777;
+use super::MAX_FILE;
+use super::spelling::listed_name;
+use crate::domain::{Context, Error, Result};
+use crate::host::Dirs;
 
 pub struct Confined {
     root: PathBuf,
@@ -52,8 +48,8 @@ impl Confined {
         folders.any(|folder| Path::new(path).starts_with(folder))
     }
 
-    /// Turns a path from the model into the real one below the workdir, with links followed.
-    /// The error is worded for the model.
+    /// Turns a path from the model into the real one below the workdir, with links followed
+    /// and spelt as on the disk. The error is worded for the model.
     pub fn resolve(&self, given: &str) -> Result<String, String> {
         let outside =
             || format!("`{given}` is outside the workdir; use a path below it, like src/main.py");
@@ -89,7 +85,8 @@ impl Confined {
                 Component::ParentDir => {
                     real.pop();
                 }
-                _ => real.push(part),
+                Component::Normal(name) => real.push(listed_name(&real, name)),
+                Component::RootDir | Component::Prefix(_) => real.push(part),
             }
             if real.is_symlink() {
                 real = real.canonicalize()?;
@@ -143,99 +140,11 @@ impl Confined {
         names.sort();
         Ok(names)
     }
-
-    /// The files that must go before `path` can be a file: one that stands in place of a folder
-    /// above it, or those inside a folder that stands in its own place.
-    pub(super) fn obstacles(&self, path: &str) -> Vec<String> {
-        let meta = |path: &str| self.root.join(path).symlink_metadata();
-        let in_place_of_folders: Vec<_> = folders_above(path)
-            .filter(|folder| meta(folder).is_ok_and(|meta| !meta.is_dir()))
-            .map(String::from)
-            .collect();
-        if !in_place_of_folders.is_empty() {
-            return in_place_of_folders;
-        }
-        if !meta(path).is_ok_and(|meta| meta.is_dir()) {
-            return Vec::new();
-        }
-        let inside = list_files(&self.root.join(path));
-        inside.iter().map(|file| format!("{path}/{file}")).collect()
-    }
-
-    /// Puts a file or a link in place in one move, so that a crash or a full disk leaves the old
-    /// one whole.
-    pub(super) fn replace(&self, path: &str, bytes: &[u8], mode: u32) -> io::Result<()> {
-        let folder = Path::new(path).parent().unwrap_or(Path::new(""));
-        if !folder.as_os_str().is_empty() {
-            self.dir.create_dir_all(folder)?;
-        }
-        let draft = folder.join(format!(".spinloop-{:08x}", fastrand::u32(..)));
-        let drafted = self.write_draft(&draft, path, bytes, mode);
-        let replaced = drafted.and_then(|()| self.move_into_place(&draft, path));
-        if replaced.is_err() {
-            self.dir.remove_file(&draft).or_log("remove a draft");
-        }
-        replaced
-    }
-
-    fn write_draft(&self, draft: &Path, path: &str, bytes: &[u8], mode: u32) -> io::Result<()> {
-        if mode == LINK_MODE {
-            return self.dir.symlink_contents(OsStr::from_bytes(bytes), draft);
-        }
-        let mut file = self.dir.create(draft)?.into_std();
-        file.set_permissions(Permissions::from_mode(mode & PERMISSION_BITS))?;
-        file.write_all(bytes)?;
-
-        // Python and mypy take a file of the same size and the same second for unchanged, and
-        // would go on using their caches.
-        if path.ends_with(".py")
-            && let Ok(old) = self.dir.symlink_metadata(path)
-            && old.len() == bytes.len() as u64
-            && let Ok(modified) = old.modified()
-        {
-            let next_second = modified.into_std() + Duration::from_secs(1);
-            file.set_modified(SystemTime::now().max(next_second))?;
-        }
-        Ok(())
-    }
-
-    fn move_into_place(&self, draft: &Path, path: &str) -> io::Result<()> {
-        // A rename cannot replace a folder. This removes one only if it is empty.
-        let old = self.dir.symlink_metadata(path);
-        if old.is_ok_and(|old| old.is_dir()) {
-            self.dir.remove_dir(path)?;
-        }
-        self.dir.rename(draft, &self.dir, path)
-    }
-
-    /// Removes a file, and then the folders that this leaves empty, up to one that `must_stay`.
-    pub(super) fn remove(&self, path: &str, must_stay: impl Fn(&str) -> bool) -> io::Result<()> {
-        if let Err(cause) = self.dir.remove_file(path)
-            && cause.kind() != io::ErrorKind::NotFound
-        {
-            return Err(cause);
-        }
-        for folder in folders_above(path) {
-            // Removing a folder fails when something is still in it.
-            if must_stay(folder) || self.dir.remove_dir(folder).is_err() {
-                break;
-            }
-        }
-        Ok(())
-    }
 }
 
 /// The workdir itself has the empty path, which the system does not take.
 fn relative(path: &str) -> PathBuf {
     Path::new(".").join(path)
-}
-
-/// The folders between a path and the workdir, nearest first.
-fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    let ancestors = Path::new(path).ancestors().skip(1);
-    ancestors
-        .filter_map(Path::to_str)
-        .filter(|folder| !folder.is_empty())
 }
 
 fn own_folders_in(root: &Path, dirs: &Dirs) -> Vec<String> {

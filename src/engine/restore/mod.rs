@@ -3,15 +3,20 @@
 //! Whatever that overwrites is first written to an undo record, which can be restored in turn.
 //! Files that only the person ever changed are left alone.
 
-use std::collections::HashMap;
+mod displaced;
+mod family;
+mod undo_record;
+
 use std::path::Path;
 
-use crate::domain::{
-    Author, Change, Context, Error, Event, Files, LogFailure, Result, Spec, units,
-};
+pub use displaced::restore_displaced;
+use family::{Family, Unrecorded};
+use undo_record::UndoRecord;
+
+use crate::domain::{Change, Context, Displaced, Error, Files, Result, units};
 use crate::host::Dirs;
 use crate::state::{RunState, StepSummary};
-use crate::store::{self, Journal, Reader, Summary, WorkdirLock};
+use crate::store::WorkdirLock;
 use crate::workspace::{Objects, Workspace};
 
 /// Which files of a step are meant, where the ratchet undid its work.
@@ -23,10 +28,15 @@ pub enum StepFiles {
     Unreverted,
 }
 
+#[derive(Default)]
 pub struct Restored {
     pub changes: Vec<Change>,
     /// The record whose step 0 is the files from before the restore. `None` if nothing changed.
     pub undo: Option<String>,
+    /// The overwritten files whose contents no journal knew.
+    pub displaced: Vec<String>,
+    /// The files that have changed since the run was cut off, and not by its doing.
+    pub left_alone: Vec<String>,
 }
 
 /// A workdir that holds the files of the step at which a fork begins.
@@ -48,7 +58,7 @@ pub fn restore(dirs: &Dirs, state: &RunState, step: usize, which: StepFiles) -> 
     };
     check_workdir(state)?;
     let _lock = WorkdirLock::take(dirs, &state.spec.workdir, &state.id)?;
-    overwrite(dirs, state, step, mark)
+    go_back(dirs, state, step, mark)
 }
 
 /// What going back to `step` would change now.
@@ -56,7 +66,8 @@ pub fn preview(dirs: &Dirs, state: &RunState, step: usize) -> Result<Vec<Change>
     check_workdir(state)?;
     let mut workspace = Workspace::open(dirs, &state.spec.workdir)?;
     let mark = step_summary(state, step)?.files_end;
-    workspace.plan(&target(dirs, state, mark))
+    let target = Family::of(dirs, state).target(mark);
+    Ok(workspace.plan(&target)?.changes)
 }
 
 /// Takes the `parent`'s own workdir back to `step`, for the run `child`.
@@ -69,7 +80,7 @@ pub(super) fn fork_in_place(
     check_workdir(parent)?;
     let workdir = &parent.spec.workdir;
     let lock = WorkdirLock::take(dirs, workdir, child)?;
-    let restored = overwrite(dirs, parent, step, step_summary(parent, step)?.files_end)?;
+    let restored = go_back(dirs, parent, step, step_summary(parent, step)?.files_end)?;
     Ok(ForkWorkdir {
         workspace: Workspace::open(dirs, workdir)?,
         lock,
@@ -102,7 +113,7 @@ pub(super) fn fork_into(
     let mut workspace = Workspace::create(dirs, &folder)?;
     // The child gets every version, so that it can go back to the steps that it inherits.
     workspace.objects().adopt(&source)?;
-    workspace.apply(&creations(files))?;
+    workspace.apply(creations(files)).check_is_whole()?;
     Ok(ForkWorkdir {
         workspace,
         lock,
@@ -146,92 +157,37 @@ pub fn check_workdir(state: &RunState) -> Result<()> {
 }
 
 /// The caller holds the workdir's lock.
-fn overwrite(dirs: &Dirs, state: &RunState, step: usize, mark: usize) -> Result<Restored> {
+fn go_back(dirs: &Dirs, state: &RunState, step: usize, mark: usize) -> Result<Restored> {
+    let family = Family::of(dirs, state);
+    let Unrecorded {
+        mut target,
+        mut left_alone,
+    } = family.unrecorded(dirs, mark)?;
+    target.extend(family.target(mark));
+    left_alone.retain(|path| !target.contains_key(path));
+
+    let mut workspace = open_workspace(dirs, state)?;
+    let changes = workspace.plan(&target)?.changes;
+    let known = family.known_blobs();
+    let mut displaced: Vec<_> = changes.iter().filter_map(Displaced::by).collect();
+    displaced.retain(|it| !known.contains(it.version.blob.as_str()));
+
+    let record = UndoRecord {
+        run: state,
+        step: Some(step),
+        displaced,
+    };
+    let restored = record.write_and_apply(dirs, &mut workspace, changes)?;
+    Ok(Restored {
+        left_alone,
+        ..restored
+    })
+}
+
+fn open_workspace(dirs: &Dirs, state: &RunState) -> Result<Workspace> {
     let mut workspace = Workspace::open(dirs, &state.spec.workdir)?;
-    let changes = workspace.plan(&target(dirs, state, mark))?;
-    let mut undo = None;
-    if !changes.is_empty() {
-        undo = Some(write_undo_record(dirs, state, step, &changes)?);
-        workspace.apply(&changes)?;
-    }
-    Ok(Restored { changes, undo })
-}
-
-/// Records the restore as a run of one step, and returns its id.
-fn write_undo_record(
-    dirs: &Dirs,
-    state: &RunState,
-    step: usize,
-    changes: &[Change],
-) -> Result<String> {
-    let id = store::new_undo_id(dirs);
-    let spec = Spec {
-        goal: format!("restore {} --at {step}", state.id),
-        workdir: state.spec.workdir.clone(),
-        ..Spec::default()
-    };
-    let mut journal = Journal::create(dirs, &id)?;
-    journal.append(Event::Started {
-        spec: Box::new(spec),
-        requires: Vec::new(),
-    })?;
-    journal.append(Event::StepStarted {})?;
-    journal.append(Event::Changed {
-        by: Author::Revert,
-        changes: changes.to_vec(),
-    })?;
-    journal.save_summary();
-    Ok(id)
-}
-
-/// The paths that this run or a relative changed, as this run had them at `mark`. The relatives
-/// count because the workdir may hold their work by now, none of which belongs in this run.
-fn target(dirs: &Dirs, state: &RunState, mark: usize) -> Files {
-    let own = state.files.at(mark);
-    let mut files = Files::new();
-    for id in relatives(dirs, state) {
-        let Some(relative) = Reader::load(&dirs.journal(&id)).or_log("read a related run") else {
-            continue;
-        };
-        for (path, untouched) in relative.state().files.loops_files_at(0) {
-            let entry = own.get(&path).cloned().unwrap_or(untouched);
-            files.insert(path, entry);
-        }
-    }
-    files.extend(state.files.loops_files_at(mark));
-    files
-}
-
-/// The other runs in the same workdir that descend by forks from the same first run.
-fn relatives(dirs: &Dirs, state: &RunState) -> Vec<String> {
-    let mut runs = store::list(dirs);
-    // A session's runs name each other as parents too, but each builds on the last one's files.
-    runs.retain(|run| run.session.is_none() || run.run == state.id);
-    let mut parents = HashMap::new();
-    for run in &runs {
-        if let Some(parent) = &run.parent {
-            parents.insert(run.run.as_str(), parent.run.as_str());
-        }
-    }
-    let family = first_ancestor(&parents, &state.id);
-    let is_relative = |run: &&Summary| {
-        run.run != state.id
-            && run.workdir == state.spec.workdir
-            && first_ancestor(&parents, &run.run) == family
-    };
-    let relatives = runs.iter().filter(is_relative);
-    relatives.map(|run| run.run.clone()).collect()
-}
-
-fn first_ancestor<'a>(parents: &HashMap<&str, &'a str>, mut run: &'a str) -> &'a str {
-    // The count is bounded, because edited journals could name each other as parents.
-    for _ in 0..parents.len() {
-        match parents.get(run) {
-            Some(parent) => run = parent,
-            None => break,
-        }
-    }
-    run
+    workspace.keep_hard_links(&state.hard_links);
+    Ok(workspace)
 }
 
 /// The changes that make these files in an empty folder.

@@ -1,0 +1,64 @@
+//! Where the person's git repository keeps what decides which files it ignores.
+//!
+//! These are read as plain files, because libgit2 cannot open every repository that git can.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use git2::{Config, ConfigLevel};
+
+use crate::domain::LogFailure;
+use crate::host;
+
+/// The top folder of the git repository that `folder` is part of.
+pub fn repository_top(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+/// A repository's settings about ignoring, beyond its `.gitignore` files.
+pub struct IgnoreSettings {
+    /// Files of rules for the whole repository, the weakest first.
+    pub files: Vec<PathBuf>,
+    pub ignores_case: bool,
+}
+
+impl IgnoreSettings {
+    pub fn of(top: &Path) -> Self {
+        let common = common_folder(top);
+        let config = config_of(&common).or_log("read git's config");
+        let config = config.as_ref();
+        let chosen = config.and_then(|config| config.get_path("core.excludesFile").ok());
+        let global = chosen.map(|path| top.join(path)).or_else(default_excludes);
+
+        let mut files = Vec::from_iter(global);
+        files.push(common.join("info/exclude"));
+        Self {
+            files,
+            ignores_case: config.is_some_and(|it| it.get_bool("core.ignoreCase") == Ok(true)),
+        }
+    }
+}
+
+/// The `.git` folder that all of a repository's worktrees share. In a linked worktree or a
+/// submodule, `.git` is a file that points to a folder, which may point on in turn.
+fn common_folder(top: &Path) -> PathBuf {
+    let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
+    let own = top.join(pointer.strip_prefix("gitdir:").unwrap_or(".git").trim());
+    let onward = fs::read_to_string(own.join("commondir")).unwrap_or_default();
+    own.join(onward.trim())
+}
+
+fn config_of(common: &Path) -> Result<Config, git2::Error> {
+    let mut config = Config::open_default()?;
+    let replace_existing = false;
+    config.add_file(&common.join("config"), ConfigLevel::Local, replace_existing)?;
+    Ok(config)
+}
+
+fn default_excludes() -> Option<PathBuf> {
+    let settings = match host::var("XDG_CONFIG_HOME") {
+        Some(folder) => PathBuf::from(folder),
+        None => host::home()?.join(".config"),
+    };
+    Some(settings.join("git/ignore"))
+}

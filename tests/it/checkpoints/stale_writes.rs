@@ -1,0 +1,107 @@
+//! The model never writes over a change that it has not seen.
+
+use serde_json::json;
+
+use crate::blocks::{GATE, add_with, calculator};
+use crate::support::{Project, Reply, RunResult, call, lacks, read, say, shell, shows, write};
+
+/// The person saves the file after the first step.
+fn with_a_save(project: &Project, path: &str, replies: &[Reply]) -> RunResult {
+    project.run_script(replies).flags("--max-steps 1").result();
+    project.write(path, "first\ntheirs\n");
+    let resume = format!("resume last --max-steps {}", replies.len());
+    project.spinloop(&resume).result()
+}
+
+fn notes() -> Project {
+    Project::with(&[("notes", "first\n")])
+}
+
+#[test]
+fn a_write_over_the_person_s_save_is_refused_until_the_file_is_read_again() {
+    let project = notes();
+    let rewrite = || write("notes", "second\n");
+    let replies = [
+        read("notes"),
+        rewrite(),
+        rewrite(),
+        read("notes"),
+        rewrite(),
+    ];
+
+    let result = with_a_save(&project, "notes", &replies);
+
+    shows(result.step(2).observation(), "Read it again");
+    shows(result.step(3).observation(), "Read it again");
+    assert_eq!(result.step(4).observation(), "first\ntheirs\n");
+    assert_eq!(result.step(5).observation(), "wrote notes");
+}
+
+#[test]
+fn an_edit_of_other_lines_is_made_and_keeps_the_save() {
+    let project = notes();
+    let edit = json!({"path": "notes", "old": "first", "new": "second"});
+
+    with_a_save(&project, "notes", &[read("notes"), call("edit_file", edit)]);
+
+    assert_eq!(project.read("notes"), "second\ntheirs\n");
+}
+
+#[test]
+fn a_save_of_another_file_holds_no_write_up_and_the_model_hears_of_it() {
+    let project = notes();
+
+    let result = with_a_save(
+        &project,
+        "other",
+        &[read("notes"), write("notes", "second")],
+    );
+
+    assert_eq!(project.read("notes"), "second");
+    let request = project.journal_of(&result.run).last_actor_request();
+    shows(request, "The person has changed other");
+}
+
+#[test]
+fn a_change_during_a_command_holds_up_a_write_only_if_the_model_had_read_the_file() {
+    let answer_after = |first: Reply| {
+        let replies = [first, shell("echo theirs >> notes"), write("notes", "")];
+        let result = notes().run_script(&replies).unconfined().result();
+        (result.step(3).observation().to_owned(), result.displaced)
+    };
+
+    let (after_reading, displaced) = answer_after(read("notes"));
+    shows(after_reading, "Read it again");
+    assert!(displaced.is_empty());
+
+    let (unread, displaced) = answer_after(read("missing"));
+    assert_eq!(unread, "wrote notes");
+    assert_eq!(displaced, ["notes"]);
+}
+
+#[test]
+fn the_model_s_own_writes_never_hold_it_up() {
+    let project = notes();
+    let replies = [read("notes"), write("notes", "2"), write("notes", "3")];
+
+    let result = project.run_script(&replies).result();
+
+    assert_eq!(project.read("notes"), "3");
+    lacks(&project.journal_text(&result.run), "displaced");
+}
+
+#[test]
+fn a_model_that_writes_blocks_is_shown_the_saved_file_and_then_gets_through() {
+    let project = calculator();
+    let replies = [add_with("*"), add_with("+"), add_with("+"), say("Done.")];
+    let run = project.run_script(&replies).gate(GATE);
+    run.flags("--style blocks --ratchet off --max-steps 1")
+        .result();
+    project.sh("echo '# theirs' >> calc.sh");
+
+    let result = project.spinloop("resume last --max-steps 4").result();
+
+    shows(result.step(2).observation(), "# theirs");
+    assert_eq!(result.passes()[1..3], [Some(false), Some(true)]);
+    shows(project.read("calc.sh"), "# theirs");
+}
