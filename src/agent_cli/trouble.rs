@@ -23,12 +23,14 @@ const RATE_LIMIT_SIGNS: [&str; 4] = [
     "rate limit",
     "usage limit",
 ];
-const PASSING_SIGNS: [&str; 12] = [
+const PASSING_SIGNS: [&str; 14] = [
     "overloaded",
     "at capacity",
     "high demand",
     "stream disconnected",
     "connection",
+    "unable to connect",
+    "api error: terminated",
     "socket",
     "timed out",
     "internal server error",

@@ -2,7 +2,7 @@
 
 use crate::domain::{Answer, Record, Spec};
 use crate::engine::{Amendments, Branch, Closures, Observer};
-use crate::options::{LimitOptions, ModelOptions};
+use crate::options::{LimitOptions, ModelOptions, SettingOptions};
 use crate::state::RunState;
 
 /// A run that is about to start, go on or branch, and how this process follows it.
@@ -90,6 +90,12 @@ impl Launch {
         self.amendments.model = model.model.clone();
         self.amendments.price = model.price;
         self.amendments.limits = limits.conditions();
+        self
+    }
+
+    /// Lays settings over those that a stored run has.
+    pub fn with_settings(mut self, settings: SettingOptions) -> Self {
+        self.amendments.settings = settings;
         self
     }
 

@@ -10,10 +10,11 @@ use crate::store::Reader;
 
 /// Which files to bring back.
 #[derive(Clone, Copy)]
-pub enum RestorePoint {
+pub enum RestorePoint<'a> {
     Step(usize, StepFiles),
-    /// The versions that were overwritten, although they may have been the person's.
-    Displaced,
+    /// The versions that were overwritten, although they may have been the person's: those of
+    /// these files, or of all if none is named.
+    Displaced(&'a [String]),
 }
 
 /// What a restore has done.
@@ -24,17 +25,31 @@ pub struct Restoration {
     pub uncovered: Vec<String>,
     /// Those that are known to.
     pub destroyed: Vec<String>,
+    /// The files whose changes by the run have made way for displaced versions.
+    pub work_replaced: Vec<String>,
 }
 
 pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoration> {
     let state = Reader::load_intact(&dirs.journal(run))?.into_state();
     let mut uncovered = Vec::new();
     let mut destroyed = Vec::new();
+    let mut work_replaced = Vec::new();
     let restored = match point {
-        RestorePoint::Displaced => restore_displaced(dirs, &state)?,
+        RestorePoint::Displaced(paths) => {
+            let restored = restore_displaced(dirs, &state, paths)?;
+            for change in &restored.changes {
+                let drift = state.files.drift().get(&change.path);
+                if drift.is_some_and(|drift| drift.current == change.before) {
+                    work_replaced.push(change.path.clone());
+                }
+            }
+            restored
+        }
         RestorePoint::Step(step, files) => {
             destroyed.extend(state.safekeeping.destroyed().iter().cloned());
             uncovered.clone_from(&state.hidden);
+            let recorded = state.files.at(0);
+            uncovered.retain(|path| !recorded.contains_key(path));
             // Nearly every test runner leaves a cache, which nobody misses.
             uncovered.retain(|path| !path.contains("cache") && !destroyed.contains(path));
             restore_step(dirs, &state, step, files)?
@@ -45,5 +60,6 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
         restored,
         uncovered,
         destroyed,
+        work_replaced,
     })
 }

@@ -10,8 +10,8 @@ use serde_json::Value;
 
 use super::{
     Answer, Author, CallStatus, Change, Condition, Displaced, Effect, Evidence, HardLinks, Inner,
-    Limits, ModelInfo, ModelSpec, Opening, PauseCause, Proof, Question, Reason, Reply, Spec,
-    StageResult, Task, Usage, Usd, Verdict,
+    Limits, ModelInfo, ModelSettings, ModelSpec, Opening, PauseCause, Proof, Question, Reason,
+    Reply, Spec, StageResult, Task, Usage, Usd, Verdict,
 };
 
 /// The version of journals and traces.
@@ -268,6 +268,9 @@ pub enum Event {
     DoubtAccepted {},
     LimitsSet {
         limits: Limits,
+    },
+    SettingsChanged {
+        settings: ModelSettings,
     },
     BreakpointsSet {
         breakpoints: Vec<String>,

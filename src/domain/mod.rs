@@ -57,5 +57,5 @@ pub use spec::{
 };
 pub use successors::Successors;
 pub use task::{Task, TaskAccess};
-pub use tuning::{Effort, Tuning};
+pub use tuning::{Effort, ModelSettings, Tuning};
 pub use verdict::{Condition, StageKind, StageResult, Status, Verdict};

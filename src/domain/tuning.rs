@@ -2,6 +2,36 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Spec;
+
+/// The part of a spec that says how models are asked, and that a resumed run may change.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ModelSettings {
+    context: Option<u64>,
+    tuning: Tuning,
+    retry_for_ms: Option<u64>,
+    next_models: Vec<String>,
+}
+
+impl Spec {
+    pub fn settings(&self) -> ModelSettings {
+        ModelSettings {
+            context: self.context,
+            tuning: self.tuning,
+            retry_for_ms: self.retry_for_ms,
+            next_models: self.next_models.clone(),
+        }
+    }
+
+    pub fn take_settings(&mut self, settings: &ModelSettings) {
+        self.context = settings.context;
+        self.tuning = settings.tuning;
+        self.retry_for_ms = settings.retry_for_ms;
+        self.next_models.clone_from(&settings.next_models);
+    }
+}
+
 /// What the person has not set is left to the provider.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

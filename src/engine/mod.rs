@@ -14,6 +14,7 @@ mod budget;
 mod checkpoints;
 mod control;
 mod driver;
+mod dropped_edits;
 mod live_run;
 mod next;
 mod notifier;

@@ -184,13 +184,12 @@ pub fn changed_since_read(path: &str) -> String {
     )
 }
 
-/// `text` is what the file holds now. It is empty where a later refusal is going to show it.
+/// `text` is what the file holds now.
 pub fn changed_since_shown(path: &str, text: &str) -> String {
-    let refusal = format!("{path} has changed since you last saw it, so this was not applied.");
-    if text.is_empty() {
-        return refusal;
-    }
-    format!("{refusal} Write your change again, for the file as it is now:\n{text}")
+    format!(
+        "{path} has changed since you last saw it, so this was not applied. \
+         Write your change again, for the file as it is now:\n{text}"
+    )
 }
 
 pub fn command_holds_a_redaction() -> String {

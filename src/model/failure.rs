@@ -238,7 +238,7 @@ impl ErrorAnswer<'_> {
         if self.is_unparsed_call() {
             return Remedy::TellModel;
         }
-        if self.status != 429 && overflow::is_told_in(self.body) {
+        if self.status == 413 || (self.status != 429 && overflow::is_told_in(self.body)) {
             return Remedy::Shorten(overflow::window_stated_in(self.body));
         }
         if self.is_out_of_credit() {

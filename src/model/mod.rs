@@ -47,7 +47,7 @@ use self::codec::chat::ChatCodec;
 use self::codec::tuned::TunedCodec;
 use self::connection::Connection;
 use self::encoder::Encoder;
-use self::failure::FailureKind;
+pub use self::failure::FailureKind;
 use self::provider::ServedModel;
 use self::script::Script;
 use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec, Style, Tuning};
@@ -247,6 +247,15 @@ impl Model {
             return None;
         }
         let words = &failure.message;
+        if let Some(cap) = overflow::cap_stated_in(words, self.max_output) {
+            self.max_output = cap;
+            return Some(format!(
+                "replies are capped at {cap} tokens, because {words}"
+            ));
+        }
+        if self.codec.rename_cap_if_asked_in(words) {
+            return Some(format!("the cap goes by its newer name, because {words}"));
+        }
         let field = self
             .codec
             .drop_field_named_in(words, prompt, self.max_output)?;

@@ -16,6 +16,7 @@ const SIGNS: &[&str] = &[
     "max_model_len",
     "maximum model length",
     "maximum prompt length",
+    "maximum allowed length",
     "prompt is too long",
     "input is too long",
     "too many input tokens",
@@ -28,9 +29,19 @@ const SIGNS: &[&str] = &[
     "request_too_large",
 ];
 
+const NAMES_OF_THE_CAP: [&str; 3] = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+/// A lower number in a complaint is something else, such as a status.
+const LEAST_CAP: u64 = 1000;
+
 /// The number that follows these words is the window.
 static STATED_WINDOW: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r#"context (length|size|window) (is|of)( only)? |context size \(|"n_ctx": ?"#;
+    let words = [
+        "context (length|size|window) (is|of)( only)? ",
+        r"(context size|allowed length) \(",
+        "must be <= ",
+        r#""n_ctx": ?"#,
+    ];
+    let words = words.join("|");
     Regex::new(&format!("({words})(?<tokens>[0-9]{{3,9}})")).expect("the pattern is tested")
 });
 
@@ -38,6 +49,19 @@ static STATED_WINDOW: LazyLock<Regex> = LazyLock::new(|| {
 pub fn is_told_in(body: &str) -> bool {
     let body = body.to_lowercase();
     SIGNS.iter().any(|sign| body.contains(sign))
+}
+
+/// The largest cap below `sent` that a complaint about a reply's cap names.
+pub fn cap_stated_in(words: &str, sent: u64) -> Option<u64> {
+    if !NAMES_OF_THE_CAP.iter().any(|name| words.contains(name)) {
+        return None;
+    }
+    let numbers = words
+        .split(|it: char| !it.is_ascii_digit())
+        .flat_map(str::parse);
+    numbers
+        .filter(|tokens| (LEAST_CAP..sent).contains(tokens))
+        .max()
 }
 
 pub fn window_stated_in(body: &str) -> Option<u64> {
@@ -74,7 +98,14 @@ mod tests {
                 "Please reduce the length of the messages or completion.",
                 None,
             ),
-            ("`inputs` tokens + `max_new_tokens` must be <= 4096", None),
+            (
+                "`inputs` tokens + `max_new_tokens` must be <= 4096",
+                Some(4096),
+            ),
+            (
+                "Input length (5000 tokens) exceeds the maximum allowed length (4096 tokens)",
+                Some(4096),
+            ),
         ] {
             assert!(is_told_in(words), "{words}");
             assert_eq!(window_stated_in(words), window, "{words}");

@@ -46,11 +46,20 @@ impl Settings {
     ) -> Billing {
         let configured = self.configured_price(provider, name);
         let billing = configured.map_or(listed, Billing::Priced);
-        // `--price` is for the run's own model, and for any other that nothing else prices.
-        let is_own_model = run.model == provider.spec_of(name);
-        let given = run
+        // `--price` is for the run's own model, and for any other that nothing else prices. But
+        // that the first model is free says nothing of the one that takes over from it.
+        let spec = provider.spec_of(name);
+        let is_free = run
             .price
-            .filter(|_| is_own_model || billing == Billing::Unknown);
+            .is_some_and(|it| it.input.is_zero() && it.output.is_zero());
+        let may_borrow = !(is_free && run.next_models.contains(&spec));
+        let takes_the_given_price =
+            run.model == spec || (billing == Billing::Unknown && may_borrow);
+        let given = if takes_the_given_price {
+            run.price
+        } else {
+            None
+        };
         match (given.or(configured), listed) {
             (Some(price), Billing::Priced(listed)) => {
                 Billing::Priced(price.with_surcharges_of(listed))

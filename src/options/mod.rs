@@ -14,6 +14,7 @@ mod millis;
 mod model;
 mod output;
 mod place;
+mod settings;
 
 use std::path::PathBuf;
 
@@ -26,8 +27,9 @@ pub use millis::Millis;
 pub use model::ModelOptions;
 pub use output::OutputOptions;
 pub use place::PlaceOptions;
+pub use settings::SettingOptions;
 
-use crate::domain::{Effort, InstructionSource, Spec, Style};
+use crate::domain::{InstructionSource, Spec, Style};
 
 /// One layer of options.
 ///
@@ -41,29 +43,9 @@ pub struct Options {
     #[serde(skip)]
     pub model: ModelOptions,
 
-    /// The context window to work within [default: the model's own; at most 32768 for Ollama]
-    #[cfg_attr(feature = "tui", arg(long, value_name = "TOKENS"))]
-    pub context: Option<u64>,
-
-    /// How hard the model thinks [default: the provider's]
-    #[cfg_attr(feature = "tui", arg(long, value_name = "LEVEL"))]
-    pub effort: Option<Effort>,
-
-    /// How freely the model samples, from 0 to 2 [default: the provider's]
-    #[cfg_attr(
-        feature = "tui",
-        arg(long, value_name = "X", allow_hyphen_values = true)
-    )]
-    pub temperature: Option<f64>,
-
-    /// The most tokens in a reply and its reasoning [default: 16384, or a quarter of the window]
-    #[cfg_attr(feature = "tui", arg(long, value_name = "TOKENS"))]
-    pub max_output: Option<u64>,
-
-    /// Takes over after a stall, an outage or a plan's limit; repeatable
-    #[cfg_attr(feature = "tui", arg(long, value_name = "SPEC"))]
+    #[cfg_attr(feature = "tui", command(flatten))]
     #[serde(skip)]
-    pub next_model: Vec<String>,
+    pub settings: SettingOptions,
 
     /// How the model edits [default: blocks for a model without tools or under 4B, else calls]
     #[cfg_attr(feature = "tui", arg(long, value_name = "HOW"))]
@@ -94,13 +76,6 @@ pub struct Options {
     )]
     pub tool_timeout: Option<Millis>,
 
-    /// How long a failing server is waited for [default: 30m, or 15s before the first reply]
-    #[cfg_attr(
-        feature = "tui",
-        arg(long, value_name = "T", allow_hyphen_values = true)
-    )]
-    pub retry_for: Option<Millis>,
-
     /// The deadline of an agent CLI's step [default: 30m]
     #[cfg_attr(
         feature = "tui",
@@ -125,15 +100,10 @@ impl Options {
     /// Lays this layer over a spec. What it leaves unsaid stays as it is, and its lists add on.
     pub fn apply_to(&self, spec: &mut Spec) {
         self.model.apply_to(spec);
+        self.settings.apply_to(spec);
         self.gate.apply_to(spec);
         self.limits.apply_to(spec);
         self.place.apply_to(spec);
-        overlay(&mut spec.context, &self.context);
-        overlay(&mut spec.tuning.effort, &self.effort);
-        overlay(&mut spec.tuning.temperature, &self.temperature);
-        overlay(&mut spec.tuning.max_output, &self.max_output);
-        spec.next_models.extend_from_slice(&self.next_model);
-        overlay(&mut spec.retry_for_ms, &self.retry_for.map(u64::from));
         overlay(&mut spec.style, &self.style);
         if let Some(path) = &self.instructions {
             spec.instructions = InstructionSource::File(path.clone());
@@ -159,6 +129,7 @@ impl Options {
         // errors no longer point to a line.
         Ok(Self {
             model: toml::from_str(text)?,
+            settings: toml::from_str(text)?,
             gate: toml::from_str(text)?,
             limits: toml::from_str(text)?,
             place: toml::from_str(text)?,
@@ -170,6 +141,7 @@ impl Options {
     pub fn keys() -> Vec<String> {
         [
             keys_of::<ModelOptions>(),
+            keys_of::<SettingOptions>(),
             keys_of::<GateOptions>(),
             keys_of::<LimitOptions>(),
             keys_of::<PlaceOptions>(),

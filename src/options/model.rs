@@ -34,5 +34,8 @@ impl ModelOptions {
 /// This help is put together, so that a provider is listed in it as soon as it exists.
 fn model_help() -> String {
     let forms = ModelChoice::forms();
-    format!("{forms} [default: $SPINLOOP_MODEL, then the config, then the picker]")
+    format!(
+        "{forms}; NAME:MODEL for llamacpp, lmstudio, vllm or one of your [endpoints] \
+         [default: $SPINLOOP_MODEL, then the config, then the picker]"
+    )
 }

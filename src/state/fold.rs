@@ -113,6 +113,7 @@ impl RunState {
                 });
                 if *purpose == Purpose::Act {
                     self.unread_message = false;
+                    self.safekeeping.readings_sent();
                 }
             }
             Event::Replied {
@@ -147,6 +148,7 @@ impl RunState {
             Event::Verified { verdict, .. } => self.verified(verdict),
             Event::Unsettled { paths } => {
                 self.turn.unsettled.push(paths.clone());
+                self.gate.habits.run_ended();
                 self.gate.stale = true;
             }
             Event::Confirmed { proof } => self.gate.proof = Some(*proof),
@@ -191,6 +193,7 @@ impl RunState {
             }
             Event::DoubtAccepted {} => self.gate.doubt_accepted(),
             Event::LimitsSet { limits } => self.spec.limits = *limits,
+            Event::SettingsChanged { settings } => self.spec.take_settings(settings),
             Event::BreakpointsSet { breakpoints } => self.breakpoints = breakpoints.clone(),
 
             Event::Assigned { task } => self.assigned(task),
@@ -244,6 +247,7 @@ impl RunState {
         self.parent = Some(parent.clone());
         self.totals.cost += carried;
         self.totals.cost_inherited = self.totals.cost;
+        self.totals.uncertain_inherited = self.totals.cost_uncertain;
         self.reopen();
     }
 

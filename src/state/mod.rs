@@ -27,7 +27,7 @@ mod turn;
 pub use conversation::{Conversation, Exchange, ExchangeSize, MASKED};
 pub use detail::{CallDetail, Detail};
 pub use files::{Drift, FileLog, LoggedChange, Undo};
-pub use gate::{Excuses, Expected, RedTeam};
+pub use gate::{Excuses, Expected, RUNS_TO_SHOW_A_HABIT, RedTeam};
 pub use limit::describe_limit;
 pub use outcome::{Outcome, StepResult};
 pub use remark::Remark;

@@ -160,12 +160,13 @@ impl Remark {
             ),
             Event::Displaced { files } => {
                 let paths = text::some_of(files.iter().map(|file| &file.path), PATHS_NAMED);
-                let text = format!("{paths}: kept aside, in case the change was yours");
+                let text = format!("{paths}: overwritten, and kept for `restore --displaced`");
                 Self::by_engine("displaced", text)
             }
             Event::Destroyed { paths } => {
                 let paths = text::some_of(paths, PATHS_NAMED);
-                let text = format!("{paths}: gone for good, since no checkpoint holds it");
+                let text =
+                    format!("{paths}: the old contents are gone for good, with no checkpoint");
                 Self::by_engine("destroyed", text)
             }
             _ => None,
@@ -212,6 +213,7 @@ fn what_the_person_did(event: &Event) -> Option<String> {
         }
         Event::DoubtAccepted {} => "accepted the doubted verdict".to_owned(),
         Event::RevertDeclined {} => "kept the edits that you had approved".to_owned(),
+        Event::SettingsChanged { .. } => "changed the model's settings".to_owned(),
         Event::LimitsSet { limits } => format!("set {}", limits.conditions()),
         Event::Answered {
             answer: Answer::No(note),

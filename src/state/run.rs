@@ -124,6 +124,8 @@ pub struct Totals {
     pub cost_uncertain: Usd,
     /// The part of `cost` that was spent by the runs which this one goes on from.
     pub cost_inherited: Usd,
+    /// The like part of `cost_uncertain`.
+    pub uncertain_inherited: Usd,
     /// Some call had no known price, so `cost` is only a part.
     pub unpriced: bool,
     pub usage: Usage,
@@ -138,7 +140,7 @@ impl Totals {
     /// These totals, as if the run had spent nothing before it forked.
     pub fn since_the_fork(mut self) -> Self {
         self.cost = self.cost - std::mem::take(&mut self.cost_inherited);
-        self.cost_uncertain = self.cost_uncertain.min(self.cost);
+        self.cost_uncertain = self.cost_uncertain - std::mem::take(&mut self.uncertain_inherited);
         self
     }
 }

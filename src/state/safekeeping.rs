@@ -9,13 +9,15 @@ use crate::domain::{Author, Change, Displaced, Entry};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Safekeeping {
-    /// For each blob in the files' history, the latest unsure change that it builds on, if any.
-    /// Those changes are numbered in order.
-    builds_on: HashMap<String, Option<usize>>,
+    /// For each path and each blob in its history, the latest unsure change that it builds on, if
+    /// any. Those changes are numbered in order.
+    builds_on: HashMap<String, HashMap<String, Option<usize>>>,
     unsure_changes: usize,
     /// The blob that the model takes each file to hold, for those that it has read or that the
     /// person has changed. `None` is no file.
     believed: BTreeMap<String, Option<String>>,
+    /// The like for the files that it has asked for in its latest reply, and has yet to be sent.
+    being_read: BTreeMap<String, Option<String>>,
     /// The versions of each path that were overwritten and have not come back, the oldest first.
     displaced: BTreeMap<String, Vec<Entry>>,
     destroyed: BTreeSet<String>,
@@ -23,8 +25,8 @@ pub struct Safekeeping {
 
 impl Safekeeping {
     /// Whether going from one version to another would drop a change whose author is unsure.
-    pub fn is_at_stake(&self, from: Option<&Entry>, to: Option<&Entry>) -> bool {
-        self.unsure_change_in(from) > self.unsure_change_in(to)
+    pub fn is_at_stake(&self, path: &str, from: Option<&Entry>, to: Option<&Entry>) -> bool {
+        self.unsure_change_in(path, from) > self.unsure_change_in(path, to)
     }
 
     /// Whether the model knows the file as another version than this one, which it holds now.
@@ -50,15 +52,20 @@ impl Safekeeping {
         &self.destroyed
     }
 
-    fn unsure_change_in(&self, version: Option<&Entry>) -> Option<usize> {
-        *self.builds_on.get(&version?.blob)?
+    fn unsure_change_in(&self, path: &str, version: Option<&Entry>) -> Option<usize> {
+        *self.builds_on.get(path)?.get(&version?.blob)?
     }
 }
 
 /// What events do.
 impl Safekeeping {
     pub(super) fn read(&mut self, path: &str, blob: &str) {
-        self.believed.insert(path.to_owned(), Some(blob.to_owned()));
+        self.being_read
+            .insert(path.to_owned(), Some(blob.to_owned()));
+    }
+
+    pub(super) fn readings_sent(&mut self) {
+        self.believed.append(&mut self.being_read);
     }
 
     /// An opening shows files as they are.
@@ -104,16 +111,15 @@ impl Safekeeping {
         } else if starts_afresh {
             None
         } else {
-            self.unsure_change_in(before.as_ref())
+            self.unsure_change_in(path, before.as_ref())
         };
-        // Bytes that the history already holds are nobody's new work, however they come back.
+        // Bytes that the file has held before are nobody's new work, however they come back.
+        let history = self.builds_on.entry(path.clone()).or_default();
         if let Some(before) = before {
-            self.builds_on.entry(before.blob.clone()).or_default();
+            history.entry(before.blob.clone()).or_default();
         }
         if let Some(after) = &change.after {
-            self.builds_on
-                .entry(after.blob.clone())
-                .or_insert(builds_on);
+            history.entry(after.blob.clone()).or_insert(builds_on);
         }
     }
 
@@ -124,10 +130,12 @@ impl Safekeeping {
 
     /// The model knows of its own edits, and is told of a revert.
     fn keep_the_model_abreast(&mut self, change: &Change) {
-        if let Some(believed) = self.believed.get_mut(&change.path)
-            && (change.before.is_none() || *believed == blob_of(change.before.as_ref()))
-        {
-            *believed = blob_of(change.after.as_ref());
+        for beliefs in [&mut self.believed, &mut self.being_read] {
+            if let Some(believed) = beliefs.get_mut(&change.path)
+                && (change.before.is_none() || *believed == blob_of(change.before.as_ref()))
+            {
+                *believed = blob_of(change.after.as_ref());
+            }
         }
     }
 
@@ -179,7 +187,7 @@ mod tests {
         }
 
         fn risks(&self, from: &str, to: &str) -> bool {
-            self.is_at_stake(Some(&version(from)), Some(&version(to)))
+            self.is_at_stake(PATH, Some(&version(from)), Some(&version(to)))
         }
     }
 
@@ -211,6 +219,7 @@ mod tests {
         let is_news = |files: &Safekeeping, now| files.is_news_to_the_model(PATH, &version(now));
         files.read(PATH, "first");
         files.edit("first", "edited");
+        files.readings_sent();
         assert!(!is_news(&files, "edited"));
 
         files.change(Author::Person, false, "edited", "theirs");
@@ -218,6 +227,8 @@ mod tests {
         assert!(is_news(&files, "edited elsewhere"));
 
         files.read(PATH, "edited elsewhere");
+        assert!(is_news(&files, "edited elsewhere"));
+        files.readings_sent();
         assert!(!is_news(&files, "edited elsewhere"));
     }
 

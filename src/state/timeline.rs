@@ -297,6 +297,14 @@ impl StepSummary {
             Event::Told { source, .. } => self.steered |= *source == Speaker::Person,
             Event::Excused { .. } | Event::RevertDeclined {} => self.steered = true,
             Event::RolledBack { .. } => self.reverted = true,
+            Event::Destroyed { .. } => self.troubled = true,
+            Event::Restarted {
+                handover: Some(handover),
+                ..
+            } if self.title.is_empty() => {
+                let words = format!("{} takes over, because {}", handover.to, handover.why);
+                self.title = text::headline(&words, TITLE_CHARS).into();
+            }
             _ => {}
         }
     }

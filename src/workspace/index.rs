@@ -13,6 +13,7 @@ use std::{fs, io};
 use git2::Oid;
 
 use super::objects::ManifestItem;
+use super::spelling::Spellings;
 use super::stat::Stat;
 use super::walk::{FoundFile, Walk};
 use super::{Confined, MAX_FILE, Objects};
@@ -35,6 +36,7 @@ pub struct Index {
     departed: HashSet<u64>,
     /// The unfinished files of ours that the latest walk found.
     drafts: Vec<String>,
+    spellings: Spellings,
 }
 
 struct IndexedFile {
@@ -56,6 +58,8 @@ pub struct LeftOut {
     pub hidden: Vec<String>,
     /// Those that no rule ignores, which the person may expect checkpoints to cover.
     pub skipped: Vec<String>,
+    /// The `.git` of each nested repository that the latest walk found.
+    pub repositories: Vec<String>,
 }
 
 /// A path that differs from the last scan. `None` is no file.
@@ -88,6 +92,7 @@ impl Index {
             walks: 0,
             departed: HashSet::new(),
             drafts: Vec::new(),
+            spellings: Spellings::default(),
         }
     }
 
@@ -95,12 +100,13 @@ impl Index {
     pub fn scan(&mut self, objects: &Objects) -> Result<Vec<Transition>> {
         let now_ms = host::now_ms();
         self.departed.clear();
+        self.forget_spellings();
         let mut transitions = Vec::new();
         for file in self.walk() {
             transitions.extend(self.update(&file.path, Some(file.stat), now_ms, objects)?);
         }
         for path in self.missed_by_walk() {
-            let stat = Stat::of(&self.root, &path);
+            let stat = self.stat_of(&path);
             transitions.extend(self.update(&path, stat, now_ms, objects)?);
         }
         transitions.sort_by(|left, right| left.path.cmp(&right.path));
@@ -122,10 +128,21 @@ impl Index {
     /// Scans one path, ignored or not.
     pub fn scan_path(&mut self, path: &str, objects: &Objects) -> Result<Option<Transition>> {
         let comes_into_sight = self.is_hidden(path) && !self.files.contains_key(path);
-        let stat = Stat::of(&self.root, path);
+        let stat = self.stat_of(path);
         let transition = self.update(path, stat, host::now_ms(), objects)?;
         // Nobody made a hidden file just now: it is only seen for the first time.
         Ok(if comes_into_sight { None } else { transition })
+    }
+
+    /// `None` also for a file that the disk has under another spelling.
+    fn stat_of(&mut self, path: &str) -> Option<Stat> {
+        let stat = Stat::of(&self.root, path)?;
+        (self.spellings.listed_path(&self.root, path) == path).then_some(stat)
+    }
+
+    /// For the start of a look at some paths, since files may have been renamed after the last.
+    pub fn forget_spellings(&mut self) {
+        self.spellings = Spellings::default();
     }
 
     /// Lists the files in sight that are not known to be unchanged, and hides what the walk left
@@ -147,6 +164,7 @@ impl Index {
             self.original_folders = Some(walk.folders.into_iter().collect());
         }
         self.drafts = walk.drafts;
+        self.left_out.repositories = walk.repositories;
         walk.files
     }
 
@@ -310,7 +328,9 @@ impl Index {
 
     /// Whether there is a file at `path` whose bytes could not be stored.
     pub fn is_unrecordable(&self, path: &str) -> bool {
-        Stat::of(&self.root, path).is_some_and(|stat| stat.size > MAX_FILE || !self.contains(path))
+        let is_unrecorded = |stat: Stat| stat.size > MAX_FILE || !self.contains(path);
+        Stat::of(&self.root, path).is_some_and(is_unrecorded)
+            && Spellings::default().listed_path(&self.root, path) == path
     }
 
     /// Whether `path`, or a folder above it, is among the skipped paths not yet taken.

@@ -34,7 +34,7 @@ pub use objects::Objects;
 pub use overwriting::Plan;
 use stat::Stat;
 pub use stat::was_born_before;
-pub use uncovered::Uncovered;
+pub use uncovered::{Losses, Uncovered};
 pub use walk::{is_cache, list_files};
 
 use crate::domain::{Change, Entry, Error, Files, HardLinks, LogFailure, Result};
@@ -220,6 +220,7 @@ impl Workspace {
     /// Scans one file, ignored or not, under each of its names. A hidden file that comes into
     /// sight in this way is recorded, and is no change.
     pub fn scan_path(&mut self, path: &str) -> Result<Vec<Change>> {
+        self.index.forget_spellings();
         let mut transitions = Vec::from_iter(self.index.scan_path(path, &self.objects)?);
         transitions.extend(self.scan_other_names_of(path)?);
         self.objects.describe_all(transitions)

@@ -5,6 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::index::Transition;
+use super::spelling::Spellings;
 use super::{Confined, Workspace};
 use crate::domain::{Change, Context, Error, Files, Result, text};
 
@@ -42,10 +43,12 @@ impl Workspace {
     /// Whatever would be overwritten is stored first, and every version that is needed is read,
     /// so a damaged store is found before any file changes.
     pub fn plan(&mut self, target: &Files) -> Result<Plan> {
+        self.index.forget_spellings();
+        let mut spellings = Spellings::default();
         let mut paths: BTreeSet<String> = target.keys().cloned().collect();
         for (path, entry) in target {
             if entry.is_some() {
-                paths.extend(self.files.obstacles(path));
+                paths.extend(self.files.obstacles(path, &mut spellings));
             }
         }
         let mut unexpected = BTreeSet::new();

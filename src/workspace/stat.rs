@@ -5,8 +5,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::spelling::listed_path;
-
 /// The mode of every symbolic link, as in git. A link's own permission bits mean nothing.
 pub const LINK_MODE: u32 = 0o120_000;
 
@@ -39,16 +37,14 @@ pub struct FileTime {
 }
 
 impl Stat {
-    /// `None` unless the path is a file or a link, spelt as the disk lists it and reached through
-    /// real folders.
+    /// `None` unless the path is a file or a link, reached through real folders.
     pub fn of(root: &Path, path: &str) -> Option<Self> {
         for folder in Path::new(path).ancestors().skip(1) {
             if !root.join(folder).symlink_metadata().ok()?.is_dir() {
                 return None;
             }
         }
-        let stat = Self::from_metadata(&root.join(path).symlink_metadata().ok()?)?;
-        (listed_path(root, path) == path).then_some(stat)
+        Self::from_metadata(&root.join(path).symlink_metadata().ok()?)
     }
 
     /// `None` for a folder, a socket, a pipe or a device.

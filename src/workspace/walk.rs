@@ -41,6 +41,8 @@ pub struct Walk {
     pub skipped: Vec<String>,
     /// Files that a process of ours was writing when it was killed.
     pub drafts: Vec<String>,
+    /// The `.git` of each nested repository.
+    pub repositories: Vec<String>,
 }
 
 /// A file or a link.
@@ -99,6 +101,7 @@ impl Walk {
         self.ignored.extend(part.ignored);
         self.skipped.extend(part.skipped);
         self.drafts.extend(part.drafts);
+        self.repositories.extend(part.repositories);
     }
 }
 
@@ -180,6 +183,10 @@ impl Walker<'_> {
         } else {
             [&folder.path, "/", &shown_name].concat()
         };
+        if name == ".git" && !folder.path.is_empty() {
+            walk.repositories.push(path);
+            return None;
+        }
         if name == ".git" || self.hidden.contains(&path) {
             return None;
         }

@@ -122,9 +122,12 @@ fn decode(event: &Value, transcript: &mut AgentTranscript) -> Recognition {
         "result" => read_result(event, transcript),
         "rate_limit_event" => {
             let limit = &event["rate_limit_info"];
-            let reset = limit["resetsAt"]
-                .as_i64()
-                .filter(|_| limit["status"] == "rejected");
+            let stops_the_work = limit["status"] == "rejected" && limit["isUsingOverage"] != true;
+            let reset = if stops_the_work {
+                limit["resetsAt"].as_i64()
+            } else {
+                None
+            };
             transcript.limit_lifts_in = reset.and_then(limit_reset::at_epoch_second);
         }
         _ => return Recognition::Unknown,

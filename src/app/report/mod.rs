@@ -46,15 +46,13 @@ fn losses(state: &RunState) -> Vec<String> {
     let destroyed = state.safekeeping.destroyed();
     if !destroyed.is_empty() {
         let paths = text::some_of(destroyed, LOSSES_NAMED);
-        losses.push(format!(
-            "gone for good, since no checkpoint holds it: {paths}"
-        ));
+        losses.push(format!("gone for good, with no checkpoint: {paths}"));
     }
     let displaced = state.safekeeping.displaced();
     if !displaced.is_empty() {
         let paths = text::some_of(displaced.keys(), LOSSES_NAMED);
         losses.push(format!(
-            "displaced, and yours if you saved it meanwhile: {paths}"
+            "displaced, with any change that you had saved there: {paths}"
         ));
     }
     losses

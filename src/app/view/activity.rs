@@ -72,7 +72,10 @@ impl fmt::Display for ActivityTimer {
                 write!(formatter, "· {}", units::duration(units::millis(*time)))
             }
             // A countdown rounds up, so that it never shows zero while it still waits.
-            Self::Remaining(time) => write!(formatter, "in {}s", time.as_secs() + 1),
+            Self::Remaining(time) => match time.as_secs() + 1 {
+                seconds @ ..60 => write!(formatter, "in {seconds}s"),
+                seconds => write!(formatter, "in {}", units::duration(seconds * 1000)),
+            },
         }
     }
 }

@@ -15,6 +15,10 @@ const PATHS_NAMED: usize = 6;
 pub struct RestoreFlags {
     run: String,
 
+    /// With --displaced, only these files
+    #[arg(value_name = "FILE", conflicts_with = "at")]
+    files: Vec<String>,
+
     /// The step; 0 undoes the run
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     #[arg(required_unless_present = "displaced")]
@@ -38,7 +42,7 @@ impl RestoreFlags {
         let point = match self.at {
             Some(step) if self.unreverted => RestorePoint::Step(step, StepFiles::Unreverted),
             Some(step) => RestorePoint::Step(step, StepFiles::AsLeft),
-            None => RestorePoint::Displaced,
+            None => RestorePoint::Displaced(&self.files),
         };
         let restoration = restore::restore(&app.dirs, &run, point)?;
         print_caveats(&restoration);
@@ -49,20 +53,23 @@ impl RestoreFlags {
 
 fn print_caveats(restoration: &Restoration) {
     let restored = &restoration.restored;
+    let displaced = restored
+        .displaced
+        .iter()
+        .map(|it| it.path.clone())
+        .collect();
     let caveats = [
         (
-            "checkpoints do not cover what commands did to",
-            &restoration.uncovered,
+            "this took the place of the run's own work, in",
+            &restoration.work_replaced,
         ),
+        ("checkpoints do not cover", &restoration.uncovered),
         ("no checkpoint can bring back", &restoration.destroyed),
         (
             "the run has no record of your changes, which stay, in",
             &restored.left_alone,
         ),
-        (
-            "this overwrote changes that may be yours, in",
-            &restored.displaced,
-        ),
+        ("this overwrote changes that may be yours, in", &displaced),
     ];
     for (words, paths) in caveats {
         if !paths.is_empty() {
@@ -76,8 +83,10 @@ fn describe(run: &str, point: RestorePoint, restoration: &Restoration) -> String
     let workdir = restoration.workdir.display();
     let is_whole = restored.left_alone.is_empty() && restoration.destroyed.is_empty();
     let mut lines = match (point, &restored.undo) {
-        (RestorePoint::Displaced, None) => format!("nothing that run {run} displaced is missing"),
-        (RestorePoint::Displaced, Some(_)) => {
+        (RestorePoint::Displaced(_), None) => {
+            format!("nothing that run {run} displaced is missing")
+        }
+        (RestorePoint::Displaced(_), Some(_)) => {
             format!("what run {run} displaced is back in {workdir}")
         }
         (RestorePoint::Step(step, _), None) if is_whole => {

@@ -8,7 +8,7 @@ use crate::cli::launch;
 use crate::cli::workdir::WorkdirFlag;
 use crate::domain::{Answer, Result};
 use crate::headless::eprint;
-use crate::options::{LimitOptions, ModelOptions, OutputOptions};
+use crate::options::{LimitOptions, ModelOptions, OutputOptions, SettingOptions};
 use crate::store::{self, Summary};
 
 pub const RESUME_EXAMPLE: &str =
@@ -108,6 +108,9 @@ struct StoredRunFlags {
     model: ModelOptions,
 
     #[command(flatten)]
+    settings: SettingOptions,
+
+    #[command(flatten)]
     limits: LimitOptions,
 
     #[command(flatten)]
@@ -118,6 +121,7 @@ impl StoredRunFlags {
     fn run_to_end(&self, app: &App, launch: Launch) -> Result<Exit> {
         let mut launch = launch
             .amended_by(&self.model, &self.limits)
+            .with_settings(self.settings.clone())
             .allowing_to_fail(self.allow_failing.clone());
         if let Some(message) = &self.message {
             launch = launch.with_verbatim_message(message.clone());

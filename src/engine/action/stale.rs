@@ -33,12 +33,6 @@ pub fn refusal(bench: &mut Workbench, edit: &Edit, proposal: &Proposal) -> Resul
     }
     let now = String::from_utf8_lossy(proposal.before.as_deref().unwrap_or_default());
     let shown = text::clip(&now, bytes_shown(state));
-    // The reply's other blocks were written in the same ignorance, and are refused too.
-    let later_calls = state.reply().into_iter().flat_map(|it| &it.calls);
-    let mut later_calls = later_calls.skip(state.turn.calls_done + 1);
-    if later_calls.any(|call| call.arguments["path"] == *edit.path) {
-        return Ok(Some(words::changed_since_shown(path, "")));
-    }
     if let Some(reading) = reading_of(bench, path) {
         bench.record(reading)?;
     }

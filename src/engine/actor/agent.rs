@@ -6,27 +6,26 @@ use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
-use super::patience::{Delay, Patience};
+use super::outage::Outage;
+use super::patience::Patience;
 use super::{Actor, Loss, NO_WORDS, Request, Sequel, TurnContext, TurnEnd, meter};
-use crate::agent_cli::{Agent, AgentInvocation, AgentReport, Permission, StepOrder, Trouble};
+use crate::agent_cli::{Agent, AgentInvocation, AgentReport, Permission, StepOrder};
 use crate::domain::{Author, Event, ModelInfo, Purpose, Reply, Result, Speaker, Usd, text, units};
 use crate::engine::control::{Halt, Waited};
-use crate::engine::next::successor;
 use crate::engine::words;
 use crate::state::RunState;
 
-/// For a rate limit without a time at which it lifts, the waits double from the first to the
-/// longest. Twelve of them add up to over two hours, which a plan's limit often takes.
-const MAX_WAITS: u32 = 12;
-const FIRST_WAIT: Duration = Duration::from_secs(5);
-const LONGEST_WAIT: Duration = Duration::from_mins(30);
 /// The timeline shows a failure on a line or two. The ending has all of it.
 const FAILURE_CHARS: usize = 400;
 
 /// Stands in for the last words of an agent that failed in the middle of its work.
 const BROKEN_OFF: &str = "(broke off before it had finished)";
 
-pub struct AgentActor(pub Agent);
+pub struct AgentActor {
+    agent: Agent,
+    /// Its latest step broke off, and the next has to wait as a retry would.
+    outage: Option<Outage>,
+}
 
 /// One invocation that is over.
 struct Attempt {
@@ -40,12 +39,19 @@ struct Attempt {
 #[async_trait(?Send)]
 impl Actor for AgentActor {
     fn info(&self) -> &ModelInfo {
-        &self.0.info
+        &self.agent.info
     }
 
     async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
-        let mut patience = Patience::of(context.recorder.state());
-        let mut limit_waits = 0;
+        let mut outage = self.outage.take();
+        if let Some(outage) = &mut outage {
+            let Some(delay) = outage.delay(context.recorder.state()) else {
+                return Ok(TurnEnd::OutOfReach(self.agent.error_for(&outage.latest)));
+            };
+            if context.wait(&delay).await? == Waited::CutShort {
+                return Ok(TurnEnd::Interrupted);
+            }
+        }
         loop {
             let mut attempt = self.attempt(request, context).await?;
             if let Some(halt) = attempt.halt {
@@ -56,25 +62,20 @@ impl Actor for AgentActor {
                 self.record_reply(attempt, request.purpose, context)?;
                 return Ok(TurnEnd::Replied);
             };
-            let error = self.0.error_for(&trouble);
+            let error = self.agent.error_for(&trouble);
             let headline = text::headline(error.message(), FAILURE_CHARS);
-            if trouble.may_pass() && attempt.changed_files && request.purpose == Purpose::Act {
+            let may_pass = trouble.may_pass();
+            let patience = Patience::of(context.recorder.state(), request.purpose);
+            let mut ongoing = Outage::after(outage.take(), trouble, attempt.took, patience);
+            if may_pass && attempt.changed_files && request.purpose == Purpose::Act {
+                self.outage = Some(ongoing);
                 self.record_broken_off(attempt, &headline, context)?;
                 return Ok(TurnEnd::Replied);
             }
 
-            let delay = match trouble {
-                Trouble::Passing(_) => patience.delay(None),
-                Trouble::RateLimited { lifts_in } => {
-                    limit_waits += 1;
-                    let state = context.recorder.state();
-                    delay_for_a_limit(lifts_in, limit_waits, request.purpose, state, &mut patience)
-                }
-                Trouble::LoggedOut | Trouble::Other(_) => None,
-            };
-            let Some(delay) = delay else {
+            let Some(delay) = ongoing.delay(context.recorder.state()) else {
                 context.write_off(&headline, Loss::Known(attempt.cost), Sequel::GiveUp)?;
-                return if trouble.may_pass() {
+                return if may_pass {
                     Ok(TurnEnd::OutOfReach(error))
                 } else {
                     Err(error)
@@ -83,16 +84,24 @@ impl Actor for AgentActor {
             // A request that was turned away cost nothing, unless the agent says that it did.
             let loss = Loss::Known(attempt.cost.or(Some(Usd::ZERO)));
             context.write_off(&headline, loss, Sequel::Retry)?;
-            if context.wait(&delay).await == Waited::CutShort {
+            if context.wait(&delay).await? == Waited::CutShort {
                 return Ok(TurnEnd::Interrupted);
             }
+            outage = Some(ongoing);
         }
     }
 }
 
 impl AgentActor {
+    pub fn new(agent: Agent) -> Self {
+        Self {
+            agent,
+            outage: None,
+        }
+    }
+
     async fn attempt(&self, request: &Request, context: &mut TurnContext<'_>) -> Result<Attempt> {
-        let billing = self.0.info.billing;
+        let billing = self.agent.info.billing;
         context.checkpoints.take(context.recorder, Author::Person)?;
         let started = Instant::now();
         let conversation = request.conversation(context.recorder);
@@ -103,7 +112,7 @@ impl AgentActor {
         context.open_step(purpose)?;
         context.recorder.record(Event::Requested {
             purpose,
-            model: self.0.info.spec.clone(),
+            model: self.agent.info.spec.clone(),
             // Nothing can be set aside for an agent, so this is known only where it is nothing.
             reserved: meter::cost(billing, None, None, None),
             tokens: 0,
@@ -119,7 +128,7 @@ impl AgentActor {
             effort: state.spec.tuning.effort,
             timeout: Duration::from_millis(state.spec.step_timeout_ms),
         };
-        let mut invocation = AgentInvocation::start(&self.0, order, context.launcher)?;
+        let mut invocation = AgentInvocation::start(&self.agent, order, context.launcher)?;
         let halt = self.follow(&mut invocation, purpose, context).await?;
         let report = invocation.finish();
         context.checkpoints.take(context.recorder, Author::Model)?;
@@ -140,7 +149,7 @@ impl AgentActor {
         purpose: Purpose,
         context: &mut TurnContext<'_>,
     ) -> Result<Option<Halt>> {
-        let working = format!("{} is working", self.0.name());
+        let working = format!("{} is working", self.agent.name());
         context.control.handle().announce(&working);
         loop {
             let state = context.recorder.state();
@@ -204,7 +213,7 @@ impl AgentActor {
             ms: units::millis(attempt.took),
         })?;
 
-        let name = self.0.name();
+        let name = self.agent.name();
         if report.is_overdue {
             let limit = units::duration(recorder.state().spec.step_timeout_ms);
             recorder.remark(format!(
@@ -219,33 +228,6 @@ impl AgentActor {
             ))?;
         }
         Ok(())
-    }
-}
-
-/// `number` counts this turn's waits for a limit, from 1.
-fn delay_for_a_limit(
-    lifts_in: Option<Duration>,
-    number: u32,
-    purpose: Purpose,
-    state: &RunState,
-    patience: &mut Patience,
-) -> Option<Delay> {
-    let another_can_go_on = purpose == Purpose::Act && successor(state).is_some();
-    if another_can_go_on || number > MAX_WAITS {
-        return None;
-    }
-    let backoff = LONGEST_WAIT.min(FIRST_WAIT * 2u32.pow(number - 1));
-    match lifts_in {
-        Some(time) => Some(Delay {
-            // The provider's clock may be a little behind ours.
-            time: time + FIRST_WAIT.min(Duration::from_secs(number.into())),
-            why: "the plan's limit is reached".to_owned(),
-        }),
-        None if state.spec.retry_for_ms.is_some() => patience.delay(None),
-        None => Some(Delay {
-            time: backoff,
-            why: format!("rate limited, retry {number} of {MAX_WAITS}"),
-        }),
     }
 }
 

@@ -80,9 +80,10 @@ impl Meter {
         let Billing::Priced(price) = billing else {
             return None;
         };
-        let share = left
-            .filter(|_| !self.writes_at_length)?
-            .part(REQUESTS_PER_BUDGET);
+        if self.writes_at_length {
+            return None;
+        }
+        let share = left?.part(REQUESTS_PER_BUDGET);
         let affordable = price.affordable_output(self.most_tokens(size), share);
         Some(affordable.unwrap_or(0).max(AMPLE_REPLY_TOKENS))
     }

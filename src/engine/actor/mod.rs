@@ -9,9 +9,12 @@ mod blocks;
 mod masking;
 mod meter;
 mod model;
+mod outage;
 mod outside;
 mod patience;
 mod roster;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
 use serde_json::Value;
@@ -24,12 +27,14 @@ use super::checkpoints::Checkpoints;
 use super::control::{Control, Waited};
 use super::recorder::Recorder;
 use super::workbench::Workbench;
-use crate::domain::{Error, Event, ModelInfo, Purpose, Result, ToolDef, Usd};
+use crate::domain::{Error, Event, ModelInfo, Purpose, Result, ToolDef, Usd, units};
 use crate::host::Launcher;
 use crate::state::Conversation;
 
 /// Stands in for an agent's last words, since an empty reply would not count as a stop.
 const NO_WORDS: &str = "(stopped without a word)";
+
+const WAIT_WORTH_A_REMARK: Duration = Duration::from_secs(15);
 
 #[async_trait(?Send)]
 trait Actor {
@@ -62,7 +67,7 @@ pub enum TurnEnd {
     Interrupted,
     /// Nothing was sent, because what is left of the budget would not pay for it.
     OverBudget,
-    /// An outage, a plan's limit or a lack of credit keeps this actor from answering.
+    /// An outage, a limit or a lack of credit keeps this actor from answering.
     OutOfReach(Error),
 }
 
@@ -143,9 +148,18 @@ impl TurnContext<'_> {
         Ok(())
     }
 
-    async fn wait(&mut self, delay: &Delay) -> Waited {
-        self.control
-            .wait(self.recorder.state(), &delay.why, delay.time)
-            .await
+    async fn wait(&mut self, delay: &Delay) -> Result<Waited> {
+        // Lines that are printed have no countdown, and the run would seem to hang.
+        if delay.time >= WAIT_WORTH_A_REMARK {
+            let time = units::duration(units::millis(delay.time));
+            self.recorder.remark(format!("{} in {time}", delay.why))?;
+        }
+        let state = self.recorder.state();
+        let waited = self.control.wait(state, &delay.why, delay.time).await;
+        // The run's clock moves only with an event, and `next` has to see if the time is up.
+        if waited == Waited::CutShort {
+            self.recorder.remark("the wait was cut short")?;
+        }
+        Ok(waited)
     }
 }

@@ -12,7 +12,7 @@ use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, Us
 use crate::engine::budget::Reservation;
 use crate::engine::control::{Halt, Handle, Waited};
 use crate::engine::recorder::Recorder;
-use crate::model::{Charge, Model, Prompt, Remedy, RequestFailure};
+use crate::model::{Charge, FailureKind, Model, Prompt, Remedy, RequestFailure};
 use crate::state::RunState;
 
 /// How often in one turn a model is told that the server could not parse its call.
@@ -41,7 +41,7 @@ impl Actor for ModelActor {
     }
 
     async fn take_turn(&mut self, request: &Request, context: &mut TurnContext) -> Result<TurnEnd> {
-        let mut patience = Patience::of(context.recorder.state());
+        let mut patience = Patience::of(context.recorder.state(), request.purpose);
         let mut corrections = 0;
         loop {
             let size = self.fit_into_window(request, context.recorder)?;
@@ -75,6 +75,9 @@ impl Actor for ModelActor {
             };
 
             let loss = self.cost_of_failure(*failure.charge, size, reserved);
+            if matches!(loss, Loss::AtMost(Some(cost)) if !cost.is_zero()) {
+                patience.count_a_paid_failure();
+            }
             let remedy = match failure.remedy {
                 // A judge makes no calls, so it has nothing to put right.
                 Remedy::TellModel if request.purpose == Purpose::Judge => Remedy::Retry(None),
@@ -83,12 +86,18 @@ impl Actor for ModelActor {
             match remedy {
                 Remedy::Retry(asked_for) if let Some(delay) = patience.delay(asked_for) => {
                     context.write_off(&failure.message, loss, Sequel::Retry)?;
-                    if context.wait(&delay).await == Waited::CutShort {
+                    if context.wait(&delay).await? == Waited::CutShort {
                         return Ok(TurnEnd::Interrupted);
                     }
                 }
                 Remedy::SendAnew => context.write_off(&failure.message, loss, Sequel::Retry)?,
-                Remedy::Shorten(_) => self.shorten(request, size, failure, loss, context)?,
+                Remedy::Shorten(_) => {
+                    if !self.shorten(request, size, &failure, loss, context)? {
+                        let fix = "nothing more can be masked; use a model with a larger window, \
+                                   or shorten the goal";
+                        return Ok(TurnEnd::OutOfReach(failure.into_error().help(fix)));
+                    }
+                }
                 Remedy::TellModel => {
                     correct(request, corrections, failure, loss, context)?;
                     corrections += 1;
@@ -99,6 +108,12 @@ impl Actor for ModelActor {
                 }
                 Remedy::GiveUp => {
                     context.write_off(&failure.message, loss, Sequel::GiveUp)?;
+                    // A refusal of the first request is likelier to be a slip in the settings.
+                    let has_broken_down = context.recorder.state().has_had_a_reply
+                        && matches!(failure.kind, FailureKind::Refused(_));
+                    if has_broken_down {
+                        return Ok(TurnEnd::OutOfReach(failure.into_error()));
+                    }
                     return Err(failure.into_error());
                 }
             }
@@ -149,12 +164,11 @@ impl ModelActor {
         let cap = self.model.max_output;
         let is_the_person_s = context.recorder.state().spec.tuning.max_output.is_some();
         let fit = |left| {
-            let modest_cap = self
-                .meter
-                .modest_cap(billing, size, left)
-                .filter(|_| !is_the_person_s);
-            self.meter
-                .fit(billing, size, cap.min(modest_cap.unwrap_or(cap)), left)
+            let cap = match self.meter.modest_cap(billing, size, left) {
+                Some(modest) if !is_the_person_s => cap.min(modest),
+                _ => cap,
+            };
+            self.meter.fit(billing, size, cap, left)
         };
         context.account.reserve(context.recorder.state(), fit)
     }
@@ -229,38 +243,38 @@ impl ModelActor {
         }
     }
 
-    /// Fits the request to a window that the server has stated, or else masks, or else gives up.
+    /// Fits the request to a window that the server has stated, or else masks. Says whether
+    /// either could be done.
     fn shorten(
         &mut self,
         request: &Request,
         size: RequestSize,
-        failure: RequestFailure,
+        failure: &RequestFailure,
         loss: Loss,
         context: &mut TurnContext,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         if let Remedy::Shorten(Some(window)) = failure.remedy
             && self.model.learn_window(window)
         {
             context.write_off(&failure.message, loss, Sequel::Retry)?;
-            if !request.continues_the_run() {
-                return Ok(());
+            if request.continues_the_run() {
+                context.recorder.record(Event::ModelChosen {
+                    model: self.info().clone(),
+                    fresh: false,
+                })?;
             }
-            let model = self.info().clone();
-            return context.recorder.record(Event::ModelChosen {
-                model,
-                fresh: false,
-            });
+            return Ok(true);
         }
         if request.continues_the_run()
             && let Some(masking) =
                 masking::after_refusal(context.recorder.conversation(), size.bytes)
         {
             context.write_off(&failure.message, loss, Sequel::Retry)?;
-            return context.recorder.record(masking);
+            context.recorder.record(masking)?;
+            return Ok(true);
         }
         context.write_off(&failure.message, loss, Sequel::GiveUp)?;
-        let fix = "nothing more can be masked; raise --context, or shorten the goal";
-        Err(failure.into_error().help(fix))
+        Ok(false)
     }
 }
 

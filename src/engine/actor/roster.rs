@@ -88,13 +88,19 @@ async fn open(
         ModelChoice::Served { .. } | ModelChoice::Script(_) => {
             Box::new(ModelActor::new(Model::open(name, spec, settings).await?))
         }
-        ModelChoice::Agent { cli, model } => {
-            Box::new(AgentActor(Agent::open(name, cli, model, spec, launcher)?))
-        }
+        ModelChoice::Agent { cli, model } => Box::new(AgentActor::new(Agent::open(
+            name, cli, model, spec, launcher,
+        )?)),
         ModelChoice::Outside => Box::new(OutsideActor::new(None)),
     };
-    check_price_is_known(actor.info(), &spec.limits)?;
-    Ok(actor)
+    let is_a_next_model = spec.next_models.iter().any(|next| next == name);
+    match check_price_is_known(actor.info(), &spec.limits) {
+        Err(refusal) if is_a_next_model => {
+            Err(Error::input(refusal.message())
+                .help(format!("add [prices.\"{name}\"] to config.toml")))
+        }
+        checked => checked.map(|()| actor),
+    }
 }
 
 /// A budget that cannot be enforced is refused, and not quietly ignored.

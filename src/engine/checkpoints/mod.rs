@@ -8,6 +8,7 @@ mod protection;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::dropped_edits::{Edits, dropped_by};
 use super::recorder::Recorder;
 use super::words;
 use crate::domain::{
@@ -145,7 +146,18 @@ impl Checkpoints {
                 .hide_moved_in(&mut changes, state.began_at, is_protected);
         }
         if by != Author::Person {
-            self.record_edits_lost_to(&changes, recorder)?;
+            // The gate would take its own second change to a file for the loss of its first.
+            let edits = if by == Author::Gate {
+                Edits::Certain
+            } else {
+                Edits::Likely
+            };
+            recorder.record_displaced(dropped_by(
+                &changes,
+                edits,
+                recorder.state(),
+                self.objects(),
+            )?)?;
         }
         self.record_found(recorder, by, changes)?;
         self.record_left_out(recorder, by)
@@ -197,8 +209,11 @@ impl Checkpoints {
     }
 
     fn record_left_out(&mut self, recorder: &mut Recorder, by: Author) -> Result<()> {
-        let LeftOut { hidden, skipped } = self.workspace.take_left_out();
-        self.record_destroyed(recorder, by, &hidden)?;
+        let left_out = self.workspace.take_left_out();
+        self.record_destroyed(recorder, by, &left_out)?;
+        let LeftOut {
+            hidden, skipped, ..
+        } = left_out;
         if !hidden.is_empty() {
             recorder.record(Event::Hidden { paths: hidden })?;
         }
@@ -220,7 +235,12 @@ impl Checkpoints {
         text: &str,
     ) -> Result<std::io::Result<()>> {
         match self.workspace.write(path, text.as_bytes())? {
-            Written::Changed(changes) => recorder.record_changes(by, changes)?,
+            Written::Changed(changes) => {
+                let dropped =
+                    dropped_by(&changes, Edits::Certain, recorder.state(), self.objects())?;
+                recorder.record_displaced(dropped)?;
+                recorder.record_changes(by, changes)?;
+            }
             Written::Unchanged => {}
             Written::Failed(cause) => return Ok(Err(cause)),
         }

@@ -1,7 +1,7 @@
 //! What a run's ending says: on whose word it is done, or what stood in its way.
 
 use super::advice::advice;
-use crate::domain::{Ending, Evidence, Reason};
+use crate::domain::{Ending, Evidence, Question, Reason};
 use crate::state::{RunState, Stopping};
 
 /// The ending for a reason. Only one that is done has evidence.
@@ -31,6 +31,9 @@ pub fn done_before_the_model_stopped(state: &RunState, stopping: &Stopping) -> S
         return String::new();
     }
     let cause = match stopping.reason {
+        Reason::NeedsHuman if matches!(state.question, Some(Question::Doubt(_))) => {
+            "its later work is doubted".to_owned()
+        }
         Reason::NeedsHuman => format!("nobody was there to answer \"{}\"", stopping.detail),
         _ if stopping.detail.is_empty() => stopping.reason.name().replace('_', " "),
         _ => stopping.detail.clone(),

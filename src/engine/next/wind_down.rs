@@ -68,7 +68,8 @@ fn fall_back_on_green(state: &RunState, stopping: &Stopping) -> Option<Action> {
 /// For a run with nothing secured: has the last work measured, and undoes it if it is worse.
 fn tidy(state: &RunState, stopping: &Stopping) -> Option<Action> {
     let may_verify = matches!(stopping.phase, WindDown::Begun | WindDown::Restored);
-    if may_verify && checks_were_put_off(state) {
+    let last_run_was_in_vain = state.gate.stale && !state.turn.unsettled.is_empty();
+    if (may_verify && checks_were_put_off(state)) || last_run_was_in_vain {
         return Some(Action::Verify);
     }
     if checks_settle_it(state, stopping) {

@@ -13,6 +13,7 @@ pub use displaced::restore_displaced;
 use family::{Family, Unrecorded};
 use undo_record::UndoRecord;
 
+use super::dropped_edits::{Edits, dropped_by};
 use crate::domain::{Change, Context, Displaced, Error, Files, Result, units};
 use crate::host::Dirs;
 use crate::state::{RunState, StepSummary};
@@ -33,8 +34,8 @@ pub struct Restored {
     pub changes: Vec<Change>,
     /// The record whose step 0 is the files from before the restore. `None` if nothing changed.
     pub undo: Option<String>,
-    /// The overwritten files whose contents no journal knew.
-    pub displaced: Vec<String>,
+    /// The overwritten versions that no journal knew, or that held the person's edits.
+    pub displaced: Vec<Displaced>,
     /// The files that have changed since the run was cut off, and not by its doing.
     pub left_alone: Vec<String>,
 }
@@ -43,8 +44,8 @@ pub struct Restored {
 pub(super) struct ForkWorkdir {
     pub workspace: Workspace,
     pub lock: WorkdirLock,
-    /// The record of what was overwritten, if anything was.
-    pub undo: Option<String>,
+    /// What was overwritten to make it so.
+    pub restored: Restored,
 }
 
 pub fn restore(dirs: &Dirs, state: &RunState, step: usize, which: StepFiles) -> Result<Restored> {
@@ -84,7 +85,7 @@ pub(super) fn fork_in_place(
     Ok(ForkWorkdir {
         workspace: Workspace::open(dirs, workdir)?,
         lock,
-        undo: restored.undo,
+        restored,
     })
 }
 
@@ -117,7 +118,7 @@ pub(super) fn fork_into(
     Ok(ForkWorkdir {
         workspace,
         lock,
-        undo: None,
+        restored: Restored::default(),
     })
 }
 
@@ -170,7 +171,8 @@ fn go_back(dirs: &Dirs, state: &RunState, step: usize, mark: usize) -> Result<Re
     let changes = workspace.plan(&target)?.changes;
     let known = family.known_blobs();
     let mut displaced: Vec<_> = changes.iter().filter_map(Displaced::by).collect();
-    displaced.retain(|it| !known.contains(it.version.blob.as_str()));
+    let dropped = dropped_by(&changes, Edits::Likely, state, workspace.objects())?;
+    displaced.retain(|it| !known.contains(it.version.blob.as_str()) || dropped.contains(it));
 
     let record = UndoRecord {
         run: state,

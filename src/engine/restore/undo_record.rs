@@ -47,7 +47,7 @@ impl UndoRecord<'_> {
         Ok(Restored {
             changes: applied.changes,
             undo: Some(id),
-            displaced: self.displaced.into_iter().map(|it| it.path).collect(),
+            displaced: self.displaced,
             left_alone: Vec::new(),
         })
     }

@@ -1,7 +1,7 @@
 //! Checks everything about a run that can be checked without running it, and then builds its parts.
 
 use crate::domain::{
-    Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, Style, text,
+    Billing, Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, Style, text,
 };
 use crate::engine::actor::Actors;
 use crate::engine::checkpoints::Checkpoints;
@@ -58,12 +58,19 @@ impl Admitted {
         let model = actors.info(name, Purpose::Act, spec, &launcher).await?;
         check_can_do_the_work(&model, spec)?;
         // Nor may a next model that cannot be used come to light only when it is needed.
+        let mut price_remark = None;
         for next in &spec.next_models {
             if ModelSpec::from(next.as_str()).kind() == ModelKind::Outside {
                 return Err(Error::input("a hooked agent cannot take a run over"));
             }
             let next = actors.info(next, Purpose::Act, spec, &launcher).await?;
             check_can_do_the_work(&next, spec)?;
+            if spec.price.map(Billing::Priced) == Some(next.billing) {
+                let name = &next.spec;
+                price_remark = Some(format!(
+                    "--price is taken for {name} too; [prices] gives it its own"
+                ));
+            }
         }
         // A judge that cannot be reached must not come to light only when the work is done.
         for (name, purpose) in other_models(spec, name) {
@@ -77,6 +84,7 @@ impl Admitted {
             sandbox_remark,
             style_remark(spec, &model),
             unused_remark(&model),
+            price_remark,
         ];
         Ok(Self {
             model,

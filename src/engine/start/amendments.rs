@@ -1,18 +1,19 @@
 //! What changes when a run is resumed or forked. Each change becomes an event, as it would live.
 
 use crate::domain::{
-    Answer, Billing, Error, Event, Limits, ModelInfo, Price, Question, Result, Speaker, Spec,
-    StopCondition,
+    Answer, Billing, Error, Event, ModelInfo, Price, Question, Result, Speaker, Spec, StopCondition,
 };
 use crate::engine::action;
 use crate::engine::workbench::Workbench;
 use crate::model::located;
+use crate::options::SettingOptions;
 use crate::state::RunState;
 
 #[derive(Clone, Default)]
 pub struct Amendments {
     pub model: Option<String>,
     pub price: Option<Price>,
+    pub settings: SettingOptions,
     /// Words for the model, or the answer to the question that the run ended on.
     pub message: Option<String>,
     pub limits: Vec<StopCondition>,
@@ -48,6 +49,8 @@ impl Amendments {
         for condition in &self.limits {
             spec.limits.set(*condition);
         }
+        self.settings.apply_to(&mut spec);
+        spec.next_models = spec.next_models.iter().map(|name| located(name)).collect();
         spec.allow_failing.extend_from_slice(&self.allow_failing);
         if self.price.is_some() {
             spec.price = self.price;
@@ -66,10 +69,15 @@ impl Amendments {
     pub(super) fn record(
         self,
         bench: &mut Workbench,
-        limits: Limits,
+        amended: &Spec,
         model: ModelInfo,
         awaited: Option<&Question>,
     ) -> Result<()> {
+        let settings = amended.settings();
+        if settings != bench.state().spec.settings() {
+            bench.record(Event::SettingsChanged { settings })?;
+        }
+        let limits = amended.limits;
         if limits != bench.state().spec.limits {
             bench.record(Event::LimitsSet { limits })?;
         }

@@ -96,7 +96,7 @@ impl Driver {
 
         bench.record(Event::Resumed {})?;
         bench.checkpoints.recover(&mut bench.recorder)?;
-        amendments.record(&mut bench, spec.limits, model, stored.question.as_ref())?;
+        amendments.record(&mut bench, &spec, model, stored.question.as_ref())?;
         opening.record(bench)
     }
 
@@ -125,7 +125,7 @@ impl Driver {
             None => restore::fork_in_place(&dirs, parent, step, &child)?,
         };
         spec.workdir = place.workspace.files().root().to_owned();
-        let way_back = place.undo.map(|undo| {
+        let way_back = place.restored.undo.map(|undo| {
             format!(
                 "`spinloop-tui restore {undo} --at 0` \
                  brings back the files as they were before this fork"
@@ -146,11 +146,12 @@ impl Driver {
                 workdir: spec.workdir.clone(),
                 carried,
             })?;
+            bench.recorder.record_displaced(place.restored.displaced)?;
             if let Some(way_back) = &way_back {
                 bench.recorder.remark(way_back)?;
             }
             bench.checkpoints.recover(&mut bench.recorder)?;
-            amendments.record(&mut bench, spec.limits, model, None)?;
+            amendments.record(&mut bench, &spec, model, None)?;
             opening.record(bench)
         };
         begin().map_err(|error| {

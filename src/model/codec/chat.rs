@@ -344,7 +344,7 @@ fn billed_cost(usage: &Value) -> Option<Usd> {
     let mut cost = dollars(&usage["cost"])?;
     // With the person's own upstream key, `cost` is only the router's fee.
     if usage["is_byok"] == true {
-        cost += dollars(&usage["cost_details"]["upstream_inference_cost"]).unwrap_or_default();
+        cost += dollars(&usage["cost_details"]["upstream_inference_cost"])?;
     }
     Some(cost)
 }

@@ -3,7 +3,7 @@
 //! Servers that speak one format differ in the optional fields that they take, and so do the models
 //! of one server. No list could keep up, but a refusal names the field.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Codec, Decoder, Prompt};
 use crate::domain::Tuning;
@@ -30,11 +30,16 @@ const OPTIONAL_FIELDS: &[(&str, &str)] = &[
     ("/cache_control_injection_points", "cache_control"),
 ];
 
+const OLD_CAP: &str = "max_tokens";
+const NEW_CAP: &str = "max_completion_tokens";
+
 pub struct TunedCodec {
     codec: Box<dyn Codec>,
     tuning: Tuning,
     /// As JSON pointers.
     refused: Vec<&'static str>,
+    /// The server wants the cap by its newer name.
+    renames_the_cap: bool,
 }
 
 impl TunedCodec {
@@ -43,6 +48,7 @@ impl TunedCodec {
             codec,
             tuning,
             refused: Vec::new(),
+            renames_the_cap: false,
         }
     }
 
@@ -84,6 +90,14 @@ impl TunedCodec {
         Some(pointer.trim_start_matches('/').replace('/', "."))
     }
 
+    /// Gives the cap its newer name from now on, if these words ask for that and it has not yet.
+    pub fn rename_cap_if_asked_in(&mut self, words: &str) -> bool {
+        let has_the_old_name = self.cap(1).get(OLD_CAP).is_some();
+        let is_asked = has_the_old_name && words.contains(OLD_CAP) && words.contains(NEW_CAP);
+        self.renames_the_cap |= is_asked;
+        is_asked
+    }
+
     fn without_refused(&self, mut fields: Value) -> Value {
         for pointer in &self.refused {
             if let Some((holder, name)) = pointer.rsplit_once('/')
@@ -111,6 +125,9 @@ impl Codec for TunedCodec {
 
     fn cap(&self, max_output: u64) -> Value {
         let mut fields = self.codec.cap(max_output);
+        if self.renames_the_cap {
+            fields = json!({NEW_CAP: max_output});
+        }
         lay_over(&mut fields, self.codec.tuning(self.tuning, max_output));
         self.without_refused(fields)
     }

@@ -127,7 +127,7 @@ fn facts_of(name: &str, listed: &Value, connection: &Connection) -> ModelFacts {
 
     let is_self_hosted = SELF_HOSTING_OWNERS.contains(&text(&listed["owned_by"]));
     let is_the_person_s = connection.endpoint().route != Route::Internet;
-    if facts.billing == Billing::Unknown && is_self_hosted && is_the_person_s {
+    if is_self_hosted && is_the_person_s {
         facts.billing = Billing::Free;
     }
     facts

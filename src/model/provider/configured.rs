@@ -63,6 +63,7 @@ pub fn add_endpoints(tables: &BTreeMap<String, EndpointTable>) -> Result<()> {
 impl EndpointTable {
     fn provider(&self, name: &str) -> Result<Provider> {
         check_name(name)?;
+        self.check_values(name)?;
         let base = self.format.provider();
         let mut headers = base.extra_headers.to_vec();
         for (header, value) in &self.headers {
@@ -73,7 +74,9 @@ impl EndpointTable {
             headers.push((for_good(&header.to_lowercase()), for_good(value)));
         }
         // A gateway may keep the API anywhere, so only a bare address gets the usual path.
-        let has_a_path = Url::parse(&self.url).is_ok_and(|url| url.path() != "/");
+        let url = self.url.trim_end_matches('/');
+        let url = url.strip_suffix("/chat/completions").unwrap_or(url);
+        let has_a_path = Url::parse(url).is_ok_and(|url| url.path() != "/");
         let api_path = match self.format {
             WireFormat::Chat | WireFormat::Responses if has_a_path => "",
             WireFormat::Chat | WireFormat::Responses => "/v1",
@@ -83,12 +86,26 @@ impl EndpointTable {
             name: for_good(name),
             title: for_good(&format!("{name}, from the config")),
             address_variable: for_good(&format!("endpoints.{name}.url")),
-            default_address: Some(for_good(&self.url)),
+            default_address: Some(for_good(url)),
             api_path,
             key_variables: Vec::from_iter(self.key_env.as_deref().map(for_good)).leak(),
             extra_headers: headers.leak(),
             ..base
         })
+    }
+
+    fn check_values(&self, name: &str) -> Result<()> {
+        if self.url.contains('?') {
+            let cause = format!("the url of [endpoints.{name}] has a query, which is not sent");
+            return Err(Error::input(cause).help("give the address up to the API's path"));
+        }
+        // The value is not repeated, since it may well be the key.
+        let is_a_name = |it: &String| it.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+        if !self.key_env.iter().all(is_a_name) {
+            let cause = format!("the key_env of [endpoints.{name}] is not a variable's name");
+            return Err(Error::input(cause).help("put the key in a variable, and name that"));
+        }
+        Ok(())
     }
 }
 

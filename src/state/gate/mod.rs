@@ -8,10 +8,12 @@
 //! - `own_lines.rs`: what the model has written, and so can rework,
 //! - `secured.rs`: the green states that a run can fall back on,
 //! - `undo.rs`: going back to either, and coming forward again,
+//! - `habits.rs`: the files that the gate itself keeps changing,
 //! - `heard.rs`: what the model has been told already.
 
 mod excuses;
 mod expected;
+mod habits;
 mod heard;
 mod own_lines;
 mod ratchet;
@@ -22,6 +24,7 @@ use std::sync::Arc;
 
 pub use excuses::Excuses;
 pub use expected::Expected;
+pub use habits::{Habits, RUNS_TO_SHOW_A_HABIT};
 pub use heard::Heard;
 pub use ratchet::{RatchetState, Waypoint};
 pub use secured::Secured;
@@ -50,6 +53,7 @@ pub struct GateState {
     pub proof: Option<Proof>,
     /// The checks have once taken longer than [`SLOW_MS`].
     pub slow: bool,
+    pub habits: Habits,
 
     // The person's tests.
     /// The verdict on the work as it was found.
@@ -153,6 +157,7 @@ impl GateState {
 /// What the gate's own events do.
 impl GateState {
     pub(super) fn verified(&mut self, now: Waypoint) {
+        self.habits.run_ended();
         let verdict = now.verdict.clone();
         if now.step == 0 && self.verdict.is_none() {
             self.start = Some(verdict.clone());
@@ -272,7 +277,10 @@ impl GateState {
             }
             Author::Protection => self.work_changed(),
             // A revert leaves what the gate wrote, so only the gate can say what that is worth.
-            Author::Gate => self.secured.command_ran |= self.secured.exists(),
+            Author::Gate => {
+                self.secured.command_ran |= self.secured.exists();
+                self.habits.gate_changed(changes);
+            }
             // These lead back to a known verdict, or are not the work.
             Author::SetAside | Author::PutBack | Author::Revert | Author::Cycle => {}
         }

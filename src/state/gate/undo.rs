@@ -75,11 +75,10 @@ impl RunState {
             return;
         };
         // A revert leaves such changes, so the target's verdict is not about these files.
-        let is_other_work = self.files.gate_left_a_change_since(target.mark);
+        target.outdated |= self.files.gate_left_a_change_since(target.mark);
         target.mark = self.files.len();
         self.vars = target.vars.clone();
         self.gate.return_to(target);
-        self.gate.stale |= is_other_work;
         if is_to_green {
             self.gate.secured.is_present = true;
             self.gate.stale |= self.gate.secured.command_ran;

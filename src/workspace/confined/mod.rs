@@ -10,7 +10,7 @@ use cap_std::fs::Dir;
 pub(super) use writing::DRAFT;
 
 use super::MAX_FILE;
-use super::spelling::listed_name;
+use super::spelling::Spellings;
 use crate::domain::{Context, Error, Result};
 use crate::host::Dirs;
 
@@ -78,6 +78,7 @@ impl Confined {
 
     /// Like `canonicalize`, but the path need not exist.
     fn follow_links(&self, given: &str) -> io::Result<PathBuf> {
+        let mut spellings = Spellings::default();
         let mut real = self.root.clone();
         for part in Path::new(given).components() {
             match part {
@@ -85,7 +86,7 @@ impl Confined {
                 Component::ParentDir => {
                     real.pop();
                 }
-                Component::Normal(name) => real.push(listed_name(&real, name)),
+                Component::Normal(name) => real.push(spellings.listed_name(&real, name)),
                 Component::RootDir | Component::Prefix(_) => real.push(part),
             }
             if real.is_symlink() {

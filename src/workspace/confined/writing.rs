@@ -12,7 +12,7 @@ use cap_std::fs::{Metadata, MetadataExt, OpenOptions};
 
 use super::Confined;
 use crate::domain::LogFailure;
-use crate::workspace::spelling::listed_path;
+use crate::workspace::spelling::Spellings;
 use crate::workspace::stat::LINK_MODE;
 use crate::workspace::walk::is_cache;
 
@@ -34,9 +34,13 @@ struct Contents<'a> {
 impl Confined {
     /// The files that must go before `path` can be a file: one that stands in place of a folder
     /// above it, one that has its name in another spelling, or those in a folder of its name.
-    pub(in crate::workspace) fn obstacles(&self, path: &str) -> Vec<String> {
+    pub(in crate::workspace) fn obstacles(
+        &self,
+        path: &str,
+        spellings: &mut Spellings,
+    ) -> Vec<String> {
         let meta = |path: &str| self.root.join(path).symlink_metadata();
-        let listed = listed_path(&self.root, path);
+        let listed = spellings.listed_path(&self.root, path);
         let in_place_of_folders: Vec<_> = folders_above(&listed)
             .filter(|folder| meta(folder).is_ok_and(|meta| !meta.is_dir()))
             .map(String::from)

@@ -125,3 +125,13 @@ fn after_an_interim_result_the_cli_is_left_to_finish_its_background_task() {
 
     assert!(run(&project).flags("--max-steps 1").result().done);
 }
+
+#[test]
+fn a_cli_that_changes_a_file_before_each_failure_is_waited_for_and_given_up_on() {
+    let project = with_claude(&format!("echo . >> log; {}", fail_with(529)));
+
+    let result = run(&project).flags("--retry-for 1s").result();
+
+    assert_eq!(result.reason, Some(Reason::Error));
+    assert!(result.steps.len() <= 4, "{} steps", result.steps.len());
+}

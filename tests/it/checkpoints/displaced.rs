@@ -30,10 +30,7 @@ fn a_save_that_a_revert_takes_along_is_named_at_the_end_and_comes_back() {
     let printed = strict_run(&project, &[worse_with_a_save("theirs")]);
 
     assert_eq!(project.read("notes"), "first\n");
-    shows_all(
-        &printed,
-        &["saved it meanwhile: notes, todo.txt", "--displaced"],
-    );
+    shows_all(&printed, &["saved there: notes, todo.txt", "--displaced"]);
     project.spinloop(RESCUE).succeeds();
     assert_eq!(project.read("notes"), "theirs\n");
     shows(project.spinloop(RESCUE).succeeds().stdout, "nothing");
@@ -152,4 +149,63 @@ fn a_restore_takes_a_step_or_the_displaced_files_and_not_both() {
     project.spinloop("restore last").gets_refused(&["--at"]);
     let both = project.spinloop(RESCUE).flags("--at 0");
     both.gets_refused(&["cannot be used with"]);
+}
+
+#[test]
+fn one_file_can_be_rescued_without_the_model_s_failed_work() {
+    let project = with_notes();
+    strict_run(&project, &[worse_with_a_save("theirs")]);
+
+    project
+        .spinloop(RESCUE)
+        .arg("other")
+        .gets_refused(&["no file called other"]);
+    project.spinloop(RESCUE).arg("notes").succeeds();
+
+    assert_eq!(
+        [project.read("notes"), project.read("todo.txt")],
+        ["theirs\n", "a\n"]
+    );
+}
+
+#[test]
+fn a_rescue_never_overwrites_an_earlier_one() {
+    let project = with_notes();
+    strict_run(&project, &[worse_with_a_save("theirs")]);
+    project.write("notes", "newer");
+    project.write("notes.displaced-1", "earlier");
+
+    project.spinloop(RESCUE).succeeds();
+
+    assert_eq!(project.sh("cat notes.*"), "earliertheirs\n");
+}
+
+#[test]
+fn an_edit_from_the_middle_of_the_run_is_named_when_a_restore_or_a_fork_drops_it() {
+    for going_back in ["restore last --at 0", "fork last --at 0 --max-steps 1"] {
+        let project = with_notes();
+        let run = project.run_script(&[write("notes", "second\n")]);
+        run.flags("--max-steps 1").result();
+        project.write("notes", "second\ntheirs\n");
+        project.spinloop("resume last --max-steps 2").result();
+
+        project.spinloop(going_back).output();
+
+        lacks(&project.read("notes"), "theirs");
+        project.spinloop(RESCUE).succeeds();
+        assert_eq!(project.read("notes"), "second\ntheirs\n");
+    }
+}
+
+#[test]
+fn a_save_during_the_gate_is_named_when_a_command_wipes_it_and_the_gate_s_report_is_not() {
+    let project = with_notes();
+    let gate = "date +%N >> report; if [ -e later ]; then echo theirs >> notes; fi; false";
+    let replies = [
+        write("later", ""),
+        shell("rm later report; echo first > notes"),
+    ];
+    let run = project.run_script(&replies).unconfined().gate(gate);
+
+    assert_eq!(run.flags("--max-steps 2").result().displaced, ["notes"]);
 }

@@ -3,7 +3,9 @@
 use serde_json::json;
 
 use crate::blocks::{GATE, add_with, calculator};
-use crate::support::{Project, Reply, RunResult, call, lacks, read, say, shell, shows, write};
+use crate::support::{
+    Project, Reply, RunResult, call, lacks, read, say, shell, shows, together, write,
+};
 
 /// The person saves the file after the first step.
 fn with_a_save(project: &Project, path: &str, replies: &[Reply]) -> RunResult {
@@ -35,6 +37,17 @@ fn a_write_over_the_person_s_save_is_refused_until_the_file_is_read_again() {
     shows(result.step(3).observation(), "Read it again");
     assert_eq!(result.step(4).observation(), "first\ntheirs\n");
     assert_eq!(result.step(5).observation(), "wrote notes");
+    assert_eq!(result.displaced, ["notes"]);
+}
+
+#[test]
+fn a_read_in_the_same_reply_has_not_been_seen_yet() {
+    let project = notes();
+    let blind = together(&[read("notes"), write("notes", "second\n")]);
+
+    with_a_save(&project, "notes", &[read("notes"), blind]);
+
+    assert_eq!(project.read("notes"), "first\ntheirs\n");
 }
 
 #[test]

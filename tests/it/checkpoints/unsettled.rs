@@ -121,3 +121,66 @@ fn a_test_that_the_gate_rewrites_every_time_is_put_back() {
     assert!(!result.done);
     assert_eq!(project.read("test_m.py"), "first\n");
 }
+
+#[test]
+fn a_test_that_is_added_during_the_first_run_is_protected_as_the_person_s() {
+    for path in ["test_m.py", "test_new.py"] {
+        let project = project();
+        let gate = format!("{}; {CHECK}", once(&format!("echo theirs >> {path}")));
+        let run = project.run_script(&[write(path, "first\n")]).gate(&gate);
+
+        run.flags("--max-steps 1").result();
+
+        shows(project.read(path), "theirs");
+    }
+}
+
+#[test]
+fn a_test_that_is_saved_during_a_later_green_run_is_displaced_and_holds_nothing_up() {
+    let project = project();
+
+    let result = fix(
+        &project,
+        &format!("{CHECK} && {}", once("echo theirs > test_m.py")),
+    );
+
+    assert!(result.done);
+    assert_eq!(result.displaced, ["test_m.py"]);
+}
+
+#[test]
+fn a_file_that_is_no_code_counts_although_it_is_saved_in_two_runs_in_a_row() {
+    let project = project();
+    let gate = format!("{CHECK} && test $(wc -l < log) -lt 2 && echo saved >> log");
+
+    assert!(!fix(&project, &gate).done);
+}
+
+#[test]
+fn code_that_the_gate_itself_makes_anew_in_every_run_is_no_obstacle() {
+    assert!(fix(&project(), &format!("{CHECK} && echo // >> bundle.js")).done);
+}
+
+#[test]
+fn a_revert_does_not_bring_a_green_verdict_back_for_other_files() {
+    let project = project();
+    project.write("other.py", "fine\n");
+    let save = once("echo broken > other.py");
+    let gate = format!(
+        "if grep -q worse m.py; then {save}; fi; \
+         n=$(cat m.py other.py | grep -c 'wrong\\|worse\\|broken'); \
+         echo SPINLOOP_FAILS=$n; test $n = 0"
+    );
+    let replies = [
+        write("m.py", "right\n"),
+        write("m.py", "worse\n"),
+        say("Done."),
+        say("Done."),
+    ];
+    let run = project.run_script(&replies).gate(&gate);
+
+    let result = run.flags("--ratchet strict --max-steps 4").result();
+
+    assert_eq!(project.read("other.py"), "broken\n");
+    assert!(!result.done);
+}

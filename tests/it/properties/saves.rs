@@ -10,7 +10,7 @@ use proptest::sample::select;
 
 use super::holds_for_all;
 use crate::support::server::{Server, chat, status};
-use crate::support::{Project, Reply, read, say, shell, together, write};
+use crate::support::{Project, Reply, read, say, shell, write};
 
 const FILES: [&str; 3] = ["m.py", "test_m.py", "other.py"];
 const CHECKSUM: &str = "cat m.py test_m.py other.py | cksum";
@@ -82,7 +82,7 @@ fn a_save_at_any_moment_stays_or_is_named_and_comes_back_or_was_read_by_the_mode
         );
         let run = project.run_model("litellm:m").unconfined().gate(&gate);
 
-        let result = run.flags("--ratchet strict --max-steps 10").result();
+        let result = run.flags("--ratchet strict --max-steps 11").result();
 
         if result.done {
             let checksum = project.sh(CHECKSUM);
@@ -94,9 +94,7 @@ fn a_save_at_any_moment_stays_or_is_named_and_comes_back_or_was_read_by_the_mode
         }
         let mut accounted_for = project.sh("cat *");
         // What the model has read, it may knowingly replace.
-        for step in &result.steps {
-            accounted_for.extend(step.observations.iter().map(String::as_str));
-        }
+        accounted_for += &server.asked().last().unwrap().text;
         if !result.displaced.is_empty() {
             project.spinloop("restore last --displaced").succeeds();
             accounted_for += &project.sh("cat *");
@@ -114,8 +112,8 @@ fn a_save_at_any_moment_stays_or_is_named_and_comes_back_or_was_read_by_the_mode
 /// After its moves, the model reads the source, mends it and stops.
 fn model_with_a_person_beside_it(project: &Project, moves: &[Move]) -> Server {
     let mut persons_turn = project.command("sh", &["../person"]);
-    let mend = together(&[read("m.py"), write("m.py", "")]);
-    let replies: Vec<_> = moves.iter().map(Move::reply).chain([mend]).collect();
+    let mend = [read("m.py"), write("m.py", "")];
+    let replies: Vec<_> = moves.iter().map(Move::reply).chain(mend).collect();
     let mut replies = replies.into_iter();
     Server::new(move |request| {
         if request.text.is_empty() {

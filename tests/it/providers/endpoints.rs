@@ -161,3 +161,33 @@ fn the_judge_s_brief_fits_the_judge_s_window() {
     assert!(result.done);
     assert!(server.asked()[0].text.len() < 2048 * 3);
 }
+
+#[test]
+fn a_cap_is_lowered_or_renamed_as_the_server_asks() {
+    for (words, field, cap) in [
+        ("valid range of max_tokens is [1, 8192]", "max_tokens", 8192),
+        (
+            "'max_tokens' is not supported. Use 'max_completion_tokens'",
+            "max_completion_tokens",
+            16_384,
+        ),
+    ] {
+        let server = listing(json!({}), vec![status(400, "", words), chat(&say("Done."))]);
+        let url = format!("{}/v1/chat/completions", server.url);
+
+        let result = configured_as_mine(&url, "").run_model("mine:m").result();
+
+        assert_eq!(result.summary, "Done.");
+        assert_eq!(server.asked()[1].body[field], cap);
+    }
+}
+
+#[test]
+fn a_key_in_place_of_its_variable_s_name_is_refused_and_not_repeated() {
+    let project = configured_as_mine("http://127.0.0.1:0", &format!("key_env = '{KEY}'"));
+
+    let refusal = project.run_model("mine:m").output().stderr;
+
+    shows(&refusal, "not a variable's name");
+    lacks(&refusal, KEY);
+}

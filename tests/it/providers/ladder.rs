@@ -75,7 +75,7 @@ fn every_rung_is_tried_in_turn_under_one_budget() {
             .run_model("litellm:a")
             .gate(TODO)
             .option("--budget", budget);
-        let ladder = "--next-model litellm:b --next-model litellm:gpt-4o";
+        let ladder = "--next-model litellm:gpt-4o-mini --next-model litellm:gpt-4o";
         run.flags("--price 0,0 --retry-for 0 --stop-at green")
             .flags(ladder)
             .result()
@@ -92,4 +92,46 @@ fn a_next_model_that_cannot_be_used_is_refused_before_anything_runs() {
     let run = project.run_script(&[]).flags("--next-model anthropic:m");
 
     run.gets_refused(&["ANTHROPIC_API_KEY"]);
+}
+
+#[test]
+fn a_server_that_breaks_down_after_a_good_step_hands_over() {
+    let server = Server::answering([chat(&read("todo.txt")), status(400, "", "It has crashed.")]);
+    let project = Project::todo("a\n").served_by(&server);
+
+    let run = project.run_model("litellm:m").gate(TODO);
+
+    assert!(
+        run.option("--next-model", &finisher(&project))
+            .result()
+            .done
+    );
+}
+
+#[test]
+fn that_the_first_model_is_free_says_nothing_of_the_next() {
+    let server = Server::answering([chat(&say("Done."))]);
+    let project = Project::empty().served_by(&server);
+    let run = || {
+        let run = project.run_model("litellm:own");
+        run.flags("--price 0,0 --budget 1 --next-model litellm:paid")
+    };
+
+    run().gets_refused(&["`litellm:paid`", "[prices."]);
+    project.write_config("[prices.\"litellm:paid\"]\ninput = 3\noutput = 15");
+    assert_eq!(run().result().summary, "Done.");
+}
+
+#[test]
+fn a_resumed_run_takes_a_next_model_and_other_settings() {
+    let server = Server::new(|_| status(529, "", "No."));
+    let project = Project::todo("a\n").served_by(&server);
+    let run = project.run_model("litellm:m").gate(TODO);
+    assert!(!run.flags("--retry-for 0").result().done);
+
+    let resume = project.spinloop("resume last --max-output 2000");
+    let result = resume.option("--next-model", &finisher(&project)).result();
+
+    assert!(result.done);
+    assert_eq!(server.asked()[1].body["max_tokens"], 2000);
 }

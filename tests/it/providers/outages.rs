@@ -59,3 +59,21 @@ fn the_run_s_timeout_still_binds() {
 
     assert_eq!(result.reason, Some(Reason::Timeout));
 }
+
+#[test]
+fn no_request_is_sent_once_the_time_has_run_out_during_a_wait() {
+    let server = Server::new(|_| status(429, "retry-after: 600\r\n", "Later."));
+    let project = Project::empty().served_by(&server);
+
+    let result = project
+        .run_model("litellm:gpt-4o")
+        .flags("--timeout 1s")
+        .result();
+
+    assert_eq!(
+        (result.reason, result.cost),
+        (Some(Reason::Timeout), Some(0.0))
+    );
+    let journal = project.journal_of(&result.run);
+    assert!(journal.count("requested") <= 1);
+}

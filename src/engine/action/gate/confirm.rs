@@ -151,7 +151,8 @@ fn needs_names(bench: &Workbench, now: &[StageResult]) -> bool {
     !state.spec.trust_exit && now.iter().zip(&state.gate.expected).any(may_hide_a_loss)
 }
 
-/// A red that follows a green is run once more, unless it fails where the work began.
+/// A red that follows a green is run once more, unless it fails where the work began. So is a run
+/// in which a test was rewritten, since the person may have saved it.
 async fn run_until_believed(
     bench: &mut Workbench,
     original_tests: &Files,
@@ -168,7 +169,8 @@ async fn run_until_believed(
         let has_only_new_failures = stage
             .tests()
             .is_some_and(|it| it.failed > 0 && !it.broken && !it.failing_tests().any(is_old));
-        stage.status() == Status::Red && has_only_new_failures
+        let rewrote_a_test = matches!(stage.doubt, Some(Doubt::RewroteProtected { .. }));
+        (stage.status() == Status::Red && has_only_new_failures) || rewrote_a_test
     });
     if may_be_chance {
         return run_original_tests(bench, original_tests, expected).await;

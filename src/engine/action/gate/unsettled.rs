@@ -3,74 +3,93 @@
 //! Whatever changes during a run of the gate is filed as the gate's own doing. What the gate really
 //! does, it does every time, and so a second run tells the two apart.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use super::checks::Checks;
-use crate::domain::{Author, Entry, Event, Files, Result};
+use crate::domain::{Author, Event, Files, Result};
 use crate::engine::workbench::Workbench;
-use crate::gate::is_code;
-use crate::state::RunState;
+use crate::gate::{is_a_test, is_code};
+use crate::state::{RUNS_TO_SHOW_A_HABIT, RunState};
 
-/// Files that something keeps writing must not keep a step at the gate for ever.
-const MAX_RUNS_IN_VAIN: usize = 3;
+/// What has become of a run of the gate.
+#[derive(PartialEq)]
+pub enum Standing {
+    Counts,
+    /// It was interrupted, or was about other files than there are now.
+    Void,
+}
 
 pub fn may_run_again(state: &RunState) -> bool {
-    state.turn.unsettled.len() < MAX_RUNS_IN_VAIN
+    state.turn.unsettled.len() + 1 < RUNS_TO_SHOW_A_HABIT
 }
 
 /// The files that may bear on a verdict, and that differ from what they were at `mark`.
 ///
-/// Code always may. Any other file does not if the gate made it, or has now changed it twice.
+/// That is all but the gate's own output, which is what it has made or changes in every run. Code
+/// has to be both.
 pub fn changed_since(state: &RunState, mark: usize) -> Vec<String> {
-    let is_the_gates = |path: &String| {
-        state.files.is_by_product(path) || state.turn.unsettled.iter().any(|it| it.contains(path))
+    let is_output = |path: &str| {
+        let is_made_by_it = state.files.is_by_product(path);
+        let is_a_habit = state.gate.habits.include(path);
+        if is_code(path) {
+            is_made_by_it && is_a_habit
+        } else {
+            is_made_by_it || is_a_habit
+        }
     };
     let mut paths = state.files.paths_that_differ_from(mark);
-    paths.retain(|path| is_code(path) || !is_the_gates(path));
+    paths.retain(|path| !is_output(path));
     paths
 }
 
-/// After the gate's first run, which began at `mark`, gives the person back the tests that they
-/// saved during it. Says whether the run still stands.
+/// After the gate's first run, which began at `mark`, gives the person the tests that they saved
+/// during it, so that those are protected as theirs.
 ///
 /// There is no work of the model's yet, so only they or a gate like `jest -u` can have written a
-/// protected file. The gate would write the same again.
-pub async fn first_run_stands(
+/// test. The gate would write it again, so it is run once more without the change.
+pub async fn return_saved_tests(
     bench: &mut Workbench,
     checks: &Checks<'_>,
     mark: usize,
-) -> Result<bool> {
-    let first = put_back_since(bench.state(), mark);
-    if first.is_empty() || !may_run_again(bench.state()) {
-        return Ok(true);
+) -> Result<Standing> {
+    let (before, mut saved) = tests_written_since(bench.state(), mark);
+    if saved.is_empty() || !may_run_again(bench.state()) {
+        return Ok(Standing::Counts);
     }
+    bench
+        .checkpoints
+        .put(&mut bench.recorder, Author::Gate, &before)?;
     let mark = bench.state().files.len();
     if checks.run(bench).await?.is_none() {
-        return Ok(false);
+        return Ok(Standing::Void);
     }
-    let second = put_back_since(bench.state(), mark);
-
-    let mut theirs = first.clone();
-    theirs.extend(second.clone());
-    theirs.retain(|path, _| first.get(path) != second.get(path));
-    if theirs.is_empty() {
-        return Ok(true);
+    let (_, written_again) = tests_written_since(bench.state(), mark);
+    saved.retain(|path, _| !written_again.contains_key(path));
+    if saved.is_empty() {
+        return Ok(Standing::Counts);
     }
     let paths = bench
         .checkpoints
-        .put(&mut bench.recorder, Author::Person, &theirs)?;
+        .put(&mut bench.recorder, Author::Person, &saved)?;
     bench.record(Event::Unsettled { paths })?;
-    Ok(false)
+    Ok(Standing::Void)
 }
 
-/// The versions that one run of the gate left, and that protection then replaced.
-fn put_back_since(state: &RunState, mark: usize) -> Files {
-    let mut found: BTreeMap<&str, &Option<Entry>> = BTreeMap::new();
-    let mut replaced = Files::new();
+/// The tests and protected files that changed during one run of the gate: as they were before it,
+/// and as it left them.
+fn tests_written_since(state: &RunState, mark: usize) -> (Files, Files) {
+    let (mut before, mut written) = (Files::new(), Files::new());
+    let mut put_back = BTreeSet::new();
     for change in state.files.since(mark) {
-        if let Some(left) = found.insert(&change.path, &change.after) {
-            replaced.insert(change.path.clone(), left.clone());
+        // A second change to a file is protection's.
+        if written.contains_key(&change.path) {
+            put_back.insert(&change.path);
+        } else {
+            before.insert(change.path.clone(), change.before.clone());
+            written.insert(change.path.clone(), change.after.clone());
         }
     }
-    replaced
+    written.retain(|path, _| put_back.contains(path) || (is_a_test(path) && is_code(path)));
+    before.retain(|path, _| written.contains_key(path));
+    (before, written)
 }

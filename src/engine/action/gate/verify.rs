@@ -1,7 +1,8 @@
 //! Gets the gate's verdict on the work: its checks, and then a program's `until`.
 
 use super::checks::{Checks, Occasion, doubt_last_stage};
-use super::{originals, unsettled, warnings};
+use super::unsettled::{self, Standing};
+use super::{originals, warnings};
 use crate::domain::{Author, Doubt, Event, Files, Result, Status, Verdict, flipped_tests};
 use crate::engine::action::condition;
 use crate::engine::workbench::Workbench;
@@ -85,7 +86,7 @@ async fn run_checks(bench: &mut Workbench) -> Result<Option<Verdict>> {
         return Ok(None);
     };
     let has_no_work = is_the_first && bench.state().step() == 0;
-    if has_no_work && !unsettled::first_run_stands(bench, &checks, mark).await? {
+    if has_no_work && unsettled::return_saved_tests(bench, &checks, mark).await? == Standing::Void {
         return Ok(None);
     }
     let original_tests = bench.checkpoints.original_tests(bench.recorder.state())?;
@@ -122,7 +123,15 @@ fn if_about_the_present_files(
     mut verdict: Verdict,
     mark: usize,
 ) -> Result<Option<Verdict>> {
-    let paths = unsettled::changed_since(bench.state(), mark);
+    let mut paths = unsettled::changed_since(bench.state(), mark);
+    // It may have been the person who saved those, in which case the next run leaves them be.
+    if let Some(Doubt::RewroteProtected { paths: put_back }) = verdict.doubt()
+        && !bench.state().turn.unsettled.contains(put_back)
+        && paths.is_empty()
+        && bench.state().step() > 0
+    {
+        paths.clone_from(put_back);
+    }
     if paths.is_empty() || verdict.status() == Status::Red {
         return Ok(Some(verdict));
     }

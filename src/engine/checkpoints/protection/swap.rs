@@ -89,6 +89,13 @@ impl Checkpoints {
             }
         }
         self.put_back(recorder)?;
+        // Their edit was made to the original, so the model's work on that file makes way for it.
+        let models = edited.keys().filter_map(|path| {
+            let version = self.workspace.entry(path)?;
+            let path = path.clone();
+            Some(Displaced { path, version })
+        });
+        recorder.record_displaced(models.collect())?;
         let kept = self.put(recorder, Author::Person, &edited)?;
         recorder.remark(words::swap_was_abandoned(&kept))
     }

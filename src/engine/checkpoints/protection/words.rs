@@ -33,7 +33,8 @@ pub fn swap_was_abandoned(kept: &[String]) -> String {
     if kept.is_empty() {
         return news.to_owned();
     }
-    format!("{news}; your edits stay in {}", text::some_of(kept, NAMED))
+    let kept = text::some_of(kept, NAMED);
+    format!("{news}, except that your edits stay in {kept}, in place of the model's")
 }
 
 fn protected(path: &str, parts: &[String]) -> String {

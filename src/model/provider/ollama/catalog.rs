@@ -12,6 +12,7 @@ use crate::domain::json::{list, text};
 use crate::domain::{Billing, Error, LogFailure, Result};
 use crate::model::catalog::{Catalog, ModelFacts};
 use crate::model::connection::Connection;
+use crate::model::endpoint::{Endpoint, Route};
 use crate::model::failure::{FailureKind, RequestFailure};
 
 pub struct OllamaCatalog;
@@ -30,7 +31,13 @@ impl Catalog for OllamaCatalog {
     async fn describe(&self, connection: &Connection, name: &str) -> Result<ModelFacts> {
         let question = json!({"model": name});
         match connection.post_json("/api/show", &question).await {
-            Ok(description) => facts_of(name, &description),
+            Ok(description) => {
+                let mut facts = facts_of(name, &description)?;
+                if may_be_paid_for(connection.endpoint()) {
+                    facts.billing = Billing::Unknown;
+                }
+                Ok(facts)
+            }
             Err(failure) if failure.kind == FailureKind::Refused(StatusCode::NOT_FOUND) => {
                 Err(Error::input(format!("Ollama has no model `{name}`")).help(pull_help(name)))
             }
@@ -51,6 +58,12 @@ impl OllamaCatalog {
             .filter(|_| facts.billing == Billing::Free);
         Some(facts)
     }
+}
+
+/// A configured server in this format may be anyone's.
+fn may_be_paid_for(endpoint: &Endpoint) -> bool {
+    let takes_a_key = !endpoint.provider.key_variables.is_empty();
+    endpoint.provider.is_configured() && (takes_a_key || endpoint.route == Route::Internet)
 }
 
 fn facts_of(name: &str, description: &Value) -> Result<ModelFacts> {

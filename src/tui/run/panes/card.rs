@@ -8,7 +8,7 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use crate::app::Feed;
-use crate::app::report::{NextCommand, Standing};
+use crate::app::report::{NextCommand, NextKind, Standing};
 use crate::app::view::Viewpoint;
 use crate::app::view::card::{AnswerChoice, AnswerKind, EndingCard, QuestionCard};
 use crate::domain::text;
@@ -70,9 +70,11 @@ impl Card {
             lines.extend(layout::wrap(loss, width, theme.warn));
         }
         let commands_fit = lines.len() + view.next.len() + FRAME_ROWS <= max_rows(column);
-        if feed.is_stored() && commands_fit && max_rows(column) >= MIN_ROWS_FOR_COMMANDS {
-            let line = |command| command_line(command, width, theme);
-            lines.extend(view.next.iter().map(line));
+        let has_room = commands_fit && max_rows(column) >= MIN_ROWS_FOR_COMMANDS;
+        for command in &view.next {
+            if feed.is_stored() && (has_room || command.kind == NextKind::Rescue) {
+                lines.push(command_line(command, width, theme));
+            }
         }
 
         let (glyph, style) = match view.conclusion.standing {
