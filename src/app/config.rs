@@ -12,7 +12,7 @@ use crate::domain::{Error, Price, Result};
 use crate::host::{self, Dirs};
 use crate::improve::{Menu, Utility};
 use crate::model::EndpointTable;
-use crate::options::{Options, keys_of};
+use crate::options::{Options, PROJECT_KEYS, keys_of};
 
 /// Far more than anyone writes by hand.
 const MAX_FILE_MIB: u64 = 1;
@@ -91,6 +91,11 @@ impl<'de> Deserialize<'de> for KnownKey {
         if known.contains(&key) {
             return Ok(Self);
         }
+        if PROJECT_KEYS.contains(&key.as_str()) {
+            let place =
+                format!("unknown field `{key}`, which belongs in a project's spinloop.toml");
+            return Err(de::Error::custom(place));
+        }
         Err(de::Error::custom(format!(
             "unknown field `{key}`, expected one of `{}`",
             known.join("`, `")
@@ -100,6 +105,7 @@ impl<'de> Deserialize<'de> for KnownKey {
 
 fn known_keys() -> Vec<String> {
     let mut keys = [Options::keys(), keys_of::<Config>()].concat();
+    keys.retain(|key| !PROJECT_KEYS.contains(&key.as_str()));
     keys.sort_by_key(|key| {
         let place = KEY_ORDER.split(' ').position(|listed| listed == key);
         place.unwrap_or(usize::MAX)

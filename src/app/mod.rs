@@ -13,6 +13,7 @@ mod feed;
 pub mod hooked;
 mod launch;
 pub mod models;
+mod project;
 mod recorded;
 pub mod report;
 pub mod restore;
@@ -24,6 +25,7 @@ pub use crate::engine::{Branch, BranchKind};
 pub use config::Config;
 pub use feed::{Feed, LiveActivity};
 pub use launch::{Launch, NewRun, SessionUse};
+pub use project::{ProjectFile, Trust};
 pub use recorded::recorded_changes;
 pub use start::Canceller;
 
@@ -37,6 +39,8 @@ use crate::model;
 pub struct App {
     pub dirs: Dirs,
     pub config: Config,
+    /// There once the person has trusted it.
+    project: Option<ProjectFile>,
     /// Addresses, keys and prices. They are resolved once, so listings and runs agree on them.
     models: model::Settings,
 }
@@ -59,6 +63,7 @@ impl App {
         Ok(Self {
             dirs,
             config,
+            project: None,
             models,
         })
     }
@@ -74,12 +79,18 @@ impl App {
     /// A program with the configured options, wherever it states none of its own.
     pub fn configured(&self, mut spec: Spec) -> Spec {
         self.config.options.apply_beneath(&mut spec);
+        if let Some(project) = &self.project {
+            project.options.apply_beneath(&mut spec);
+        }
         spec
     }
 
-    /// The model for a run that names none. The environment comes before the config.
+    /// The model for a run that names none. The environment comes first, and the config last.
     pub fn default_model(&self) -> Option<String> {
-        host::var("SPINLOOP_MODEL").or_else(|| self.config.default_model.clone())
+        let project = self.project.as_ref();
+        host::var("SPINLOOP_MODEL")
+            .or_else(|| project?.default_model.clone())
+            .or_else(|| self.config.default_model.clone())
     }
 
     /// What the engine needs for a run that nobody attends or observes.

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::exit::Exit;
-use super::farewell;
 use super::output::{has_terminal, print, print_error, print_json};
+use super::{detach, farewell};
 use crate::app::{App, Canceller, Launch, stored};
 use crate::domain::{Context, Error, Result};
 use crate::headless::{self, eprint};
@@ -20,6 +20,9 @@ use crate::tui::{self, Opening};
 pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<Exit> {
     if let Some(file) = &output.trace {
         check_trace_can_be_written(file)?;
+    }
+    if output.detach {
+        return detach::start_again_detached(output.json);
     }
     let mut launch = launch.with_breakpoints(output.breakpoints.clone());
     if output.paused {
@@ -39,12 +42,12 @@ pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<E
              `spinloop-tui models` lists them",
         ));
     }
-    let state = run_in_lines(app, launch)?;
+    let state = run_in_lines(app, launch, output)?;
     conclude(app, &state, output)
 }
 
 pub fn wants_screen(output: &OutputOptions) -> bool {
-    !output.headless && !output.json && has_terminal()
+    !output.headless && !output.json && !output.detach && has_terminal()
 }
 
 /// Opens the screen. If the person runs a loop from there, its ending is the command's.
@@ -64,7 +67,7 @@ fn show_and_conclude(app: &App, opening: Opening, output: &OutputOptions) -> Res
 }
 
 /// Runs without a screen. A signal cancels the run, so that its ending is recorded and printed.
-fn run_in_lines(app: &App, launch: Launch) -> Result<RunState> {
+fn run_in_lines(app: &App, mut launch: Launch, output: &OutputOptions) -> Result<RunState> {
     let canceller = Arc::new(OnceLock::<Canceller>::new());
     let on_signal = Arc::clone(&canceller);
     // The listening starts first, so that there is no moment at which a signal kills a live run.
@@ -73,8 +76,14 @@ fn run_in_lines(app: &App, launch: Launch) -> Result<RunState> {
         None => std::process::exit(Exit::Cancelled as i32),
     })
     .or_failed("cannot listen for signals")?;
-    let run = app.start_unattended(launch.observed_by(headless::print_record))?;
+    if !output.detached {
+        launch = launch.observed_by(headless::print_record);
+    }
+    let run = app.start_unattended(launch)?;
     canceller.get_or_init(|| run.canceller());
+    if output.detached {
+        print(run.id())?;
+    }
     run.wait()
 }
 

@@ -4,11 +4,13 @@
 //! output and everything else to standard error, so that a script can keep the two apart.
 
 mod commands;
+mod detach;
 mod exit;
 mod farewell;
 mod goal;
 mod launch;
 mod output;
+mod project;
 mod workdir;
 
 use std::process::ExitCode;
@@ -78,7 +80,9 @@ fn open_picker(load_app: impl FnOnce() -> Result<App>) -> Result<Exit> {
         eprint(&Cli::command().render_help().to_string());
         return Ok(Exit::BadInput);
     }
-    launch::show(&load_app()?, Opening::Picker)
+    let can_ask = true;
+    let app = project::TrustFlag::default().enter_project(&load_app()?, None, can_ask)?;
+    launch::show(&app, Opening::Picker)
 }
 
 #[cfg(test)]

@@ -53,7 +53,8 @@ pub use proof::{NewTests, Proof, fixed_tests};
 pub use reading::{Cutoff, FailedTest, Reading, Suite, SuiteStatus};
 pub use reason::{Evidence, Reason};
 pub use spec::{
-    Check, Cycles, Judge, Ratchet, Sandbox, Scope, Spec, StopAt, Style, VerifyWhen, Worktree,
+    Check, Cycles, Judge, PROJECT_FILE, Ratchet, Sandbox, Scope, Spec, StopAt, Style, VerifyWhen,
+    Worktree,
 };
 pub use successors::Successors;
 pub use task::{Task, TaskAccess};

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::expr::Expr;
 use super::{Error, InstructionSource, Limits, Price, Program, Result, ToolDef, Tuning};
 
+/// The file at a project's root that holds the options which its team shares.
+pub const PROJECT_FILE: &str = "spinloop.toml";
+
 const MINUTE_MS: u64 = 60_000;
 /// A smaller window cannot hold our instructions and tools, let alone a goal.
 const MIN_CONTEXT: u64 = 512;
@@ -45,6 +48,12 @@ pub struct Spec {
 
     /// The checks, which run in order up to the first red one.
     pub gate: Vec<Check>,
+    /// A command that has to pass too, and that the model is never shown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub held_out: Option<String>,
+    /// The files and folders of that command, which the model can neither see nor change.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<String>,
     pub judge: Option<Judge>,
     pub human_gate: bool,
     /// Clean rounds needed in a row.
@@ -115,6 +124,8 @@ impl Default for Spec {
             instructions: InstructionSource::Usual,
             style: None,
             gate: Vec::new(),
+            held_out: None,
+            withheld: Vec::new(),
             judge: None,
             human_gate: false,
             red_team: 0,
@@ -151,7 +162,12 @@ impl Default for Spec {
 impl Spec {
     /// Whether anything outside the model can say done.
     pub fn has_gate(&self) -> bool {
-        self.has_checks() || self.judge.is_some() || self.human_gate
+        self.has_checks() || self.has_reviews()
+    }
+
+    /// Whether something other than the checks can turn green work down.
+    pub fn has_reviews(&self) -> bool {
+        self.held_out.is_some() || self.judge.is_some() || self.human_gate
     }
 
     /// Whether the gate has a stage that runs without a model or a person.
@@ -290,6 +306,13 @@ impl Spec {
     }
 
     fn validate_test_options(&self) -> Result<()> {
+        if self
+            .held_out
+            .as_ref()
+            .is_some_and(|it| it.trim().is_empty())
+        {
+            return refuse("an empty --held-out would pass any work", "give a command");
+        }
         if self.allow_failing.iter().any(|part| part.trim().is_empty()) {
             return refuse(
                 "an empty --allow-failing would excuse every test",

@@ -149,6 +149,15 @@ impl StageResult {
         self.feedback.clear();
     }
 
+    /// What it printed, unless the model must not see that.
+    pub fn output_for_the_model(&self) -> &str {
+        if self.kind == StageKind::HeldOut {
+            ""
+        } else {
+            &self.output
+        }
+    }
+
     /// Its reading, if that is a test runner's.
     pub fn tests(&self) -> Option<&Reading> {
         self.reading
@@ -186,6 +195,8 @@ pub enum StageKind {
     Until,
     /// `--require-proof`. It appears only in a verdict that lacks the proof.
     Proof,
+    /// A command of which the model learns only whether it passed.
+    HeldOut,
     Judge,
     Human,
 }
@@ -193,7 +204,7 @@ pub enum StageKind {
 impl StageKind {
     fn word_for_red(self) -> &'static str {
         match self {
-            Self::Command | Self::Function => "failing",
+            Self::Command | Self::Function | Self::HeldOut => "failing",
             Self::Until | Self::Proof => "not yet",
             Self::Judge | Self::Human => "rejected",
         }

@@ -29,7 +29,7 @@ mod words;
 mod workbench;
 
 pub use breakpoint::Breakpoint;
-pub use checkpoints::net_changes;
+pub use checkpoints::{net_changes, transitions};
 pub use control::Handle;
 pub use driver::{Driver, Lull};
 pub use live_run::LiveRun;

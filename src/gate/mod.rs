@@ -4,6 +4,7 @@
 
 mod command;
 mod globs;
+mod held_out;
 pub mod judge;
 mod protection;
 mod readers;
@@ -16,6 +17,7 @@ pub use command::{
     withholds_names,
 };
 pub use globs::globs;
+pub use held_out::{conceal, withheld_paths};
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test, is_code,
 };

@@ -56,6 +56,12 @@ impl Dirs {
         self.run(id).join("events.jsonl")
     }
 
+    /// The contents of a project's file that the person last trusted.
+    pub fn trusted(&self, file: &Path) -> PathBuf {
+        let hash = fnv1a(file.as_os_str().as_encoded_bytes());
+        self.data.join("trusted").join(format!("{hash:016x}"))
+    }
+
     pub fn workspaces(&self) -> PathBuf {
         self.data.join("checkpoints")
     }

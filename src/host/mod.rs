@@ -22,8 +22,8 @@ pub use dirs::Dirs;
 pub use environment::{find_program, folder_of, home, var};
 pub use memory::total_memory;
 pub use process::{
-    BROKEN_PIPE, Completion, Job, JobKind, Output, Process, has_pipeline, start_detached,
-    tracked_by_git,
+    BROKEN_PIPE, Completion, Detached, Job, JobKind, Output, Process, has_pipeline, start_detached,
+    start_ourselves_detached, tracked_by_git,
 };
 pub use runner::{Launcher, Plain, Runner};
 pub use runtime::block_on;

@@ -13,22 +13,22 @@ use crate::domain::{Check, Judge, Ratchet, Spec, StopAt, VerifyWhen};
 pub struct GateOptions {
     /// A stage of the gate, which passes with exit 0; repeatable, in order
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
-    #[serde(skip)]
     pub verify: Vec<String>,
+
+    /// A last stage that the model never sees; the files that it names are hidden from it
+    #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
+    pub held_out: Option<String>,
 
     /// JUnit XML files that the gate writes, to measure any test runner by; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
-    #[serde(skip)]
     pub report: Vec<String>,
 
     /// Excuse the failing tests whose names contain this; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "PATTERN"))]
-    #[serde(skip)]
     pub allow_failing: Vec<String>,
 
     /// Be done only if a failing test was fixed, or a new one fails on the original source
     #[cfg_attr(feature = "tui", arg(long))]
-    #[serde(skip)]
     pub require_proof: bool,
 
     /// End when the model stops with the gate green, or at the first green [default: finish]
@@ -37,17 +37,14 @@ pub struct GateOptions {
 
     /// A model as a stage, after the commands
     #[cfg_attr(feature = "tui", arg(long, value_name = "RUBRIC"))]
-    #[serde(skip)]
     pub judge: Option<String>,
 
     /// The judge's model [default: the loop's own]
     #[cfg_attr(feature = "tui", arg(long, value_name = "SPEC", requires = "judge"))]
-    #[serde(skip)]
     pub judge_model: Option<String>,
 
     /// A person as the last stage
     #[cfg_attr(feature = "tui", arg(long))]
-    #[serde(skip)]
     pub human_gate: bool,
 
     /// Clean adversarial rounds needed after green
@@ -55,13 +52,11 @@ pub struct GateOptions {
         feature = "tui",
         arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "2")
     )]
-    #[serde(skip)]
     pub red_team: Option<u32>,
 
     /// Run the gate after each change, or only when the model stops [default: change; finish for a
     /// slow gate]
     #[cfg_attr(feature = "tui", arg(long, value_name = "WHEN"))]
-    #[serde(skip)]
     pub verify_when: Option<VerifyWhen>,
 
     /// A stage that takes longer is red [default: 30m]
@@ -82,25 +77,28 @@ pub struct GateOptions {
 
     /// More paths that the model may not change; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
-    #[serde(skip)]
     pub protect: Vec<String>,
 
     /// Paths that it may change after all; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
-    #[serde(skip)]
     pub unprotect: Vec<String>,
 
     /// Take exit 0 as green even when the output shows failed, missing or newly skipped tests
     #[cfg_attr(feature = "tui", arg(long))]
-    #[serde(skip)]
     pub trust_exit: bool,
 }
 
 impl GateOptions {
     pub(super) fn apply_to(&self, spec: &mut Spec) {
+        let earlier_stages = spec.gate.len();
         for command in &self.verify {
-            spec.gate.push(Check::Command(command.clone()));
+            let check = Check::Command(command.clone());
+            // A flag may well repeat what the project's file says.
+            if !spec.gate[..earlier_stages].contains(&check) {
+                spec.gate.push(check);
+            }
         }
+        overlay(&mut spec.held_out, &self.held_out);
         spec.reports.extend_from_slice(&self.report);
         spec.allow_failing.extend_from_slice(&self.allow_failing);
         spec.require_proof |= self.require_proof;

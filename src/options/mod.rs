@@ -1,11 +1,12 @@
 //! The options of a run, each declared once for the flags, the config and the library's builder.
 //!
 //! An [`Options`] is one layer, in which every value may be unsaid. A run's spec starts from the
-//! defaults and takes the layers in turn: the config, the program, then the flags or the builder.
+//! defaults and takes the layers in turn: the config, the project's file, the program, and then the
+//! flags or the builder.
 //!
 //! To add an option, give a field to the group that `--help` should list it under, and a line to
-//! that group's `apply_to`. The field's doc comment is its help. It is also a key of the config,
-//! unless it is marked `#[serde(skip)]`.
+//! that group's `apply_to`. The field's doc comment is its help. It is also a key of the config and
+//! of a project's file, unless it is marked `#[serde(skip)]` or is among the [`PROJECT_KEYS`].
 
 mod gate;
 mod keys;
@@ -31,6 +32,31 @@ pub use settings::SettingOptions;
 
 use crate::domain::{InstructionSource, Spec, Style};
 
+/// What only makes sense for one project, and so is no key of the person's config.
+pub const PROJECT_KEYS: &[&str] = &[
+    "verify",
+    "held_out",
+    "report",
+    "allow_failing",
+    "require_proof",
+    "judge",
+    "judge_model",
+    "human_gate",
+    "red_team",
+    "verify_when",
+    "protect",
+    "unprotect",
+    "trust_exit",
+    "autonomous",
+    "allow_write",
+    "allow_net",
+    "instructions",
+    "no_instructions",
+    "next_model",
+    "setup",
+    "carry",
+];
+
 /// One layer of options.
 ///
 /// The groups are those that some command takes alone, as `resume` takes the limits. In `--help`,
@@ -53,12 +79,10 @@ pub struct Options {
 
     /// The project's instructions for the model [default: AGENTS.md, or else CLAUDE.md]
     #[cfg_attr(feature = "tui", arg(long, value_name = "FILE"))]
-    #[serde(skip)]
     pub instructions: Option<PathBuf>,
 
     /// Send the model no such file
     #[cfg_attr(feature = "tui", arg(long, conflicts_with = "instructions"))]
-    #[serde(skip)]
     pub no_instructions: bool,
 
     #[cfg_attr(feature = "tui", command(flatten))]

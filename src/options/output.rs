@@ -29,6 +29,14 @@ pub struct OutputOptions {
     #[cfg_attr(feature = "tui", arg(long))]
     pub json: bool,
 
+    /// Leave the run going in the background, and print its id
+    #[cfg_attr(feature = "tui", arg(long, conflicts_with_all = ["paused", "breakpoints"]))]
+    pub detach: bool,
+
+    /// This is the process that `--detach` has started.
+    #[cfg_attr(feature = "tui", arg(long, hide = true))]
+    pub detached: bool,
+
     /// Also write the trace to this file
     #[cfg_attr(feature = "tui", arg(long, value_name = "FILE"))]
     pub trace: Option<PathBuf>,

@@ -26,7 +26,6 @@ pub struct PlaceOptions {
 
     /// Run `shell` calls without asking, in the sandbox
     #[cfg_attr(feature = "tui", arg(long))]
-    #[serde(skip)]
     pub autonomous: bool,
 
     /// What is confined; `all` adds the gate [default: tools]
@@ -35,12 +34,10 @@ pub struct PlaceOptions {
 
     /// Another folder that confined commands may write; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "DIR"))]
-    #[serde(skip)]
     pub allow_write: Vec<PathBuf>,
 
     /// Let confined commands use the network
     #[cfg_attr(feature = "tui", arg(long))]
-    #[serde(skip)]
     pub allow_net: bool,
 
     /// Give commands this provider key; repeatable

@@ -30,7 +30,6 @@ pub struct SettingOptions {
 
     /// Takes over after a stall, an outage or a plan's limit; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "SPEC"))]
-    #[serde(skip)]
     pub next_model: Vec<String>,
 
     /// How long a failing server is waited for [default: 30m, or 15s before the first reply]

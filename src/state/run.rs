@@ -250,7 +250,7 @@ impl RunState {
 
     /// Whether the whole gate was green before the model did anything.
     pub fn proves_little(&self) -> bool {
-        self.gate.green_at_start && self.spec.judge.is_none() && !self.spec.human_gate
+        self.gate.green_at_start && !self.spec.has_reviews()
     }
 
     /// What shows that the work changed something, so far. `None` without checks.

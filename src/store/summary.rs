@@ -102,6 +102,11 @@ impl Summary {
         self.workdir == workdir || self.made_from.as_deref() == Some(workdir)
     }
 
+    /// The person's folder that the run is about: its workdir, or the one that this is a copy of.
+    pub fn home(&self) -> &Path {
+        self.made_from.as_deref().unwrap_or(&self.workdir)
+    }
+
     pub(super) fn save_beside(&self, journal: &Path) -> Result<()> {
         let path = journal.with_file_name(FILE_NAME);
         let json = serde_json::to_vec(self).or_failed("cannot encode a summary")?;

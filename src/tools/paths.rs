@@ -7,7 +7,7 @@
 use std::io::{self, ErrorKind};
 
 use crate::domain::text;
-use crate::workspace::{Confined, list_files};
+use crate::workspace::Confined;
 
 /// An error names this many files, and counts the rest.
 const PATHS_NAMED: usize = 4;
@@ -38,8 +38,7 @@ pub fn unreadable(files: &Confined, given: &str, cause: &io::Error) -> String {
 }
 
 fn probably_meant(files: &Confined, given: &str) -> Option<String> {
-    let mut paths = list_files(files.root());
-    paths.retain(|path| !files.is_own(path));
+    let paths = files.paths_in_sight();
     let closest = closest(&paths, &given.replace('\\', "/"));
     (!closest.is_empty()).then(|| text::some_of(closest, PATHS_NAMED))
 }

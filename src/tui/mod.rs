@@ -14,6 +14,7 @@ mod abilities;
 mod compare;
 mod event_loop;
 mod fault;
+mod inquiry;
 mod key;
 mod layout;
 mod parts;
@@ -28,6 +29,7 @@ mod terminal;
 mod theme;
 mod wakeup;
 
+pub use self::inquiry::{Inquiry, ask};
 pub use self::request::Opening;
 use self::shell::ScreenShell;
 use self::terminal::Terminal;

@@ -194,7 +194,7 @@ fn install_panic_hook(tenancy: Tenancy) {
 fn forward_input(tenancy: Tenancy, wakeups: WakeupSender) {
     thread::spawn(move || {
         while tenancy.lasts() {
-            match next_event() {
+            match next_event(&tenancy) {
                 Ok(Some(event)) => wakeups.send(Wakeup::Input(event)),
                 Ok(None) => {}
                 Err(cause) => {
@@ -206,8 +206,9 @@ fn forward_input(tenancy: Tenancy, wakeups: WakeupSender) {
     });
 }
 
-fn next_event() -> io::Result<Option<Event>> {
-    if event::poll(INPUT_POLL)? {
+/// A key that comes after the screen has closed is left for the next one.
+fn next_event(tenancy: &Tenancy) -> io::Result<Option<Event>> {
+    if event::poll(INPUT_POLL)? && tenancy.lasts() {
         event::read().map(Some)
     } else {
         Ok(None)

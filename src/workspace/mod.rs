@@ -7,6 +7,7 @@
 
 mod baseline;
 mod confined;
+mod git_patch;
 mod ignore_rules;
 mod index;
 mod objects;
@@ -129,6 +130,11 @@ impl Workspace {
 
     pub fn files(&self) -> &Confined {
         &self.files
+    }
+
+    /// Keeps the file tools from these files and folders. They are checkpointed like any others.
+    pub fn withhold(&mut self, paths: &[String]) {
+        self.files.withheld = paths.to_vec();
     }
 
     pub fn objects(&self) -> &Objects {

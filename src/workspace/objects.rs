@@ -59,6 +59,10 @@ impl Objects {
         dirs.workspace(workdir).join("store.git")
     }
 
+    pub(super) fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
     pub(super) fn location(&self) -> &Path {
         &self.location
     }

@@ -44,7 +44,7 @@ pub(super) fn spec(app: &App, closures: &mut Closures) -> Spec {
     Spec {
         // Labels live in memory, where a revert cannot reach them.
         ratchet: Some(Ratchet::Off),
-        ..app.configured(parts.spec)
+        ..app.outside_any_project().configured(parts.spec)
     }
 }
 

@@ -137,7 +137,9 @@ fn tour(app: &App, scratch: &Scratch) -> Result<Spec> {
         gate: gate_of(&["sh test_calc.sh"]),
         // The wrong turn is a single step, which a patient ratchet would let stand.
         ratchet: Some(Ratchet::Strict),
-        ..app.spec(asset!("tour/goal.txt").trim())
+        ..app
+            .outside_any_project()
+            .spec(asset!("tour/goal.txt").trim())
     })
 }
 
@@ -149,7 +151,9 @@ fn iterate_code(app: &App, scratch: &Scratch, progress: &mut dyn FnMut(&str)) ->
     Ok(Spec {
         gate: gate_of(&["ruff check .", "mypy .", "pytest -q"]),
         bin_dir: Some(python_tools::install(&app.dirs, progress)?),
-        ..app.spec(asset!("iterate_code/goal.txt").trim())
+        ..app
+            .outside_any_project()
+            .spec(asset!("iterate_code/goal.txt").trim())
     })
 }
 
@@ -160,7 +164,9 @@ fn iterate_writing(app: &App, scratch: &Scratch) -> Result<Spec> {
             rubric: asset!("iterate_writing/rubric.txt").trim().to_owned(),
             model: None,
         }),
-        ..app.spec(asset!("iterate_writing/goal.txt").trim())
+        ..app
+            .outside_any_project()
+            .spec(asset!("iterate_writing/goal.txt").trim())
     })
 }
 

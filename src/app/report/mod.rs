@@ -3,10 +3,12 @@
 //! The words are chosen here and nowhere else, and no front end takes them apart again.
 
 mod conclusion;
+mod markdown;
 mod next_command;
 mod spent;
 
 pub use conclusion::{Conclusion, Standing, confirmed_proof};
+pub use markdown::markdown;
 pub use next_command::{NextCommand, NextKind, quote};
 pub use spent::{Spent, cost};
 

@@ -51,6 +51,10 @@ impl App {
 pub struct UnattendedRun(LiveRun);
 
 impl UnattendedRun {
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
     /// A way for another thread to end the run while this one waits for it.
     pub fn canceller(&self) -> Canceller {
         Canceller(self.0.handle.clone())

@@ -51,6 +51,7 @@ pub(super) fn keeps_its_conversation(earlier: &RunState, spec: &Spec) -> bool {
         model: earlier.spec.model.clone(),
         limits: earlier.spec.limits,
         price: earlier.spec.price,
+        withheld: earlier.spec.withheld.clone(),
         ..spec.under_the_rules_of(&earlier.spec)
     };
     !finished && comparable == earlier.spec

@@ -21,27 +21,31 @@ pub(super) fn is_going(run: &Summary) -> bool {
     run.reason.is_none() && (run.live || run.model.kind() == ModelKind::Outside)
 }
 
-/// The id of the run that `attach` and `cancel` mean: the one named, or else the newest that is
-/// going in `workdir` or above it.
-pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<String> {
+/// The runs that `attach` and `cancel` may mean, of which there is at least one: the one named, or
+/// else those that are going in `workdir`, above it, below it or in a copy of any of these.
+pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<Vec<Summary>> {
     let Some(name) = name else {
         return going_in(dirs, workdir);
     };
     let id = store::resolve(dirs, name, workdir)?;
-    if Summary::load(dirs, &id).is_some_and(|run| is_going(&run)) {
-        return Ok(id);
+    if let Some(run) = Summary::load(dirs, &id).filter(is_going) {
+        return Ok(vec![run]);
     }
     Err(Error::input(format!("run {id} is not live")).help(format!(
         "`spinloop-tui replay {id}` shows it, and `resume` goes on with it"
     )))
 }
 
-fn going_in(dirs: &Dirs, workdir: &Path) -> Result<String> {
-    for run in store::list(dirs) {
-        let is_here = run.belongs_to(workdir) || workdir.starts_with(&run.workdir);
-        if is_here && is_going(&run) {
-            return Ok(run.run);
-        }
+fn going_in(dirs: &Dirs, workdir: &Path) -> Result<Vec<Summary>> {
+    let is_here = |run: &Summary| {
+        workdir.starts_with(&run.workdir)
+            || workdir.starts_with(run.home())
+            || run.home().starts_with(workdir)
+    };
+    let mut runs = store::list(dirs);
+    runs.retain(|run| is_going(run) && is_here(run));
+    if !runs.is_empty() {
+        return Ok(runs);
     }
     Err(
         Error::input(format!("no run is live in {}", workdir.display()))

@@ -19,7 +19,11 @@ pub struct ListedRun {
 
 /// Every run, each fork below its parent. The family with the newest run comes first.
 pub fn tree(dirs: &Dirs) -> Vec<ListedRun> {
-    let mut unlisted = store::list(dirs);
+    tree_of(store::list(dirs))
+}
+
+/// Like [`tree`], for some runs, the newest first.
+pub fn tree_of(mut unlisted: Vec<Summary>) -> Vec<ListedRun> {
     let mut listed = Vec::new();
     while !unlisted.is_empty() {
         let root = unlisted.remove(root_of_first(&unlisted));

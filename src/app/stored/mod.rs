@@ -3,18 +3,22 @@
 mod going;
 mod listing;
 mod prune;
+mod selection;
 
 use std::path::Path;
 
 pub use going::{cancel, follow, going};
-pub use listing::{ListedRun, spent_in_all, tree};
+pub use listing::{ListedRun, spent_in_all, tree, tree_of};
 pub use prune::prune;
+pub use selection::{ModelTotals, RunOutcome, Selection, totals_by_model};
 
 use crate::domain::Result;
+use crate::engine::transitions;
 use crate::host::Dirs;
 use crate::state::{Outcome, RunState};
 use crate::store::Reader;
 use crate::trace;
+use crate::workspace::Objects;
 
 /// A stored run as its journal has it now.
 pub fn state(dirs: &Dirs, id: &str) -> Result<RunState> {
@@ -29,4 +33,19 @@ pub fn outcome(dirs: &Dirs, state: &RunState) -> Result<Outcome> {
 /// Writes a stored run as a trace file.
 pub fn save_trace(dirs: &Dirs, id: &str, path: &Path) -> Result<()> {
     trace::save(&Reader::load(&dirs.journal(id))?, path)
+}
+
+/// The run's net changes, as a patch that `git apply` takes.
+pub fn patch(dirs: &Dirs, state: &RunState) -> Result<Vec<u8>> {
+    let workdir = &state.spec.workdir;
+    let changes: Vec<_> = transitions(state.files.drift()).collect();
+    if changes.is_empty() {
+        return Ok(Vec::new());
+    }
+    let home = state
+        .spec
+        .worktree
+        .as_ref()
+        .map_or(workdir, |it| &it.made_from);
+    Objects::open(dirs, workdir)?.git_patch(&changes, home)
 }

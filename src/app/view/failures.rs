@@ -146,7 +146,7 @@ fn gaps(reading: &Reading) -> Vec<String> {
 impl<'a> RedExplanation<'a> {
     fn of(red: &'a StageResult) -> Option<Self> {
         match red.kind {
-            StageKind::Command => {
+            StageKind::Command | StageKind::HeldOut => {
                 let end = text::tail(red.output.trim_end(), MAX_OUTPUT_BYTES);
                 Some(Self::Output(end))
             }

@@ -126,7 +126,10 @@ fn stages<'a>(spec: &'a Spec, verdict: Option<&'a Verdict>) -> Vec<StageEntry<'a
 fn planned_stages(spec: &Spec) -> impl Iterator<Item = &str> {
     let judge = spec.judge.is_some().then_some("judge");
     let review = spec.human_gate.then_some("review");
-    spec.commands().chain(judge).chain(review)
+    spec.commands()
+        .chain(spec.held_out.as_deref())
+        .chain(judge)
+        .chain(review)
 }
 
 fn ran_entry(stage: &StageResult) -> StageEntry<'_> {
@@ -134,7 +137,7 @@ fn ran_entry(stage: &StageResult) -> StageEntry<'_> {
         name: &stage.name,
         status: stage.status(),
         result: result_in_words(stage),
-        ms: (stage.kind == StageKind::Command).then_some(stage.ms),
+        ms: matches!(stage.kind, StageKind::Command | StageKind::HeldOut).then_some(stage.ms),
     }
 }
 
@@ -143,6 +146,9 @@ fn result_in_words(stage: &StageResult) -> String {
         return "not accepted".to_owned();
     }
     let mut parts = Vec::new();
+    if stage.kind == StageKind::HeldOut {
+        parts.push("held out".to_owned());
+    }
     match stage.status() {
         Status::Green if stage.doubt.is_some() => parts.push("accepted".to_owned()),
         Status::Green => {}

@@ -8,6 +8,7 @@ use crate::cli::exit::Exit;
 use crate::cli::farewell;
 use crate::cli::goal::GoalFlags;
 use crate::cli::output::{print, print_json};
+use crate::cli::project::TrustFlag;
 use crate::cli::workdir::WorkdirFlag;
 use crate::domain::{Context, Result, text};
 use crate::headless;
@@ -47,6 +48,9 @@ pub struct HookStartFlags {
 
     #[command(flatten)]
     limits: LimitOptions,
+
+    #[command(flatten)]
+    trust: TrustFlag,
 }
 
 impl HookCommand {
@@ -59,8 +63,13 @@ impl HookCommand {
 }
 
 fn start(app: &App, flags: HookStartFlags) -> Result<Exit> {
+    let workdir = flags.workdir.folder()?;
+    let can_ask = false;
+    let app = &flags.trust.enter_project(app, Some(&workdir), can_ask)?;
     let mut spec = flags.goal.spec(app)?;
-    spec.workdir = flags.workdir.folder()?;
+    spec.workdir = workdir;
+    // A project's ladder is for the models that we drive.
+    spec.next_models.clear();
     let options = Options {
         gate: flags.gate,
         limits: flags.limits,

@@ -5,6 +5,7 @@ use crate::app::{App, Launch, NewRun, SessionUse};
 use crate::cli::exit::Exit;
 use crate::cli::launch;
 use crate::cli::output::print;
+use crate::cli::project::TrustFlag;
 use crate::domain::{Cycles, Result};
 use crate::improve::{self, Role};
 use crate::options::{Millis, Options, OutputOptions};
@@ -48,10 +49,14 @@ pub struct ImproveFlags {
 
     #[command(flatten)]
     options: Options,
+
+    #[command(flatten)]
+    trust: TrustFlag,
 }
 
 impl ImproveFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
+        let app = &self.trust.enter_project_of(app, &self.options)?;
         // The goal is read from prompt.md, once the options have said where that is.
         let mut spec = app.spec("");
         self.options.apply_to(&mut spec);

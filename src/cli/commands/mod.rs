@@ -18,6 +18,7 @@ mod restore;
 mod resume;
 mod run;
 mod runs;
+mod trust;
 
 use super::exit::Exit;
 use crate::app::App;
@@ -45,7 +46,7 @@ pub enum Command {
     #[command(after_help = example("models --json"))]
     Models(models::ModelsFlags),
 
-    /// Write a run's trace to standard output
+    /// Write a run's trace, patch or summary to standard output
     #[command(after_help = example("export last > run.json"))]
     Export(replay::ExportFlags),
 
@@ -89,6 +90,10 @@ pub enum Command {
     #[command(after_help = example(r#"init && spinloop-tui run "Fix it." --verify ./verify.sh"#))]
     Init(init::InitFlags),
 
+    /// Accept what this project's spinloop.toml holds now
+    #[command(after_help = example("trust"))]
+    Trust(trust::TrustFlags),
+
     /// Give an agent our skills, and Claude Code our plugin with its Stop hook
     #[command(after_help = example("install claude --user"))]
     Install(install::InstallFlags),
@@ -126,9 +131,10 @@ impl Command {
             Self::Check(flags) => flags.execute(),
             Self::Switch(flags) => flags.switch(&load_app()?),
             Self::Improve(flags) => flags.execute(&load_app()?),
-            // These two need nothing from the config, but setting up is the time to hear that it
-            // is broken.
-            Self::Init(flags) => load_app().and_then(|_| flags.execute()),
+            Self::Init(flags) => flags.execute(&load_app()?),
+            Self::Trust(flags) => flags.execute(&load_app()?),
+            // This needs nothing from the config, but setting up is the time to hear that it is
+            // broken.
             Self::Install(flags) => load_app().and_then(|_| flags.execute()),
             Self::Hook(command) => command.execute(&load_app()?),
             Self::Completions { shell } => manual::print_completions(shell),

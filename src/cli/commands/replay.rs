@@ -1,11 +1,13 @@
 //! `replay` and `export`: read a stored run or a trace file, and execute nothing.
 
-use crate::app::{App, Feed};
+use std::io::{IsTerminal, Write};
+
+use crate::app::{App, Feed, recorded_changes, report, stored};
 use crate::cli::exit::Exit;
 use crate::cli::output::{has_terminal, print, print_json, print_note, write_out};
 use crate::cli::workdir::WorkdirFlag;
 use crate::cli::{farewell, launch};
-use crate::domain::Result;
+use crate::domain::{Error, Result};
 use crate::tui::Opening;
 use crate::{headless, trace};
 
@@ -68,17 +70,40 @@ pub struct ExportFlags {
 enum ExportFormat {
     Trace,
     Atif,
+    Patch,
+    Markdown,
 }
 
 impl ExportFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
         let feed = open(app, &self.source, &self.workdir)?;
-        write_out(|out| match self.format {
-            ExportFormat::Trace => trace::export(feed.reader(), out),
-            ExportFormat::Atif => trace::export_atif(feed.reader(), out),
-        })?;
+        match self.format {
+            ExportFormat::Trace => write_out(|out| trace::export(feed.reader(), out))?,
+            ExportFormat::Atif => write_out(|out| trace::export_atif(feed.reader(), out))?,
+            ExportFormat::Patch => export_patch(app, &feed)?,
+            ExportFormat::Markdown => {
+                let changes = recorded_changes(feed.reader(), feed.state().step())?;
+                print(&report::markdown(feed.state(), &changes))?;
+            }
+        }
         Ok(Exit::Done)
     }
+}
+
+fn export_patch(app: &App, feed: &Feed) -> Result<()> {
+    if !feed.is_stored() {
+        let cause = "a patch needs the run's checkpoints, which a trace file does not hold";
+        return Err(Error::input(cause).help("export it by its id, where it was run"));
+    }
+    let patch = stored::patch(&app.dirs, feed.state())?;
+    if patch.is_empty() {
+        print_note("the run changed no file");
+    }
+    // A patch has to reach git byte for byte, and a terminal must not be sent a file's bytes.
+    if std::io::stdout().is_terminal() {
+        return print(&String::from_utf8_lossy(&patch));
+    }
+    write_out(|out| out.write_all(&patch).map_err(Error::failed))
 }
 
 fn open(app: &App, source: &str, workdir: &WorkdirFlag) -> Result<Feed> {

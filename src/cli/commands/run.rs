@@ -4,6 +4,7 @@ use crate::app::{App, Launch, NewRun, SessionUse, models};
 use crate::cli::exit::Exit;
 use crate::cli::goal::GoalFlags;
 use crate::cli::launch;
+use crate::cli::project::TrustFlag;
 use crate::domain::{Error, Result, Spec};
 use crate::improve;
 use crate::options::Options;
@@ -34,10 +35,14 @@ pub struct RunFlags {
 
     #[command(flatten)]
     options: Options,
+
+    #[command(flatten)]
+    trust: TrustFlag,
 }
 
 impl RunFlags {
     pub fn run(&self, app: &App) -> Result<Exit> {
+        let app = &self.trust.enter_project_of(app, &self.options)?;
         let spec = self.spec(app)?;
         if spec.session.is_some() {
             check_has_sessions(&spec)?;
@@ -46,6 +51,7 @@ impl RunFlags {
     }
 
     pub fn switch(&self, app: &App) -> Result<Exit> {
+        let app = &self.trust.enter_project_of(app, &self.options)?;
         let spec = self.spec(app)?;
         check_has_sessions(&spec)?;
         if spec.session.is_none() || !self.names_a_model() {

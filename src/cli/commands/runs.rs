@@ -1,28 +1,47 @@
 //! `runs`: lists, browses and prunes the stored runs.
 
+use std::path::PathBuf;
+
 use crate::app::App;
-use crate::app::stored::{self, ListedRun};
+use crate::app::stored::{self, ListedRun, ModelTotals, RunOutcome, Selection};
 use crate::cli::exit::Exit;
 use crate::cli::launch;
 use crate::cli::output::{has_terminal, print, print_json};
-use crate::domain::{Error, Result, units};
+use crate::domain::{Context, Error, Result, units};
 use crate::headless::eprint;
 use crate::options::Millis;
-use crate::store;
 use crate::tui::Opening;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("choice").multiple(true))]
 pub struct RunsFlags {
     /// Print them as JSON
     #[arg(long)]
     json: bool,
 
+    /// Only the runs in this folder, below it, or in copies of it [default without DIR: .]
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    #[arg(group = "choice")]
+    project: Option<PathBuf>,
+
+    /// Only the runs with this outcome
+    #[arg(long, group = "choice")]
+    outcome: Option<RunOutcome>,
+
+    /// Only the runs that were at work within this time, such as 7d
+    #[arg(long, value_name = "AGE", group = "choice")]
+    since: Option<Millis>,
+
+    /// Add up the spend and the solved runs of each model
+    #[arg(long, group = "choice")]
+    totals: bool,
+
     /// Open the run browser, to replay, resume and compare them
-    #[arg(long, conflicts_with_all = ["json", "prune"])]
+    #[arg(long, conflicts_with_all = ["json", "prune", "choice"])]
     browse: bool,
 
     /// Delete runs older than this, and a workdir's checkpoints with its last run
-    #[arg(long, value_name = "AGE")]
+    #[arg(long, value_name = "AGE", conflicts_with = "choice")]
     prune: Option<Millis>,
 }
 
@@ -35,13 +54,51 @@ impl RunsFlags {
             let deleted = stored::prune(&app.dirs, age_ms)?;
             eprint(&format!("deleted {}\n", units::plural(deleted, "run")));
         }
-        if self.json {
-            print_json(&store::list(&app.dirs))?;
-        } else if self.prune.is_none() {
-            print(&table(&stored::tree(&app.dirs)))?;
+        let runs = self.selection()?.runs(&app.dirs);
+        let is_filtered = self.project.is_some() || self.outcome.is_some() || self.since.is_some();
+        match (self.totals, self.json) {
+            (true, true) => print_json(&stored::totals_by_model(&runs))?,
+            (false, true) => print_json(&runs)?,
+            _ if runs.is_empty() && is_filtered => print("no run fits that")?,
+            (true, false) => print(&totals_table(&stored::totals_by_model(&runs)))?,
+            (false, false) if self.prune.is_none() => print(&table(&stored::tree_of(runs)))?,
+            (false, false) => {}
         }
         Ok(Exit::Done)
     }
+
+    fn selection(&self) -> Result<Selection> {
+        let real = |folder: &PathBuf| {
+            let refusal = format!("--project {} cannot be used", folder.display());
+            folder.canonicalize().or_input(refusal)
+        };
+        Ok(Selection {
+            project: self.project.as_ref().map(real).transpose()?,
+            outcome: self.outcome,
+            max_age_ms: self.since.map(u64::from),
+        })
+    }
+}
+
+fn totals_table(models: &[ModelTotals]) -> String {
+    let widths = models.iter().map(|totals| totals.model.chars().count());
+    let width = widths.fold("model".len(), usize::max);
+    let mut table = format!(
+        "{:<width$}  {:>5}  {:>5}  {:>9}",
+        "model", "runs", "done", "spent"
+    );
+    for totals in models {
+        let ModelTotals {
+            model, runs, done, ..
+        } = totals;
+        let cost = totals.cost.to_string();
+        table += &format!("\n{model:<width$}  {runs:>5}  {done:>5}  {cost:>9}");
+        if totals.unpriced_runs > 0 {
+            let unpriced = units::plural(totals.unpriced_runs, "run");
+            table += &format!(", and {unpriced} of unknown cost");
+        }
+    }
+    table
 }
 
 fn browse(app: &App) -> Result<Exit> {

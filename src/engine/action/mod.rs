@@ -20,7 +20,7 @@ mod unread;
 pub use call::{call, refuse_call};
 pub use condition::check_invariants;
 pub use end::{end, reach_limit};
-pub use gate::{confirm, verify};
+pub use gate::{confirm, run_held_out, verify};
 pub use restart::{hand_over, restart, take_over};
 pub use ruling::{accept_doubt, ask_about_doubt, excuse};
 pub use think::{consult, fallback, think};

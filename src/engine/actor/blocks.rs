@@ -5,7 +5,6 @@ use crate::domain::{Reply, text};
 use crate::gate::is_a_test;
 use crate::model::call_ids;
 use crate::tools::{self, Aim, Project};
-use crate::workspace::list_files;
 
 /// Gives the reply the calls that its blocks stand for.
 pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
@@ -16,8 +15,7 @@ pub fn add_calls(reply: &mut Reply, context: &TurnContext) {
     }
     let state = context.recorder.state();
     let files = context.checkpoints.files();
-    let mut paths = list_files(files.root());
-    paths.retain(|path| !files.is_own(path));
+    let paths = files.paths_in_sight();
 
     let is_red = state.spec.has_checks() && !state.gate.last_passed();
     let project = Project {

@@ -37,11 +37,14 @@ pub struct Checkpoints {
 
 /// The patch of each file that differs from what the person left.
 pub fn net_changes(objects: &Objects, drift: &BTreeMap<String, Drift>) -> Result<Vec<Change>> {
-    objects.describe_all(
-        drift.iter().map(|(path, drift)| {
-            Transition::new(path, drift.original.clone(), drift.current.clone())
-        }),
-    )
+    objects.describe_all(transitions(drift))
+}
+
+/// Each such file's way from the person's version to the loop's.
+pub fn transitions(drift: &BTreeMap<String, Drift>) -> impl Iterator<Item = Transition> {
+    drift
+        .iter()
+        .map(|(path, drift)| Transition::new(path, drift.original.clone(), drift.current.clone()))
 }
 
 impl Checkpoints {
@@ -195,12 +198,13 @@ impl Checkpoints {
         by: Author,
         changes: Vec<Change>,
     ) -> Result<()> {
-        let paths = paths_of(&changes);
+        let mut paths = paths_of(&changes);
         recorder.record_changes(by, changes)?;
         if by.is_outside() && paths.iter().any(|path| self.protection.surveys(path)) {
             self.survey(recorder.state())?;
         }
         let state = recorder.state();
+        paths.retain(|path| !self.files().is_off_limits(path));
         let has_seen_the_files = state.step() > 0 || state.shown_at_first.is_some();
         if by == Author::Person && !paths.is_empty() && has_seen_the_files {
             recorder.tell(Speaker::Engine, words::person_edited(&paths))?;

@@ -60,7 +60,7 @@ fn strongest_evidence(state: &RunState) -> Evidence {
 
     if spec.human_gate {
         Evidence::Human
-    } else if spec.commands().next().is_some() || until_ran_a_command {
+    } else if spec.commands().next().is_some() || spec.held_out.is_some() || until_ran_a_command {
         Evidence::Command
     } else if !spec.gate.is_empty() || !until_tools.is_empty() {
         Evidence::Function

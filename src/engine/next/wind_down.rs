@@ -95,9 +95,10 @@ fn step_can_close(state: &RunState, reason: Reason) -> bool {
     if !state.step_is_open() || state.pending_call().is_some() || state.turn.is_restarting() {
         return false;
     }
-    // A limit can fall just before the checks or the judge, which take time and money. The other
-    // reviews take neither, so no limit comes between them and the work.
-    let may_await_a_verdict = state.gate.stale || state.spec.judge.is_some();
+    // A limit can fall just before the checks or a review, which take time and money. The red
+    // team and a person take neither, so no limit comes between them and the work.
+    let may_await_a_verdict =
+        state.gate.stale || state.spec.judge.is_some() || state.spec.held_out.is_some();
     !(reason.is_limit() && may_await_a_verdict)
 }
 

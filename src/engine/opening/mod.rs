@@ -23,7 +23,7 @@ use crate::gate::is_a_test;
 use crate::host::Secrets;
 use crate::state::{Conversation, RunState};
 use crate::tools::{READ_FILE, new_files_in};
-use crate::workspace::{Confined, list_files};
+use crate::workspace::Confined;
 
 /// About 2,000 tokens. Beyond that, a model does better to read what it needs.
 const MAX_PASSAGE_BYTES: usize = 8000;
@@ -66,8 +66,7 @@ pub fn files_read_in(conversation: &Conversation) -> Vec<(String, Option<usize>)
 }
 
 fn add_overview(opening: &mut Opening, state: &RunState, files: &Confined) {
-    let mut paths = list_files(files.root());
-    paths.retain(|path| !files.is_own(path));
+    let paths = files.paths_in_sight();
     let read = |path: &str| text::decode(&files.read(path).ok()?).ok();
     let failures = state.gate.verdict.as_ref().map_or("", |it| it.feedback());
 

@@ -3,6 +3,7 @@
 //! To add one, copy `person.rs`, give it a row in [`Reviewer`], and give its stage a
 //! [`StageKind`](crate::domain::StageKind) to be shown under.
 
+mod held_out;
 mod judge;
 mod person;
 mod red_team;
@@ -18,6 +19,7 @@ use crate::state::RunState;
 /// In the order in which they see the work: the cheap ones first, and a person's time last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
 pub enum Reviewer {
+    HeldOut,
     Judge,
     RedTeam,
     Person,
@@ -26,6 +28,7 @@ pub enum Reviewer {
 impl Reviewer {
     pub fn rules(self) -> &'static dyn Review {
         match self {
+            Self::HeldOut => &held_out::HeldOutReview,
             Self::Judge => &judge::JudgeReview,
             Self::RedTeam => &red_team::RedTeamReview,
             Self::Person => &person::PersonReview,

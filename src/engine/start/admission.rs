@@ -18,8 +18,9 @@ use crate::workspace::Workspace;
 
 /// A version that does not know `--require-proof` would call such a run done without it.
 const REQUIRE_PROOF: &str = "require_proof";
+const HELD_OUT: &str = "held_out";
 /// The entries of a run's `requires` that this version can honour.
-const SUPPORTED: &[&str] = &[REQUIRE_PROOF];
+const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
 
@@ -85,6 +86,7 @@ impl Admitted {
             style_remark(spec, &model),
             unused_remark(&model),
             price_remark,
+            withheld_remark(spec),
         ];
         Ok(Self {
             model,
@@ -100,9 +102,10 @@ impl Admitted {
         self,
         spec: &Spec,
         journal: Journal,
-        workspace: Workspace,
+        mut workspace: Workspace,
         lock: WorkdirLock,
     ) -> Result<(Workbench, OpeningEvents)> {
+        workspace.withhold(&spec.withheld);
         let setup = self.setup;
         let inbox = Inbox::open(&setup.dirs, &journal.state().id)?;
         let pace = if setup.paused { Pace::Pause } else { Pace::Run };
@@ -144,11 +147,21 @@ impl OpeningEvents {
 /// The gate is run as the journal has it, which is without secrets.
 fn check_gate_holds_no_secret(spec: &Spec) -> Result<()> {
     let secrets = Secrets::from_env();
-    if spec.commands().all(|it| secrets.scrub(it) == *it) {
+    if spec
+        .commands()
+        .chain(spec.held_out.as_deref())
+        .all(|it| secrets.scrub(it) == *it)
+    {
         return Ok(());
     }
     let refusal = Error::input("a --verify command holds the value of a secret variable");
     Err(refusal.help("write the variable's name in single quotes, as in '$MY_TOKEN'"))
+}
+
+fn withheld_remark(spec: &Spec) -> Option<String> {
+    let paths = text::some_of(&spec.withheld, REQUIREMENTS_NAMED);
+    let remark = format!("held out, and hidden from the file tools but not from commands: {paths}");
+    (!spec.withheld.is_empty()).then_some(remark)
 }
 
 /// Calls are the usual style, so it says only that blocks are used, or cannot be.
@@ -187,11 +200,13 @@ fn check_can_do_the_work(model: &ModelInfo, spec: &Spec) -> Result<()> {
 
 /// What a version has to support before it may go on with a run of this spec.
 pub fn requirements(spec: &Spec) -> Vec<String> {
-    if spec.require_proof {
-        vec![REQUIRE_PROOF.to_owned()]
-    } else {
-        Vec::new()
-    }
+    let proof = spec.require_proof.then_some(REQUIRE_PROOF);
+    let held_out = spec.held_out.is_some().then_some(HELD_OUT);
+    proof
+        .into_iter()
+        .chain(held_out)
+        .map(String::from)
+        .collect()
 }
 
 /// Refuses to resume or fork a record that this process cannot do justice to.

@@ -46,7 +46,8 @@ impl Driver {
         super::opening::check_instructions(&spec)?;
         make_paths_absolute(&mut spec)?;
         let launcher = Launcher::new(&spec, &setup.dirs);
-        for command in spec.commands() {
+        spec.withheld = gate::withheld_paths(&spec)?;
+        for command in spec.commands().chain(spec.held_out.as_deref()) {
             gate::check_exists(command, &spec.workdir, &launcher)?;
         }
         let dirs = setup.dirs.clone();

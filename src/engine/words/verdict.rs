@@ -117,7 +117,8 @@ fn news(state: &RunState, stage: &StageResult) -> String {
 fn with_the_log(state: &RunState, stage: &StageResult, words: String) -> String {
     let spec = &state.spec;
     let can_read = spec.file_tools && spec.program.is_none() && !state.model.is_agent();
-    let is_worth_reading = stage.output.len() > stage.feedback.len() + LEFT_OUT_UNSAID;
+    let is_worth_reading =
+        stage.output_for_the_model().len() > stage.feedback.len() + LEFT_OUT_UNSAID;
     if can_read && is_worth_reading && !state.model.takes_single_attempts() {
         let reading = match state.model.style {
             Style::Calls => format!("read_file {GATE_LOG}"),

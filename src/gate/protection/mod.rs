@@ -36,7 +36,7 @@ use self::rules::{Rule, extension, is_rust, only_adds_lines, rule_by_name};
 pub use self::rules::{is_a_test, is_code};
 use self::rust::RustChange;
 use super::globs::{globs, without_anchor};
-use crate::domain::{Result, Spec};
+use crate::domain::{PROJECT_FILE, Result, Spec};
 
 /// What each path is to hold for one run of the gate.
 pub type Substitutes = BTreeMap<String, Substitute>;
@@ -59,7 +59,13 @@ impl Protection {
         let commands = deciding_commands(spec).into_iter().map(String::from);
         let commands: Vec<String> = commands.collect();
         let reach = Reach::of_commands(&commands, &spec.workdir);
-        let protected = from_workdir(&spec.protect, &spec.workdir);
+        let mut protected = from_workdir(&spec.protect, &spec.workdir);
+        protected.push(format!("/{PROJECT_FILE}"));
+        protected.extend(
+            spec.withheld
+                .iter()
+                .map(|path| format!("/{}", globset::escape(path))),
+        );
         let unprotected = from_workdir(&spec.unprotect, &spec.workdir);
         let reports = from_workdir(&spec.reports, &spec.workdir);
 
@@ -248,7 +254,7 @@ fn rust_changes(project: &impl Project) -> Result<Vec<RustChange<'_>>> {
 
 /// The commands that decide whether a run is done: the gate's, and the bodies that `until` calls.
 fn deciding_commands(spec: &Spec) -> Vec<&str> {
-    let mut commands: Vec<&str> = spec.commands().collect();
+    let mut commands: Vec<&str> = spec.commands().chain(spec.held_out.as_deref()).collect();
     if let Some(program) = &spec.program
         && let Some(until) = &program.until
     {

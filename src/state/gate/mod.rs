@@ -226,6 +226,10 @@ impl GateState {
     pub(super) fn reviewed(&mut self, stage: &StageResult) {
         let stages = &mut Arc::make_mut(self.verdict.get_or_insert_default()).stages;
         stages.retain(|earlier| earlier.kind != stage.kind && earlier.kind != StageKind::Human);
+        // The judge comes after the held-out check, which runs only when the work is new.
+        if stage.kind == StageKind::HeldOut {
+            stages.retain(|earlier| earlier.kind != StageKind::Judge);
+        }
         stages.push(stage.clone());
         if !stage.passed {
             self.objected();

@@ -64,7 +64,10 @@ impl Callable for ReadFile {
         if path == GATE_LOG
             && let Some(stage) = context.verdict.and_then(Verdict::blocker)
         {
-            return Ok(part_of(&text::plain_keeping_tabs(&stage.output), &range));
+            return Ok(part_of(
+                &text::plain_keeping_tabs(stage.output_for_the_model()),
+                &range,
+            ));
         }
         Ok(read(context.files, &path, &range))
     }

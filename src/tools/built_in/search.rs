@@ -97,9 +97,9 @@ fn files_at(files: &Confined, place: &str) -> Result<Vec<String>, String> {
     Ok(below.iter().map(|file| format!("{path}/{file}")).collect())
 }
 
-/// `None` for the run's own records, and for a file that is binary, too large or unreadable.
+/// `None` for a file that is off limits, binary, too large or unreadable.
 fn searchable_text(files: &Confined, path: &str) -> Option<String> {
-    if files.is_own(path) {
+    if files.is_off_limits(path) {
         return None;
     }
     let bytes = files.read(path).ok()?;

@@ -78,7 +78,7 @@ impl GoalForm {
                 "What should be true when the loop ends? Or / for commands.",
             ),
             verify: TextField::new(
-                &likely_commands().join("\n"),
+                &likely_commands(&app.spec("")).join("\n"),
                 "Without one, nothing can say that the work is done.",
             ),
             limits: TextField::new(&app.spec("").limits.conditions(), ""),
@@ -242,8 +242,10 @@ impl GoalForm {
 }
 
 /// A script that the project has for this very purpose comes before any guess.
-fn likely_commands() -> Vec<String> {
-    if Path::new("verify.sh").exists() {
+fn likely_commands(configured: &Spec) -> Vec<String> {
+    if !configured.gate.is_empty() {
+        configured.commands().map(String::from).collect()
+    } else if Path::new("verify.sh").exists() {
         vec!["sh verify.sh".to_owned()]
     } else {
         gate::suggest(Path::new("."))

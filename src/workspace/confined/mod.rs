@@ -9,8 +9,8 @@ use cap_std::fs::Dir;
 
 pub(super) use writing::DRAFT;
 
-use super::MAX_FILE;
 use super::spelling::Spellings;
+use super::{MAX_FILE, list_files};
 use crate::domain::{Context, Error, Result};
 use crate::host::Dirs;
 
@@ -20,6 +20,7 @@ pub struct Confined {
     /// cannot lead outside.
     dir: Dir,
     own_folders: Vec<String>,
+    pub(super) withheld: Vec<String>,
 }
 
 impl Confined {
@@ -30,6 +31,7 @@ impl Confined {
             root: root.to_owned(),
             dir,
             own_folders: own_folders_in(root, dirs),
+            withheld: Vec::new(),
         })
     }
 
@@ -42,10 +44,16 @@ impl Confined {
         &self.own_folders
     }
 
-    /// Whether a path is part of our own data.
-    pub fn is_own(&self, path: &str) -> bool {
-        let mut folders = self.own_folders.iter();
-        folders.any(|folder| Path::new(path).starts_with(folder))
+    /// Whether a path is part of our own data, or is withheld from the model.
+    pub fn is_off_limits(&self, path: &str) -> bool {
+        is_among(path, &self.own_folders) || is_among(path, &self.withheld)
+    }
+
+    /// The regular files that the model may know of, sorted.
+    pub fn paths_in_sight(&self) -> Vec<String> {
+        let mut paths = list_files(&self.root);
+        paths.retain(|path| !self.is_off_limits(path));
+        paths
     }
 
     /// Turns a path from the model into the real one below the workdir, with links followed
@@ -70,7 +78,10 @@ impl Confined {
                 "`{given}` is inside .git, which file tools leave alone"
             ));
         }
-        if self.is_own(path) {
+        if is_among(path, &self.withheld) {
+            return Err(format!("`{given}` is not for you to read or change"));
+        }
+        if is_among(path, &self.own_folders) {
             return Err(format!("`{given}` is part of this run's own record"));
         }
         Ok(path.to_owned())
@@ -130,7 +141,7 @@ impl Confined {
         let mut names = Vec::new();
         for entry in self.dir.read_dir(relative(path))?.flatten() {
             let mut name = entry.file_name().to_string_lossy().into_owned();
-            if name == ".git" {
+            if name == ".git" || is_among(Path::new(path).join(&name), &self.withheld) {
                 continue;
             }
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
@@ -141,6 +152,10 @@ impl Confined {
         names.sort();
         Ok(names)
     }
+}
+
+fn is_among(path: impl AsRef<Path>, places: &[String]) -> bool {
+    places.iter().any(|place| path.as_ref().starts_with(place))
 }
 
 /// The workdir itself has the empty path, which the system does not take.

@@ -31,6 +31,8 @@ pub enum Occasion {
     OriginalTests,
     OriginalSource,
     OriginalFiles,
+    /// Only the held-out command runs.
+    HeldOut,
 }
 
 impl Occasion {
@@ -40,6 +42,7 @@ impl Occasion {
             Self::OriginalTests => "with the original tests:",
             Self::OriginalSource => "on the original source:",
             Self::OriginalFiles => "on the original files:",
+            Self::HeldOut => "the held-out check:",
         }
     }
 }
@@ -77,7 +80,10 @@ impl Checks<'_> {
     /// For a swap that the disk refused. Work can do without its proof, and not without the
     /// person's tests.
     fn do_without(&self, bench: &mut Workbench, cause: Error) -> Result<Vec<StageResult>> {
-        if matches!(self.occasion, Occasion::Verdict | Occasion::OriginalTests) {
+        if !matches!(
+            self.occasion,
+            Occasion::OriginalSource | Occasion::OriginalFiles
+        ) {
             return Err(cause);
         }
         let warning = format!("the proof may be too low, since a run for it was left out: {cause}");
@@ -92,7 +98,12 @@ impl Checks<'_> {
     ) -> Result<Option<Vec<StageResult>>> {
         let mut stages = Vec::new();
         let mut closures_called = 0;
-        for (index, check) in bench.state().spec.gate.clone().iter().enumerate() {
+        let spec = &bench.state().spec;
+        let checks = match self.occasion {
+            Occasion::HeldOut => Vec::from_iter(spec.held_out.clone().map(Check::Command)),
+            _ => spec.gate.clone(),
+        };
+        for (index, check) in checks.iter().enumerate() {
             let stage = match check {
                 Check::Command(command) => {
                     let ran = self.run_command(bench, index, command, may_have_edited_cases);
@@ -166,14 +177,14 @@ impl Checks<'_> {
         {
             stage.feedback = format!("{}\n{hint}", stage.feedback);
         }
-        if state.gate.verdict.is_none() && !stage.passed {
+        if state.gate.verdict.is_none() && !stage.passed && self.occasion != Occasion::HeldOut {
             warnings::about_a_bad_start(bench, &stage, &output)?;
         }
         Ok(Some(stage))
     }
 
     fn job(&self, bench: &Workbench, command: &str) -> Job {
-        let thoroughness = if self.occasion != Occasion::Verdict {
+        let thoroughness = if !matches!(self.occasion, Occasion::Verdict | Occasion::HeldOut) {
             Thoroughness::NamesAll
         } else if bench.state().gate.excuses.is_empty() {
             Thoroughness::AsGiven

@@ -1,0 +1,146 @@
+//! `spinloop.toml`: the options that a team shares, and the person's trust in them.
+//!
+//! The file comes with a repository and can run commands, so nothing in it counts until the person
+//! has accepted these very contents. They are kept in the data folder, out of a command's reach.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+
+use super::App;
+use crate::domain::{Context, Error, PROJECT_FILE, Result, text};
+use crate::host::{self, Dirs};
+use crate::options::Options;
+
+/// Far more than anyone writes by hand, or would read before trusting it.
+const MAX_FILE_MIB: u64 = 1;
+
+/// These say where the person's code and keys are sent, and at what price.
+const PERSONAL_KEYS: [&str; 5] = ["endpoints", "providers", "prices", "pass_env", "ollama"];
+
+#[derive(Clone, Debug)]
+pub struct ProjectFile {
+    pub path: PathBuf,
+    pub text: String,
+    pub(super) options: Options,
+    pub(super) default_model: Option<String>,
+}
+
+/// What the person has said of a project's file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Trust {
+    Given,
+    NeverAsked,
+    /// They trusted other contents.
+    Outdated,
+}
+
+impl ProjectFile {
+    /// The file in a workdir that the person has named. Without one it is the nearest above the
+    /// current folder, within its repository.
+    pub fn find(workdir: Option<&Path>) -> Result<Option<Self>> {
+        // A workdir that does not exist is refused later, in better words.
+        let Ok(start) = workdir.unwrap_or(Path::new(".")).canonicalize() else {
+            return Ok(None);
+        };
+        let top = match workdir {
+            Some(_) => &start,
+            None => repository_around(&start).unwrap_or(&start),
+        };
+        let mut folders = start.ancestors().take_while(|it| it.starts_with(top));
+        let root = folders.find(|folder| folder.join(PROJECT_FILE).is_file());
+        root.map(Self::read).transpose()
+    }
+
+    fn read(root: &Path) -> Result<Self> {
+        let path = root.join(PROJECT_FILE);
+        let text = host::fs::read_text(&path, "the project's file", MAX_FILE_MIB)?;
+        let mut options = parse(&text).map_err(|error| error.context(path.display()))?;
+        // Its commands and paths are written for its own folder.
+        options.place.workdir = Some(root.to_owned());
+        options.instructions = options.instructions.map(|file| root.join(file));
+        for folder in &mut options.place.allow_write {
+            *folder = root.join(&folder);
+        }
+        let models = options
+            .model
+            .model
+            .iter_mut()
+            .chain(&mut options.gate.judge_model);
+        for model in models.chain(&mut options.settings.next_model) {
+            if let Some(script) = model.strip_prefix("script:") {
+                *model = format!("script:{}", root.join(script).display());
+            }
+        }
+        Ok(Self {
+            default_model: options.model.model.take(),
+            path,
+            text,
+            options,
+        })
+    }
+
+    pub fn trust(&self, dirs: &Dirs) -> Trust {
+        match std::fs::read_to_string(self.record(dirs)) {
+            Ok(trusted) if trusted == self.as_recorded() => Trust::Given,
+            Ok(_) => Trust::Outdated,
+            Err(_) => Trust::NeverAsked,
+        }
+    }
+
+    /// Trusts the present contents, in this folder only.
+    pub fn accept(&self, dirs: &Dirs) -> Result<()> {
+        let record = self.record(dirs);
+        host::fs::private_dir(record.parent().unwrap_or(&dirs.data))?;
+        host::fs::write_whole(&record, self.as_recorded().as_bytes())
+    }
+
+    fn record(&self, dirs: &Dirs) -> PathBuf {
+        dirs.trusted(&self.path)
+    }
+
+    /// The record is named by a short hash, which another folder could be named to match.
+    fn as_recorded(&self) -> String {
+        format!("# {}\n{}", self.path.display(), self.text)
+    }
+}
+
+impl App {
+    /// The same app, with a project's options over the config's. The caller has seen to its trust.
+    pub fn in_project(&self, project: ProjectFile) -> Self {
+        Self {
+            project: Some(project),
+            ..self.clone()
+        }
+    }
+
+    /// For a run that has nothing to do with the current folder, such as a demo.
+    pub(super) fn outside_any_project(&self) -> Self {
+        Self {
+            project: None,
+            ..self.clone()
+        }
+    }
+}
+
+fn repository_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join(".git").exists())
+}
+
+fn parse(text: &str) -> Result<Options> {
+    let keys: HashMap<String, IgnoredAny> = toml::from_str(text).or_input("it is broken")?;
+    let known = Options::keys();
+    let Some(key) = keys.keys().filter(|key| !known.contains(key)).min() else {
+        return Options::from_toml(text).or_input("it is broken");
+    };
+    if PERSONAL_KEYS.contains(&key.as_str()) {
+        let cause = format!("a project cannot set `{key}`");
+        return Err(Error::input(cause).help("put it in your own config.toml, or give its flag"));
+    }
+    let fix = match text::nearest(key, known.iter().map(String::as_str)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the keys are {}", known.join(", ")),
+    };
+    Err(Error::input(format!("there is no key `{key}`")).help(fix))
+}
