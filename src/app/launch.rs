@@ -2,7 +2,7 @@
 
 use crate::domain::{Answer, Record, Spec};
 use crate::engine::{Amendments, Branch, Closures, Observer};
-use crate::options::{LimitOptions, ModelOptions, SettingOptions};
+use crate::options::{FurnishingOptions, LimitOptions, ModelOptions, SettingOptions};
 use crate::state::RunState;
 
 /// A run that is about to start, go on or branch, and how this process follows it.
@@ -96,6 +96,12 @@ impl Launch {
     /// Lays settings over those that a stored run has.
     pub fn with_settings(mut self, settings: SettingOptions) -> Self {
         self.amendments.settings = settings;
+        self
+    }
+
+    /// Says what a fork's new copy gets, beyond what its parent's spec says.
+    pub fn furnished_with(mut self, furnishing: FurnishingOptions) -> Self {
+        self.amendments.furnishing = furnishing;
         self
     }
 

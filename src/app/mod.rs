@@ -7,6 +7,7 @@
 pub mod breakpoints;
 pub mod compare;
 mod config;
+pub mod copies;
 pub mod cycles;
 pub mod demos;
 mod feed;
@@ -14,6 +15,7 @@ pub mod hooked;
 mod launch;
 pub mod models;
 mod project;
+pub mod race;
 mod recorded;
 pub mod report;
 pub mod restore;

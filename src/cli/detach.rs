@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::exit::Exit;
 use super::output::{print, print_json};
+use crate::app::race::RACE_PREFIX;
 use crate::domain::{Context, Result};
 use crate::headless::eprint;
 use crate::host::{self, Detached};
@@ -23,6 +24,14 @@ pub fn start_again_detached(wants_json: bool) -> Result<Exit> {
     };
     let arguments: Vec<_> = std::env::args_os().skip(1).map(swap).collect();
     match host::start_ourselves_detached(&arguments).or_failed("cannot start a second process")? {
+        Detached::Going(id) if wants_json && id.starts_with(RACE_PREFIX) => {
+            print_json(&json!({"race": id}))?
+        }
+        Detached::Going(id) if id.starts_with(RACE_PREFIX) => {
+            print(&format!(
+                "{id} is going; `spinloop-tui runs` lists its branches"
+            ))?;
+        }
         Detached::Going(id) if wants_json => print_json(&json!({"run": id}))?,
         Detached::Going(id) => print(&format!(
             "run {id} is going\n  watch  spinloop-tui attach {id}\n  end    spinloop-tui cancel {id}"

@@ -1,6 +1,7 @@
 //! Lays a run's report out as the few lines that stay in the terminal.
 
-use crate::app::report::Report;
+use crate::app::race::RaceResult;
+use crate::app::report::{NextKind, Report};
 use crate::domain::text;
 use crate::state::RunState;
 
@@ -20,6 +21,51 @@ pub fn with_commands(state: &RunState) -> String {
 /// Only how the run ended, for one that no command can act on.
 pub fn without_commands(state: &RunState) -> String {
     ending(&Report::of(state), state)
+}
+
+/// How each branch has fared, and what to do with the winner.
+pub fn of_race(race: &RaceResult) -> String {
+    let mut lines = String::new();
+    for branch in &race.branches {
+        let report = Report::of(branch);
+        let mark = if race.winner.as_ref() == Some(&branch.id) {
+            "★"
+        } else {
+            " "
+        };
+        lines += &format!(
+            "{mark} {}  {:<21} {}\n",
+            branch.id, report.conclusion.title, report.totals
+        );
+    }
+    for failure in &race.failures {
+        lines += &format!("  a branch could not start: {failure}\n");
+    }
+    let cost = race
+        .cost()
+        .map_or("an unknown amount".to_owned(), |cost| cost.to_string());
+    let Some(winner) = race
+        .branches
+        .iter()
+        .find(|it| race.winner.as_ref() == Some(&it.id))
+    else {
+        let id = &race.id;
+        return lines
+            + &format!(
+                "no branch is done; the race spent {cost}\n  go on  spinloop-tui resume {id}\n"
+            );
+    };
+    let report = Report::of(winner);
+    lines += &format!(
+        "{} wins, {}\nthe race spent {cost}\n",
+        winner.id, report.conclusion
+    );
+    for command in &report.next {
+        if matches!(command.kind, NextKind::Apply | NextKind::Replay) {
+            lines += &format!("  {:<7}{}\n", command.kind.label(), command.line);
+        }
+    }
+    lines
 }
 
 fn ending(report: &Report, state: &RunState) -> String {

@@ -23,14 +23,19 @@ pub struct GoalFlags {
 }
 
 impl GoalFlags {
+    /// The goal as plain words, if one was given.
+    pub fn words(&self) -> Result<Option<String>> {
+        let Some(file) = &self.goal_file else {
+            return Ok(self.goal.clone());
+        };
+        let goal = host::fs::read_text(file, "the goal", MAX_GOAL_MIB)?;
+        Ok(Some(goal.trim().to_owned()))
+    }
+
     /// The goal or the program, with the configured options beneath it.
     pub fn spec(&self, app: &App) -> Result<Spec> {
-        if let Some(file) = &self.goal_file {
-            let goal = host::fs::read_text(file, "the goal", MAX_GOAL_MIB)?;
-            return Ok(app.spec(goal.trim()));
-        }
-        let goal = self.goal.as_deref().unwrap_or_default();
-        if !names_a_program(goal) {
+        let goal = &self.words()?.unwrap_or_default();
+        if self.goal_file.is_some() || !names_a_program(goal) {
             return Ok(app.spec(goal));
         }
         let checked = Checked::file(Path::new(goal))?;

@@ -11,6 +11,7 @@ mod goal;
 mod launch;
 mod output;
 mod project;
+mod race;
 mod workdir;
 
 use std::process::ExitCode;

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::{
     Answer, Author, CallStatus, Change, Condition, Displaced, Effect, Evidence, HardLinks, Inner,
     Limits, ModelInfo, ModelSettings, ModelSpec, Opening, PauseCause, Proof, Question, Reason,
-    Reply, Spec, StageResult, Task, Usage, Usd, Verdict,
+    Reply, Spec, StageResult, Task, Usage, Usd, Verdict, WorkingCopy,
 };
 
 /// The version of journals and traces.
@@ -52,6 +52,12 @@ pub enum Event {
         workdir: PathBuf,
         /// What the parent spent beyond the copied events, if this run answers for it.
         carried: Usd,
+        /// There when `workdir` is a new copy.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        copy: Option<WorkingCopy>,
+        /// The race whose budget this run shares.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        race: Option<String>,
     },
     /// A new process took the run up.
     Resumed {},

@@ -5,6 +5,7 @@
 
 mod call;
 mod change;
+mod copy;
 mod directive;
 mod doubt;
 mod error;
@@ -34,6 +35,7 @@ mod verdict;
 
 pub use call::{CallStatus, Effect};
 pub use change::{Author, Change, Displaced, Entry, Files, HardLinks};
+pub use copy::{Furnishing, WorkingCopy};
 pub use directive::{Answer, Directive, Question};
 pub use doubt::Doubt;
 pub use error::{Context, Error, LogFailure, Result};

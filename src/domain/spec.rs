@@ -3,13 +3,16 @@
 //! The spec is the journal's first event, so a run needs nothing else to go on. A field that a
 //! journal lacks takes its default, which therefore has to mean what runs did before it existed.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
-use super::{Error, InstructionSource, Limits, Price, Program, Result, ToolDef, Tuning};
+use super::{
+    Error, Furnishing, InstructionSource, Limits, Price, Program, Result, ToolDef, Tuning,
+    WorkingCopy,
+};
 
 /// The file at a project's root that holds the options which its team shares.
 pub const PROJECT_FILE: &str = "spinloop.toml";
@@ -98,6 +101,14 @@ pub struct Spec {
     pub session: Option<String>,
     pub cycles: Option<Cycles>,
     pub worktree: Option<Worktree>,
+    /// There when the workdir stands for another folder, as a worktree's does too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<WorkingCopy>,
+    #[serde(skip_serializing_if = "Furnishing::is_unset")]
+    pub furnishing: Furnishing,
+    /// The race whose budget the run shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub race: Option<String>,
     /// A command to run when the run ends or needs a person.
     pub notify: Option<String>,
     /// The tool whose trace this is, when it is not ours.
@@ -153,6 +164,9 @@ impl Default for Spec {
             session: None,
             cycles: None,
             worktree: None,
+            copy: None,
+            furnishing: Furnishing::default(),
+            race: None,
             notify: None,
             origin: None,
         }
@@ -191,6 +205,12 @@ impl Spec {
             spec.stop_at = stored.stop_at;
         }
         spec
+    }
+
+    /// The person's folder, if the run works in a copy of it. Earlier worktrees have no `copy`.
+    pub fn home(&self) -> Option<&Path> {
+        let of_the_copy = self.copy.as_ref().map(|copy| &*copy.home);
+        of_the_copy.or(self.worktree.as_ref().map(|it| &*it.made_from))
     }
 
     pub fn verify_timeout(&self) -> Duration {

@@ -1,27 +1,20 @@
-//! The money that runs draw on. A run has a budget to itself, unless it is given a clone of one.
+//! The money that a run draws on: its own, or what it shares with the other branches of a race.
 //!
-//! Before a request is sent, its worst case is claimed. What is left is looked at and claimed
-//! under one lock, so two runs cannot both be promised the same dollar.
+//! Before a request is sent, its worst case is claimed. In a race, what is left is looked at and
+//! claimed under one lock, so two branches cannot both be promised the same dollar.
 //!
 //! The amount is not kept here: it is each run's limit, which a person can raise at any time.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
-use crate::domain::Usd;
+use crate::domain::{LogFailure, Result, Usd};
+use crate::host::Dirs;
 use crate::state::RunState;
+use crate::store::{self, Claim, Claims, Ledger};
 
-#[derive(Clone, Default)]
-pub struct Budget {
-    /// For each account, what its run has spent since it joined, plus its request in flight.
-    claims: Arc<Mutex<Vec<Usd>>>,
-}
+/// A shorter reply is not made do with, while waiting could bring money for a longer one.
+const REPLY_WORTH_WAITING_FOR: u64 = 4096;
 
-/// One run's place in a budget.
 pub struct Account {
-    budget: Budget,
-    index: usize,
-    /// Forks of one run all begin with its spend, which must not count against each other.
-    spent_before: Usd,
+    dirs: Dirs,
 }
 
 /// Leave to send one request.
@@ -32,48 +25,101 @@ pub struct Reservation {
     pub worst_case: Option<Usd>,
 }
 
-impl Budget {
-    pub fn join(&self, state: &RunState) -> Account {
-        let mut claims = self.lock();
-        claims.push(Usd::ZERO);
-        Account {
-            budget: self.clone(),
-            index: claims.len() - 1,
-            spent_before: state.totals.cost,
-        }
+#[derive(Debug, PartialEq)]
+pub enum Grant {
+    Given(Reservation),
+    /// The money is there, but is set aside for another branch, which may not use it.
+    NotYet,
+    Refused,
+}
+
+/// Told what is left, if there is a limit, it says what request that pays for.
+pub trait Fit: Fn(Option<Usd>) -> Option<Reservation> {}
+impl<F: Fn(Option<Usd>) -> Option<Reservation>> Fit for F {}
+
+impl Account {
+    pub fn new(dirs: Dirs) -> Self {
+        Self { dirs }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Usd>> {
-        // Each change is one assignment, so a run that panicked has left the claims whole.
-        self.claims.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Claims a request's worst case.
+    pub fn reserve(&self, state: &RunState, fit: impl Fit) -> Result<Grant> {
+        let Some(race) = &state.spec.race else {
+            return Ok(fit(left_of_its_own(state)).map_or(Grant::Refused, Grant::Given));
+        };
+        let is_live = |run: &str| store::is_live(&self.dirs, run);
+        Ledger::of(&self.dirs, race).update(|claims| share_out(claims, state, fit, is_live))
+    }
+
+    /// Gives back what a request turned out not to cost, once the journal has its real cost. If
+    /// that fails, the reservation stands, which errs on the safe side.
+    pub fn release(&self, state: &RunState) {
+        if let Some(race) = &state.spec.race
+            && state.in_flight.is_none()
+        {
+            let settled = Ledger::of(&self.dirs, race).update(|claims| settle(claims, state));
+            settled.or_log("settle a request in the race's ledger");
+        }
     }
 }
 
-impl Account {
-    /// Claims a request's worst case. `fit` is told what is left, if there is a limit, and says
-    /// what request that pays for.
-    pub fn reserve(
-        &self,
-        state: &RunState,
-        fit: impl FnOnce(Option<Usd>) -> Option<Reservation>,
-    ) -> Option<Reservation> {
-        let mut claims = self.budget.lock();
-        claims[self.index] = self.spent_since_joining(state);
-        let claimed = claims.iter().fold(Usd::ZERO, |sum, claim| sum + *claim);
-        let limit = state.spec.limits.budget;
-        let reservation = fit(limit.map(|limit| limit - self.spent_before - claimed))?;
-        claims[self.index] += reservation.worst_case.unwrap_or_default();
-        Some(reservation)
+fn left_of_its_own(state: &RunState) -> Option<Usd> {
+    Some(state.spec.limits.budget? - state.totals.cost)
+}
+
+fn settle(claims: &mut Claims, state: &RunState) -> Claim {
+    let best = state.gate.ratchet.best.as_ref();
+    let own = claims.entry(state.id.clone()).or_default();
+    own.spent = state.totals.since_the_fork().cost;
+    own.reserved = Usd::ZERO;
+    own.failures = match best {
+        Some(best) if best.verdict.passed() => Some(0),
+        _ => best.and_then(|best| best.verdict.failures()),
+    };
+    *own
+}
+
+/// When money is short, the branches furthest behind are the first to get none: each leaves enough
+/// for the next request of every branch that is ahead of it.
+fn share_out(
+    claims: &mut Claims,
+    state: &RunState,
+    fit: impl Fit,
+    is_live: impl Fn(&str) -> bool,
+) -> Grant {
+    let own = settle(claims, state);
+    let rank = |claim: &Claim| claim.failures.unwrap_or(u32::MAX);
+    let (mut gone, mut set_aside) = (Usd::ZERO, Usd::ZERO);
+    for (run, other) in claims.iter().filter(|(run, _)| **run != state.id) {
+        gone += other.spent;
+        if !is_live(run) {
+            gone += other.reserved;
+            continue;
+        }
+        set_aside += other.reserved;
+        if rank(other) < rank(&own) {
+            set_aside += other.usual_need;
+        }
     }
 
-    /// Gives back what a request turned out not to cost, once the journal has its real cost.
-    pub fn release(&self, state: &RunState) {
-        self.budget.lock()[self.index] = self.spent_since_joining(state);
-    }
-
-    fn spent_since_joining(&self, state: &RunState) -> Usd {
-        state.totals.cost - self.spent_before
-    }
+    let at_best = left_of_its_own(state).map(|left| left - gone);
+    let Some(hoped_for) = fit(at_best) else {
+        return Grant::Refused;
+    };
+    let enough = hoped_for.max_output.min(REPLY_WORTH_WAITING_FOR);
+    let Some(reservation) =
+        fit(at_best.map(|left| left - set_aside)).filter(|it| it.max_output >= enough)
+    else {
+        return Grant::NotYet;
+    };
+    let reserved = reservation.worst_case.unwrap_or_default();
+    let claim = Claim {
+        reserved,
+        usual_need: reserved,
+        ..own
+    };
+    claims.insert(state.id.clone(), claim);
+    Grant::Given(reservation)
 }
 
 #[cfg(test)]
@@ -84,67 +130,57 @@ mod tests {
         amount.parse().unwrap()
     }
 
-    /// A run with a limit of one dollar.
-    fn run_that_spent(amount: &str) -> RunState {
-        let mut state = RunState::new("run");
+    /// What a branch with a limit of one dollar gets for a request of 30 cents, beside another.
+    fn beside(other: Claim, other_is_live: bool) -> Grant {
+        let mut state = RunState::new("own");
         state.spec.limits.budget = Some(usd("1"));
-        state.totals.cost = usd(amount);
-        state
-    }
-
-    /// Claims an amount, and returns what was left before that.
-    fn claim(account: &Account, state: &RunState, amount: &str) -> Option<Usd> {
-        let mut was_left = None;
-        account.reserve(state, |left| {
-            was_left = left;
-            Some(Reservation {
+        let fit = |left: Option<Usd>| {
+            (left? >= usd("0.3")).then(|| Reservation {
                 max_output: 1,
-                worst_case: Some(usd(amount)),
+                worst_case: Some(usd("0.3")),
             })
-        });
-        was_left
+        };
+        share_out(
+            &mut Claims::from([("other".into(), other)]),
+            &state,
+            fit,
+            |_| other_is_live,
+        )
+    }
+
+    fn claim(spent: &str, reserved: &str) -> Claim {
+        Claim {
+            spent: usd(spent),
+            reserved: usd(reserved),
+            ..Claim::default()
+        }
     }
 
     #[test]
-    fn a_run_alone_has_its_limit_less_its_spend() {
-        let account = Budget::default().join(&run_that_spent("0.1"));
-
-        let left = claim(&account, &run_that_spent("0.3"), "0.5");
-
-        assert_eq!(left, Some(usd("0.7")));
+    fn money_that_is_spent_is_gone_and_money_that_is_reserved_is_waited_for() {
+        assert!(matches!(beside(claim("0.4", "0.3"), true), Grant::Given(_)));
+        assert_eq!(beside(claim("0.4", "0.4"), true), Grant::NotYet);
+        assert_eq!(beside(claim("0.8", "0"), true), Grant::Refused);
     }
 
     #[test]
-    fn a_request_in_flight_is_not_offered_to_another_run() {
-        let budget = Budget::default();
-        let state = run_that_spent("0");
-        let [first, second] = [budget.join(&state), budget.join(&state)];
-
-        claim(&first, &state, "0.8");
-
-        assert_eq!(claim(&second, &state, "0"), Some(usd("0.2")));
+    fn the_reservation_of_a_branch_that_crashed_counts_as_spent() {
+        assert_eq!(beside(claim("0.4", "0.4"), false), Grant::Refused);
     }
 
     #[test]
-    fn what_a_request_did_not_cost_goes_back_to_all() {
-        let budget = Budget::default();
-        let state = run_that_spent("0");
-        let [first, second] = [budget.join(&state), budget.join(&state)];
+    fn the_last_money_goes_to_the_branch_that_is_ahead_for_as_long_as_that_goes_on() {
+        let level = Claim {
+            usual_need: usd("0.3"),
+            ..claim("0.6", "0")
+        };
+        let ahead = Claim {
+            failures: Some(1),
+            ..level
+        };
 
-        claim(&first, &state, "0.8");
-        first.release(&run_that_spent("0.1"));
-
-        assert_eq!(claim(&second, &state, "0"), Some(usd("0.9")));
-    }
-
-    #[test]
-    fn the_spend_that_two_forks_inherit_counts_once() {
-        let budget = Budget::default();
-        let state = run_that_spent("0.4");
-        let [first, second] = [budget.join(&state), budget.join(&state)];
-
-        first.release(&state);
-
-        assert_eq!(claim(&second, &state, "0"), Some(usd("0.6")));
+        assert_eq!(beside(ahead, true), Grant::NotYet);
+        assert!(matches!(beside(ahead, false), Grant::Given(_)));
+        assert!(matches!(beside(level, true), Grant::Given(_)));
     }
 }

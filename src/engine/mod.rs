@@ -34,5 +34,5 @@ pub use control::Handle;
 pub use driver::{Driver, Lull};
 pub use live_run::LiveRun;
 pub use setup::{Attendance, Closures, GateFn, Observer, Setup};
-pub use start::{Amendments, Branch, BranchKind};
+pub use start::{Amendments, Branch, BranchKind, make_paths_absolute};
 pub use words::READY;

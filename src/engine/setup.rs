@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use super::budget::Budget;
 use crate::domain::Record;
 use crate::host::Dirs;
 use crate::model;
@@ -17,8 +16,6 @@ pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
 pub struct Setup {
     pub dirs: Dirs,
     pub models: model::Settings,
-    /// Runs that are given clones of one budget share their limit.
-    pub budget: Budget,
     pub attendance: Attendance,
     /// Pause before the first step.
     pub paused: bool,
@@ -33,7 +30,6 @@ impl Setup {
         Self {
             dirs,
             models,
-            budget: Budget::default(),
             attendance: Attendance::Unattended,
             paused: false,
             breakpoints: Vec::new(),

@@ -24,6 +24,14 @@ pub fn print_record(record: &Record, state: &RunState) {
     eprint(&lines::describe(&record.event, state));
 }
 
+/// The like for a race, with each line under the number of its branch.
+pub fn print_branch_record(number: usize, record: &Record, state: &RunState) {
+    let words = lines::describe(&record.event, state);
+    eprint(&String::from_iter(
+        words.lines().map(|line| format!("[{number}] {line}\n")),
+    ));
+}
+
 /// Writes to standard error. Unlike `eprint!` it does not panic when the reader has gone away,
 /// which is no reason to stop a run.
 pub fn eprint(words: &str) {

@@ -62,6 +62,23 @@ impl Dirs {
         self.data.join("trusted").join(format!("{hash:016x}"))
     }
 
+    pub fn races(&self) -> PathBuf {
+        self.data.join("races")
+    }
+
+    pub fn race(&self, id: &str) -> PathBuf {
+        self.races().join(id)
+    }
+
+    /// Holds the working copies of races.
+    pub fn copies(&self) -> PathBuf {
+        self.data.join("copies")
+    }
+
+    pub fn worktrees(&self) -> PathBuf {
+        self.data.join("worktrees")
+    }
+
     pub fn workspaces(&self) -> PathBuf {
         self.data.join("checkpoints")
     }

@@ -27,7 +27,7 @@ pub use limits::LimitOptions;
 pub use millis::Millis;
 pub use model::ModelOptions;
 pub use output::OutputOptions;
-pub use place::PlaceOptions;
+pub use place::{FurnishingOptions, PlaceOptions};
 pub use settings::SettingOptions;
 
 use crate::domain::{InstructionSource, Spec, Style};
@@ -156,7 +156,10 @@ impl Options {
             settings: toml::from_str(text)?,
             gate: toml::from_str(text)?,
             limits: toml::from_str(text)?,
-            place: toml::from_str(text)?,
+            place: PlaceOptions {
+                furnishing: toml::from_str(text)?,
+                ..toml::from_str(text)?
+            },
             ..toml::from_str(text)?
         })
     }
@@ -169,6 +172,7 @@ impl Options {
             keys_of::<GateOptions>(),
             keys_of::<LimitOptions>(),
             keys_of::<PlaceOptions>(),
+            keys_of::<FurnishingOptions>(),
             keys_of::<Self>(),
         ]
         .concat()

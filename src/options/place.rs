@@ -24,6 +24,10 @@ pub struct PlaceOptions {
     #[serde(skip)]
     pub worktree: bool,
 
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
+    pub furnishing: FurnishingOptions,
+
     /// Run `shell` calls without asking, in the sandbox
     #[cfg_attr(feature = "tui", arg(long))]
     pub autonomous: bool,
@@ -50,6 +54,27 @@ pub struct PlaceOptions {
     pub resources: Resources,
 }
 
+/// What a working copy gets. `fork` takes these too.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "tui", derive(clap::Args))]
+#[serde(default)]
+pub struct FurnishingOptions {
+    /// Ignored files that a working copy gets too, such as .env; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
+    pub carry: Vec<String>,
+
+    /// Run this once in each working copy, before anything else
+    #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
+    pub setup: Option<String>,
+}
+
+impl FurnishingOptions {
+    pub fn apply_to(&self, spec: &mut Spec) {
+        spec.furnishing.carry.extend_from_slice(&self.carry);
+        overlay(&mut spec.furnishing.setup, &self.setup);
+    }
+}
+
 /// Limits for each sandboxed process.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
@@ -62,6 +87,7 @@ pub struct Resources {
 impl PlaceOptions {
     pub(super) fn apply_to(&self, spec: &mut Spec) {
         overlay(&mut spec.workdir, &self.workdir);
+        self.furnishing.apply_to(spec);
         spec.autonomous |= self.autonomous;
 
         let sandbox = &mut spec.sandbox;

@@ -17,7 +17,8 @@ use super::turn::{Turn, UndoPoint};
 use super::{LastWord, Phase, RedTeam, RunState, Stopping, WindDown};
 use crate::domain::{
     Answer, Author, CallStatus, Change, Effect, Event, ModelKind, Parent, Purpose, Question,
-    Reason, Record, Reply, Speaker, Spec, Style, Task, Trend, Usage, Usd, Verdict, trend,
+    Reason, Record, Reply, Speaker, Spec, Style, Task, Trend, Usage, Usd, Verdict, WorkingCopy,
+    trend,
 };
 
 impl RunState {
@@ -60,7 +61,13 @@ impl RunState {
                 parent,
                 workdir,
                 carried,
-            } => self.forked(parent, workdir, *carried),
+                copy,
+                race,
+            } => {
+                self.move_to(workdir, copy.as_ref());
+                self.spec.race.clone_from(race);
+                self.forked(parent, *carried);
+            }
             Event::Resumed {} => self.resumed(),
             Event::ModelChosen { model, fresh } => {
                 if *fresh {
@@ -238,12 +245,19 @@ impl RunState {
         self.await_invariants();
     }
 
-    fn forked(&mut self, parent: &Parent, workdir: &Path, carried: Usd) {
-        if workdir != self.spec.workdir {
-            self.spec.workdir = workdir.to_owned();
-            // The worktree is the parent's, and this run has left it.
-            self.spec.worktree = None;
+    fn move_to(&mut self, workdir: &Path, copy: Option<&WorkingCopy>) {
+        if workdir == self.spec.workdir {
+            return;
         }
+        if let Some(copy) = copy {
+            self.spec.move_into(copy.clone());
+        }
+        self.spec.workdir = workdir.to_owned();
+        // The worktree is the parent's, and this run has left it.
+        self.spec.worktree = None;
+    }
+
+    fn forked(&mut self, parent: &Parent, carried: Usd) {
         self.parent = Some(parent.clone());
         self.totals.cost += carried;
         self.totals.cost_inherited = self.totals.cost;

@@ -97,6 +97,21 @@ impl RunLock {
     }
 }
 
+/// Held while a process starts and ends a race's branches.
+pub struct RaceLock {
+    _held: HeldFile,
+}
+
+impl RaceLock {
+    pub fn take(dirs: &Dirs, id: &str) -> Result<Self> {
+        let Some(held) = HeldFile::try_take(&dirs.race(id).join("lock"))? else {
+            let fix = "`spinloop-tui attach` watches one of its branches";
+            return Err(Error::input(format!("{id} is still going")).help(fix));
+        };
+        Ok(Self { _held: held })
+    }
+}
+
 /// Whether a process is driving the run now.
 pub fn is_live(dirs: &Dirs, id: &str) -> bool {
     is_held(&RunLock::path(dirs, id))

@@ -7,6 +7,7 @@ mod catalog;
 mod header;
 mod inbox;
 mod journal;
+mod ledger;
 mod lines;
 mod lock;
 mod reader;
@@ -24,7 +25,8 @@ pub use catalog::{
 pub use header::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, TRACE_FORMAT};
 pub use inbox::Inbox;
 pub use journal::Journal;
-pub use lock::{WorkdirLock, is_live};
+pub use ledger::{Claim, Claims, Ledger};
+pub use lock::{RaceLock, WorkdirLock, is_live};
 pub use reader::Reader;
 pub use summary::Summary;
 pub use upgrade::first_release_status;

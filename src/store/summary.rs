@@ -23,8 +23,13 @@ pub struct Summary {
     pub goal: String,
     pub model: ModelSpec,
     pub workdir: PathBuf,
-    /// The folder that a worktree was made from.
+    /// The folder that a worktree or a race's copy was made from.
     pub made_from: Option<PathBuf>,
+    /// The like for any copy, so also for a fork into another folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy_of: Option<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub race: Option<String>,
     pub done: bool,
     pub reason: Option<Reason>,
     pub live: bool,
@@ -74,13 +79,16 @@ impl Summary {
     pub(super) fn of(state: &RunState, bytes: u64) -> Self {
         let spec = &state.spec;
         let reason = state.ending.as_ref().map(|ending| ending.reason);
-        let worktree = spec.worktree.as_ref();
+        let copy_of = spec.home().map(Path::to_owned);
+        let is_our_folder = spec.worktree.is_some() || spec.race.is_some();
         Self {
             run: state.id.clone(),
             goal: text::headline(&spec.goal, GOAL_CHARACTERS),
             model: state.model.spec.clone(),
             workdir: spec.workdir.clone(),
-            made_from: worktree.map(|worktree| worktree.made_from.clone()),
+            made_from: if is_our_folder { copy_of.clone() } else { None },
+            copy_of,
+            race: spec.race.clone(),
             done: reason == Some(Reason::GoalMet),
             reason,
             live: false,
@@ -104,7 +112,8 @@ impl Summary {
 
     /// The person's folder that the run is about: its workdir, or the one that this is a copy of.
     pub fn home(&self) -> &Path {
-        self.made_from.as_deref().unwrap_or(&self.workdir)
+        let original = self.copy_of.as_ref().or(self.made_from.as_ref());
+        original.unwrap_or(&self.workdir)
     }
 
     pub(super) fn save_beside(&self, journal: &Path) -> Result<()> {

@@ -60,14 +60,18 @@ fn tree_of<'a, 'r>(
     let empty = repository.find_tree(repository.treebuilder(None)?.write()?)?;
     let mut builder = TreeUpdateBuilder::new();
     for (path, entry) in files {
-        builder.upsert(prefix.join(path), entry.blob.parse()?, mode_in_git(entry));
+        builder.upsert(
+            prefix.join(path),
+            entry.blob.parse()?,
+            mode_in_git(entry.mode),
+        );
     }
     repository.find_tree(builder.create_updated(repository, &empty)?)
 }
 
 /// Git knows only these three.
-pub(super) fn mode_in_git(entry: &Entry) -> FileMode {
-    match entry.mode {
+pub fn mode_in_git(mode: u32) -> FileMode {
+    match mode {
         LINK_MODE => FileMode::Link,
         mode if mode & EXECUTABLE_BY_OWNER != 0 => FileMode::BlobExecutable,
         _ => FileMode::Blob,

@@ -7,9 +7,11 @@
 
 mod baseline;
 mod confined;
+mod copy;
 mod git_patch;
 mod ignore_rules;
 mod index;
+mod merge;
 mod objects;
 mod overwriting;
 mod patches;
@@ -29,8 +31,11 @@ use std::thread::JoinHandle;
 
 use baseline::Baseline;
 pub use confined::Confined;
+pub use copy::{bring_dependencies, copy_source, extent_of};
+pub use git_patch::mode_in_git;
 use index::Index;
 pub use index::{LeftOut, Transition};
+pub use merge::{Conflict, Contents, merge};
 pub use objects::Objects;
 pub use overwriting::Plan;
 use stat::Stat;

@@ -24,7 +24,7 @@ pub struct IgnoreSettings {
 
 impl IgnoreSettings {
     pub fn of(top: &Path) -> Self {
-        let common = common_folder(top);
+        let common = GitFolders::of(top).common;
         let config = config_of(&common).or_log("read git's config");
         let config = config.as_ref();
         let chosen = config.and_then(|config| config.get_path("core.excludesFile").ok());
@@ -39,13 +39,24 @@ impl IgnoreSettings {
     }
 }
 
-/// The `.git` folder that all of a repository's worktrees share. In a linked worktree or a
-/// submodule, `.git` is a file that points to a folder, which may point on in turn.
-fn common_folder(top: &Path) -> PathBuf {
-    let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
-    let own = top.join(pointer.strip_prefix("gitdir:").unwrap_or(".git").trim());
-    let onward = fs::read_to_string(own.join("commondir")).unwrap_or_default();
-    own.join(onward.trim())
+/// Where a repository keeps its records. Both are `.git`, unless that is a file, as in a linked
+/// worktree or a submodule: it points to one folder, which may point on to the other.
+pub struct GitFolders {
+    pub own: PathBuf,
+    /// What all of its worktrees share.
+    pub common: PathBuf,
+}
+
+impl GitFolders {
+    pub fn of(top: &Path) -> Self {
+        let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
+        let own = top.join(pointer.strip_prefix("gitdir:").unwrap_or(".git").trim());
+        let onward = fs::read_to_string(own.join("commondir")).unwrap_or_default();
+        Self {
+            common: own.join(onward.trim()),
+            own,
+        }
+    }
 }
 
 fn config_of(common: &Path) -> Result<Config, git2::Error> {

@@ -90,12 +90,20 @@ pub fn age(then_ms: u64) -> String {
 
 /// What a restore does to one file.
 pub fn effect(change: &Change) -> String {
+    effect_by("restore", change)
+}
+
+pub fn effect_of_applying(change: &Change) -> String {
+    effect_by("change", change)
+}
+
+fn effect_by(verb: &str, change: &Change) -> String {
     let path = &change.path;
     if change.after.is_none() {
         format!("delete   {path}")
     } else if change.before.is_none() {
         format!("create   {path}")
     } else {
-        format!("restore  {path}  +{} -{}", change.added, change.removed)
+        format!("{verb:<9}{path}  +{} -{}", change.added, change.removed)
     }
 }

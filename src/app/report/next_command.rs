@@ -13,6 +13,8 @@ pub struct NextCommand {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NextKind {
     Replay,
+    /// Brings a copy's work into the person's files.
+    Apply,
     Undo,
     GoOn,
     /// Brings back what was displaced.
@@ -27,6 +29,7 @@ impl NextKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Replay => "replay",
+            Self::Apply => "apply",
             Self::Undo => "undo",
             Self::GoOn => "go on",
             Self::Rescue => "rescue",
@@ -45,6 +48,9 @@ pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
     let id = &state.id;
     let mut commands = vec![NextKind::Replay.by(format!("spinloop-tui replay {id}"))];
     if !state.files.drift().is_empty() {
+        if state.spec.home().is_some() {
+            commands.push(NextKind::Apply.by(format!("spinloop-tui apply {id}")));
+        }
         commands.push(NextKind::Undo.by(format!("spinloop-tui restore {id} --at 0")));
     }
     if let Some(flags) = flags_to_resume(state) {

@@ -5,7 +5,7 @@
 
 mod interrupted_cycle;
 mod session;
-mod worktree;
+pub(super) mod worktree;
 
 use std::time::Duration;
 

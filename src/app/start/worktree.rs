@@ -4,8 +4,9 @@ use std::path::Path;
 
 use git2::{BranchType, Commit, Repository, WorktreeAddOptions, WorktreePruneOptions};
 
-use crate::domain::{Context, Error, LogFailure, Result, Spec, Worktree};
+use crate::domain::{Context, Error, LogFailure, Result, Spec, WorkingCopy, Worktree};
 use crate::host::{self, Dirs};
+use crate::workspace::Workspace;
 
 /// Makes the worktree from `HEAD`, and moves the spec's workdir to the same place inside it.
 pub(super) fn create(dirs: &Dirs, spec: &mut Spec) -> Result<Worktree> {
@@ -26,13 +27,11 @@ pub(super) fn create(dirs: &Dirs, spec: &mut Spec) -> Result<Worktree> {
 
     // Six hex digits are short enough to type in `git merge`.
     let branch = format!("spinloop-{:06x}", fastrand::u32(..=0xff_ffff));
-    let worktrees = dirs.data.join("worktrees");
-    host::fs::private_dir(&worktrees)?;
-    let path = worktrees.join(&branch);
+    host::fs::private_dir(&dirs.worktrees())?;
+    let path = Workspace::check_workdir(&dirs.worktrees())?.join(&branch);
     check_out(&repository, &head, &branch, &path)?;
 
-    let below_top = made_from.strip_prefix(top).unwrap_or(Path::new(""));
-    spec.workdir = path.join(below_top);
+    spec.move_into(WorkingCopy::new(&made_from, top, &path));
     let worktree = Worktree {
         made_from,
         path,
@@ -59,6 +58,13 @@ pub(super) fn discard(worktree: &Worktree) {
         .find_branch(&worktree.branch, BranchType::Local)
         .and_then(|mut branch| branch.delete())
         .or_log("delete an unused worktree's branch");
+}
+
+/// Has git forget a worktree whose folder is gone. Its branch stays, since it may have commits.
+pub fn forget(worktree: &Worktree) {
+    Repository::discover(&worktree.made_from)
+        .and_then(|repository| repository.find_worktree(&worktree.branch)?.prune(None))
+        .or_log("have git forget a worktree");
 }
 
 fn check_out(repository: &Repository, head: &Commit, branch: &str, path: &Path) -> Result<()> {

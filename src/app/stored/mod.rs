@@ -42,10 +42,6 @@ pub fn patch(dirs: &Dirs, state: &RunState) -> Result<Vec<u8>> {
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let home = state
-        .spec
-        .worktree
-        .as_ref()
-        .map_or(workdir, |it| &it.made_from);
+    let home = state.spec.home().unwrap_or(workdir);
     Objects::open(dirs, workdir)?.git_patch(&changes, home)
 }

@@ -14,7 +14,7 @@ use crate::workspace::Objects;
 pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
     let (old, kept): (Vec<_>, Vec<_>) = store::list_with_undo_records(dirs)
         .into_iter()
-        .partition(|run| is_old(run, age_ms));
+        .partition(|run| is_old(run, age_ms) && !has_a_race_s_copy(run));
     let needed: HashSet<_> = kept.iter().map(|run| &run.workdir).collect();
     let mut deleted = 0;
     for run in &old {
@@ -28,7 +28,19 @@ pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
             deleted += 1;
         }
     }
+    let races = old.iter().filter_map(|run| run.race.as_ref());
+    for race in races.filter(|race| !kept.iter().any(|run| run.race.as_ref() == Some(race))) {
+        if dirs.race(race).exists() {
+            std::fs::remove_dir_all(dirs.race(race))
+                .or_failed(format_args!("cannot delete {race}"))?;
+        }
+    }
     Ok(deleted)
+}
+
+/// Without its run, a copy's work could no longer be applied.
+fn has_a_race_s_copy(run: &Summary) -> bool {
+    run.race.is_some() && run.workdir.exists()
 }
 
 fn is_old(run: &Summary, age_ms: u64) -> bool {

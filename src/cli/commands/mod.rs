@@ -3,6 +3,7 @@
 //! A command is a struct of its flags with an `execute` method, and has a row and an arm here. The
 //! doc comments of rows and flags are the text of `--help`.
 
+mod apply;
 mod attach;
 mod check;
 mod compare;
@@ -13,6 +14,7 @@ mod init;
 mod install;
 mod manual;
 mod models;
+mod race;
 mod replay;
 mod restore;
 mod resume;
@@ -29,6 +31,18 @@ pub enum Command {
     /// Run a loop towards a goal, or run a .loop program
     #[command(after_help = example(run::RUN_EXAMPLE))]
     Run(Box<run::RunFlags>),
+
+    /// Run several attempts at once under one budget, each in a copy of your files
+    #[command(after_help = example(race::EXAMPLE))]
+    Race(Box<race::RaceFlags>),
+
+    /// Merge the work of a run in a working copy into your files
+    #[command(after_help = example("apply 3f2a --commit"))]
+    Apply(apply::ApplyFlags),
+
+    /// List the working copies of races and worktrees
+    #[command(after_help = example("copies --prune"))]
+    Copies(apply::CopiesFlags),
 
     /// Run a demo in a scratch folder; without a model its replies are scripted
     #[command(after_help = example("demo iterate_code -m ollama:qwen3"))]
@@ -117,6 +131,9 @@ impl Command {
     pub fn execute(self, load_app: impl FnOnce() -> Result<App>) -> Result<Exit> {
         match self {
             Self::Run(flags) => flags.run(&load_app()?),
+            Self::Race(flags) => flags.execute(&load_app()?),
+            Self::Apply(flags) => flags.execute(&load_app()?),
+            Self::Copies(flags) => flags.execute(&load_app()?),
             Self::Demo(flags) => flags.execute(&load_app()?),
             Self::Replay(flags) => flags.execute(&load_app()?),
             Self::Runs(flags) => flags.execute(&load_app()?),

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use crate::app::race::RACE_PREFIX;
 use crate::app::{App, Branch, BranchKind, Launch, stored};
 use crate::cli::exit::Exit;
-use crate::cli::launch;
 use crate::cli::workdir::WorkdirFlag;
-use crate::domain::{Answer, Result};
+use crate::cli::{launch, race};
+use crate::domain::{Answer, Error, Result};
 use crate::headless::eprint;
-use crate::options::{LimitOptions, ModelOptions, OutputOptions, SettingOptions};
+use crate::options::{
+    FurnishingOptions, LimitOptions, ModelOptions, OutputOptions, SettingOptions,
+};
 use crate::store::{self, Summary};
 
 pub const RESUME_EXAMPLE: &str =
@@ -34,6 +37,9 @@ pub struct ResumeFlags {
 
 impl ResumeFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
+        if self.stored.run.starts_with(RACE_PREFIX) {
+            return self.resume_race(app);
+        }
         let id = store::resolve(&app.dirs, &self.stored.run, &self.workdir.folder()?)?;
         let review = self.review();
         let is_done = Summary::load(&app.dirs, &id).is_some_and(|run| run.done);
@@ -52,6 +58,24 @@ impl ResumeFlags {
             launch = launch.with_review(review);
         }
         self.stored.run_to_end(app, launch)
+    }
+
+    fn resume_race(&self, app: &App) -> Result<Exit> {
+        let StoredRunFlags {
+            run,
+            limits,
+            output,
+            model,
+            message,
+            ..
+        } = &self.stored;
+        if model.model.is_some() || message.is_some() || self.review().is_some() {
+            let cause = "a race goes on with its own models, and takes only new limits";
+            return Err(Error::input(cause).help("resume one of its branches by that run's id"));
+        }
+        race::follow(app, output, |observer| {
+            app.resume_race(run, &limits.conditions(), observer)
+        })
     }
 
     fn review(&self) -> Option<Answer> {
@@ -74,6 +98,9 @@ pub struct ForkFlags {
     /// An empty folder for the branch, so that it can run beside the original
     #[arg(long, value_name = "DIR")]
     workdir: Option<PathBuf>,
+
+    #[command(flatten)]
+    furnishing: FurnishingOptions,
 }
 
 impl ForkFlags {
@@ -86,7 +113,8 @@ impl ForkFlags {
             kind: BranchKind::Fork,
             workdir: self.workdir.clone(),
         };
-        self.stored.run_to_end(app, Launch::branch(id, branch))
+        let launch = Launch::branch(id, branch).furnished_with(self.furnishing.clone());
+        self.stored.run_to_end(app, launch)
     }
 }
 

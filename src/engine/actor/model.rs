@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use super::meter::{self, Meter, RequestSize};
-use super::patience::Patience;
+use super::patience::{Delay, Patience};
 use super::{Actor, Loss, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
 use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, Usd, units};
-use crate::engine::budget::Reservation;
+use crate::engine::budget::{Grant, Reservation};
 use crate::engine::control::{Halt, Handle, Waited};
 use crate::engine::recorder::Recorder;
 use crate::model::{Charge, FailureKind, Model, Prompt, Remedy, RequestFailure};
@@ -45,8 +45,13 @@ impl Actor for ModelActor {
         let mut corrections = 0;
         loop {
             let size = self.fit_into_window(request, context.recorder)?;
-            let Some(reservation) = self.reserve(size, context) else {
-                return Ok(TurnEnd::OverBudget);
+            let reservation = match self.reserve(size, context)? {
+                Grant::Given(reservation) => reservation,
+                Grant::Refused => return Ok(TurnEnd::OverBudget),
+                Grant::NotYet => match context.wait(&Delay::for_money()).await? {
+                    Waited::ToTheEnd => continue,
+                    Waited::CutShort => return Ok(TurnEnd::Interrupted),
+                },
             };
             let reserved = reservation.worst_case;
             let body = self.record_request(request.purpose, size, &reservation, context)?;
@@ -159,7 +164,7 @@ impl ModelActor {
         }
     }
 
-    fn reserve(&self, size: RequestSize, context: &TurnContext) -> Option<Reservation> {
+    fn reserve(&self, size: RequestSize, context: &TurnContext) -> Result<Grant> {
         let billing = self.info().billing;
         let cap = self.model.max_output;
         let is_the_person_s = context.recorder.state().spec.tuning.max_output.is_some();

@@ -39,6 +39,16 @@ pub struct Delay {
     pub why: String,
 }
 
+impl Delay {
+    /// The wait before a branch of a race asks for money again.
+    pub fn for_money() -> Self {
+        Self {
+            time: Duration::from_millis(50),
+            why: "other branches hold what is left of the budget; asking again".to_owned(),
+        }
+    }
+}
+
 impl Patience {
     pub fn of(state: &RunState, purpose: Purpose) -> Self {
         let given = state.spec.retry_for_ms.map(Duration::from_millis);

@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use displaced::restore_displaced;
 use family::{Family, Unrecorded};
-use undo_record::UndoRecord;
+use undo_record::{Occasion, UndoRecord};
 
 use super::dropped_edits::{Edits, dropped_by};
 use crate::domain::{Change, Context, Displaced, Error, Files, Result, units};
@@ -60,6 +60,30 @@ pub fn restore(dirs: &Dirs, state: &RunState, step: usize, which: StepFiles) -> 
     check_workdir(state)?;
     let _lock = WorkdirLock::take(dirs, &state.spec.workdir, &state.id)?;
     go_back(dirs, state, step, mark)
+}
+
+/// Makes the changes that bring the run's work into another folder, whose lock the caller holds.
+pub fn apply_all_or_nothing(
+    dirs: &Dirs,
+    state: &RunState,
+    workspace: &mut Workspace,
+    changes: Vec<Change>,
+) -> Result<Restored> {
+    let record = UndoRecord {
+        run: state,
+        occasion: Occasion::Apply,
+        displaced: Vec::new(),
+    };
+    record.write_and_apply(dirs, workspace, changes)
+}
+
+/// Undoes changes that have just been made.
+pub fn take_back(workspace: &mut Workspace, changes: &[Change]) -> Result<()> {
+    let before = changes
+        .iter()
+        .map(|it| (it.path.clone(), it.before.clone()));
+    let plan = workspace.plan(&before.collect())?;
+    workspace.apply(plan.changes).check_is_whole()
 }
 
 /// What going back to `step` would change now.
@@ -176,7 +200,7 @@ fn go_back(dirs: &Dirs, state: &RunState, step: usize, mark: usize) -> Result<Re
 
     let record = UndoRecord {
         run: state,
-        step: Some(step),
+        occasion: Occasion::Step(step),
         displaced,
     };
     let restored = record.write_and_apply(dirs, &mut workspace, changes)?;

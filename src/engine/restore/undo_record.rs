@@ -10,11 +10,19 @@ use crate::workspace::Workspace;
 pub struct UndoRecord<'a> {
     /// The run whose files come back.
     pub run: &'a RunState,
-    /// `None` when it is the displaced versions that do.
-    pub step: Option<usize>,
+    pub occasion: Occasion,
     /// What the restore overwrites that may be the person's. The run's own id finds these again,
     /// in case the process is killed before it has said the record's.
     pub displaced: Vec<Displaced>,
+}
+
+/// Which of a run's files are written.
+#[derive(Clone, Copy)]
+pub enum Occasion {
+    Step(usize),
+    Displaced,
+    /// Its work, in the folder that its own is a copy of.
+    Apply,
 }
 
 impl UndoRecord<'_> {
@@ -29,7 +37,7 @@ impl UndoRecord<'_> {
             return Ok(Restored::default());
         }
         let id = store::new_undo_id(dirs);
-        if let Err(error) = self.write(dirs, &id, &changes) {
+        if let Err(error) = self.write(dirs, &id, workspace, &changes) {
             store::discard(dirs, &id);
             let fix = "no file was changed; free some disk space, and try again";
             return Err(Error::failed(error.message()).help(fix));
@@ -38,6 +46,11 @@ impl UndoRecord<'_> {
         let wanted = units::plural(changes.len(), "file");
         let applied = workspace.apply(changes);
         if let Err(error) = applied.check_is_whole() {
+            if matches!(self.occasion, Occasion::Apply) {
+                super::take_back(workspace, &applied.changes)?;
+                store::discard(dirs, &id);
+                return Err(error.help("no file was changed; mend that and try again"));
+            }
             let restored = applied.changes.len();
             return Err(error.help(format!(
                 "{restored} of {wanted} came back; mend that and try again, \
@@ -52,13 +65,20 @@ impl UndoRecord<'_> {
         })
     }
 
-    fn write(&self, dirs: &Dirs, id: &str, changes: &[Change]) -> Result<()> {
-        let RunState { id: run, spec, .. } = self.run;
-        let goal = match self.step {
-            Some(step) => format!("restore {run} --at {step}"),
-            None => format!("restore {run} --displaced"),
+    fn write(
+        &self,
+        dirs: &Dirs,
+        id: &str,
+        workspace: &Workspace,
+        changes: &[Change],
+    ) -> Result<()> {
+        let run = &self.run.id;
+        let goal = match self.occasion {
+            Occasion::Step(step) => format!("restore {run} --at {step}"),
+            Occasion::Displaced => format!("restore {run} --displaced"),
+            Occasion::Apply => format!("apply {run}"),
         };
-        let workdir = spec.workdir.clone();
+        let workdir = workspace.files().root().to_owned();
         let spec = Spec {
             goal,
             workdir: workdir.clone(),
@@ -69,12 +89,14 @@ impl UndoRecord<'_> {
             spec: Box::new(spec),
             requires: Vec::new(),
         })?;
-        if let Some(step) = self.step {
+        if let Occasion::Step(step) = self.occasion {
             let run = run.clone();
             journal.append(Event::Forked {
                 parent: Parent { run, step },
                 workdir,
                 carried: Usd::ZERO,
+                copy: None,
+                race: None,
             })?;
         }
         journal.append(Event::StepStarted {})?;

@@ -4,6 +4,7 @@ use crate::domain::{
     Billing, Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, Style, text,
 };
 use crate::engine::actor::Actors;
+use crate::engine::budget::Account;
 use crate::engine::checkpoints::Checkpoints;
 use crate::engine::control::{Control, Pace};
 use crate::engine::recorder::Recorder;
@@ -19,8 +20,10 @@ use crate::workspace::Workspace;
 /// A version that does not know `--require-proof` would call such a run done without it.
 const REQUIRE_PROOF: &str = "require_proof";
 const HELD_OUT: &str = "held_out";
+/// One that does not know races would give each branch the whole budget.
+const RACE: &str = "race";
 /// The entries of a run's `requires` that this version can honour.
-const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT];
+const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
 
@@ -30,7 +33,7 @@ pub struct Admitted {
     pub model: ModelInfo,
     actors: Actors,
     toolbox: Toolbox,
-    remarks: Vec<String>,
+    pub remarks: Vec<String>,
     setup: Setup,
 }
 
@@ -110,7 +113,7 @@ impl Admitted {
         let inbox = Inbox::open(&setup.dirs, &journal.state().id)?;
         let pace = if setup.paused { Pace::Pause } else { Pace::Run };
         let bench = Workbench {
-            account: setup.budget.join(journal.state()),
+            account: Account::new(setup.dirs.clone()),
             recorder: Recorder::new(journal, setup.observers),
             control: Control::new(inbox, setup.attendance, pace),
             checkpoints: Checkpoints::new(workspace, Protection::new(spec)?, lock),
@@ -205,6 +208,7 @@ pub fn requirements(spec: &Spec) -> Vec<String> {
     proof
         .into_iter()
         .chain(held_out)
+        .chain(spec.race.is_some().then_some(RACE))
         .map(String::from)
         .collect()
 }

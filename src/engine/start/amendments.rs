@@ -6,7 +6,7 @@ use crate::domain::{
 use crate::engine::action;
 use crate::engine::workbench::Workbench;
 use crate::model::located;
-use crate::options::SettingOptions;
+use crate::options::{FurnishingOptions, SettingOptions};
 use crate::state::RunState;
 
 #[derive(Clone, Default)]
@@ -21,6 +21,10 @@ pub struct Amendments {
     pub allow_failing: Vec<String>,
     /// The person's verdict, for a run that waits at the human gate or on a doubt.
     pub review: Option<Answer>,
+    /// For a fork into a new copy.
+    pub furnishing: FurnishingOptions,
+    /// For a fork that joins a race: the race's spec, whose limits and settings it takes.
+    pub race: Option<Box<Spec>>,
 }
 
 impl Amendments {
@@ -49,6 +53,12 @@ impl Amendments {
         for condition in &self.limits {
             spec.limits.set(*condition);
         }
+        if let Some(race) = &self.race {
+            spec.limits = race.limits;
+            spec.take_settings(&race.settings());
+            spec.furnishing = race.furnishing.clone();
+        }
+        self.furnishing.apply_to(&mut spec);
         self.settings.apply_to(&mut spec);
         spec.next_models = spec.next_models.iter().map(|name| located(name)).collect();
         spec.allow_failing.extend_from_slice(&self.allow_failing);

@@ -5,6 +5,7 @@
 
 mod admission;
 mod amendments;
+mod furnish;
 
 use std::path::PathBuf;
 
@@ -14,7 +15,9 @@ pub use amendments::Amendments;
 
 use super::workbench::Workbench;
 use super::{Driver, Setup, restore};
-use crate::domain::{Author, Context, Error, Event, InstructionSource, Parent, Result, Spec, Usd};
+use crate::domain::{
+    Author, Context, Error, Event, InstructionSource, Parent, Result, Spec, Usd, WorkingCopy,
+};
 use crate::gate;
 use crate::host::Launcher;
 use crate::model::located;
@@ -41,17 +44,26 @@ pub enum BranchKind {
 }
 
 impl Driver {
+    /// Refuses a spec that [`Self::create`] would, but for what depends on its folder.
+    pub async fn check(spec: &Spec, setup: Setup) -> Result<()> {
+        super::opening::check_instructions(spec)?;
+        gate::globs(&spec.furnishing.carry)?;
+        Admitted::check(spec, &spec.model, setup).await.map(drop)
+    }
+
     /// `session` is an earlier run whose program state and spend this one takes over.
     pub async fn create(mut spec: Spec, session: Option<&RunState>, setup: Setup) -> Result<Self> {
         super::opening::check_instructions(&spec)?;
         make_paths_absolute(&mut spec)?;
+        let about_the_copy = furnish::furnish(&mut spec, &setup.dirs).await?;
         let launcher = Launcher::new(&spec, &setup.dirs);
         spec.withheld = gate::withheld_paths(&spec)?;
         for command in spec.commands().chain(spec.held_out.as_deref()) {
             gate::check_exists(command, &spec.workdir, &launcher)?;
         }
         let dirs = setup.dirs.clone();
-        let admitted = Admitted::check(&spec, &spec.model, setup).await?;
+        let mut admitted = Admitted::check(&spec, &spec.model, setup).await?;
+        admitted.remarks.extend(about_the_copy);
         let model = admitted.model.clone();
 
         let id = store::new_run_id(&dirs);
@@ -117,7 +129,7 @@ impl Driver {
         let retaken = parent.timeline.get(step + 1).unwrap_or(last_kept);
         let name = amendments.model_or(&retaken.model);
         let mut spec = amendments.spec_for(parent, &name);
-        let admitted = Admitted::check(&spec, &name, setup).await?;
+        let mut admitted = Admitted::check(&spec, &name, setup).await?;
         let model = admitted.model.clone();
 
         let child = store::new_run_id(&dirs);
@@ -125,7 +137,21 @@ impl Driver {
             Some(folder) => restore::fork_into(&dirs, parent, step, folder, &child)?,
             None => restore::fork_in_place(&dirs, parent, step, &child)?,
         };
-        spec.workdir = place.workspace.files().root().to_owned();
+        let folder = place.workspace.files().root();
+        let mut copy = None;
+        if folder != spec.workdir {
+            let home = spec.home().unwrap_or(&spec.workdir);
+            spec.move_into(WorkingCopy::new(home, home, folder));
+            admitted
+                .remarks
+                .extend(furnish::furnish_or_empty(&mut spec, &dirs).await?);
+            copy.clone_from(&spec.copy);
+        }
+        let race = match (&amendments.race, branch.kind) {
+            (Some(race), _) => race.race.clone(),
+            (None, BranchKind::Rewind) => spec.race.clone(),
+            (None, BranchKind::Fork) => None,
+        };
         let way_back = place.restored.undo.map(|undo| {
             format!(
                 "`spinloop-tui restore {undo} --at 0` \
@@ -146,6 +172,8 @@ impl Driver {
                 parent: Parent { run, step },
                 workdir: spec.workdir.clone(),
                 carried,
+                copy,
+                race,
             })?;
             bench.recorder.record_displaced(place.restored.displaced)?;
             if let Some(way_back) = &way_back {
@@ -166,7 +194,7 @@ impl Driver {
 }
 
 /// A stored spec has to mean the same from whichever folder the run is resumed.
-fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
+pub fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
     spec.workdir = Workspace::check_workdir(&spec.workdir)?;
     spec.model = located(&spec.model);
     spec.next_models = spec.next_models.iter().map(|name| located(name)).collect();
@@ -200,5 +228,7 @@ fn take_over_session(bench: &mut Workbench, earlier: &RunState) -> Result<()> {
         parent,
         workdir: bench.state().spec.workdir.clone(),
         carried: earlier.totals.cost,
+        copy: None,
+        race: None,
     })
 }

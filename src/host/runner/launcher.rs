@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Plain, RUNNERS, RunSite, Runner, SpawnError, TempFolder};
+use super::{Plain, RUNNERS, RunSite, Runner, SpawnError, TempFolder, relocation};
 use crate::domain::{Error, LogFailure, Result, Scope, Spec};
+use crate::host::environment::program_in;
 use crate::host::{Completion, Dirs, Job, JobKind, Output, Process, has_pipeline};
 
 /// The status with which a shell says that it could not find a command.
@@ -28,6 +29,8 @@ pub struct Launcher {
     /// Searched for programs before `PATH`.
     bin_dir: Option<PathBuf>,
     passed_variables: Vec<String>,
+    /// The variables that differ in a working copy.
+    relocated: Vec<(&'static str, String)>,
     temp: Arc<TempFolder>,
 }
 
@@ -48,6 +51,11 @@ impl Launcher {
             workdir: site.workdir,
             bin_dir: spec.bin_dir.clone(),
             passed_variables: site.settings.pass_env,
+            relocated: spec
+                .copy
+                .as_ref()
+                .map(relocation::variables_for)
+                .unwrap_or_default(),
             temp: site.temp,
         }
     }
@@ -109,8 +117,15 @@ impl Launcher {
 
     /// Looks a program up where a job of this kind would.
     pub fn find_program(&self, kind: JobKind, name: &str) -> Option<PathBuf> {
-        self.runner_for(kind)
-            .find_program(name, self.bin_dir.as_deref())
+        let found = self
+            .runner_for(kind)
+            .find_program(name, self.bin_dir.as_deref());
+        match self.relocated_path() {
+            Some(path) if self.bin_dir.is_none() => {
+                env::split_paths(path).find_map(|folder| program_in(&folder, name))
+            }
+            _ => found,
+        }
     }
 
     /// The run's temporary folder, which confined jobs may write too.
@@ -159,6 +174,9 @@ impl Launcher {
     }
 
     fn with_environment(&self, mut job: Job) -> Job {
+        for (name, value) in &self.relocated {
+            job = job.env(name, value);
+        }
         // These are no part of the loop's work, so they get neither its keys nor its `PATH`.
         if matches!(job.kind, JobKind::Notify | JobKind::Setup) {
             return job;
@@ -177,8 +195,17 @@ impl Launcher {
     /// `PATH` with the run's own folder in front, if it has one.
     fn search_path(&self) -> Option<OsString> {
         let mut folders = vec![self.bin_dir.clone()?];
-        folders.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
+        let path = self
+            .relocated_path()
+            .map(OsString::from)
+            .or(env::var_os("PATH"));
+        folders.extend(env::split_paths(&path.unwrap_or_default()));
         env::join_paths(folders).or_log("put the run's programs on PATH")
+    }
+
+    fn relocated_path(&self) -> Option<&str> {
+        let (_, path) = self.relocated.iter().find(|(name, _)| *name == "PATH")?;
+        Some(path)
     }
 }
 

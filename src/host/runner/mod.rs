@@ -6,6 +6,7 @@
 mod landlock;
 mod launcher;
 mod plain;
+mod relocation;
 mod temp;
 
 use std::fmt::{self, Display};

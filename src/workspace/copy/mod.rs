@@ -1,0 +1,85 @@
+//! Fills a working copy: with the project's source, and with what its gate needs beside that.
+//!
+//! Every file is a real copy, which shares its blocks on a disk that can do so. A hard link would
+//! be quicker, but a command that wrote to one would damage the original.
+
+mod files;
+mod git_folder;
+mod installed;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use files::Copier;
+
+use super::repository::repository_top;
+use super::walk::Walk;
+use crate::domain::{Context, Result, WorkingCopy};
+use crate::host;
+
+/// The folder that a copy of `workdir` has to hold, since a gate may reach across its repository.
+pub fn extent_of(workdir: &Path) -> &Path {
+    match repository_top(workdir) {
+        // A home folder whose dotfiles are in git is no project.
+        Some(top) if host::home().as_deref() != Some(top) => top,
+        _ => workdir,
+    }
+}
+
+/// Copies the files that are not ignored, as they are now, with a repository of their own.
+///
+/// They get the present time, so that a build tool does not trust what it made of the original.
+pub fn copy_source(from: &Path, to: &Path, data: &Path) -> Result<()> {
+    let walk = walk_without(from, data);
+    let mut paths: Vec<String> = walk.files.into_iter().map(|file| file.path).collect();
+    if !walk.ignored.is_empty() && from.join(".git").exists() {
+        let is_ignored = |path: &&String| {
+            walk.ignored
+                .iter()
+                .any(|it| Path::new(path).starts_with(it))
+        };
+        paths.extend(
+            host::tracked_by_git(from)
+                .iter()
+                .filter(is_ignored)
+                .cloned(),
+        );
+    }
+    let copy = WorkingCopy::new(from, from, to);
+    let copier = Copier::with_fresh_times(&copy);
+    copier.make_folders(&walk.folders)?;
+    copier.copy(paths)?;
+    git_folder::copy(from, to).or_failed("cannot give the copy a repository")
+}
+
+/// Brings the installed dependencies, and the ignored files that `is_carried` picks, to a copy that
+/// has its source. Returns the build folders that were left behind because they cannot be moved.
+pub fn bring_dependencies(
+    copy: &WorkingCopy,
+    data: &Path,
+    is_carried: Option<&dyn Fn(&str) -> bool>,
+) -> Result<Vec<String>> {
+    let walk = walk_without(&copy.original, data);
+    let mut wanted = Vec::new();
+    let mut immovable = Vec::new();
+    for path in walk.ignored.into_iter().chain(walk.skipped) {
+        let place = copy.original.join(&path);
+        if installed::is_tied_to_its_place(&place) {
+            immovable.push(path);
+        } else if installed::is_a_dependency(&place) {
+            wanted.push(path);
+        } else if let Some(is_carried) = is_carried {
+            wanted.extend(files::find_below(&copy.original, path, is_carried));
+        }
+    }
+    Copier::with_their_times(copy).copy(wanted)?;
+    Ok(immovable)
+}
+
+/// Our data folder may lie inside the project, with other copies in it.
+fn walk_without(root: &Path, data: &Path) -> Walk {
+    let data = data.canonicalize().unwrap_or(data.to_owned());
+    let inside = data.strip_prefix(root).ok().and_then(Path::to_str);
+    let hidden = HashSet::from_iter(inside.map(String::from));
+    Walk::of(root, &hidden, &|_| true)
+}
