@@ -16,8 +16,13 @@ shellcheck --shell=sh --external-sources --source-path=SCRIPTDIR "${demo_shell[@
 
 mapfile -t all_python < <(git ls-files '*.py' "$not_fixtures")
 mapfile -t python < <(git ls-files '*.py' "$not_fixtures" "$not_demos")
+mapfile -t without_harbor < <(printf '%s\n' "${python[@]}" | grep -Ev '^(assets|tests)/harbor/')
 ruff check --config .ci/ruff.toml --no-cache "${all_python[@]}"
 ruff format --config .ci/ruff.toml --no-cache --check "${python[@]}"
-mypy --config-file .ci/mypy.ini "${python[@]}"
+mypy --config-file .ci/mypy.ini "${without_harbor[@]}"
+# Harbor's types are in the environment of its validator, beside the folder of tools.
+harbor_python=$(dirname "$(command -v atif-validate)")/../harbor/bin/python3
+MYPYPATH=tests/mock mypy --config-file .ci/mypy.ini --python-executable "$harbor_python" \
+    assets/harbor tests/harbor
 
 actionlint .github/workflows/*.yml
