@@ -26,3 +26,5 @@ MYPYPATH=tests/mock mypy --config-file .ci/mypy.ini --python-executable "$harbor
     assets/harbor tests/harbor
 
 actionlint .github/workflows/*.yml
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+sed -n '/^```yaml$/,/^```$/{/^```/!p}' docs/teams.md | actionlint -

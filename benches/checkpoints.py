@@ -14,7 +14,7 @@ from figures import Figure, Figures, median, merged, take_turns
 from repository import CHANGED, LINES_IN_A_FILE, Repository
 from rig import Broken, Json, Rig
 from scripted import Run, call, play, python_source
-from targets import Row, beats, compared, within
+from targets import Row, beats, within
 
 # By the number of files, how many times faster than a commit a file-tool step has to be.
 FILE_TOOL_FACTORS = {10_000: 20, 100_000: 200}
@@ -25,7 +25,7 @@ COMMITS = 3
 
 FILE_TOOL_STEP = "A checkpointed file-tool step, {:,} files"
 AFTER_COMMAND = "A checkpoint after a command, {:,} files"
-AROUND_COMMAND = "The same with the scan before the command, {:,} files"
+AROUND_COMMAND = "All that checkpoints add to a shell step, {:,} files"
 FIRST_CHECKPOINT = "The first checkpoint, {:,} files"
 COMMIT = "A commit"
 
@@ -50,7 +50,7 @@ def against_targets(rig: Rig, binary: Path) -> Iterator[Row]:
         work = AFTER_COMMAND.format(files)
         yield beats(work, ours[work], "git", git[COMMIT], 2)
         work = AROUND_COMMAND.format(files)
-        yield compared(work, ours[work], "git", git[COMMIT])
+        yield beats(work, ours[work], "git", git[COMMIT], 3)
         work = FIRST_CHECKPOINT.format(files)
         yield within(work, ours[work], "git", git[COMMIT], 2)
 

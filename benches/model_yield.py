@@ -28,7 +28,7 @@ from solving.tasks import TASKS
 from solving.wire import Limits
 from solving.workdir import RUNNER, laid_out
 
-LOOP_NAMES = [*(loop.name for loop in OTHERS), OURS]
+LOOP_NAMES = [*(loop.name for loop in OTHERS), *OURS]
 
 
 def main() -> int:
@@ -46,9 +46,10 @@ def main() -> int:
     records = Records(server.spec, limits, cache)
     with tempfile.TemporaryDirectory() as scratch:
         loops = [loop for loop in OTHERS if loop.name in options.loops]
-        if OURS in options.loops:
+        if names := [name for name in OURS if name in options.loops]:
             # A copy, so that a build in the meantime cannot change what is measured.
-            loops.append(our_loop(Path(shutil.copy(options.binary or build(), scratch))))
+            binary = Path(shutil.copy(options.binary or build(), scratch))
+            loops += [our_loop(name, binary) for name in names]
         due = [
             (loop, task)
             for loop in loops

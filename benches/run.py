@@ -25,6 +25,7 @@ import idle
 import machine
 import overhead
 import peers
+import races
 import targets
 import traces
 from figures import Figures
@@ -47,6 +48,7 @@ class Part:
 PARTS = {
     "overhead": Part(overhead.against_targets, overhead.side_by_side),
     "checkpoints": Part(checkpoints.against_targets, checkpoints.side_by_side),
+    "races": Part(races.against_targets, races.side_by_side),
     "traces": Part(traces.against_targets, traces.side_by_side),
     "growth": Part(growth.against_targets, growth.side_by_side),
     "diff": Part(diffs.against_targets, diffs.side_by_side),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the README's pictures from the real tour. It needs tmux and the DejaVu fonts.
+# Makes the README's pictures from the real demos. It needs tmux and the DejaVu fonts.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -16,3 +16,8 @@ trap 'rm -rf "$home"' EXIT
     --size 120x34 --until "verified by a command" --hold 4 \
     -- env SPINLOOP_HOME="$home" TMPDIR="$home" \
     "$PWD/target/release/spinloop-tui" demo tour --theme dark
+"$SPINLOOP_TEST_BIN/python3" assets/pictures/render.py film \
+    --out "$home/race.gif" --still assets/pictures/race.png \
+    --size 120x33 --until "1 failing" --hold 0 \
+    -- env SPINLOOP_HOME="$home" TMPDIR="$home" \
+    "$PWD/target/release/spinloop-tui" demo race --theme dark

@@ -54,7 +54,7 @@ class Records:
         draft.rename(path)
 
     def path(self, loop: Loop, task: Task) -> Path:
-        if task.half is Half.REPORTED and loop.name != OURS:
+        if task.half is Half.REPORTED and loop.name not in OURS:
             return COMMITTED / self.conditions() / loop.name / f"{task.name}.json"
         return self.folder(loop, task) / "result.json"
 

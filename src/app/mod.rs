@@ -45,12 +45,22 @@ pub struct App {
     project: Option<ProjectFile>,
     /// Addresses, keys and prices. They are resolved once, so listings and runs agree on them.
     models: model::Settings,
+    /// This process is our own program, and not one that uses the library.
+    is_our_program: bool,
 }
 
 impl App {
-    /// Finds the person's folders, and reads their config.
+    /// For our own program: finds the person's folders, and reads their config.
     pub fn load() -> Result<Self> {
-        Self::at(Dirs::find()?)
+        Ok(Self {
+            is_our_program: true,
+            ..Self::at(Dirs::find()?)?
+        })
+    }
+
+    /// Whether a second process of this program could go on with a run.
+    pub fn can_leave_work_going(&self) -> bool {
+        self.is_our_program
     }
 
     /// Reads the config that these folders hold.
@@ -67,6 +77,7 @@ impl App {
             config,
             project: None,
             models,
+            is_our_program: false,
         })
     }
 

@@ -17,7 +17,14 @@ use crate::options::Options;
 const MAX_FILE_MIB: u64 = 1;
 
 /// These say where the person's code and keys are sent, and at what price.
-const PERSONAL_KEYS: [&str; 5] = ["endpoints", "providers", "prices", "pass_env", "ollama"];
+const PERSONAL_KEYS: [&str; 6] = [
+    "endpoints",
+    "providers",
+    "prices",
+    "price",
+    "pass_env",
+    "ollama",
+];
 
 #[derive(Clone, Debug)]
 pub struct ProjectFile {

@@ -1,4 +1,4 @@
-//! `--detach`: has a second process of ours drive the run, and returns once that has admitted it.
+//! Has a second process of ours drive a run or a race, and returns once that has admitted it.
 
 use std::ffi::OsString;
 
@@ -6,36 +6,33 @@ use serde_json::json;
 
 use super::exit::Exit;
 use super::output::{print, print_json};
-use crate::app::race::RACE_PREFIX;
+use crate::app::race::is_a_race;
 use crate::domain::{Context, Result};
 use crate::headless::eprint;
 use crate::host::{self, Detached};
 
-/// Tells the second process to print its run's id, and nothing else.
+/// Tells the second process to print the id of what it drives, and nothing before that.
 const DETACHED: &str = "--detached";
 
+/// For `--detach`: the second process gets this one's command line.
 pub fn start_again_detached(wants_json: bool) -> Result<Exit> {
-    let swap = |word: OsString| {
-        if word == "--detach" {
-            DETACHED.into()
-        } else {
-            word
-        }
-    };
-    let arguments: Vec<_> = std::env::args_os().skip(1).map(swap).collect();
-    match host::start_ourselves_detached(&arguments).or_failed("cannot start a second process")? {
-        Detached::Going(id) if wants_json && id.starts_with(RACE_PREFIX) => {
-            print_json(&json!({"race": id}))?
-        }
-        Detached::Going(id) if id.starts_with(RACE_PREFIX) => {
-            print(&format!(
-                "{id} is going; `spinloop-tui runs` lists its branches"
-            ))?;
-        }
-        Detached::Going(id) if wants_json => print_json(&json!({"run": id}))?,
-        Detached::Going(id) => print(&format!(
-            "run {id} is going\n  watch  spinloop-tui attach {id}\n  end    spinloop-tui cancel {id}"
-        ))?,
+    let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some(flag) = arguments.iter_mut().find(|word| *word == "--detach") {
+        *flag = DETACHED.into();
+    }
+    start(&arguments, wants_json)
+}
+
+/// For a person who quits the screen, and leaves their run or race going.
+pub fn resume_detached(id: &str) -> Result<Exit> {
+    let wants_json = false;
+    start(&["resume", id, DETACHED].map(OsString::from), wants_json)
+}
+
+fn start(arguments: &[OsString], wants_json: bool) -> Result<Exit> {
+    let started = host::start_ourselves_detached(arguments);
+    let id = match started.or_failed("cannot start a second process")? {
+        Detached::Going(id) => id,
         Detached::Refused { status, stderr } => {
             eprint(&stderr);
             let is_bad_input = status == Some(Exit::BadInput as i32);
@@ -45,6 +42,14 @@ pub fn start_again_detached(wants_json: bool) -> Result<Exit> {
                 Exit::Failed
             });
         }
+    };
+    let kind = if is_a_race(&id) { "race" } else { "run" };
+    if wants_json {
+        print_json(&json!({kind: id}))?;
+    } else {
+        print(&format!(
+            "{id} is going\n  watch  spinloop-tui attach {id}\n  end    spinloop-tui cancel {id}"
+        ))?;
     }
     Ok(Exit::Done)
 }

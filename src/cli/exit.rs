@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use crate::app::race::RaceResult;
 use crate::domain::{Error, Reason};
 use crate::state::RunState;
 
@@ -29,6 +30,14 @@ impl Exit {
             Reason::Error => Self::Failed,
             Reason::Cancelled => Self::Cancelled,
             _ => Self::NotDone,
+        }
+    }
+
+    pub fn of_race(race: &RaceResult) -> Self {
+        match race.winner() {
+            Some(_) => Self::Done,
+            None if race.was_cancelled => Self::Cancelled,
+            None => Self::NotDone,
         }
     }
 

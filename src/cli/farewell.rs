@@ -1,8 +1,8 @@
 //! Lays a run's report out as the few lines that stay in the terminal.
 
 use crate::app::race::RaceResult;
-use crate::app::report::{NextKind, Report};
-use crate::domain::text;
+use crate::app::report::Report;
+use crate::domain::{Reason, text};
 use crate::state::RunState;
 
 /// About as many paths as fit two lines.
@@ -27,45 +27,46 @@ pub fn without_commands(state: &RunState) -> String {
 pub fn of_race(race: &RaceResult) -> String {
     let mut lines = String::new();
     for branch in &race.branches {
-        let report = Report::of(branch);
-        let mark = if race.winner.as_ref() == Some(&branch.id) {
-            "★"
-        } else {
-            " "
-        };
-        lines += &format!(
-            "{mark} {}  {:<21} {}\n",
-            branch.id, report.conclusion.title, report.totals
-        );
+        let Report {
+            conclusion, totals, ..
+        } = Report::of(branch);
+        lines += &format!("{}  {:<21} {totals}\n", branch.id, conclusion.title);
     }
     for failure in &race.failures {
-        lines += &format!("  a branch could not start: {failure}\n");
+        lines += &format!("a branch could not start: {failure}\n");
     }
-    let cost = race
-        .cost()
-        .map_or("an unknown amount".to_owned(), |cost| cost.to_string());
-    let Some(winner) = race
-        .branches
-        .iter()
-        .find(|it| race.winner.as_ref() == Some(&it.id))
-    else {
-        let id = &race.id;
-        return lines
-            + &format!(
-                "no branch is done; the race spent {cost}\n  go on  spinloop-tui resume {id}\n"
-            );
+    let id = &race.id;
+    let cost = match race.cost() {
+        Some(cost) if cost.is_zero() => "nothing".to_owned(),
+        Some(cost) if race.has_uncertain_cost() => format!("at most {cost}"),
+        Some(cost) => cost.to_string(),
+        None => "an unknown amount".to_owned(),
     };
-    let report = Report::of(winner);
-    lines += &format!(
-        "{} wins, {}\nthe race spent {cost}\n",
-        winner.id, report.conclusion
-    );
-    for command in &report.next {
-        if matches!(command.kind, NextKind::Apply | NextKind::Replay) {
-            lines += &format!("  {:<7}{}\n", command.kind.label(), command.line);
+    let Some(winner) = race.winner() else {
+        lines += &format!("no branch is done; the race spent {cost}\n");
+        lines += &format!("  replay  spinloop-tui replay {id}\n");
+        if let Some(flags) = race.branches.iter().find_map(flags_to_go_on) {
+            lines += &format!("  go on   spinloop-tui resume {id}{flags}\n");
         }
+        return lines;
+    };
+    let conclusion = Report::of(winner).conclusion;
+    lines += &format!("{} wins, {conclusion}\nthe race spent {cost}\n", winner.id);
+    if !winner.files.drift().is_empty() {
+        lines += &format!("  apply   spinloop-tui apply {}\n", winner.id);
     }
-    lines
+    lines + &format!("  replay  spinloop-tui replay {id}\n  clear   spinloop-tui copies --prune\n")
+}
+
+/// What a race needs to be resumed with, for this branch to go on.
+fn flags_to_go_on(branch: &RunState) -> Option<&'static str> {
+    match branch.ending.as_ref().map(|ending| ending.reason) {
+        None | Some(Reason::Cancelled | Reason::Error) => Some(""),
+        Some(Reason::MaxSteps) => Some(" --max-steps N"),
+        Some(Reason::Budget) => Some(" --budget X"),
+        Some(Reason::Timeout) => Some(" --timeout T"),
+        Some(_) => None,
+    }
 }
 
 fn ending(report: &Report, state: &RunState) -> String {

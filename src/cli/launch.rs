@@ -14,7 +14,7 @@ use crate::headless::{self, eprint};
 use crate::host;
 use crate::options::OutputOptions;
 use crate::state::RunState;
-use crate::tui::{self, Opening};
+use crate::tui::{self, Driven, Opening};
 
 /// Runs a launch to its end.
 pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<Exit> {
@@ -56,14 +56,34 @@ pub fn show(app: &App, opening: Opening) -> Result<Exit> {
 }
 
 fn show_and_conclude(app: &App, opening: Opening, output: &OutputOptions) -> Result<Exit> {
-    let Some(state) = tui::show(app, opening, tui::SignalOwner::Screen)? else {
-        return Ok(Exit::Done);
+    let departure = tui::show(app, opening, tui::SignalOwner::Screen)?;
+    let (exit, mut printed) = match departure.driven {
+        None => (Exit::Done, Ok(())),
+        // It may have ended by itself while the person made up their mind.
+        Some(Driven::Run(state))
+            if departure.leaves_it_going && Exit::of_run(&state) == Exit::Cancelled =>
+        {
+            return detach::resume_detached(&state.id);
+        }
+        Some(Driven::Race(race))
+            if departure.leaves_it_going && Exit::of_race(&race) == Exit::Cancelled =>
+        {
+            return detach::resume_detached(&race.id);
+        }
+        Some(Driven::Run(state)) => (
+            Exit::of_run(&state),
+            conclude(app, &state, output).map(drop),
+        ),
+        Some(Driven::Race(race)) => (Exit::of_race(&race), print(&farewell::of_race(&race))),
     };
-    // The terminal may be gone by now, and the run's outcome matters more than that.
-    if let Err(error) = conclude(app, &state, output) {
+    for applied in &departure.applied {
+        printed = printed.and_then(|()| print(applied));
+    }
+    // The terminal may be gone by now, and the outcome matters more than that.
+    if let Err(error) = printed {
         print_error(&error);
     }
-    Ok(Exit::of_run(&state))
+    Ok(exit)
 }
 
 /// Runs without a screen. A signal cancels the run, so that its ending is recorded and printed.

@@ -1,26 +1,50 @@
-//! Follows a race from its start to its exit status.
+//! Follows a race to its exit status, on the screen or in lines.
 
 use std::sync::{Arc, OnceLock};
 
 use super::exit::Exit;
-use super::output::{print, print_json};
-use super::{detach, farewell};
+use super::output::{has_terminal, print, print_json};
+use super::{detach, farewell, launch};
 use crate::app::App;
-use crate::app::race::{Race, RaceCanceller, RaceObserver};
-use crate::domain::{Context, Result};
+use crate::app::race::{self, Race, RaceCanceller, RaceFeed, RaceResult};
+use crate::domain::{Context, Error, Result};
 use crate::headless::{self, eprint};
 use crate::host;
 use crate::options::OutputOptions;
+use crate::tui::Opening;
 
-/// `enter` admits the race, and is given whoever is to be shown its branches' records.
+/// Conducts a race. `enter` admits it, in whichever process is to do that.
 pub fn follow(
     app: &App,
     output: &OutputOptions,
-    enter: impl FnOnce(RaceObserver) -> Result<Race>,
+    enter: impl FnOnce() -> Result<Race>,
 ) -> Result<Exit> {
+    if output.paused || !output.breakpoints.is_empty() || output.trace.is_some() {
+        let cause = "--paused, --break and --trace are about one run, and a race has several";
+        let fix = "`attach` steers a branch, and `export` gives its trace";
+        return Err(Error::input(cause).help(fix));
+    }
     if output.detach {
         return detach::start_again_detached(output.json);
     }
+    if launch::wants_screen(output) {
+        return launch::show(app, Opening::race(app, enter()?)?);
+    }
+    let result = conduct_in_lines(output, enter)?;
+    if output.json {
+        print_json(&result.outcome(&app.dirs)?)?;
+        eprint(&farewell::of_race(&result));
+    } else {
+        print(&farewell::of_race(&result))?;
+    }
+    Ok(Exit::of_race(&result))
+}
+
+/// A signal cancels the race, so that its ending is recorded and printed.
+fn conduct_in_lines(
+    output: &OutputOptions,
+    enter: impl FnOnce() -> Result<Race>,
+) -> Result<RaceResult> {
     let canceller = Arc::new(OnceLock::<RaceCanceller>::new());
     let on_signal = Arc::clone(&canceller);
     host::on_termination(move || match on_signal.get() {
@@ -29,29 +53,39 @@ pub fn follow(
     })
     .or_failed("cannot listen for signals")?;
 
-    let race = if output.detached {
-        enter(Arc::new(|_, _, _| {}))?
-    } else {
-        enter(Arc::new(headless::print_branch_record))?
-    };
+    let race = enter()?;
     canceller.get_or_init(|| race.canceller());
     if output.detached {
         print(&race.id())?;
-    } else {
-        eprint(&format!("{}\n", race.id()));
+        return race.finish();
     }
-    let result = race.finish()?;
+    eprint(&format!("{}\n", race.id()));
+    let printer = Arc::new(headless::print_branch_record);
+    race.observed_by(printer).finish()
+}
 
-    let farewell = farewell::of_race(&result);
-    if output.json {
-        print_json(&result.outcome(app)?)?;
-        eprint(&farewell);
-    } else {
-        print(&farewell)?;
+/// Watches a race that another process conducts.
+pub fn attach(app: &App, id: &str, has_a_screen: bool) -> Result<Exit> {
+    if has_a_screen {
+        return show(app, id);
     }
-    Ok(match result.winner {
-        Some(_) => Exit::Done,
-        None if result.was_cancelled => Exit::Cancelled,
-        None => Exit::NotDone,
-    })
+    let result = race::wait_for(&app.dirs, id)?;
+    print(&farewell::of_race(&result))?;
+    Ok(Exit::of_race(&result))
+}
+
+pub fn replay(app: &App, id: &str, wants_lines: bool, wants_json: bool) -> Result<Exit> {
+    if wants_json {
+        print_json(&RaceResult::load(&app.dirs, id)?.outcome(&app.dirs)?)?;
+    } else if wants_lines || !has_terminal() {
+        print(&farewell::of_race(&RaceResult::load(&app.dirs, id)?))?;
+    } else {
+        return show(app, id);
+    }
+    Ok(Exit::Done)
+}
+
+fn show(app: &App, id: &str) -> Result<Exit> {
+    let feed = RaceFeed::attach(&app.dirs, id)?;
+    launch::show(app, Opening::Race(Box::new(feed)))
 }

@@ -139,7 +139,13 @@ impl Model {
         watch: impl FnMut(&Reply),
     ) -> Result<Reply, RequestFailure> {
         let answer = match &self.responder {
-            Responder::Script(script) => Ok(script.play(script_position, watch).await),
+            Responder::Script(script) => {
+                let mut reply = script.play(script_position, watch).await;
+                if self.info.billing != Billing::Free {
+                    reply.usage = Some(script::made_up_usage(&body, &reply));
+                }
+                Ok(reply)
+            }
             Responder::Server(connection) => {
                 connection.request_reply(&self.codec, body, watch).await
             }
@@ -204,7 +210,7 @@ impl Model {
             info: ModelInfo {
                 spec: spec.into(),
                 window: Some(window),
-                billing: Billing::Free,
+                billing: settings.script_price.map_or(Billing::Free, Billing::Priced),
                 scripted: true,
                 style: style::style_in(run, Style::Calls),
                 ..ModelInfo::default()

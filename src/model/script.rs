@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::domain::{Call, Error, Reply, Result};
+use crate::domain::{Call, Error, Reply, Result, Usage};
 use crate::host;
 
 /// Far more than any script needs. It stops a mistaken path from filling our memory.
@@ -35,6 +35,16 @@ pub struct Script {
 struct ScriptedReply {
     thought: Option<String>,
     tool_calls: Option<Vec<Call>>,
+}
+
+/// About what a model would report, for a script that has a price.
+pub fn made_up_usage(request: &[u8], reply: &Reply) -> Usage {
+    const BYTES_PER_TOKEN: usize = 4;
+    Usage {
+        input_tokens: (request.len() / BYTES_PER_TOKEN) as u64,
+        output_tokens: (reply.text.len() / BYTES_PER_TOKEN) as u64,
+        ..Usage::default()
+    }
 }
 
 impl Script {

@@ -17,6 +17,8 @@ pub struct Settings {
     pub ollama_options: Map<String, Value>,
     /// The pause between the words of a scripted reply.
     pub pace: Duration,
+    /// A script is free, unless a demo makes up a price so that there is money to show.
+    pub script_price: Option<Price>,
 }
 
 impl Settings {
@@ -27,6 +29,7 @@ impl Settings {
             prices: HashMap::new(),
             ollama_options: Map::new(),
             pace: Duration::ZERO,
+            script_price: None,
         }
     }
 

@@ -105,10 +105,14 @@ pub struct RaceLock {
 impl RaceLock {
     pub fn take(dirs: &Dirs, id: &str) -> Result<Self> {
         let Some(held) = HeldFile::try_take(&dirs.race(id).join("lock"))? else {
-            let fix = "`spinloop-tui attach` watches one of its branches";
+            let fix = format!("`spinloop-tui attach {id}` watches it");
             return Err(Error::input(format!("{id} is still going")).help(fix));
         };
         Ok(Self { _held: held })
+    }
+
+    pub fn is_held(dirs: &Dirs, id: &str) -> bool {
+        is_held(&dirs.race(id).join("lock"))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The full screen: the picker, the run screen and the comparison, inside one shell.
+//! The full screen: the picker, the run and race screens and the comparison, inside one shell.
 //!
 //! What must stay true:
 //!
@@ -7,8 +7,8 @@
 //! - A fault in a screen neither ends a live run nor leaves the terminal raw.
 //! - Runs, models and files are reached only through `app`.
 //!
-//! Imports go one way: `event_loop` uses `shell`, which uses the screens (`picker`, `run` and
-//! `compare`), which use `parts` and `layout`. A screen answers the shell with a `request`.
+//! Imports go one way: `event_loop` uses `shell`, which uses the screens (`picker`, `run`, `race`
+//! and `compare`), which use `parts` and `layout`. A screen answers the shell with a `request`.
 
 mod abilities;
 mod compare;
@@ -19,6 +19,7 @@ mod key;
 mod layout;
 mod parts;
 mod picker;
+mod race;
 mod request;
 mod run;
 mod shell;
@@ -32,12 +33,12 @@ mod wakeup;
 pub use self::inquiry::{Inquiry, ask};
 pub use self::request::Opening;
 use self::shell::ScreenShell;
+pub use self::shell::{Departure, Driven};
 use self::terminal::Terminal;
 use self::theme::Theme;
 use self::wakeup::Wakeup;
 use crate::app::{App, Feed};
 use crate::domain::{Context, Error, LogFailure, Result};
-use crate::state::RunState;
 use crate::{Loop, host};
 
 /// Who answers the signals that ask the process to end.
@@ -49,9 +50,8 @@ pub enum SignalOwner {
     Caller,
 }
 
-/// Shows screens until the person quits. Returns the last run that this process drove, which has
-/// ended by then.
-pub fn show(app: &App, opening: Opening, signals: SignalOwner) -> Result<Option<RunState>> {
+/// Shows screens until the person quits. Whatever this process drove has ended by then.
+pub fn show(app: &App, opening: Opening, signals: SignalOwner) -> Result<Departure> {
     let (sender, wakeups) = wakeup::channel();
     let mut shell = ScreenShell::new(app.clone(), configured_theme(app)?, sender.clone());
     shell.open(opening);
@@ -96,8 +96,12 @@ impl<S> Loop<S> {
             let feed = Feed::own(&dirs, run)?;
             let app = App::at(dirs)?;
             // After a rewind or a fork, the person ends on another run than they began with.
-            let last_run = show(&app, Opening::run(feed), SignalOwner::Caller)?;
-            Ok(last_run.map_or(first_id, |state| state.id))
+            Ok(
+                match show(&app, Opening::run(feed), SignalOwner::Caller)?.driven {
+                    Some(Driven::Run(state)) => state.id,
+                    Some(Driven::Race(_)) | None => first_id,
+                },
+            )
         });
         self
     }

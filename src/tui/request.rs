@@ -4,6 +4,7 @@
 //! on the shell nor on the other screens.
 
 use crate::app::compare::Comparison;
+use crate::app::race::{Race, RaceFeed};
 use crate::app::{App, Feed, Launch};
 use crate::domain::Result;
 
@@ -13,7 +14,10 @@ pub enum ScreenRequest {
     Back,
     /// Closes this screen if there is another below it.
     BackUnlessLast,
+    /// Quits, or goes back to the race from a screen that was opened there.
     Quit,
+    /// Quits, and has another process go on with the run or the race.
+    LeaveGoing,
     NextTheme,
     /// Puts text on the clipboard.
     Copy(String),
@@ -21,6 +25,8 @@ pub enum ScreenRequest {
     Launch(Box<Launch>),
     /// Closes this screen, and then starts a run.
     BackAndLaunch(Box<Launch>),
+    /// Ends the run that this process drives, and starts a race.
+    Race(Box<Race>),
     ChooseModel(ModelUse),
     /// Closes this screen, and gives the run below it another model.
     BackAndSwitchModel(String),
@@ -47,12 +53,18 @@ pub enum Opening {
     /// The picker, for the model that a launch lacks.
     ChooseModel(Box<Launch>),
     Run(Box<Feed>),
+    Race(Box<RaceFeed>),
     Compare(Box<Comparison>),
 }
 
 impl Opening {
     pub(super) fn run(feed: Feed) -> Self {
         Self::Run(Box::new(feed))
+    }
+
+    /// Starts a race that has been admitted.
+    pub fn race(app: &App, race: Race) -> Result<Self> {
+        Ok(Self::Race(Box::new(RaceFeed::own(&app.dirs, race)?)))
     }
 }
 

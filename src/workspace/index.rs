@@ -4,14 +4,16 @@
 //! hidden for the whole run. Otherwise, removing an ignore rule would make old files look like the
 //! loop's own, and a revert would delete them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, io};
 
+use foldhash::HashMap;
 use git2::Oid;
 
+use super::alarm::ChangeAlarm;
 use super::objects::ManifestItem;
 use super::spelling::Spellings;
 use super::stat::Stat;
@@ -37,6 +39,9 @@ pub struct Index {
     /// The unfinished files of ours that the latest walk found.
     drafts: Vec<String>,
     spellings: Spellings,
+    alarm: ChangeAlarm,
+    /// The paths that the latest scan looked at one by one, of which the alarm may not hear.
+    beyond_the_walk: Vec<String>,
 }
 
 struct IndexedFile {
@@ -84,7 +89,7 @@ impl Index {
     pub fn new(workdir: &Confined) -> Self {
         Self {
             root: workdir.root().to_owned(),
-            files: HashMap::new(),
+            files: HashMap::default(),
             hidden: workdir.own_folders().iter().cloned().collect(),
             watched: Vec::new(),
             left_out: LeftOut::default(),
@@ -93,6 +98,8 @@ impl Index {
             departed: HashSet::new(),
             drafts: Vec::new(),
             spellings: Spellings::default(),
+            alarm: ChangeAlarm::default(),
+            beyond_the_walk: Vec::new(),
         }
     }
 
@@ -105,12 +112,28 @@ impl Index {
         for file in self.walk() {
             transitions.extend(self.update(&file.path, Some(file.stat), now_ms, objects)?);
         }
-        for path in self.missed_by_walk() {
-            let stat = self.stat_of(&path);
-            transitions.extend(self.update(&path, stat, now_ms, objects)?);
+        let missed = self.missed_by_walk();
+        for path in &missed {
+            let stat = self.stat_of(path);
+            transitions.extend(self.update(path, stat, now_ms, objects)?);
         }
+        self.beyond_the_walk = missed;
         transitions.sort_by(|left, right| left.path.cmp(&right.path));
         Ok(transitions)
+    }
+
+    /// Whether a scan would find nothing, as far as can be told without one. `hard_links` are
+    /// looked at too, since they can be written under a name that is not watched.
+    pub fn seems_untouched<'a>(&mut self, hard_links: impl Iterator<Item = &'a String>) -> bool {
+        let is_as_recorded = |path: &String| {
+            let on_disk = Stat::of(&self.root, path);
+            match self.files.get(path) {
+                Some(file) => on_disk.is_some() && on_disk == file.stat,
+                None => on_disk.is_none(),
+            }
+        };
+        let (mut hard_links, mut unwatched) = (hard_links, self.beyond_the_walk.iter());
+        self.alarm.is_silent() && unwatched.all(is_as_recorded) && hard_links.all(is_as_recorded)
     }
 
     /// The paths that are gone, or that are ignored and yet recorded or watched.
@@ -128,6 +151,9 @@ impl Index {
     /// Scans one path, ignored or not.
     pub fn scan_path(&mut self, path: &str, objects: &Objects) -> Result<Option<Transition>> {
         let comes_into_sight = self.is_hidden(path) && !self.files.contains_key(path);
+        if comes_into_sight {
+            self.alarm.ring();
+        }
         let stat = self.stat_of(path);
         let transition = self.update(path, stat, host::now_ms(), objects)?;
         // Nobody made a hidden file just now: it is only seen for the first time.
@@ -149,9 +175,11 @@ impl Index {
     /// out.
     pub fn walk(&mut self) -> Vec<FoundFile> {
         self.walks += 1;
+        self.alarm.reset();
         let walk = Walk::of(&self.root, &self.hidden, &|file| {
             !self.confirm(&file.path, Some(file.stat))
         });
+        self.alarm.cover(&self.root, &walk.folders);
         for path in walk.ignored {
             if self.hidden.insert(path.clone()) {
                 self.left_out.hidden.push(path);
@@ -249,6 +277,7 @@ impl Index {
 
     /// Takes a path to hold `entry`, until the next scan reads it.
     pub fn assume(&mut self, path: &str, entry: Option<&Entry>) {
+        self.alarm.ring();
         match entry.and_then(IndexedFile::unread) {
             Some(file) => self.files.insert(path.to_owned(), file),
             None => self.files.remove(path),

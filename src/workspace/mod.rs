@@ -5,6 +5,7 @@
 //! one blob, however large the project. The person's repository is only ever read, and no file is
 //! overwritten or deleted before its bytes are in the store.
 
+mod alarm;
 mod baseline;
 mod confined;
 mod copy;
@@ -31,7 +32,7 @@ use std::thread::JoinHandle;
 
 use baseline::Baseline;
 pub use confined::Confined;
-pub use copy::{bring_dependencies, copy_source, extent_of};
+pub use copy::{bring_dependencies, copy_source, extent_of, lend_repository};
 pub use git_patch::mode_in_git;
 use index::Index;
 pub use index::{LeftOut, Transition};
@@ -226,6 +227,11 @@ impl Workspace {
                 .or_log("remove a draft");
         }
         self.objects.describe_all(transitions)
+    }
+
+    /// Whether a [scan](Self::scan) would find nothing. A no may be wrong, and rarely a yes.
+    pub fn seems_untouched(&mut self) -> bool {
+        self.index.seems_untouched(self.hard_links.keys())
     }
 
     /// Scans one file, ignored or not, under each of its names. A hidden file that comes into

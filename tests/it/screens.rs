@@ -9,7 +9,9 @@ mod branching;
 #[cfg(debug_assertions)]
 mod faults;
 mod picker;
+mod racing;
 mod steering;
+mod team;
 mod terminal_modes;
 mod verdicts;
 mod viewing;

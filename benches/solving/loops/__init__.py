@@ -10,7 +10,8 @@ from peers import HERE, MINI, Peer
 from solving.attempt import Attempt
 from solving.loops import aider, mini, ours, plain
 
-OURS = "ours"
+# Our own loops, by their names.
+OURS = {"ours": ours.work, "race": ours.race}
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class Loop:
     peer: Peer | None = None
 
 
-def our_loop(binary: Path) -> Loop:
+def our_loop(name: str, binary: Path) -> Loop:
     version = hashlib.sha256(binary.read_bytes()).hexdigest()[:12]
-    return Loop(OURS, version, partial(ours.work, binary))
+    return Loop(name, version, partial(OURS[name], binary))
 
 
 def pinned_version(peer: Peer) -> str:

@@ -1,11 +1,12 @@
 //! Brings a copy's work into the person's files: all of it, or nothing.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use super::commit::PreparedCommit;
 use super::work::Work;
-use crate::app::report::{Report, Standing};
-use crate::domain::{Change, Result};
+use crate::app::report::{self, Report, Standing};
+use crate::domain::{Change, Error, Result};
 use crate::engine::restore;
 use crate::host::Dirs;
 use crate::store::{Reader, WorkdirLock};
@@ -13,17 +14,19 @@ use crate::workspace::Workspace;
 
 pub enum Application {
     Made(Applied),
-    /// Nothing has changed. Each names a file, and says what stands in the way.
-    Conflicts(Vec<String>),
+    /// Nothing has changed. It names each file, and says what stands in the way.
+    Conflicts(Error),
 }
 
+/// It displays as what was done, and how to undo that.
 pub struct Applied {
-    pub home: PathBuf,
-    pub changes: Vec<Change>,
+    run: String,
+    home: PathBuf,
+    changes: Vec<Change>,
     /// The record that undoes it. There is none if no file had to change.
-    pub undo: Option<String>,
+    undo: Option<String>,
     /// The short id of the commit, if one was wanted and there was anything to commit.
-    pub commit: Option<String>,
+    commit: Option<String>,
     /// How the run ended, if that was not as done.
     pub caveat: Option<String>,
 }
@@ -37,7 +40,10 @@ pub fn apply(dirs: &Dirs, run: &str, commits: bool) -> Result<Application> {
 
     let merged = work.merge_into(&mut workspace)?;
     if !merged.conflicts.is_empty() {
-        return Ok(Application::Conflicts(merged.conflicts));
+        let files = merged.conflicts.join("\n  ");
+        let cause = format!("the work conflicts with your files, so none was changed:\n  {files}");
+        let fix = format!("`spinloop-tui export {run} --format patch` gives it to merge by hand");
+        return Ok(Application::Conflicts(Error::input(cause).help(fix)));
     }
     let prepared = if commits {
         Some(PreparedCommit::of(&work, &state)?)
@@ -56,10 +62,34 @@ pub fn apply(dirs: &Dirs, run: &str, commits: bool) -> Result<Application> {
     let conclusion = Report::of(&state).conclusion;
     let is_verified = conclusion.standing == Standing::Verified;
     Ok(Application::Made(Applied {
+        run: run.to_owned(),
         home,
         changes: restored.changes,
         undo: restored.undo,
         commit,
         caveat: (!is_verified).then(|| conclusion.to_string()),
     }))
+}
+
+impl fmt::Display for Applied {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (run, home) = (&self.run, self.home.display());
+        match self.undo {
+            Some(_) => write!(formatter, "the work of run {run} is in {home}")?,
+            None => write!(formatter, "{home} has all the work of run {run} already")?,
+        }
+        for change in &self.changes {
+            write!(formatter, "\n  {}", report::effect_of_applying(change))?;
+        }
+        match (&self.commit, &self.undo) {
+            (Some(id), _) => write!(formatter, "\ncommitted; undo this with: git revert {id}"),
+            (None, Some(id)) => {
+                write!(
+                    formatter,
+                    "\nundo this with: spinloop-tui restore {id} --at 0"
+                )
+            }
+            (None, None) => Ok(()),
+        }
+    }
 }

@@ -5,13 +5,14 @@
 
 mod apply;
 mod commit;
+mod superseded;
 mod work;
 
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub use apply::{Application, Applied, apply};
+pub use apply::{Application, apply};
 use work::Work;
 
 use super::start::worktree;

@@ -1,8 +1,9 @@
 //! What a run has changed in its copy, and what that would make of the person's files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::superseded::Superseded;
 use crate::domain::{Change, Entry, Error, Files, Result};
 use crate::host::Dirs;
 use crate::state::RunState;
@@ -14,6 +15,7 @@ pub struct Work {
     pub home: PathBuf,
     /// Each path as the copy began with it, and as the copy has it now.
     pub files: BTreeMap<String, (Option<Contents>, Option<Contents>)>,
+    superseded: Superseded,
 }
 
 /// The work, merged with the person's files as they are.
@@ -22,6 +24,8 @@ pub struct Merged {
     /// Each names a file, and says what stands in the way.
     pub conflicts: Vec<String>,
 }
+
+type MergedFile = Result<Option<Contents>, Conflict>;
 
 impl Work {
     /// This includes what the person has changed in the copy, during the run or since.
@@ -48,7 +52,9 @@ impl Work {
         now.retain(|path, entry| at_first.get(path) != Some(entry));
 
         let mut files = BTreeMap::new();
+        let mut superseded = Superseded::default();
         if !now.is_empty() {
+            superseded = Superseded::by(dirs, state, home)?;
             let objects = Objects::open(dirs, &state.spec.workdir)?;
             for (path, entry) in now {
                 let base = read(&objects, at_first.remove(&path).flatten())?;
@@ -58,6 +64,7 @@ impl Work {
         Ok(Self {
             home: home.to_owned(),
             files,
+            superseded,
         })
     }
 
@@ -65,10 +72,10 @@ impl Work {
     pub fn merge_into(&self, home: &mut Workspace) -> Result<Merged> {
         let mut target = Files::new();
         let mut conflicts = Vec::new();
-        for (path, (base, theirs)) in &self.files {
+        let paths: BTreeSet<&String> = self.files.keys().chain(self.superseded.paths()).collect();
+        for path in paths {
             home.scan_path(path)?;
-            let ours = read(home.objects(), home.entry(path))?;
-            match merge(base.as_ref(), ours.as_ref(), theirs.as_ref()) {
+            match self.merged_file(path, home)? {
                 Ok(None) => drop(target.insert(path.clone(), None)),
                 Ok(Some(Contents { bytes, mode })) => {
                     let stored = home.store(&bytes, None)?;
@@ -78,13 +85,21 @@ impl Work {
             }
         }
         let changes = home.plan(&target)?.changes;
-        let in_the_way = changes
-            .iter()
-            .filter(|it| !self.files.contains_key(&it.path));
+        let in_the_way = changes.iter().filter(|it| !target.contains_key(&it.path));
         conflicts.extend(
             in_the_way.map(|it| format!("{}: it is in the way of the run's files", it.path)),
         );
         Ok(Merged { changes, conflicts })
+    }
+
+    fn merged_file(&self, path: &str, home: &Workspace) -> Result<MergedFile> {
+        let on_disk = read(home.objects(), home.entry(path))?;
+        let (base, theirs) = self.files.get(path).unwrap_or(&(None, None));
+        if self.files.contains_key(path) && on_disk == *theirs {
+            return Ok(Ok(on_disk));
+        }
+        let ours = self.superseded.taken_out_of(on_disk, path, home)?;
+        Ok(merge(base.as_ref(), ours.as_ref(), theirs.as_ref()))
     }
 }
 
@@ -111,7 +126,7 @@ fn changes_since_the_run(dirs: &Dirs, state: &RunState) -> Result<Vec<Change>> {
     Ok(changes)
 }
 
-fn read(objects: &Objects, entry: Option<Entry>) -> Result<Option<Contents>> {
+pub(super) fn read(objects: &Objects, entry: Option<Entry>) -> Result<Option<Contents>> {
     let Some(Entry { blob, mode }) = entry else {
         return Ok(None);
     };

@@ -13,11 +13,13 @@ macro_rules! asset {
 mod examples;
 mod label_inbox;
 mod python_tools;
+mod race;
 
 use std::path::PathBuf;
 
 pub use examples::EXAMPLES;
 
+use super::race::RaceEntry;
 use super::{App, Launch};
 use crate::domain::{Check, Context, Error, Judge, ModelSpec, Ratchet, Result, Spec};
 use crate::engine::Closures;
@@ -33,14 +35,21 @@ pub enum Demo {
     IterateCode,
     IterateWriting,
     LabelInbox,
+    Race,
+}
+
+pub enum PreparedDemo {
+    Run(Box<Launch>),
+    Race(Box<RaceEntry>),
 }
 
 impl Demo {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::Tour,
         Self::IterateCode,
         Self::IterateWriting,
         Self::LabelInbox,
+        Self::Race,
     ];
 
     pub fn named(name: &str) -> Result<Self> {
@@ -57,6 +66,7 @@ impl Demo {
             Self::IterateCode => "iterate_code",
             Self::IterateWriting => "iterate_writing",
             Self::LabelInbox => "label_inbox",
+            Self::Race => "race",
         }
     }
 
@@ -67,22 +77,14 @@ impl Demo {
             Self::IterateCode => "fix a Python project under ruff, mypy and pytest",
             Self::IterateWriting => "draft a notice until a judge accepts it",
             Self::LabelInbox => "label three emails; small enough for a tiny model",
+            Self::Race => "three attempts under one budget, where the cheat loses",
         }
     }
 
-    /// The tour tells a story of mistakes that a real model may not make, so a default model or the
-    /// picker's choice is not for it.
+    /// These tell a story of mistakes that a real model may not make, so a default model or the
+    /// picker's choice is not for them.
     pub fn is_always_scripted(self) -> bool {
-        self == Self::Tour
-    }
-
-    fn replies(self) -> &'static str {
-        match self {
-            Self::Tour => asset!("tour/script.json"),
-            Self::IterateCode => asset!("iterate_code/script.json"),
-            Self::IterateWriting => asset!("iterate_writing/script.json"),
-            Self::LabelInbox => asset!("label_inbox/script.json"),
-        }
+        matches!(self, Self::Tour | Self::Race)
     }
 
     /// Sets the demo up for a model, or else for its script. `progress` hears of anything slow.
@@ -91,7 +93,7 @@ impl Demo {
         app: &App,
         model: Option<String>,
         progress: &mut dyn FnMut(&str),
-    ) -> Result<Launch> {
+    ) -> Result<PreparedDemo> {
         let mut options = Options::default();
         options.model.model = model;
         self.prepare_with(app, &options, progress)
@@ -103,17 +105,30 @@ impl Demo {
         app: &App,
         options: &Options,
         progress: &mut dyn FnMut(&str),
-    ) -> Result<Launch> {
+    ) -> Result<PreparedDemo> {
         let scratch = Scratch::create(self)?;
         let mut closures = Closures::default();
-        let mut spec = match self {
-            Self::Tour => tour(app, &scratch)?,
-            Self::IterateCode => iterate_code(app, &scratch, progress)?,
-            Self::IterateWriting => iterate_writing(app, &scratch)?,
-            Self::LabelInbox => label_inbox::spec(app, &mut closures),
+        let (mut spec, replies) = match self {
+            Self::Tour => (tour(app, &scratch)?, asset!("tour/script.json")),
+            Self::IterateCode => (
+                iterate_code(app, &scratch, progress)?,
+                asset!("iterate_code/script.json"),
+            ),
+            Self::IterateWriting => (
+                iterate_writing(app, &scratch)?,
+                asset!("iterate_writing/script.json"),
+            ),
+            Self::LabelInbox => (
+                label_inbox::spec(app, &mut closures),
+                asset!("label_inbox/script.json"),
+            ),
+            Self::Race => {
+                let entry = race::entry(app, &scratch, options)?;
+                return Ok(PreparedDemo::Race(Box::new(entry)));
+            }
         };
         if options.model.model.is_none() {
-            spec.model = scratch.write_script(self.name(), self.replies())?;
+            spec.model = scratch.write_script(self.name(), replies)?;
             if let Some(judge) = &mut spec.judge {
                 let verdicts = asset!("iterate_writing/judge.json");
                 judge.model = Some(scratch.write_script("judge", verdicts)?);
@@ -122,11 +137,11 @@ impl Demo {
         spec.workdir = scratch.workdir;
         spec.limits.max_steps = MAX_STEPS;
         options.apply_to(&mut spec);
-        Ok(Launch {
+        Ok(PreparedDemo::Run(Box::new(Launch {
             closures,
             is_demo: true,
             ..Launch::from(spec)
-        })
+        })))
     }
 }
 

@@ -1,19 +1,16 @@
-//! Admits a race, and opens each of its branches.
-
-use std::path::{Path, PathBuf};
+//! Admits a race: what a person has asked for becomes a record, or is refused.
 
 use super::Pick;
-use super::record::{Lane, RACE_PREFIX, RaceRecord};
-use crate::app::{App, Branch, BranchKind, copies};
-use crate::domain::{
-    Context, Error, LogFailure, Parent, Result, Spec, StopCondition, Usd, WorkingCopy,
-};
-use crate::engine::{self, Amendments, Driver, Setup, restore};
+use super::record::{Lane, RaceRecord};
+use crate::app::App;
+use crate::domain::{Error, Parent, Result, Spec};
+use crate::engine::{self, Driver, restore};
 use crate::host::{self, Dirs};
 use crate::model::located;
 use crate::options::Options;
+use crate::state::RunState;
 use crate::store::{Ledger, Reader};
-use crate::workspace::{self, Workspace};
+use crate::workspace;
 
 /// Each has a copy of the project, so a slip of the finger must not fill the disk.
 const MAX_BRANCHES: usize = 100;
@@ -21,7 +18,7 @@ const MAX_BRANCHES: usize = 100;
 /// A race that a person has asked for.
 pub struct RaceEntry {
     pub start: RaceStart,
-    /// In the order in which they are to start.
+    /// In the order in which they are to start. With none, it is the usual model or the run's own.
     pub models: Vec<String>,
     /// For each model.
     pub attempts: usize,
@@ -44,32 +41,16 @@ pub enum RaceStart {
 impl RaceEntry {
     /// Refuses whatever would keep a branch from starting, and then stores the race.
     pub(super) fn admit(self, app: &App) -> Result<RaceRecord> {
-        let count = self.models.len().saturating_mul(self.attempts);
-        if !(1..=MAX_BRANCHES).contains(&count) {
-            let cause =
-                format!("a race takes from 1 to {MAX_BRANCHES} branches, and this has {count}");
-            return Err(Error::input(cause).help("name models with -m, and give --attempts N"));
-        }
-        let lane = |model: &String| Lane {
-            model: located(model),
-            run: None,
-        };
-        let lanes = self
-            .models
-            .iter()
-            .flat_map(|it| vec![lane(it); self.attempts]);
         let mut record = RaceRecord {
-            id: format!("{RACE_PREFIX}{:06x}", fastrand::u32(..=0xff_ffff)),
-            spec: Spec::default(),
-            from: None,
-            message: None,
-            price: None,
-            jobs: self.jobs.unwrap_or(count),
+            id: RaceRecord::new_id(&app.dirs),
             pick: self.pick,
-            lanes: lanes.collect(),
+            ..RaceRecord::default()
         };
-        match self.start {
-            RaceStart::New(spec) => record.begin_with(*spec)?,
+        let usual_model = match self.start {
+            RaceStart::New(spec) => {
+                record.begin_with(*spec)?;
+                app.default_model()
+            }
             RaceStart::Step {
                 parent,
                 options,
@@ -77,18 +58,45 @@ impl RaceEntry {
             } => {
                 record.go_on_from(parent, &options, &app.dirs)?;
                 record.message = message.filter(|words| *words != record.spec.goal);
+                Some(record.spec.model.clone())
             }
+        };
+        let mut models = self.models;
+        if models.is_empty() {
+            models.extend(usual_model);
         }
+        record.lanes = lanes_for(&models, self.attempts)?;
+        record.jobs = self.jobs.unwrap_or(record.lanes.len());
         record.check(app)?;
 
         Ledger::create(&app.dirs, &record.id)?;
-        if record.from.is_none() && record.jobs < count {
+        if record.from.is_none() && record.jobs < record.lanes.len() {
             let original = workspace::extent_of(&record.spec.workdir);
             workspace::copy_source(original, &record.snapshot(&app.dirs), &app.dirs.data)?;
         }
         record.save(&app.dirs)?;
         Ok(record)
     }
+}
+
+fn lanes_for(models: &[String], attempts: usize) -> Result<Vec<Lane>> {
+    if models.is_empty() {
+        let fix = "give -m SPEC for each; `spinloop-tui models` lists them";
+        return Err(Error::input("no model is named").help(fix));
+    }
+    let count = models.len().saturating_mul(attempts);
+    if count > MAX_BRANCHES {
+        let cause = format!("a race takes at most {MAX_BRANCHES} branches, and this has {count}");
+        return Err(Error::input(cause).help("give fewer attempts"));
+    }
+    let lanes_of = |model: &String| {
+        let lane = Lane {
+            model: located(model),
+            ..Lane::default()
+        };
+        vec![lane; attempts]
+    };
+    Ok(models.iter().flat_map(lanes_of).collect())
 }
 
 impl RaceRecord {
@@ -101,50 +109,23 @@ impl RaceRecord {
 
     fn go_on_from(&mut self, parent: Parent, options: &Options, dirs: &Dirs) -> Result<()> {
         let stored = Reader::load_intact(&dirs.journal(&parent.run))?.into_state();
-        restore::step_summary(&stored, parent.step)?;
-        let mut spec = stored.spec.clone();
-        options.apply_to(&mut spec);
-
-        let mut unchanged = stored.spec.clone();
-        unchanged.take_settings(&spec.settings());
-        unchanged.limits = spec.limits;
-        unchanged.furnishing = spec.furnishing.clone();
-        spec.model.clone_from(&unchanged.model);
-        spec.price = unchanged.price;
-        spec.workdir.clone_from(&unchanged.workdir);
-        if spec != unchanged {
-            let cause = format!(
-                "branches keep the gate and the sandbox of run {}",
-                parent.run
-            );
-            return Err(Error::input(cause)
-                .help("with --from, give only models, their settings and limits"));
-        }
+        self.inherited = restore::step_summary(&stored, parent.step)?.totals.cost;
+        self.spec = amended(&stored, options)?;
         self.price = options.model.price;
-        self.spec = spec;
-        self.from = Some(parent);
-        self.set_limits(&options.limits.conditions(), dirs)
-    }
+        self.set_limits(&options.limits.conditions());
 
-    /// A race's budget is for what its branches spend, while a run's limit counts from its start.
-    pub(super) fn set_limits(&mut self, limits: &[StopCondition], dirs: &Dirs) -> Result<()> {
-        let mut inherited = Usd::ZERO;
-        if let Some(parent) = &self.from {
-            let stored = Reader::load(&dirs.journal(&parent.run))?.into_state();
-            inherited = restore::step_summary(&stored, parent.step)?.totals.cost;
+        let (step, max_steps) = (parent.step, self.spec.limits.max_steps);
+        if (1..=step).contains(&max_steps) {
+            let cause = format!("a limit of {max_steps} steps leaves none after step {step}");
+            return Err(Error::input(cause).help("steps count from the run's start; allow more"));
         }
-        for limit in limits {
-            self.spec.limits.set(match *limit {
-                StopCondition::Budget(budget) => StopCondition::Budget(budget + inherited),
-                other => other,
-            });
-        }
+        self.from = Some(parent);
         Ok(())
     }
 
     fn check(&self, app: &App) -> Result<()> {
         let spec = &self.spec;
-        if !spec.has_checks() && spec.held_out.is_none() && spec.judge.is_none() {
+        if !spec.has_gate() {
             let cause = "a race needs a gate to say who has won";
             return Err(Error::input(cause).help("add --verify CMD"));
         }
@@ -159,84 +140,29 @@ impl RaceRecord {
         }
         Ok(())
     }
+}
 
-    fn spec_of(&self, model: &str) -> Spec {
-        let mut spec = self.spec.clone();
-        let keeps_its_price = self.from.is_some() && spec.model == model && self.price.is_none();
-        if !keeps_its_price {
-            spec.price = self.price;
-        }
-        spec.model = model.to_owned();
-        spec.race = Some(self.id.clone());
-        spec
-    }
+/// A stored run's spec with those options that a branch of it can take.
+fn amended(stored: &RunState, options: &Options) -> Result<Spec> {
+    let mut asked = stored.spec.clone();
+    options.apply_to(&mut asked);
 
-    /// Makes a copy for a lane, and a run in it. A copy in which no run begins is removed.
-    pub(super) async fn open_branch(&self, lane: usize, setup: Setup) -> Result<Driver> {
-        let dirs = setup.dirs.clone();
-        let root = self.new_copy(lane, &dirs)?;
-        let model = &self.lanes[lane].model;
-        let opened = match &self.from {
-            Some(parent) => self.fork(parent, model, &root, setup).await,
-            None => self.create(model, &root, setup).await,
-        };
-        if opened.is_err() {
-            copies::remove_folder(&root).or_log("remove an unused copy");
-        }
-        opened
-    }
+    let mut amended = stored.spec.clone();
+    amended.take_settings(&asked.settings());
+    amended.limits = asked.limits;
+    amended.furnishing = asked.furnishing.clone();
 
-    /// The copy has the project's own name, which some tools take for the package's.
-    fn new_copy(&self, lane: usize, dirs: &Dirs) -> Result<PathBuf> {
-        let home = self.spec.home().unwrap_or(&self.spec.workdir);
-        let original = if self.from.is_some() {
-            home
-        } else {
-            workspace::extent_of(home)
-        };
-        let holder = dirs.copies().join(format!("{}-{}", self.id, lane + 1));
-        // A crash may have left half a copy, in which no run had begun.
-        if holder.exists() {
-            std::fs::remove_dir_all(&holder).or_failed(holder.display())?;
-        }
-        let root = holder.join(original.file_name().unwrap_or("project".as_ref()));
-        host::fs::private_dir(&root)?;
-        Workspace::check_workdir(&root)
+    // Models and their price are for the lanes, and the workdir only helped to find the run.
+    asked.model.clone_from(&amended.model);
+    asked.price = amended.price;
+    asked.workdir.clone_from(&amended.workdir);
+    if asked != amended {
+        let cause = format!(
+            "branches keep the gate and the sandbox of run {}",
+            stored.id
+        );
+        let fix = "with --from, give only models, their settings and limits";
+        return Err(Error::input(cause).help(fix));
     }
-
-    async fn create(&self, model: &str, root: &Path, setup: Setup) -> Result<Driver> {
-        let mut spec = self.spec_of(model);
-        let original = workspace::extent_of(&spec.workdir);
-        let snapshot = self.snapshot(&setup.dirs);
-        let source = if snapshot.exists() {
-            &snapshot
-        } else {
-            original
-        };
-        workspace::copy_source(source, root, &setup.dirs.data)?;
-        spec.move_into(WorkingCopy::new(&spec.workdir, original, root));
-        Driver::create(spec, None, setup).await
-    }
-
-    async fn fork(
-        &self,
-        parent: &Parent,
-        model: &str,
-        root: &Path,
-        setup: Setup,
-    ) -> Result<Driver> {
-        let branch = Branch {
-            step: parent.step,
-            workdir: Some(root.to_owned()),
-            kind: BranchKind::Fork,
-        };
-        let amendments = Amendments {
-            model: Some(model.to_owned()),
-            price: self.price,
-            message: self.message.clone(),
-            race: Some(Box::new(self.spec_of(model))),
-            ..Amendments::default()
-        };
-        Driver::fork(&parent.run, branch, amendments, setup).await
-    }
+    Ok(amended)
 }

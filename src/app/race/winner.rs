@@ -3,16 +3,26 @@
 use serde::{Deserialize, Serialize};
 
 use crate::app::report::{Report, Standing};
+use crate::app::stored;
 use crate::domain::{Reason, Usd};
-use crate::engine::net_changes;
 use crate::host::Dirs;
 use crate::state::RunState;
-use crate::workspace::Objects;
 
 // A doc comment on a variant would show in `--help`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
 #[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Pick {
     #[default]
     First,
@@ -50,9 +60,7 @@ pub fn winner<'a>(pick: Pick, branches: &'a [RunState], dirs: &Dirs) -> Option<&
 
 /// A branch whose checkpoints cannot be read comes last.
 fn lines_changed(branch: &RunState, dirs: &Dirs) -> u64 {
-    let objects = Objects::open(dirs, &branch.spec.workdir);
-    let changes = objects.and_then(|objects| net_changes(&objects, branch.files.drift()));
-    changes.map_or(u64::MAX, |changes| {
+    stored::net_changes(dirs, branch).map_or(u64::MAX, |changes| {
         let lines = changes
             .iter()
             .map(|it| u64::from(it.added) + u64::from(it.removed));

@@ -17,6 +17,8 @@ pub enum NextKind {
     Apply,
     Undo,
     GoOn,
+    /// Tries several times from the best step.
+    Race,
     /// Brings back what was displaced.
     Rescue,
     /// Takes a worktree's work into the person's branch.
@@ -32,6 +34,7 @@ impl NextKind {
             Self::Apply => "apply",
             Self::Undo => "undo",
             Self::GoOn => "go on",
+            Self::Race => "race",
             Self::Rescue => "rescue",
             Self::Merge => "merge",
             Self::Drop => "drop",
@@ -56,6 +59,10 @@ pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
     if let Some(flags) = flags_to_resume(state) {
         commands.push(NextKind::GoOn.by(format!("spinloop-tui resume {id}{flags}")));
     }
+    if let Some(step) = step_to_race_from(state) {
+        let line = format!("spinloop-tui race --from {id} --at {step} --attempts 3");
+        commands.push(NextKind::Race.by(line));
+    }
     if !state.safekeeping.displaced().is_empty() {
         commands.push(NextKind::Rescue.by(format!("spinloop-tui restore {id} --displaced")));
     }
@@ -63,6 +70,14 @@ pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
         commands.extend(for_worktree(worktree));
     }
     commands
+}
+
+/// The best step of a run that has stalled, where another attempt may have more luck.
+fn step_to_race_from(state: &RunState) -> Option<usize> {
+    let has_stalled = state.ending.as_ref()?.reason == Reason::Stalled;
+    let can_be_raced = state.spec.has_gate() && !state.spec.uses_closures();
+    let best = state.gate.ratchet.best.as_ref();
+    (has_stalled && can_be_raced).then(|| best.map_or(0, |best| best.step))
 }
 
 /// What `resume` needs to get past the run's ending. `None` if resuming would not help.

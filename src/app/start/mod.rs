@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 use crate::{host, improve};
 
 /// The pause between a demo's scripted words, which lets a person read along.
-const DEMO_PACE: Duration = Duration::from_millis(55);
+pub(super) const DEMO_PACE: Duration = Duration::from_millis(55);
 
 impl App {
     /// Starts a run that a person attends, and that may therefore wait for their answers.

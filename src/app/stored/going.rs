@@ -10,7 +10,7 @@ use crate::state::RunState;
 use crate::store::{self, Inbox, Reader, Summary};
 
 /// Lines that come this late still read as live.
-const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
+pub(in crate::app) const FOLLOW_INTERVAL: Duration = Duration::from_millis(200);
 /// Half of the time between a run's looks at its inbox, so that its end is seen at once.
 const CANCEL_INTERVAL: Duration = Duration::from_millis(50);
 /// Long enough for a run to end its command and run `--notify`. The error calls it "a minute".
@@ -74,17 +74,32 @@ pub fn follow(
 
 /// Asks a run to end, and waits until it has.
 pub fn cancel(dirs: &Dirs, id: &str) -> Result<()> {
-    let asked = Instant::now();
-    while store::is_live(dirs, id) {
-        if asked.elapsed() > CANCEL_PATIENCE {
-            return Err(
-                Error::failed(format!("run {id} has not answered for a minute"))
-                    .help("its process may be stopped; continue or end it"),
-            );
+    let name = format!("run {id}");
+    keep_asking(&name, || store::is_live(dirs, id), || ask_to_end(dirs, id))?;
+    hooked::send_between_turns(dirs, id, Directive::Cancel)
+}
+
+pub(in crate::app) fn ask_to_end(dirs: &Dirs, id: &str) -> Result<()> {
+    if !store::is_live(dirs, id) {
+        return Ok(());
+    }
+    Inbox::send(dirs, id, &Directive::Cancel)
+}
+
+/// A process empties a run's inbox as it starts, so asking once might not be heard.
+pub(in crate::app) fn keep_asking(
+    name: &str,
+    goes_on: impl Fn() -> bool,
+    ask: impl Fn() -> Result<()>,
+) -> Result<()> {
+    let first_asked = Instant::now();
+    while goes_on() {
+        if first_asked.elapsed() > CANCEL_PATIENCE {
+            let cause = format!("{name} has not answered for a minute");
+            return Err(Error::failed(cause).help("its process may be stopped; continue or end it"));
         }
-        // A process empties the inbox as it starts, so asking once might not be heard.
-        Inbox::send(dirs, id, &Directive::Cancel)?;
+        ask()?;
         std::thread::sleep(CANCEL_INTERVAL);
     }
-    hooked::send_between_turns(dirs, id, Directive::Cancel)
+    Ok(())
 }

@@ -111,7 +111,11 @@ impl ListedRun {
             None => "unknown".to_owned(),
         };
         let age = report::age(run.updated);
-        let goal = text::headline(&run.goal, GOAL_WIDTH);
+        let race = run
+            .race
+            .as_ref()
+            .map_or(String::new(), |id| format!("{id}: "));
+        let goal = text::headline(&(race + &run.goal), GOAL_WIDTH);
         format!("{status:<15}{steps:>9}{cost:>9}{age:>9}  {goal}")
     }
 }

@@ -7,13 +7,14 @@ mod selection;
 
 use std::path::Path;
 
+pub(super) use going::{FOLLOW_INTERVAL, ask_to_end, keep_asking};
 pub use going::{cancel, follow, going};
 pub use listing::{ListedRun, spent_in_all, tree, tree_of};
-pub use prune::prune;
+pub use prune::{kept_for_their_copies, prune};
 pub use selection::{ModelTotals, RunOutcome, Selection, totals_by_model};
 
-use crate::domain::Result;
-use crate::engine::transitions;
+use crate::domain::{Change, Result};
+use crate::engine::{self, transitions};
 use crate::host::Dirs;
 use crate::state::{Outcome, RunState};
 use crate::store::Reader;
@@ -33,6 +34,15 @@ pub fn outcome(dirs: &Dirs, state: &RunState) -> Result<Outcome> {
 /// Writes a stored run as a trace file.
 pub fn save_trace(dirs: &Dirs, id: &str, path: &Path) -> Result<()> {
     trace::save(&Reader::load(&dirs.journal(id))?, path)
+}
+
+/// The patch of each file that differs from what the person left.
+pub fn net_changes(dirs: &Dirs, state: &RunState) -> Result<Vec<Change>> {
+    let drift = state.files.drift();
+    if drift.is_empty() {
+        return Ok(Vec::new());
+    }
+    engine::net_changes(&Objects::open(dirs, &state.spec.workdir)?, drift)
 }
 
 /// The run's net changes, as a patch that `git apply` takes.

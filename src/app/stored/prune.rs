@@ -38,6 +38,12 @@ pub fn prune(dirs: &Dirs, age_ms: u64) -> Result<usize> {
     Ok(deleted)
 }
 
+/// How many runs are old enough to be pruned, and stay for the sake of their copies.
+pub fn kept_for_their_copies(dirs: &Dirs, age_ms: u64) -> usize {
+    let is_kept = |run: &&Summary| is_old(run, age_ms) && has_a_race_s_copy(run);
+    store::list(dirs).iter().filter(is_kept).count()
+}
+
 /// Without its run, a copy's work could no longer be applied.
 fn has_a_race_s_copy(run: &Summary) -> bool {
     run.race.is_some() && run.workdir.exists()

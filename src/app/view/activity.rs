@@ -52,7 +52,10 @@ fn doing_by_the_journal(state: &RunState) -> &'static str {
     } else if state.call_is_running() {
         "running the call"
     } else if state.step_is_open() && state.reply().is_none() && state.step() > 0 {
-        "waiting to retry"
+        match state.spec.race {
+            Some(_) => "waiting for money, or to retry",
+            None => "waiting to retry",
+        }
     } else {
         "checking"
     }

@@ -20,6 +20,7 @@ pub mod history;
 pub mod inspector;
 pub mod phases;
 pub mod program;
+pub mod race;
 pub mod search;
 #[cfg(test)]
 pub(super) mod sketch;

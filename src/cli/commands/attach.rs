@@ -1,13 +1,14 @@
 //! `attach` and `cancel`: reach a run that another process drives.
 
+use crate::app::{self, race::is_a_race};
 use crate::app::{App, Feed, stored};
 use crate::cli::exit::Exit;
 use crate::cli::output::{has_terminal, print};
 use crate::cli::workdir::WorkdirFlag;
-use crate::cli::{farewell, launch};
+use crate::cli::{farewell, launch, race};
 use crate::domain::{Error, Result, text};
 use crate::headless;
-use crate::store::Summary;
+use crate::store::{RaceLock, Summary};
 use crate::tui::{self, Inquiry, Opening};
 
 /// The keys that pick a run. Any further run has to be named.
@@ -29,8 +30,16 @@ pub struct AttachFlags {
 impl AttachFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
         let has_a_screen = !self.headless && has_terminal();
-        let runs = stored::going(&app.dirs, self.run.as_deref(), &self.workdir.folder()?)?;
-        let id = choose(app, &runs, "attach", has_a_screen)?;
+        let id = choose(
+            app,
+            self.run.as_deref(),
+            &self.workdir,
+            "attach",
+            has_a_screen,
+        )?;
+        if is_a_race(&id) {
+            return race::attach(app, &id, has_a_screen);
+        }
         if has_a_screen {
             let feed = Feed::attach(&app.dirs, &id)?;
             return launch::show(app, Opening::Run(Box::new(feed)));
@@ -51,45 +60,101 @@ pub struct CancelFlags {
 
 impl CancelFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        let runs = stored::going(&app.dirs, self.run.as_deref(), &self.workdir.folder()?)?;
-        let id = choose(app, &runs, "cancel", has_terminal())?;
+        let id = choose(
+            app,
+            self.run.as_deref(),
+            &self.workdir,
+            "cancel",
+            has_terminal(),
+        )?;
+        if is_a_race(&id) {
+            print(&farewell::of_race(&app::race::cancel(&app.dirs, &id)?))?;
+            return Ok(Exit::Done);
+        }
         stored::cancel(&app.dirs, &id)?;
         print(&farewell::with_commands(&stored::state(&app.dirs, &id)?))?;
         Ok(Exit::Done)
     }
 }
 
-/// The id of the only run, or of the one that the person picks.
-fn choose(app: &App, runs: &[Summary], command: &str, can_ask: bool) -> Result<String> {
-    if let [only] = runs {
-        return Ok(only.run.clone());
+/// A run or a race that a bare command may mean.
+struct Candidate {
+    id: String,
+    description: String,
+}
+
+/// The id of what is named, of the only thing that is going here, or of the one that is picked.
+fn choose(
+    app: &App,
+    name: Option<&str>,
+    workdir: &WorkdirFlag,
+    command: &str,
+    can_ask: bool,
+) -> Result<String> {
+    if let Some(race) = name.filter(|name| is_a_race(name)) {
+        return Ok(race.to_owned());
     }
-    let describe = |run: &Summary| {
+    let runs = stored::going(&app.dirs, name, &workdir.folder()?)?;
+    if name.is_some() {
+        return Ok(runs[0].run.clone());
+    }
+    let candidates = candidates(app, &runs);
+    if let [only] = &candidates[..] {
+        return Ok(only.id.clone());
+    }
+    let problem = format!("{} runs are live here", candidates.len());
+    if can_ask && let Some(picked) = ask(app, &candidates, &problem, command)? {
+        return Ok(picked);
+    }
+    let lines: Vec<_> = candidates.iter().map(|it| &*it.description).collect();
+    let fix = format!(
+        "say which, as in `spinloop-tui {command} {}`",
+        candidates[0].id
+    );
+    Err(Error::input(format!("{problem}:\n  {}", lines.join("\n  "))).help(fix))
+}
+
+/// The branches of a race that is going count as one.
+fn candidates(app: &App, runs: &[Summary]) -> Vec<Candidate> {
+    let mut candidates = Vec::<Candidate>::new();
+    for run in runs {
         let goal = text::headline(&run.goal, GOAL_CHARS);
-        format!("{}  step {}  {}  {goal}", run.run, run.steps, run.model)
-    };
-    let question = format!("{} runs are live here", runs.len());
-    if can_ask {
-        let numbered = || KEYS.chars().zip(runs);
-        let lines: Vec<_> = numbered()
-            .map(|(key, run)| format!("{key}  {}", describe(run)))
-            .collect();
-        let inquiry = Inquiry {
-            title: "Which run?",
-            question: &format!("{question}. Press the number of the one to {command}."),
-            text: &lines.join("\n"),
-            choices: &Vec::from_iter(numbered().map(|(key, _)| (key, ""))),
+        let race = run
+            .race
+            .as_ref()
+            .filter(|id| RaceLock::is_held(&app.dirs, id));
+        let (id, about) = match race {
+            Some(race) => (race, goal),
+            None => (
+                &run.run,
+                format!("step {}  {}  {goal}", run.steps, run.model),
+            ),
         };
-        let chosen = tui::ask(app, &inquiry)?;
-        if let Some((_, run)) = numbered().find(|(key, _)| Some(*key) == chosen) {
-            return Ok(run.run.clone());
+        if candidates.iter().all(|known| known.id != *id) {
+            candidates.push(Candidate {
+                id: id.clone(),
+                description: format!("{id}  {about}"),
+            });
         }
     }
-    let lines: Vec<_> = runs.iter().map(describe).collect();
-    Err(
-        Error::input(format!("{question}:\n  {}", lines.join("\n  "))).help(format!(
-            "say which, as in `spinloop-tui {command} {}`",
-            runs[0].run
-        )),
-    )
+    candidates
+}
+
+fn ask(
+    app: &App,
+    candidates: &[Candidate],
+    problem: &str,
+    command: &str,
+) -> Result<Option<String>> {
+    let numbered = || KEYS.chars().zip(candidates);
+    let lines = numbered().map(|(key, candidate)| format!("{key}  {}\n", candidate.description));
+    let inquiry = Inquiry {
+        title: "Which run?",
+        question: &format!("{problem}. Press the number of the one to {command}."),
+        text: &lines.collect::<String>(),
+        choices: &Vec::from_iter(numbered().map(|(key, _)| (key, ""))),
+    };
+    let pressed = tui::ask(app, &inquiry)?;
+    let picked = numbered().find(|(key, _)| Some(*key) == pressed);
+    Ok(picked.map(|(_, candidate)| candidate.id.clone()))
 }

@@ -1,16 +1,16 @@
 //! `demo`: runs one of the built-in demos.
 
 use crate::app::App;
-use crate::app::demos::Demo;
+use crate::app::demos::{Demo, PreparedDemo};
 use crate::cli::exit::Exit;
-use crate::cli::launch;
+use crate::cli::{launch, race};
 use crate::domain::{Error, Result};
 use crate::headless::eprint;
 use crate::options::Options;
 
 #[derive(clap::Args)]
 pub struct DemoFlags {
-    /// tour, iterate_code, iterate_writing or label_inbox
+    /// tour, iterate_code, iterate_writing, label_inbox or race
     #[arg(default_value = "tour")]
     name: String,
 
@@ -30,7 +30,13 @@ impl DemoFlags {
             options.model.model = app.default_model();
         }
         let mut print_progress = |progress: &str| eprint(&format!("  setting up   {progress}\n"));
-        let launch = demo.prepare_with(app, &options, &mut print_progress)?;
-        launch::run_to_end(app, launch, &options.output)
+        let output = &options.output;
+        match demo.prepare_with(app, &options, &mut print_progress)? {
+            PreparedDemo::Run(launch) => launch::run_to_end(app, *launch, output),
+            PreparedDemo::Race(entry) if launch::wants_screen(output) => {
+                race::follow(app, output, || app.for_a_watched_demo().enter_race(*entry))
+            }
+            PreparedDemo::Race(entry) => race::follow(app, output, || app.enter_race(*entry)),
+        }
     }
 }

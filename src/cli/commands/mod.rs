@@ -7,6 +7,7 @@ mod apply;
 mod attach;
 mod check;
 mod compare;
+mod copies;
 mod demo;
 mod hook;
 mod improve;
@@ -42,7 +43,7 @@ pub enum Command {
 
     /// List the working copies of races and worktrees
     #[command(after_help = example("copies --prune"))]
-    Copies(apply::CopiesFlags),
+    Copies(copies::CopiesFlags),
 
     /// Run a demo in a scratch folder; without a model its replies are scripted
     #[command(after_help = example("demo iterate_code -m ollama:qwen3"))]

@@ -10,11 +10,12 @@ use crate::cli::exit::Exit;
 use crate::cli::goal::GoalFlags;
 use crate::cli::project::TrustFlag;
 use crate::cli::race;
-use crate::domain::{Context, Error, Parent, Result};
+use crate::domain::{Context, Parent, Result};
 use crate::options::Options;
 use crate::store;
 
-pub const EXAMPLE: &str = r#"race "Make the tests pass." --verify "pytest -q" -m ollama:qwen3 -m anthropic:claude-sonnet-5-5 --budget 1"#;
+pub const EXAMPLE: &str =
+    r#"race "Make the tests pass." --verify "pytest -q" -m ollama:qwen3 --attempts 4"#;
 
 #[derive(Args)]
 #[command(mut_arg("goal", |goal| goal.required_unless_present("from")))]
@@ -57,17 +58,8 @@ struct Contest {
 
 impl RaceFlags {
     pub fn execute(self, app: &App) -> Result<Exit> {
-        let Contest {
-            mut models,
-            options,
-        } = self.contest;
+        let Contest { models, options } = self.contest;
         let output = options.output.clone();
-        if output.paused || !output.breakpoints.is_empty() || output.trace.is_some() {
-            let cause = "--paused, --break and --trace are about one run, and a race has several";
-            return Err(
-                Error::input(cause).help("`attach` steers a branch, and `export` gives its trace")
-            );
-        }
         let (app, start) = match self.from.zip(self.at) {
             Some((run, step)) => {
                 let here = options.place.workdir.clone().unwrap_or(".".into());
@@ -87,9 +79,6 @@ impl RaceFlags {
                 (app, RaceStart::New(Box::new(spec)))
             }
         };
-        if models.is_empty() {
-            models.extend(app.default_model());
-        }
         let entry = RaceEntry {
             start,
             models,
@@ -97,7 +86,7 @@ impl RaceFlags {
             jobs: self.jobs.map(NonZeroUsize::get),
             pick: self.pick,
         };
-        race::follow(&app, &output, |observer| app.enter_race(entry, observer))
+        race::follow(&app, &output, || app.enter_race(entry))
     }
 }
 

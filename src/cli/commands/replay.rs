@@ -2,11 +2,12 @@
 
 use std::io::{IsTerminal, Write};
 
+use crate::app::race::is_a_race;
 use crate::app::{App, Feed, recorded_changes, report, stored};
 use crate::cli::exit::Exit;
 use crate::cli::output::{has_terminal, print, print_json, print_note, write_out};
 use crate::cli::workdir::WorkdirFlag;
-use crate::cli::{farewell, launch};
+use crate::cli::{farewell, launch, race};
 use crate::domain::{Error, Result};
 use crate::tui::Opening;
 use crate::{headless, trace};
@@ -30,6 +31,9 @@ pub struct ReplayFlags {
 
 impl ReplayFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
+        if is_a_race(&self.source) {
+            return race::replay(app, &self.source, self.headless, self.json);
+        }
         if self.json {
             let feed = open(app, &self.source, &self.workdir)?;
             print_json(&feed.reader().outcome()?)?;

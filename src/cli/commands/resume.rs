@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::app::race::RACE_PREFIX;
+use crate::app::race::is_a_race;
 use crate::app::{App, Branch, BranchKind, Launch, stored};
 use crate::cli::exit::Exit;
 use crate::cli::workdir::WorkdirFlag;
@@ -37,7 +37,7 @@ pub struct ResumeFlags {
 
 impl ResumeFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        if self.stored.run.starts_with(RACE_PREFIX) {
+        if is_a_race(&self.stored.run) {
             return self.resume_race(app);
         }
         let id = store::resolve(&app.dirs, &self.stored.run, &self.workdir.folder()?)?;
@@ -73,9 +73,7 @@ impl ResumeFlags {
             let cause = "a race goes on with its own models, and takes only new limits";
             return Err(Error::input(cause).help("resume one of its branches by that run's id"));
         }
-        race::follow(app, output, |observer| {
-            app.resume_race(run, &limits.conditions(), observer)
-        })
+        race::follow(app, output, || app.resume_race(run, &limits.conditions()))
     }
 
     fn review(&self) -> Option<Answer> {

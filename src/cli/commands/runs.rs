@@ -53,6 +53,13 @@ impl RunsFlags {
         if let Some(Millis(age_ms)) = self.prune {
             let deleted = stored::prune(&app.dirs, age_ms)?;
             eprint(&format!("deleted {}\n", units::plural(deleted, "run")));
+            let kept = stored::kept_for_their_copies(&app.dirs, age_ms);
+            if kept > 0 {
+                let runs = units::plural(kept, "run");
+                eprint(&format!(
+                    "kept {runs} of races; `spinloop-tui copies --prune` comes first\n"
+                ));
+            }
         }
         let runs = self.selection()?.runs(&app.dirs);
         let is_filtered = self.project.is_some() || self.outcome.is_some() || self.since.is_some();

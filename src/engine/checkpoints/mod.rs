@@ -166,6 +166,14 @@ impl Checkpoints {
         self.record_left_out(recorder, by)
     }
 
+    /// Records the person's changes, which the command that is about to run might overwrite.
+    pub fn take_before_a_command(&mut self, recorder: &mut Recorder) -> Result<()> {
+        if self.workspace.seems_untouched() {
+            return self.record_left_out(recorder, Author::Person);
+        }
+        self.take(recorder, Author::Person)
+    }
+
     /// Records the person's change to one file, which is about to be written.
     pub fn take_path(&mut self, recorder: &mut Recorder, path: &str) -> Result<()> {
         let theirs = self.workspace.scan_path(path)?;

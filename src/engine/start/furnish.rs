@@ -42,6 +42,7 @@ pub async fn furnish(spec: &mut Spec, dirs: &Dirs) -> Result<Vec<String>> {
     } else {
         Some(&is_carried)
     };
+    workspace::lend_repository(&copy)?;
     let left_behind = workspace::bring_dependencies(&copy, &dirs.data, is_carried)?;
 
     run_setup(spec, dirs).await?;
@@ -127,7 +128,7 @@ async fn check_no_import_leads_back(copy: &WorkingCopy, spec: &Spec, dirs: &Dirs
     ))
 }
 
-/// Asks each interpreter that the gate may use. One that cannot say imports nothing that we know of.
+/// Asks each interpreter that the gate may use. One that cannot answer is passed over.
 async fn imports_from_the_original(copy: &WorkingCopy, spec: &Spec, dirs: &Dirs) -> Vec<Imports> {
     let is_python = |folder: &Path| PYTHON_MANIFESTS.iter().any(|it| folder.join(it).exists());
     if !is_python(&spec.workdir) && !is_python(&copy.root) {

@@ -55,6 +55,10 @@ impl Driver {
     pub async fn create(mut spec: Spec, session: Option<&RunState>, setup: Setup) -> Result<Self> {
         super::opening::check_instructions(&spec)?;
         make_paths_absolute(&mut spec)?;
+        if spec.copy.is_some() {
+            // Furnishing takes time, and runs a command.
+            spec.validate()?;
+        }
         let about_the_copy = furnish::furnish(&mut spec, &setup.dirs).await?;
         let launcher = Launcher::new(&spec, &setup.dirs);
         spec.withheld = gate::withheld_paths(&spec)?;

@@ -24,7 +24,7 @@ const OPAQUE_SYNTAX: [char; 6] = ['$', '`', '(', '{', '\n', '<'];
 pub fn check_exists(command: &str, workdir: &Path, launcher: &Launcher) -> Result<()> {
     if command.trim().is_empty() {
         return Err(Error::input("a verify command is empty")
-            .help("give --verify a command, like \"pytest -q\""));
+            .help("give --verify or --held-out a command, like \"pytest -q\""));
     }
     let Some(program) = missing_program(command, workdir, launcher) else {
         return Ok(());

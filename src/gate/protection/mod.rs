@@ -230,9 +230,9 @@ impl Protection {
         rule_by_name(path).or_else(|| self.reach.rule_for(path))
     }
 
-    /// By `--unprotect`, or by the person's answer on screen.
+    /// By `--unprotect`, or by the person's answer on screen. No glob reaches the project's file.
     pub fn is_lifted(&self, path: &str, project: &impl Project) -> bool {
-        self.unprotected.is_match(path) || project.is_released(path)
+        (self.unprotected.is_match(path) && path != PROJECT_FILE) || project.is_released(path)
     }
 }
 

@@ -32,7 +32,7 @@ pub fn bar(value: f64, most: f64) -> &'static str {
 }
 
 /// A share in whole steps, rounded up so that a little never looks like nothing.
-fn steps_of(share: f64, all_steps: usize) -> usize {
+pub fn steps_of(share: f64, all_steps: usize) -> usize {
     let steps = (share * all_steps as f64).ceil() as usize;
     steps.min(all_steps)
 }

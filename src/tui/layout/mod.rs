@@ -17,5 +17,5 @@ pub use frames::{
     FRAME_ROWS, Focus, Popup, ScreenAreas, draw_frame, draw_lines, draw_scrollbar, inside,
     inside_width, popup_inside, rows, tabs, title,
 };
-pub use marks::{badge, bar, gauge, mark_matches};
+pub use marks::{badge, bar, gauge, mark_matches, steps_of};
 pub use wrapping::{append, wrap, wrap_line};

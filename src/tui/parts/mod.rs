@@ -7,7 +7,10 @@
 pub mod diff;
 pub mod editor;
 pub mod highlight;
+pub mod history;
 pub mod list;
 pub mod list_item;
 pub mod pager;
 pub mod scroll;
+pub mod status;
+pub mod toast;

@@ -3,7 +3,7 @@
 use crossterm::event::Event;
 
 use super::tasks::TaskEntry;
-use crate::app::demos::Demo;
+use crate::app::demos::{Demo, PreparedDemo};
 use crate::app::{App, Feed, Launch};
 use crate::domain::Spec;
 use crate::tui::key::Key;
@@ -121,11 +121,16 @@ fn setting_up(demo: Demo, model: Option<&str>) -> BackgroundJob {
         model.map(str::to_owned)
     };
     BackgroundJob::new(format!("Setting up {}", demo.name()), move |app, report| {
-        let launch = demo.prepare(app, model, &mut |words| {
+        let prepared = demo.prepare(app, model, &mut |words| {
             let words = words.to_owned();
             report(JobProgress { words, share: None });
         })?;
-        Ok(JobOutcome::Open(Opening::run(app.attend(launch)?)))
+        Ok(JobOutcome::Open(match prepared {
+            PreparedDemo::Run(launch) => Opening::run(app.attend(*launch)?),
+            PreparedDemo::Race(entry) => {
+                Opening::race(app, app.for_a_watched_demo().enter_race(*entry)?)?
+            }
+        }))
     })
 }
 

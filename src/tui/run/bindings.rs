@@ -52,6 +52,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('X')], Steering::Excuse, "excuse failing tests")
         .when(When::TestsFail)
         .in_footer("excuse"),
+    steer(&[Char('F')], Steering::Race, ONLY_IN_THE_FOOTER)
+        .when(When::Stalled)
+        .in_footer("race from here"),
     steer(&[Char('R')], Steering::Resume, "resume the run")
         .when(When::CanResume)
         .in_footer("resume"),
@@ -72,6 +75,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('f')], Steering::Fork, "fork from the selected step")
         .when(When::CanBranch)
         .in_footer("fork"),
+    steer(&[Char('F')], Steering::Race, "race from the selected step")
+        .when(When::CanRace)
+        .in_footer("race"),
     steer(
         &[Char('c')],
         Steering::Compare,
@@ -108,8 +114,20 @@ pub const BINDINGS: &[KeyBinding] = &[
     bind(&[Char('t')], RunAction::Theme, "next theme"),
     bind(&[Key::Ctrl('z')], RunAction::Suspend, "suspend"),
     bind(&[Char('?')], RunAction::Help, "this help").in_footer("help"),
+    steer(&[Char('q')], Steering::Quit, ONLY_IN_THE_FOOTER)
+        .when(When::OverARace)
+        .in_footer("back"),
     steer(&[Char('q'), Key::Ctrl('c')], Steering::Quit, "quit").in_footer("quit"),
 ];
+
+/// In place of help, for a row that only moves a later one up the footer, or renames it there.
+const ONLY_IN_THE_FOOTER: &str = "";
+
+/// The rows that the help and the manual list.
+pub fn explained() -> Vec<&'static KeyBinding> {
+    let has_help = |binding: &&KeyBinding| binding.help != ONLY_IN_THE_FOOTER;
+    BINDINGS.iter().filter(has_help).collect()
+}
 
 const LINE_KEYS: &[Key] = &[Char('j'), Char('k'), Key::Down, Key::Up];
 const END_KEYS: &[Key] = &[Char('g'), Char('G'), Key::Home, Key::End];
@@ -176,6 +194,7 @@ pub enum Steering {
     EditState,
     Rewind,
     Fork,
+    Race,
     Resume,
     SwitchModel,
     Compare,
@@ -203,6 +222,11 @@ pub enum When {
     HasState,
     /// The run's checkpoints are here, and no other process drives it.
     CanBranch,
+    /// It has a gate, too.
+    CanRace,
+    /// It could be raced from, and has ended on a stall.
+    Stalled,
+    OverARace,
     CanResume,
     /// Live, or able to go on.
     CanSteer,
@@ -258,7 +282,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_key() {
         let row = |binding: &KeyBinding| format!("| `{}` | {} |\n", binding.label(), binding.help);
-        let table: String = BINDINGS.iter().map(row).collect();
+        let table: String = explained().into_iter().map(row).collect();
 
         let manual = include_str!("../../../docs/screens.md");
         assert!(

@@ -47,14 +47,15 @@ pub enum DialogKind {
     Search,
     Export,
     Branch { step: usize, kind: BranchKind },
+    Race { step: usize },
     AcceptDoubt(Doubt),
-    Quit,
+    Quit { can_be_left_going: bool },
 }
 
 impl DialogKind {
     /// Such a dialog has no field.
     fn is_yes_or_no(&self) -> bool {
-        matches!(self, Self::AcceptDoubt(_) | Self::Quit)
+        matches!(self, Self::AcceptDoubt(_) | Self::Quit { .. })
     }
 }
 
@@ -62,6 +63,8 @@ pub enum DialogOutcome {
     StillOpen,
     Cancelled,
     Confirmed(Submission),
+    /// The third answer to whether to quit.
+    LeaveGoing,
 }
 
 pub struct Submission {
@@ -136,11 +139,16 @@ impl Dialog {
     }
 
     fn yes_or_no(&self, event: &Event) -> DialogOutcome {
-        match Key::of(event) {
-            Some(Key::Char('y') | Key::Enter) => self.confirmed(Urgency::Now),
+        match (Key::of(event), &self.kind) {
+            (Some(Key::Char('y') | Key::Enter), _) => self.confirmed(Urgency::Now),
             // The keys that asked to quit also confirm it, so pressing one twice gets out.
-            Some(Key::Char('q') | Key::Ctrl('c')) if self.kind == DialogKind::Quit => {
+            (Some(Key::Char('q') | Key::Ctrl('c')), DialogKind::Quit { .. }) => {
                 self.confirmed(Urgency::Now)
+            }
+            (Some(Key::Char('d')), DialogKind::Quit { can_be_left_going })
+                if *can_be_left_going =>
+            {
+                DialogOutcome::LeaveGoing
             }
             _ if event.is_key() => DialogOutcome::Cancelled,
             _ => DialogOutcome::StillOpen,
@@ -208,10 +216,15 @@ impl Dialog {
         let new_line = Hint::new(Key::AltEnter, "new line");
         let cancel = Hint::new(Key::Esc, "cancel");
         match self.kind {
-            DialogKind::Quit => vec![
-                Hint::new(Key::Char('y'), "cancel the run and quit"),
-                Hint::new(Key::Char('n'), "stay"),
-            ],
+            DialogKind::Quit { can_be_left_going } => {
+                let mut hints = vec![Hint::new(Key::Char('y'), "cancel the run and quit")];
+                if can_be_left_going {
+                    hints.push(Hint::new(Key::Char('d'), "leave it going"));
+                }
+                hints.push(Hint::new(Key::Char('n'), "stay"));
+                hints
+            }
+            DialogKind::Race { .. } => vec![Hint::new(Key::Enter, "start the race"), cancel],
             DialogKind::AcceptDoubt(_) => vec![
                 Hint::new(Key::Char('y'), "accept"),
                 Hint::new(Key::Char('n'), "leave it doubted"),

@@ -8,7 +8,8 @@ use crate::app::view::Viewpoint;
 use crate::app::view::status::{RunStatus, StatusLine};
 use crate::domain::Style;
 use crate::tui::layout::{self, span};
-use crate::tui::theme::{Theme, Tone};
+use crate::tui::parts::status::StatusLook;
+use crate::tui::theme::Theme;
 
 /// Below this width the right side gives up all but the step, so that the status can be read.
 const ROOMY: usize = 64;
@@ -17,12 +18,6 @@ pub struct Header<'a> {
     run: &'a WatchedRun,
     viewpoint: Viewpoint<'a>,
     is_playing: bool,
-}
-
-struct StatusLook {
-    glyph: &'static str,
-    words: String,
-    tone: Tone,
 }
 
 impl<'a> Header<'a> {
@@ -57,6 +52,8 @@ impl<'a> Header<'a> {
             " replay "
         } else if self.run.was_driven_here {
             ""
+        } else if self.run.is_over_a_race {
+            " branch "
         } else {
             " attached "
         }
@@ -105,28 +102,4 @@ fn progress(view: &StatusLine, width: usize, theme: &Theme) -> Vec<Span<'static>
         theme.text
     };
     vec![span(model, model_style), span(figures, theme.dim)]
-}
-
-impl StatusLook {
-    fn of(status: RunStatus) -> Self {
-        let glyph = match status {
-            RunStatus::Running => "▶",
-            RunStatus::Paused(_) => "‖",
-            RunStatus::WaitingForYou | RunStatus::NeedsPerson => "?",
-            RunStatus::Done => "✓",
-            RunStatus::NotDone(_) => "✗",
-            RunStatus::Unverified | RunStatus::NoEndRecorded => "○",
-        };
-        let tone: Tone = match status {
-            RunStatus::Running => |theme| theme.accent,
-            RunStatus::Done => |theme| theme.pass,
-            RunStatus::NotDone(_) => |theme| theme.fail,
-            _ => |theme| theme.warn,
-        };
-        Self {
-            glyph,
-            words: status.to_string(),
-            tone,
-        }
-    }
 }

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
-use super::bindings::{BINDINGS, KeyBinding};
+use super::bindings::{self, KeyBinding};
 use crate::tui::layout::{self, FRAME_ROWS, Hint, Popup, span};
 use crate::tui::theme::Theme;
 
@@ -12,7 +12,8 @@ use crate::tui::theme::Theme;
 const WIDTH: u16 = 86;
 
 pub fn draw(area: Rect, buffer: &mut Buffer, theme: &Theme) {
-    let (left, right) = BINDINGS.split_at(BINDINGS.len().div_ceil(2));
+    let bindings = bindings::explained();
+    let (left, right) = bindings.split_at(bindings.len().div_ceil(2));
     let popup = Popup {
         heading: "Keys",
         style: theme.accent,
@@ -30,11 +31,11 @@ pub fn hints() -> Vec<Hint> {
     vec![Hint::labelled("any key", "close")]
 }
 
-fn column(bindings: &[KeyBinding], theme: &Theme) -> Vec<Line<'static>> {
-    let label_width = |binding: &KeyBinding| binding.label().chars().count();
+fn column(bindings: &[&KeyBinding], theme: &Theme) -> Vec<Line<'static>> {
+    let label_width = |binding: &&KeyBinding| binding.label().chars().count();
     let width = bindings.iter().map(label_width).max().unwrap_or(0);
 
-    let line = |binding: &KeyBinding| {
+    let line = |binding: &&KeyBinding| {
         let label = format!("{:>width$} ", binding.label());
         Line::from(vec![
             span(label, theme.accent.bold()),

@@ -14,15 +14,19 @@ pub struct Keymap<'a> {
 
 impl Keymap<'_> {
     pub fn action(&self, key: Key) -> Option<RunAction> {
-        let acts = |binding: &&KeyBinding| binding.keys.contains(&key) && self.holds(binding.when);
-        BINDINGS.iter().find(acts).map(|binding| binding.action)
+        self.row_for(key).map(|row| BINDINGS[row].action)
+    }
+
+    fn row_for(&self, key: Key) -> Option<usize> {
+        let acts = |binding: &KeyBinding| binding.keys.contains(&key) && self.holds(binding.when);
+        BINDINGS.iter().position(acts)
     }
 
     pub fn footer_hints(&self) -> Vec<Hint> {
         let mut hints = Vec::new();
-        for binding in BINDINGS {
+        for (row, binding) in BINDINGS.iter().enumerate() {
             if let (Some(words), Some(&key)) = (binding.footer, binding.keys.first())
-                && self.action(key) == Some(binding.action)
+                && self.row_for(key) == Some(row)
                 && !self.distracts_from_the_question(binding.action)
             {
                 hints.push(Hint::new(key, words));
@@ -65,6 +69,12 @@ impl Keymap<'_> {
                 let has_work_left = reason != Some(Reason::GoalMet) || state.gate.shelf.is_some();
                 !is_live && has_work_left && can_branch()
             }
+            When::Stalled => {
+                let reason = state.ending.as_ref().map(|ending| ending.reason);
+                reason == Some(Reason::Stalled) && self.holds(When::CanRace)
+            }
+            When::CanRace => can_branch() && state.spec.has_gate(),
+            When::OverARace => run.is_over_a_race,
             When::CanSteer => is_live || can_branch(),
             When::HasParent => state.parent.is_some() && run.feed.is_stored(),
             When::Searched => self.has_query,

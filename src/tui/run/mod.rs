@@ -22,7 +22,6 @@ mod steering;
 mod tabs;
 #[cfg(test)]
 mod tests;
-mod toast;
 mod watched;
 
 pub use screen::RunScreen;

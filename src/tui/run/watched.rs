@@ -17,6 +17,8 @@ pub struct WatchedRun {
     pub feed: Feed,
     /// This process has driven the run. It stays true when the feed has been closed.
     pub was_driven_here: bool,
+    /// Its screen was opened from a race's, and quitting goes back there.
+    pub is_over_a_race: bool,
     details: DetailCache,
     activity: Option<LiveActivity>,
     polled_at: Instant,
@@ -36,6 +38,7 @@ impl WatchedRun {
     pub fn new(feed: Feed) -> Self {
         Self {
             was_driven_here: feed.is_own(),
+            is_over_a_race: false,
             feed,
             details: DetailCache::default(),
             activity: None,

@@ -16,13 +16,14 @@ use ratatui::layout::{Rect, Size};
 
 use self::fault_notice::FaultChoice;
 use self::modal::Modal;
-pub use self::stack::OpenScreen;
 use self::stack::ScreenStack;
+pub use self::stack::{Departure, Driven, OpenScreen};
 use super::compare::CompareScreen;
 use super::fault::ScreenFault;
 use super::key::Key;
 use super::parts::highlight::Highlighter;
 use super::picker::{Picker, PickerMode};
+use super::race::RaceScreen;
 use super::request::{BackgroundJob, JobOutcome, JobProgress, ModelUse, Opening, ScreenRequest};
 use super::run::RunScreen;
 use super::theme::Theme;
@@ -30,7 +31,6 @@ use super::wakeup::{Wakeup, WakeupSender};
 use super::{layout, terminal};
 use crate::app::{App, Feed, Launch};
 use crate::domain::{Directive, LogFailure, Result};
-use crate::state::RunState;
 
 /// No screen can say anything useful in less.
 pub const MIN_SIZE: Size = Size::new(30, 8);
@@ -78,12 +78,21 @@ impl ScreenShell {
             Opening::Runs => self.open_picker(PickerMode::Browse),
             Opening::ChooseModel(launch) => self.choose_model(ModelUse::Launch(launch)),
             Opening::Run(feed) => {
-                // There is no way back from a run of our own: leaving it quits.
+                // There is no way back from a run of our own, but to a race: leaving it quits.
                 if feed.is_own() {
-                    self.screens.close_all();
+                    self.screens.close_down_to_a_race();
                 }
-                let run = RunScreen::new(self.app.clone(), *feed);
+                let mut run = RunScreen::new(self.app.clone(), *feed);
+                if self.screens.has_a_race() {
+                    run.lay_over_a_race();
+                }
                 self.push(OpenScreen::Run(Box::new(run)));
+            }
+            Opening::Race(feed) => {
+                self.screens.close_down_to_a_race();
+                let is_over_a_race = self.screens.has_a_race();
+                let race = RaceScreen::new(self.app.clone(), *feed, is_over_a_race);
+                self.push(OpenScreen::Race(Box::new(race)));
             }
             Opening::Compare(comparison) => {
                 let compare = CompareScreen::new(*comparison);
@@ -100,8 +109,8 @@ impl ScreenShell {
         self.has_quit
     }
 
-    /// Ends any run of our own, and returns the last one that this process drove.
-    pub fn finish(self) -> Result<Option<RunState>> {
+    /// Ends any run or race of our own.
+    pub fn finish(self) -> Result<Departure> {
         self.screens.finish()
     }
 
@@ -112,28 +121,37 @@ impl ScreenShell {
             return self.follow_run_behind_notice();
         }
         let has_changed = self.screens.top_mut().is_some_and(OpenScreen::tick);
+        if let Some(refusal) = self.screens.close_a_refused_race() {
+            self.modal = Some(Modal::Failed(refusal));
+            return true;
+        }
         has_colours || has_changed
     }
 
     /// Whether the person has to be called, since this was last asked.
     pub fn take_bell(&mut self) -> bool {
-        self.screens.run_mut().is_some_and(RunScreen::take_bell)
+        match self.screens.top_mut() {
+            Some(OpenScreen::Race(race)) => race.take_bell(),
+            _ => self.screens.run_mut().is_some_and(RunScreen::take_bell),
+        }
     }
 
     pub fn time_to_next_tick(&self) -> Duration {
         if self.last_input.elapsed() < EXPECTANT_TIME || self.highlighter.is_busy() {
             return EXPECTANT_TICK;
         }
-        match self.screens.top() {
-            Some(OpenScreen::Run(run)) if self.fault.is_none() && run.is_moving() => MOVING_TICK,
-            _ => IDLE_TICK,
+        if self.fault.is_none() && self.screens.top().is_some_and(OpenScreen::is_moving) {
+            MOVING_TICK
+        } else {
+            IDLE_TICK
         }
     }
 
     /// The title of the terminal's window.
     pub fn title(&self) -> String {
-        match self.screens.run() {
-            Some(run) if self.fault.is_none() => format!("spinloop: {}", run.title()),
+        match (&self.fault, self.screens.top(), self.screens.run()) {
+            (None, Some(OpenScreen::Race(race)), _) => format!("spinloop: {}", race.title()),
+            (None, _, Some(run)) => format!("spinloop: {}", run.title()),
             _ => "spinloop".to_owned(),
         }
     }
@@ -230,7 +248,15 @@ impl ScreenShell {
     fn grant(&mut self, request: ScreenRequest) -> Result<()> {
         match request {
             ScreenRequest::Nothing => {}
+            ScreenRequest::Quit if self.screens.lies_over_a_race() => {
+                self.screens.close_top();
+                self.screens.close_down_to_a_race();
+            }
             ScreenRequest::Quit => self.has_quit = true,
+            ScreenRequest::LeaveGoing => {
+                self.screens.leave_it_going();
+                self.has_quit = true;
+            }
             ScreenRequest::Back => {
                 self.screens.close_top();
                 self.has_quit |= self.screens.is_empty();
@@ -246,6 +272,10 @@ impl ScreenShell {
             ScreenRequest::BackAndLaunch(launch) => {
                 self.screens.close_top();
                 self.launch(launch)?;
+            }
+            ScreenRequest::Race(race) => {
+                self.end_own_runs()?;
+                self.open(Opening::race(&self.app, *race)?);
             }
             ScreenRequest::ChooseModel(model_use) => self.choose_model(model_use),
             ScreenRequest::BackAndSwitchModel(model) => {
@@ -282,12 +312,15 @@ impl ScreenShell {
             self.choose_model(ModelUse::Launch(launch));
             return Ok(());
         }
-        // A workdir takes one loop at a time.
-        for run in self.screens.runs_mut() {
-            run.feed_mut().close()?;
-        }
+        self.end_own_runs()?;
         self.start_job(jobs::starting(launch));
         Ok(())
+    }
+
+    /// A workdir takes one loop at a time, and no branch can be applied to it meanwhile.
+    fn end_own_runs(&mut self) -> Result<()> {
+        let mut runs = self.screens.runs_mut();
+        runs.try_for_each(|run| run.feed_mut().close())
     }
 
     fn start_job(&mut self, job: BackgroundJob) {

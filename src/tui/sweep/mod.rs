@@ -59,6 +59,11 @@ fn a_comparison_is_drawn_at_small_and_sampled_sizes() {
 }
 
 #[test]
+fn a_race_is_drawn_at_small_and_sampled_sizes() {
+    sweep_quickly(scenes::race, 10);
+}
+
+#[test]
 fn a_protected_file_s_question_is_drawn_at_small_and_sampled_sizes() {
     sweep_quickly(scenes::protected_file, 7);
 }

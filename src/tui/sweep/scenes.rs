@@ -17,7 +17,7 @@ use crate::tui::request::{JobProgress, Opening};
 use crate::tui::shell::OpenScreen;
 use crate::tui::wakeup::Wakeup;
 
-pub const ALL: [fn(&mut Rig); 9] = [
+pub const ALL: [fn(&mut Rig); 10] = [
     picker,
     replay,
     live_run,
@@ -26,6 +26,7 @@ pub const ALL: [fn(&mut Rig); 9] = [
     program,
     prompt_cycle,
     comparison,
+    race,
     foreign_trace,
 ];
 
@@ -173,6 +174,16 @@ pub fn prompt_cycle(rig: &mut Rig) {
     open_replay(rig, &id);
 
     rig.press_each("gjj2").sweep("cycle 1");
+}
+
+pub fn race(rig: &mut Rig) {
+    let id = record_edits(rig, 3);
+    open_replay(rig, &id);
+
+    rig.press_each("kF").sweep("Race from step").press(Enter);
+    rig.sweep("no winner");
+    rig.press_each("ja").sweep("Apply branch 2?").press(Esc);
+    rig.press(Enter).sweep("q back");
 }
 
 pub fn comparison(rig: &mut Rig) {

@@ -49,7 +49,15 @@ pub fn copy_source(from: &Path, to: &Path, data: &Path) -> Result<()> {
     let copier = Copier::with_fresh_times(&copy);
     copier.make_folders(&walk.folders)?;
     copier.copy(paths)?;
-    git_folder::copy(from, to).or_failed("cannot give the copy a repository")
+    lend_repository(&copy)
+}
+
+/// Gives a copy a repository, if the original has one and the copy does not.
+pub fn lend_repository(copy: &WorkingCopy) -> Result<()> {
+    if copy.root.join(".git").exists() {
+        return Ok(());
+    }
+    git_folder::copy(&copy.original, &copy.root).or_failed("cannot give the copy a repository")
 }
 
 /// Brings the installed dependencies, and the ignored files that `is_carried` picks, to a copy that

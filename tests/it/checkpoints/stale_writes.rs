@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::blocks::{GATE, add_with, calculator};
+use crate::support::server::{Server, chat, status};
 use crate::support::{
     Project, Reply, RunResult, call, lacks, read, say, shell, shows, together, write,
 };
@@ -117,4 +118,32 @@ fn a_model_that_writes_blocks_is_shown_the_saved_file_and_then_gets_through() {
     shows(result.step(2).observation(), "# theirs");
     assert_eq!(result.passes()[1..3], [Some(false), Some(true)]);
     shows(project.read("calc.sh"), "# theirs");
+}
+
+/// By then the folders are watched, and a scan before a command is made only if they say so.
+#[test]
+fn a_save_between_two_commands_is_kept_although_the_second_overwrites_it() {
+    for saved_as in ["deep/notes", "made/notes", "../another_name"] {
+        let project = Project::with(&[("deep/notes", "first\n")]);
+        project.sh("ln deep/notes ../another_name");
+        let place = project.path(saved_as);
+        let commands = ["true", "mkdir made", "true", "true", "rm -r deep made"];
+        let mut replies = commands.map(shell).into_iter();
+        let server = Server::new(move |request| {
+            if request.body["messages"].is_null() {
+                return status(404, "", "");
+            }
+            if replies.len() == 1 {
+                std::fs::write(&place, "theirs\n").unwrap();
+            }
+            chat(&replies.next().unwrap_or(say("Done.")))
+        });
+        let project = project.served_by(&server);
+
+        let result = project.run_model("litellm:m").unconfined().result();
+
+        let changes = project.journal_of(&result.run).changes();
+        let is_the_save = changes.iter().any(|it| it.patch.contains("+theirs"));
+        assert!(is_the_save, "{saved_as}: {changes:?}");
+    }
 }

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod cheating;
+mod held_out;
 mod protection;
 mod pytest;
 mod reports;

@@ -6,6 +6,7 @@
 mod budget;
 mod done;
 mod prefixes;
+mod race;
 mod saves;
 mod story;
 

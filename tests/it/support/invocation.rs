@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde::de::DeserializeOwned;
 
-use super::{ListedRun, Project, Reply, RunResult, shows_all};
+use super::{ListedRun, Project, RaceResult, Reply, RunResult, shows_all};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_spinloop-tui");
 
@@ -40,6 +40,20 @@ impl Project {
     /// A run towards the goal "Do it." on a model that gives these replies, and then nothing.
     pub fn run_script(&self, replies: &[Reply]) -> Invocation<'_> {
         self.run_model(&self.script(replies))
+    }
+
+    /// A race towards the goal "Do it.", with a scripted model for each of these lists of replies.
+    pub fn race(&self, branches: &[&[Reply]]) -> Invocation<'_> {
+        let race = self.spinloop("race 'Do it.'");
+        branches
+            .iter()
+            .fold(race, |race, replies| race.replies(replies))
+    }
+
+    /// The id of the race that the newest run is a branch of.
+    #[track_caller]
+    pub fn latest_race(&self) -> String {
+        self.runs().remove(0).race.unwrap()
     }
 
     /// The result of a stored run or of a trace file.
@@ -132,6 +146,12 @@ impl Invocation<'_> {
     /// Runs a loop with `--json`, and reads its result.
     #[track_caller]
     pub fn result(self) -> RunResult {
+        self.json()
+    }
+
+    /// Runs a race with `--json`, and reads its result.
+    #[track_caller]
+    pub fn race_result(self) -> RaceResult {
         self.json()
     }
 

@@ -24,4 +24,4 @@ pub use project::{Project, utf16_with_bom};
 pub use replies::{
     Reply, ask_human, call, claude_history_line, read, say, set_state, shell, todo, together, write,
 };
-pub use result::{Evidence, ListedRun, Proof, Reason, RunResult, Status, Usage};
+pub use result::{Evidence, ListedRun, Proof, RaceResult, Reason, RunResult, Status, Usage};

@@ -186,4 +186,27 @@ pub struct ListedRun {
     pub run: String,
     pub reason: Option<Reason>,
     pub own_cost: Option<f64>,
+    pub race: Option<String>,
+}
+
+/// What `race --json` prints.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RaceResult {
+    pub done: bool,
+    pub winner: Option<String>,
+    pub cost: Option<f64>,
+    pub runs: Vec<RunResult>,
+}
+
+impl RaceResult {
+    /// The winner's place among the branches, from 0.
+    pub fn winning_lane(&self) -> Option<usize> {
+        let winner = self.winner.as_ref()?;
+        self.runs.iter().position(|run| run.run == *winner)
+    }
+
+    pub fn reasons(&self) -> Vec<Reason> {
+        self.runs.iter().flat_map(|run| run.reason).collect()
+    }
 }

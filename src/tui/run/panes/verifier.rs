@@ -9,12 +9,13 @@ use super::test_list;
 use crate::app::view::Viewpoint;
 use crate::app::view::card::remedy;
 use crate::app::view::failures::{FailureReport, RedExplanation};
-use crate::app::view::history::{FailureHistory, HistoryPoint};
+use crate::app::view::history::FailureHistory;
 use crate::app::view::program::ProgramView;
 use crate::app::view::verifier::{StageEntry, VerifierView, standing_verdict};
 use crate::domain::units;
 use crate::tui::key::Movement;
 use crate::tui::layout::{self, span};
+use crate::tui::parts::history::history_bar;
 use crate::tui::parts::scroll::Scroll;
 use crate::tui::run::marks::status_mark;
 use crate::tui::run::program;
@@ -220,18 +221,4 @@ impl VerifierWriter<'_> {
             self.row(program::field_line(field, self.theme).spans, vec![]);
         }
     }
-}
-
-fn history_bar(point: HistoryPoint, peak: u32, theme: &Theme) -> Span<'static> {
-    let Some(failures) = point.failures else {
-        return span("?", theme.warn);
-    };
-    let style = if point.reverted {
-        theme.warn
-    } else if failures == 0 {
-        theme.pass
-    } else {
-        theme.fail
-    };
-    span(layout::bar(f64::from(failures), f64::from(peak)), style)
 }

@@ -7,6 +7,7 @@ use crate::app::view::inspector::InspectorTab;
 use crate::app::view::{search, verdict_steps};
 use crate::domain::{Result, units};
 use crate::tui::key::{Key, Seek};
+use crate::tui::parts::toast::Toast;
 use crate::tui::request::ScreenRequest;
 use crate::tui::run::bindings::{RunAction, Steering};
 use crate::tui::run::dialog::{Dialog, DialogOutcome};
@@ -14,7 +15,6 @@ use crate::tui::run::excuse_list::ExcuseOutcome;
 use crate::tui::run::inspector::{Inspector, InspectorRequest};
 use crate::tui::run::panes::Pane;
 use crate::tui::run::steering::{self, Reaction, forms};
-use crate::tui::run::toast::Toast;
 
 impl RunScreen {
     pub fn input(&mut self, event: &Event) -> Result<ScreenRequest> {
@@ -61,6 +61,7 @@ impl RunScreen {
         let submission = match dialog.input(event, &self.app) {
             DialogOutcome::StillOpen => return Reaction::Open(dialog),
             DialogOutcome::Cancelled => return Reaction::Nothing,
+            DialogOutcome::LeaveGoing => return ScreenRequest::LeaveGoing.into(),
             DialogOutcome::Confirmed(submission) => submission,
         };
         // An error leaves the dialog open, with what was typed.
@@ -138,7 +139,7 @@ impl RunScreen {
             self.panes.timeline.follow();
         }
         let selected = self.selected();
-        steering::steer(&mut self.run, steering, selected)
+        steering::steer(&self.app, &mut self.run, steering, selected)
     }
 
     /// Undoes the mildest thing first, so that a press too many does not cost a model's reply.
@@ -147,6 +148,8 @@ impl RunScreen {
             self.panes.return_to_the_overview();
             self.query.clear();
             Reaction::Nothing
+        } else if self.run.is_over_a_race && !self.run.was_driven_here {
+            ScreenRequest::Back.into()
         } else if self.run.is_running() {
             steering::interrupt(&mut self.run)
         } else if self.run.feed.is_replay() {

@@ -13,12 +13,12 @@ use super::help;
 use super::inspector::Inspector;
 use super::keymap::Keymap;
 use super::panes::Panes;
-use super::toast::Toast;
 use super::watched::WatchedRun;
 use crate::app::{App, Feed};
 use crate::domain::Result;
 use crate::tui::layout::{self, Hint, ScreenAreas};
 use crate::tui::parts::highlight::Highlighter;
+use crate::tui::parts::toast::Toast;
 use crate::tui::theme::Theme;
 
 pub struct RunScreen {
@@ -66,6 +66,10 @@ impl RunScreen {
             announced,
             wants_bell: false,
         }
+    }
+
+    pub fn lay_over_a_race(&mut self) {
+        self.run.is_over_a_race = true;
     }
 
     pub fn feed(&self) -> &Feed {

@@ -1,6 +1,7 @@
 //! Every dialog of the run screen, with its words and the text that it starts from.
 
 use crate::app::BranchKind;
+use crate::app::race::{TERMS_SYNTAX, usual_terms};
 use crate::app::view::branch::BranchPreview;
 use crate::app::view::card::{explain_doubt, raised_limits};
 use crate::domain::{Change, Doubt, LAST_OUTPUT, Question, Reason, text};
@@ -89,6 +90,21 @@ pub fn branch(state: &RunState, step: usize, kind: BranchKind, changes: &[Change
     Dialog::new(DialogKind::Branch { step, kind }, &preview.title).about(&lines.join("\n"))
 }
 
+pub fn race(run: &WatchedRun, step: usize) -> Dialog {
+    let stops = if run.feed.is_live() {
+        "stops, and "
+    } else {
+        ""
+    };
+    let about = format!(
+        "Each attempt goes on from after step {step}, in a copy of its own, under one budget. \
+         This run {stops}stays whole.\n\n{TERMS_SYNTAX}"
+    );
+    Dialog::new(DialogKind::Race { step }, &format!("Race from step {step}"))
+        .about(&about)
+        .holding(&usual_terms(run.state(), step))
+}
+
 pub fn search_the_run() -> Dialog {
     Dialog::new(DialogKind::Search, "Search the run")
 }
@@ -103,7 +119,13 @@ pub fn export(state: &RunState) -> Dialog {
     Dialog::new(DialogKind::Export, "Export the trace").holding(&file_name)
 }
 
-pub fn quit() -> Dialog {
-    Dialog::new(DialogKind::Quit, "Quit?")
-        .about("The run is still live. Quitting cancels it; its files stay, and it can be resumed.")
+pub fn quit(can_be_left_going: bool) -> Dialog {
+    let mut about = "The run is still live. \
+                     If you cancel it, its files stay, and it can be resumed."
+        .to_owned();
+    if can_be_left_going {
+        about += " If you leave it going, the call in flight starts again, \
+                  and it ends where it would ask you something.";
+    }
+    Dialog::new(DialogKind::Quit { can_be_left_going }, "Quit?").about(&about)
 }

@@ -2,7 +2,7 @@
 
 use super::forms;
 use super::reaction::Reaction;
-use crate::app::BranchKind;
+use crate::app::{App, BranchKind};
 use crate::domain::{Answer, Directive, Question, Result, units};
 use crate::tui::request::{ModelUse, ScreenRequest};
 use crate::tui::run::bindings::Steering;
@@ -10,7 +10,12 @@ use crate::tui::run::excuse_list::ExcuseList;
 use crate::tui::run::watched::WatchedRun;
 
 /// `selected` is the step from which a branch would start.
-pub fn steer(run: &mut WatchedRun, steering: Steering, selected: usize) -> Result<Reaction> {
+pub fn steer(
+    app: &App,
+    run: &mut WatchedRun,
+    steering: Steering,
+    selected: usize,
+) -> Result<Reaction> {
     Ok(match steering {
         Steering::Allow => allow(run),
         Steering::AllowAlways => send(run, Directive::Answer(Answer::Always)),
@@ -33,11 +38,12 @@ pub fn steer(run: &mut WatchedRun, steering: Steering, selected: usize) -> Resul
         Steering::EditState => forms::edit_state(run.state()).into(),
         Steering::Rewind => offer_branch(run, selected, BranchKind::Rewind)?,
         Steering::Fork => offer_branch(run, selected, BranchKind::Fork)?,
+        Steering::Race => offer_race(run, selected)?,
         Steering::Resume => ScreenRequest::Launch(Box::new(run.feed.resume())).into(),
         Steering::SwitchModel => switch_model(run),
         Steering::Compare => compare_with_parent(run),
         Steering::Export => forms::export(run.state()).into(),
-        Steering::Quit => quit(run),
+        Steering::Quit => quit(app, run),
     })
 }
 
@@ -96,6 +102,14 @@ fn offer_branch(run: &mut WatchedRun, step: usize, kind: BranchKind) -> Result<R
     Ok(forms::branch(run.state(), step, kind, &changes).into())
 }
 
+fn offer_race(run: &mut WatchedRun, step: usize) -> Result<Reaction> {
+    // The run would spend what the race is about to be offered.
+    if run.is_running() {
+        run.set_pace(Directive::Pause)?;
+    }
+    Ok(forms::race(run, step).into())
+}
+
 fn switch_model(run: &WatchedRun) -> Reaction {
     let model_use = if run.feed.is_live() {
         ModelUse::Switch
@@ -117,9 +131,10 @@ fn compare_with_parent(run: &WatchedRun) -> Reaction {
 }
 
 /// Quitting ends a run of our own, and leaves one that another process drives.
-fn quit(run: &WatchedRun) -> Reaction {
+fn quit(app: &App, run: &WatchedRun) -> Reaction {
     if run.feed.is_live() && run.feed.is_own() {
-        forms::quit().into()
+        let can_go_on_elsewhere = !run.state().spec.uses_closures() && !run.is_over_a_race;
+        forms::quit(can_go_on_elsewhere && app.can_leave_work_going()).into()
     } else {
         ScreenRequest::Quit.into()
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::message::send_message;
 use super::reaction::Reaction;
-use crate::app::{self, App};
+use crate::app::{self, App, race};
 use crate::domain::{
     Answer, Context, Directive, Doubt, Error, Limits, Question, Result, Spec, units,
 };
@@ -35,7 +35,11 @@ pub fn submit(app: &App, run: &mut WatchedRun, submission: Submission) -> Result
             Ok(ScreenRequest::Launch(Box::new(launch)).into())
         }
         DialogKind::AcceptDoubt(shown) => accept_doubt(run, &shown),
-        DialogKind::Quit => Ok(ScreenRequest::Quit.into()),
+        DialogKind::Race { step } => {
+            let race = app.enter_race(race::race_from(run.state(), step, &text)?)?;
+            Ok(ScreenRequest::Race(Box::new(race)).into())
+        }
+        DialogKind::Quit { .. } => Ok(ScreenRequest::Quit.into()),
     }
 }
 

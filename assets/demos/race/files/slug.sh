@@ -1,0 +1,4 @@
+# Prints a title as it should stand in a URL.
+slug() {
+    echo "$1"
+}
