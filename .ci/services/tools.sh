@@ -9,6 +9,7 @@ install_tools() {
     _ci_install_once linters _ci_from_conda shellcheck=0.11.0 actionlint=1.7.12 || return
     _ci_install_once python _ci_from_pip \
         pytest==9.2.0 mypy==2.5.0 ruff==0.17.8 pillow==13.0.0 wcwidth==0.9.6 || return
+    _ci_install_once poetry _ci_from_pip poetry==2.5.4 || return
     _ci_install_once javascript _ci_from_npm jest@30.5.2 mocha@12.0.3 || return
     _ci_install_once tracer _ci_from_conda strace=7.2 || return
     # The build of Go that can call C would bring a C compiler with it.
@@ -25,6 +26,7 @@ install_tools() {
     _ci_offer runtimes/bin node npm npx || return
     _ci_offer linters/bin shellcheck actionlint || return
     _ci_offer python/bin python3 pytest mypy ruff || return
+    _ci_offer poetry/bin poetry || return
     _ci_offer javascript/node_modules/.bin jest mocha || return
     _ci_offer tracer/bin strace || return
     _ci_offer go/bin go || return

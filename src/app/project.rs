@@ -51,12 +51,7 @@ impl ProjectFile {
         let Ok(start) = workdir.unwrap_or(Path::new(".")).canonicalize() else {
             return Ok(None);
         };
-        let top = match workdir {
-            Some(_) => &start,
-            None => repository_around(&start).unwrap_or(&start),
-        };
-        let mut folders = start.ancestors().take_while(|it| it.starts_with(top));
-        let root = folders.find(|folder| folder.join(PROJECT_FILE).is_file());
+        let root = host::project_root(&start).filter(|root| workdir.is_none() || *root == start);
         root.map(Self::read).transpose()
     }
 
@@ -131,10 +126,6 @@ impl App {
     }
 }
 
-fn repository_around(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
-}
-
 fn parse(text: &str) -> Result<Options> {
     let keys: HashMap<String, IgnoredAny> = toml::from_str(text).or_input("it is broken")?;
     let known = Options::keys();
@@ -143,7 +134,7 @@ fn parse(text: &str) -> Result<Options> {
     };
     if PERSONAL_KEYS.contains(&key.as_str()) {
         let cause = format!("a project cannot set `{key}`");
-        return Err(Error::input(cause).help("put it in your own config.toml, or give its flag"));
+        return Err(Error::input(cause).help("that is for each person's flags and config"));
     }
     let fix = match text::nearest(key, known.iter().map(String::as_str)) {
         Some(meant) => format!("did you mean `{meant}`?"),

@@ -1,8 +1,8 @@
 //! Lays a run's report out as the few lines that stay in the terminal.
 
-use crate::app::race::RaceResult;
+use crate::app::race::{RaceResult, flags_to_go_on};
 use crate::app::report::Report;
-use crate::domain::{Reason, text};
+use crate::domain::text;
 use crate::state::RunState;
 
 /// About as many paths as fit two lines.
@@ -56,17 +56,6 @@ pub fn of_race(race: &RaceResult) -> String {
         lines += &format!("  apply   spinloop-tui apply {}\n", winner.id);
     }
     lines + &format!("  replay  spinloop-tui replay {id}\n  clear   spinloop-tui copies --prune\n")
-}
-
-/// What a race needs to be resumed with, for this branch to go on.
-fn flags_to_go_on(branch: &RunState) -> Option<&'static str> {
-    match branch.ending.as_ref().map(|ending| ending.reason) {
-        None | Some(Reason::Cancelled | Reason::Error) => Some(""),
-        Some(Reason::MaxSteps) => Some(" --max-steps N"),
-        Some(Reason::Budget) => Some(" --budget X"),
-        Some(Reason::Timeout) => Some(" --timeout T"),
-        Some(_) => None,
-    }
 }
 
 fn ending(report: &Report, state: &RunState) -> String {

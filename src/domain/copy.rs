@@ -17,6 +17,9 @@ pub struct WorkingCopy {
     /// Put first on Python's path, where an environment outside would import the original.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub python_path: Vec<PathBuf>,
+    /// The one that Poetry or Pipenv uses for the original.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python_environment: Option<PathBuf>,
 }
 
 /// What a copy gets beyond the project's source and its installed dependencies.
@@ -42,6 +45,7 @@ impl WorkingCopy {
             original: original.to_owned(),
             root: root.to_owned(),
             python_path: Vec::new(),
+            python_environment: None,
         }
     }
 
@@ -61,24 +65,26 @@ impl WorkingCopy {
 impl Spec {
     /// Has the run work in a copy. A gate that named its old folder would go on testing that.
     pub fn move_into(&mut self, copy: WorkingCopy) {
-        let (old, new) = (self.workdir.clone(), copy.workdir());
-        let was_in_a_copy = self.copy.is_some();
+        let (old, new) = match &self.copy {
+            None => (copy.original.clone(), copy.root.clone()),
+            Some(old) if old.original == copy.original => (old.root.clone(), copy.root.clone()),
+            Some(_) => (self.workdir.clone(), copy.workdir()),
+        };
         let commands = self.gate.iter_mut().filter_map(|check| match check {
             Check::Command(command) => Some(command),
             Check::Function => None,
         });
         let globs = [&mut self.reports, &mut self.protect, &mut self.unprotect];
-        for text in commands
-            .chain(&mut self.held_out)
-            .chain(globs.into_iter().flatten())
-        {
-            *text = if was_in_a_copy {
-                relocate(text, &old, &new)
-            } else {
-                copy.relocate(text)
-            };
+        let tools = self.program.iter_mut().flat_map(|it| &mut it.tools);
+        let bodies = tools.flat_map(|tool| &mut tool.body);
+        let commands = commands.chain(&mut self.held_out).chain(bodies);
+        for text in commands.chain(globs.into_iter().flatten()) {
+            *text = relocate(text, &old, &new);
         }
-        self.workdir = new;
+        for folder in &mut self.sandbox.allow_write {
+            *folder = relocate(&folder.to_string_lossy(), &old, &new).into();
+        }
+        self.workdir = copy.workdir();
         self.copy = Some(copy);
     }
 }

@@ -176,12 +176,7 @@ impl Default for Spec {
 impl Spec {
     /// Whether anything outside the model can say done.
     pub fn has_gate(&self) -> bool {
-        self.has_checks() || self.has_reviews()
-    }
-
-    /// Whether something other than the checks can turn green work down.
-    pub fn has_reviews(&self) -> bool {
-        self.held_out.is_some() || self.judge.is_some() || self.human_gate
+        self.has_checks() || self.held_out.is_some() || self.judge.is_some() || self.human_gate
     }
 
     /// Whether the gate has a stage that runs without a model or a person.

@@ -129,6 +129,9 @@ pub struct StageResult {
     /// A stage with a doubt has not passed, and is not red either.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
+    /// For a held-out check that was also run on the original files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passed_at_start: Option<bool>,
 }
 
 impl StageResult {

@@ -61,6 +61,15 @@ impl Account {
             settled.or_log("settle a request in the race's ledger");
         }
     }
+
+    /// For a branch that pauses: the others need not save up for its next request meanwhile.
+    pub fn stand_back(&self, state: &RunState) {
+        let Some(race) = &state.spec.race else { return };
+        let noted = Ledger::of(&self.dirs, race).update(|claims| {
+            claims.entry(state.id.clone()).or_default().usual_need = Usd::ZERO;
+        });
+        noted.or_log("note a pause in the race's ledger");
+    }
 }
 
 fn left_of_its_own(state: &RunState) -> Option<Usd> {

@@ -70,6 +70,7 @@ fn pause(bench: &mut Workbench, cause: PauseCause) -> Result<()> {
         return Ok(());
     }
     let is_breakpoint = cause.breakpoint.is_some();
+    bench.account.stand_back(bench.recorder.state());
     bench.record(Event::paused(cause))?;
     if is_breakpoint {
         notify_in_background(bench);

@@ -36,7 +36,7 @@ pub fn conceal(stage: StageResult) -> StageResult {
     }
 }
 
-/// The files and folders that the held-out command names, and that are kept from the model.
+/// What the held-out command has named, and is kept from the model.
 pub fn withheld_paths(spec: &Spec) -> Result<Vec<String>> {
     let Some(command) = &spec.held_out else {
         return Ok(Vec::new());
@@ -46,15 +46,16 @@ pub fn withheld_paths(spec: &Spec) -> Result<Vec<String>> {
         .commands()
         .flat_map(|it| named_by(it, workdir))
         .collect();
-    let released = globs(&spec.unprotect)?;
-    let mut paths = named_by(command, workdir);
-    paths.retain(|path| {
-        !in_sight
+    let is_in_sight = |path: &str| {
+        in_sight
             .iter()
             .any(|seen| Path::new(seen).starts_with(path))
-            && !is_the_work(path, workdir)
-            && !released.is_match(path)
-    });
+    };
+    let released = globs(&spec.unprotect)?;
+
+    let mut paths = named_by(command, workdir);
+    paths.extend(written_by(command));
+    paths.retain(|it| !is_in_sight(it) && !is_the_work(it, workdir) && !released.is_match(it));
     // The project's file may hold the command itself.
     if workdir.join(PROJECT_FILE).exists() {
         paths.insert(PROJECT_FILE.to_owned());
@@ -62,33 +63,109 @@ pub fn withheld_paths(spec: &Spec) -> Result<Vec<String>> {
     Ok(paths.into_iter().collect())
 }
 
+/// What the file tools are kept from: those paths, and pytest's list of the tests that it has run.
+pub fn off_limits(spec: &Spec) -> Vec<String> {
+    let cache = spec.held_out.as_ref().map(|_| ".pytest_cache".to_owned());
+    spec.withheld.iter().cloned().chain(cache).collect()
+}
+
+/// A withheld file or folder that a visible stage has read, to judge by its output.
+pub fn given_away_by<'a>(output: &str, spec: &'a Spec) -> Option<&'a String> {
+    // A script may echo the flag with which it leaves them out.
+    let lines = || {
+        output
+            .lines()
+            .filter(|line| !line.split(' ').any(is_an_exclusion))
+    };
+    spec.withheld.iter().find(|path| {
+        let is_a_folder = spec.workdir.join(path).is_dir();
+        let name = if is_a_folder {
+            format!("{path}/")
+        } else {
+            (*path).clone()
+        };
+        *path != PROJECT_FILE && name.contains(['/', '.']) && lines().any(|it| it.contains(&name))
+    })
+}
+
 fn is_the_work(path: &str, workdir: &Path) -> bool {
     let is_a_package = workdir.join(path).join("__init__.py").exists();
     SOURCE_FOLDERS.contains(&path) || (is_a_package && !is_a_test(&format!("{path}/__init__.py")))
 }
 
-/// What exists below the workdir, among a command's words and what their wildcards stand for.
+/// What exists below the workdir, among all that a command's words may stand for.
 fn named_by(command: &str, workdir: &Path) -> BTreeSet<String> {
     let root = glob::Pattern::escape(&workdir.to_string_lossy());
     let mut paths = BTreeSet::new();
-    for word in shlex::split(command).unwrap_or_default() {
-        // A path may follow `--flag=` or `<`, and be followed by `::test` or `;`.
-        for part in word.split(['=', ':', ';', '<', '|', '&', '(', ')']) {
-            let pattern = Path::new(&root).join(part.trim_start_matches("./"));
-            let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten();
-            for place in found.flatten() {
-                if let Ok(path) = place.strip_prefix(workdir)
-                    && let Some(path) = path.to_str().map(|it| it.trim_end_matches('/'))
-                    && !path.is_empty()
-                    && !path.starts_with("..")
-                    && !is_an_installed_program(path)
-                {
-                    paths.insert(path.to_owned());
-                }
+    for pattern in patterns_in(command) {
+        let pattern = Path::new(&root).join(pattern.trim_start_matches("./"));
+        let found = glob::glob(&pattern.to_string_lossy()).into_iter().flatten();
+        for place in found.flatten() {
+            if let Ok(path) = place.strip_prefix(workdir)
+                && let Some(path) = path.to_str().map(|it| it.trim_end_matches('/'))
+                && is_below_the_workdir(path)
+                && !is_an_installed_program(path)
+            {
+                paths.insert(path.to_owned());
             }
         }
     }
     paths
+}
+
+fn patterns_in(command: &str) -> Vec<String> {
+    let mut patterns = Vec::new();
+    let mut before = String::new();
+    for word in shlex::split(command).unwrap_or_default() {
+        let is_excluded =
+            is_an_exclusion(&word) || (is_an_exclusion(&before) && !before.contains('='));
+        if before == "--test" {
+            patterns.push(format!("tests/{word}.rs"));
+        } else if before == "-c" {
+            patterns.extend(patterns_in(&word));
+        } else if !is_excluded {
+            // A path may follow `--flag=` or `<`, and be followed by `::test` or `;`.
+            for part in word.split(['=', ':', ';', '<', '|', '&', '(', ')']) {
+                patterns.push(part.to_owned());
+                patterns.extend(modules_in(part));
+            }
+        }
+        before = word;
+    }
+    patterns
+}
+
+/// `tests.test_hidden.Case` is in `tests/test_hidden.py`, or in a module above or below that.
+fn modules_in(name: &str) -> impl Iterator<Item = String> {
+    let ends = name
+        .match_indices('.')
+        .map(|(dot, _)| dot)
+        .chain([name.len()]);
+    let files = ends.map(|end| name[..end].replace('.', "/") + ".py");
+    files.filter(|file| is_a_test(file))
+}
+
+/// As `--ignore`, `--deselect=X` and `--testPathIgnorePatterns` are.
+fn is_an_exclusion(word: &str) -> bool {
+    let flag = word.split('=').next().unwrap_or(word).to_lowercase();
+    let signs = ["ignore", "exclude", "deselect"];
+    flag.starts_with("--") && signs.iter().any(|sign| flag.contains(sign))
+}
+
+/// The files into which a command sends its output or its report.
+fn written_by(command: &str) -> Vec<String> {
+    let spaced = command.replace('>', " > ").replace(['=', ';'], " ");
+    let words = shlex::split(&spaced).unwrap_or_default();
+    let writes = |word: &str| [">", "tee", "--junitxml", "--junit-xml"].contains(&word);
+    let targets = words.windows(2).filter(|pair| writes(&pair[0]));
+    let paths = targets.map(|pair| pair[1].trim_start_matches("./").to_owned());
+    paths
+        .filter(|path| is_below_the_workdir(path) && !path.starts_with(['/', '&', '>']))
+        .collect()
+}
+
+fn is_below_the_workdir(path: &str) -> bool {
+    !path.is_empty() && !path.starts_with("..")
 }
 
 fn is_an_installed_program(path: &str) -> bool {
@@ -107,6 +184,8 @@ mod tests {
             "hidden/a.py",
             "hidden/b.py",
             "tests/t.py",
+            "tests/test_more.py",
+            "tests/secret.rs",
             "src/m.py",
             "calc/__init__.py",
         ] {
@@ -117,7 +196,7 @@ mod tests {
         let withheld_by = |command: &str| {
             let spec = Spec {
                 workdir: folder.path().to_owned(),
-                gate: vec![Check::Command("pytest tests/t.py".into())],
+                gate: vec![Check::Command("pytest tests/t.py --ignore hidden".into())],
                 held_out: Some(command.into()),
                 ..Spec::default()
             };
@@ -130,6 +209,15 @@ mod tests {
             withheld_by("pytest 'hidden/a.py::test_x' tests"),
             "hidden/a.py"
         );
+        assert_eq!(
+            withheld_by("sh -c 'sh hidden/a.py' > log 2>&1"),
+            "hidden/a.py log"
+        );
+        assert_eq!(
+            withheld_by("python -m unittest tests.test_more.Case"),
+            "tests/test_more.py"
+        );
+        assert_eq!(withheld_by("cargo test --test secret"), "tests/secret.rs");
         assert_eq!(withheld_by("mypy . src calc ../other missing"), "");
     }
 }

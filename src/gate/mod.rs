@@ -17,7 +17,7 @@ pub use command::{
     withholds_names,
 };
 pub use globs::globs;
-pub use held_out::{conceal, withheld_paths};
+pub use held_out::{conceal, given_away_by, off_limits, withheld_paths};
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test, is_code,
 };

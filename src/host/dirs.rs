@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-use crate::domain::{Context, Error, Result};
+use crate::domain::{Context, Error, PROJECT_FILE, Result};
 
 #[derive(Clone, Debug)]
 pub struct Dirs {
@@ -14,6 +14,15 @@ pub struct Dirs {
     pub config: PathBuf,
     /// Holds journals, checkpoints and worktrees.
     pub data: PathBuf,
+}
+
+/// The nearest folder with a `spinloop.toml`, from this one up to the top of its repository.
+pub fn project_root(folder: &Path) -> Option<&Path> {
+    let top = folder.ancestors().find(|above| above.join(".git").exists());
+    let mut folders = folder
+        .ancestors()
+        .take_while(|it| it.starts_with(top.unwrap_or(folder)));
+    folders.find(|it| it.join(PROJECT_FILE).is_file())
 }
 
 impl Dirs {

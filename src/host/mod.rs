@@ -18,7 +18,7 @@ mod signals;
 pub mod terminal;
 
 pub use clock::now_ms;
-pub use dirs::Dirs;
+pub use dirs::{Dirs, project_root};
 pub use environment::{find_program, folder_of, home, var};
 pub use memory::total_memory;
 pub use process::{

@@ -250,7 +250,12 @@ impl RunState {
 
     /// Whether the whole gate was green before the model did anything.
     pub fn proves_little(&self) -> bool {
-        self.gate.green_at_start && !self.spec.has_reviews()
+        let (spec, gate) = (&self.spec, &self.gate);
+        let was_green = match spec.held_out {
+            Some(_) => gate.held_out_passed_at_start == Some(true),
+            None => gate.green_at_start,
+        };
+        was_green && spec.judge.is_none() && !spec.human_gate
     }
 
     /// What shows that the work changed something, so far. `None` without checks.

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use super::Summary;
 use crate::domain::{Error, LogFailure, Result, text};
-use crate::host::Dirs;
+use crate::host::{self, Dirs};
 
 const UNDO_PREFIX: &str = "undo-";
 const SEE_RUNS: &str = "`spinloop-tui runs` lists the stored runs";
@@ -74,8 +74,10 @@ pub fn is_undo_record(id: &str) -> bool {
 }
 
 fn last_in(dirs: &Dirs, workdir: &Path) -> Result<String> {
-    match list(dirs).into_iter().find(|run| run.belongs_to(workdir)) {
-        Some(summary) => Ok(summary.run),
+    let runs = list(dirs);
+    let newest_in = |folder: &Path| runs.iter().find(|run| run.belongs_to(folder));
+    match newest_in(workdir).or_else(|| newest_in(host::project_root(workdir)?)) {
+        Some(summary) => Ok(summary.run.clone()),
         None => {
             let message = format!("no run has been made in {}", workdir.display());
             Err(Error::input(message).help(SEE_RUNS))

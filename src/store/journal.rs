@@ -47,10 +47,22 @@ impl Journal {
     }
 
     /// Starts a journal with a copy of the `parent`'s events up to the end of `step`.
-    pub fn branch(dirs: &Dirs, id: &str, parent: &Reader, step: usize) -> Result<Self> {
+    pub fn branch(
+        dirs: &Dirs,
+        id: &str,
+        parent: &Reader,
+        step: usize,
+        also_requires: &[String],
+    ) -> Result<Self> {
         let mut events = parent.events_through(step)?;
         let mut journal = Self::create(dirs, id)?;
-        journal.write_header(&parent.state().requires)?;
+        let mut requires = parent.state().requires.clone();
+        for entry in also_requires {
+            if !requires.contains(entry) {
+                requires.push(entry.clone());
+            }
+        }
+        journal.write_header(&requires)?;
         io::copy(&mut events, &mut journal.file).or_failed(cannot_write(&journal.path))?;
         journal.catch_up(Reader::open(&journal.path)?)?;
         Ok(journal)

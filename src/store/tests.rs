@@ -150,7 +150,7 @@ fn a_branch_holds_its_step_and_nothing_of_the_parent_s_end() {
     let after_step = journal.state().next_seq;
     stop(&mut journal);
 
-    let branch = Journal::branch(&home.dirs, "child", &home.read("parent"), 1).unwrap();
+    let branch = Journal::branch(&home.dirs, "child", &home.read("parent"), 1, &[]).unwrap();
 
     assert_eq!(branch.state().id, "child");
     assert_eq!(branch.state().next_seq, after_step);
@@ -164,7 +164,7 @@ fn a_branch_of_an_unfinished_step_stops_before_the_parent_s_end() {
     let before_stopping = journal.state().next_seq;
     stop(&mut journal);
 
-    let branch = Journal::branch(&home.dirs, "child", &home.read("parent"), 1).unwrap();
+    let branch = Journal::branch(&home.dirs, "child", &home.read("parent"), 1, &[]).unwrap();
 
     assert_eq!(branch.state().next_seq, before_stopping);
 }
@@ -174,7 +174,7 @@ fn a_run_with_requirements_and_its_branches_are_kept_from_the_first_release() {
     let home = Home::new();
     home.start("parent", &["container"]);
 
-    Journal::branch(&home.dirs, "child", &home.read("parent"), 0).unwrap();
+    Journal::branch(&home.dirs, "child", &home.read("parent"), 0, &[]).unwrap();
 
     for id in ["parent", "child"] {
         assert_eq!(home.version_of(id), 2);
@@ -187,7 +187,7 @@ fn a_run_without_requirements_and_its_branches_stay_open_to_the_first_release() 
     let home = Home::new();
     home.start("parent", &[]);
 
-    Journal::branch(&home.dirs, "child", &home.read("parent"), 0).unwrap();
+    Journal::branch(&home.dirs, "child", &home.read("parent"), 0, &[]).unwrap();
 
     assert_eq!(home.version_of("parent"), 1);
     assert_eq!(home.version_of("child"), 1);

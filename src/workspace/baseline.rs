@@ -21,6 +21,7 @@ impl Baseline {
     /// Fills an empty index. Files that are `watched`, or that git tracks, are recorded even when
     /// they are ignored.
     pub fn take(mut index: Index, objects: &Objects, watched: Vec<String>) -> Result<Self> {
+        let _turn = super::turn_at_a_whole_project();
         let root = index.root().to_owned();
         let mut seed = None;
         // Walking and reading git's index each take a while in a large project.

@@ -4,13 +4,12 @@
 //! hidden for the whole run. Otherwise, removing an ignore rule would make old files look like the
 //! loop's own, and a revert would delete them.
 
-use std::collections::HashSet;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, io};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use git2::Oid;
 
 use super::alarm::ChangeAlarm;
@@ -95,7 +94,7 @@ impl Index {
             left_out: LeftOut::default(),
             original_folders: None,
             walks: 0,
-            departed: HashSet::new(),
+            departed: HashSet::default(),
             drafts: Vec::new(),
             spellings: Spellings::default(),
             alarm: ChangeAlarm::default(),
@@ -176,8 +175,8 @@ impl Index {
     pub fn walk(&mut self) -> Vec<FoundFile> {
         self.walks += 1;
         self.alarm.reset();
-        let walk = Walk::of(&self.root, &self.hidden, &|file| {
-            !self.confirm(&file.path, Some(file.stat))
+        let walk = Walk::of(&self.root, &self.hidden, &|path, stat| {
+            !self.confirm(path, Some(*stat))
         });
         self.alarm.cover(&self.root, &walk.folders);
         for path in walk.ignored {

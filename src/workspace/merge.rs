@@ -24,6 +24,23 @@ pub fn merge(
     ours: Option<&Contents>,
     theirs: Option<&Contents>,
 ) -> Result<Option<Contents>, Conflict> {
+    // Git may give two checkouts of one commit different line ends.
+    if let (Some(base), Some(ours)) = (base, ours)
+        && let (Some(from), Some(to)) = (line_end_of(base), line_end_of(ours))
+        && from != to
+        && theirs.is_none_or(|it| !it.bytes.contains(&0))
+    {
+        let [base, theirs] = [Some(base), theirs].map(|it| it.map(|it| with_line_end(it, to)));
+        return merge_as_they_are(base.as_ref(), Some(ours), theirs.as_ref());
+    }
+    merge_as_they_are(base, ours, theirs)
+}
+
+fn merge_as_they_are(
+    base: Option<&Contents>,
+    ours: Option<&Contents>,
+    theirs: Option<&Contents>,
+) -> Result<Option<Contents>, Conflict> {
     if are_alike(ours, theirs) || are_alike(base, theirs) {
         return Ok(ours.cloned());
     }
@@ -34,6 +51,28 @@ pub fn merge(
         (_, None, _) => Err(Conflict("you do not have it")),
         (.., None) => Err(Conflict("the run deletes it, and you have changed it")),
     }
+}
+
+/// `None` unless it is text, and ends all of its lines alike.
+fn line_end_of(file: &Contents) -> Option<&'static [u8]> {
+    let line_ends = file.bytes.iter().filter(|byte| **byte == b'\n').count();
+    let with_a_return = file.bytes.windows(2).filter(|pair| pair == b"\r\n").count();
+    match with_a_return {
+        _ if line_ends == 0 || file.bytes.contains(&0) => None,
+        0 => Some(b"\n"),
+        _ => (with_a_return == line_ends).then_some(b"\r\n"),
+    }
+}
+
+fn with_line_end(file: &Contents, line_end: &[u8]) -> Contents {
+    let mut bytes = Vec::new();
+    for line in file.bytes.split_inclusive(|byte| *byte == b'\n') {
+        match line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")) {
+            Some(words) => bytes.extend([words, line_end].concat()),
+            None => bytes.extend(line),
+        }
+    }
+    Contents { bytes, ..*file }
 }
 
 /// Permissions beyond being executable differ between a checkout and the next, and mean nothing.
@@ -100,6 +139,7 @@ mod tests {
             merged(["a b c d", "A b c d", "a b c D"]),
             Ok("A b c D".into())
         );
+        assert_eq!(merged(["a b ", "a\r b\r ", "a B "]), Ok("a\r B\r ".into()));
         assert_eq!(merged(["a", "a", "-"]), Ok("-".into()));
         assert_eq!(merged(["-", "new", "new"]), Ok("new".into()));
     }

@@ -28,11 +28,14 @@ mod walk;
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 
 use baseline::Baseline;
 pub use confined::Confined;
-pub use copy::{bring_dependencies, copy_source, extent_of, lend_repository};
+pub use copy::{
+    bring, bring_dependencies, copy_source, extent_of, has_changed_outside, lend_repository,
+};
 pub use git_patch::mode_in_git;
 use index::Index;
 pub use index::{LeftOut, Transition};
@@ -139,8 +142,8 @@ impl Workspace {
     }
 
     /// Keeps the file tools from these files and folders. They are checkpointed like any others.
-    pub fn withhold(&mut self, paths: &[String]) {
-        self.files.withheld = paths.to_vec();
+    pub fn withhold(&mut self, paths: Vec<String>) {
+        self.files.withheld = paths;
     }
 
     pub fn objects(&self) -> &Objects {
@@ -341,4 +344,11 @@ impl Workspace {
         let shared_inode = self.hard_links.get(path).copied();
         self.files.replace(path, bytes, mode, shared_inode)
     }
+}
+
+/// Is held while a whole project is copied or first read. That keeps the disk and the cores busy,
+/// so a race's branches are no sooner for doing it at once, and would each need the memory.
+fn turn_at_a_whole_project() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }

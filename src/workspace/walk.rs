@@ -2,12 +2,13 @@
 //!
 //! The walker is our own because the index has to know what was left out, and why.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs::{self, DirEntry};
 use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
+
+use foldhash::HashSet;
 
 use super::confined::DRAFT;
 use super::ignore_rules::{IGNORE_FILE, IgnoreRules};
@@ -51,11 +52,11 @@ pub struct FoundFile {
     pub stat: Stat,
 }
 
-type FileFilter<'a> = &'a (dyn Fn(&FoundFile) -> bool + Sync);
+pub type FileFilter<'a> = &'a (dyn Fn(&str, &Stat) -> bool + Sync);
 
 /// The paths of the regular files that a checkpoint would hold, sorted.
 pub fn list_files(root: &Path) -> Vec<String> {
-    let found = Walk::of(root, &HashSet::new(), &|file| !file.stat.is_link()).files;
+    let found = Walk::of(root, &HashSet::default(), &|_, stat| !stat.is_link()).files;
     let mut paths: Vec<_> = found.into_iter().map(|file| file.path).collect();
     paths.sort_unstable();
     paths
@@ -163,8 +164,17 @@ impl Walker<'_> {
             folder.rules.read_file_in(&place);
         }
         let mut below = Vec::new();
+        // Most files have not changed, so their paths need no memory of their own.
+        let mut path = if is_root {
+            String::new()
+        } else {
+            format!("{}/", folder.path)
+        };
+        let prefix = path.len();
         for entry in &entries {
-            below.extend(self.read_entry(entry, &folder, walk));
+            path.truncate(prefix);
+            path += &entry.name.to_string_lossy();
+            below.extend(self.read_entry(entry, &path, &folder, walk));
         }
         walk.folders.push(folder.path);
         below
@@ -174,38 +184,33 @@ impl Walker<'_> {
     fn read_entry(
         &self,
         NamedEntry { name, entry }: &NamedEntry,
+        path: &str,
         folder: &UnreadFolder,
         walk: &mut Walk,
     ) -> Option<UnreadFolder> {
-        let shown_name = name.to_string_lossy();
-        let path = if folder.path.is_empty() {
-            shown_name.to_string()
-        } else {
-            [&folder.path, "/", &shown_name].concat()
-        };
         if name == ".git" && !folder.path.is_empty() {
-            walk.repositories.push(path);
+            walk.repositories.push(path.to_owned());
             return None;
         }
-        if name == ".git" || self.hidden.contains(&path) {
+        if name == ".git" || self.hidden.contains(path) {
             return None;
         }
         let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
         if name == DRAFT {
-            walk.drafts.push(path);
-        } else if folder.rules.ignores(entry) || is_cache(&shown_name) {
-            walk.ignored.push(path);
+            walk.drafts.push(path.to_owned());
+        } else if folder.rules.ignores(entry) || CACHES.iter().any(|cache| name == cache) {
+            walk.ignored.push(path.to_owned());
         } else if name.to_str().is_none() || (is_folder && name == BULK_FOLDER) {
-            walk.skipped.push(path);
+            walk.skipped.push(path.to_owned());
         } else if is_folder {
-            let rules = folder.rules.clone();
+            let (path, rules) = (path.to_owned(), folder.rules.clone());
             return Some(UnreadFolder { path, rules });
         } else {
             let meta = entry.metadata().or_log("read a file's metadata")?;
             let stat = Stat::from_metadata(&meta)?;
-            let file = FoundFile { path, stat };
-            if (self.is_wanted)(&file) {
-                walk.files.push(file);
+            if (self.is_wanted)(path, &stat) {
+                let path = path.to_owned();
+                walk.files.push(FoundFile { path, stat });
             }
         }
         None

@@ -34,6 +34,14 @@ pub struct Applied {
 pub fn apply(dirs: &Dirs, run: &str, commits: bool) -> Result<Application> {
     let state = Reader::load_intact(&dirs.journal(run))?.into_state();
     let work = Work::of(dirs, &state)?;
+    if !work.home.is_dir() {
+        let cause = format!(
+            "{} is gone, and the run's copy was of that",
+            work.home.display()
+        );
+        let fix = format!("`spinloop-tui export {run} --format patch` takes the work elsewhere");
+        return Err(Error::input(cause).help(fix));
+    }
     let home = Workspace::check_workdir(&work.home)?;
     let _lock = WorkdirLock::take(dirs, &home, run)?;
     let mut workspace = Workspace::create(dirs, &home)?;
@@ -81,15 +89,20 @@ impl fmt::Display for Applied {
         for change in &self.changes {
             write!(formatter, "\n  {}", report::effect_of_applying(change))?;
         }
-        match (&self.commit, &self.undo) {
-            (Some(id), _) => write!(formatter, "\ncommitted; undo this with: git revert {id}"),
-            (None, Some(id)) => {
+        if let Some(id) = &self.commit {
+            write!(
+                formatter,
+                "\ncommitted as {id}, which `git reset HEAD~` takes back"
+            )?;
+        }
+        match &self.undo {
+            Some(id) => {
                 write!(
                     formatter,
                     "\nundo this with: spinloop-tui restore {id} --at 0"
                 )
             }
-            (None, None) => Ok(()),
+            None => Ok(()),
         }
     }
 }

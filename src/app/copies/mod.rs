@@ -8,7 +8,8 @@ mod commit;
 mod superseded;
 mod work;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::Serialize;
 
@@ -20,7 +21,7 @@ use super::stored;
 use crate::domain::{Context, LogFailure, Result};
 use crate::host::Dirs;
 use crate::store::{self, Summary, WorkdirLock};
-use crate::workspace::Workspace;
+use crate::workspace::{self, Workspace};
 
 /// `copies --json` prints these, so the fields are public.
 #[derive(Serialize)]
@@ -41,7 +42,8 @@ pub enum CopyStatus {
     Unapplied,
     Applied,
     Unchanged,
-    /// There is no telling, because its run or its original is gone.
+    /// There is no telling, because its run or its original is gone, or because it has changes that
+    /// `apply` would not bring: outside its workdir, or in its own repository.
     Unknown,
 }
 
@@ -64,8 +66,9 @@ pub fn list(dirs: &Dirs) -> Vec<ListedCopy> {
         .collect();
     paths.sort();
     let describe = |path: PathBuf| {
-        let latest = runs.iter().find(|run| run.workdir.starts_with(&path));
-        let status = latest.and_then(|run| status_of(dirs, run).or_log("look at a copy's work"));
+        let its_runs = || runs.iter().filter(|run| run.workdir.starts_with(&path));
+        let (latest, made_at) = (its_runs().next(), time_of_making(dirs, its_runs()));
+        let status = latest.and_then(|run| status_of(dirs, run, made_at).or_log("judge a copy"));
         ListedCopy {
             run: latest.map(|run| run.run.clone()),
             home: latest.map(|run| run.home().to_owned()),
@@ -76,20 +79,31 @@ pub fn list(dirs: &Dirs) -> Vec<ListedCopy> {
     paths.into_iter().map(describe).collect()
 }
 
-fn status_of(dirs: &Dirs, run: &Summary) -> Result<CopyStatus> {
+/// A copy was whole when its first run began. Without a time for that, all of it counts as later.
+fn time_of_making<'a>(dirs: &Dirs, runs: impl Iterator<Item = &'a Summary>) -> SystemTime {
+    let begun = runs.flat_map(|run| dirs.journal(&run.run).metadata()?.created());
+    begun.min().unwrap_or(SystemTime::UNIX_EPOCH)
+}
+
+fn status_of(dirs: &Dirs, run: &Summary, made_at: SystemTime) -> Result<CopyStatus> {
     if run.live {
         return Ok(CopyStatus::Live);
     }
-    let work = Work::of(dirs, &stored::state(dirs, &run.run)?)?;
-    if work.files.is_empty() {
-        return Ok(CopyStatus::Unchanged);
-    }
+    let state = stored::state(dirs, &run.run)?;
+    let work = Work::of(dirs, &state)?;
     let merged = work.merge_into(&mut Workspace::create(dirs, &work.home)?)?;
-    if merged.changes.is_empty() && merged.conflicts.is_empty() {
-        Ok(CopyStatus::Applied)
-    } else {
-        Ok(CopyStatus::Unapplied)
-    }
+    let has_changed_outside = |copy| workspace::has_changed_outside(copy, made_at);
+    Ok(
+        if !merged.changes.is_empty() || !merged.conflicts.is_empty() {
+            CopyStatus::Unapplied
+        } else if state.spec.copy.as_ref().is_some_and(has_changed_outside) {
+            CopyStatus::Unknown
+        } else if work.files.is_empty() {
+            CopyStatus::Unchanged
+        } else {
+            CopyStatus::Applied
+        },
+    )
 }
 
 /// Deletes a copy in which no run is live. Its runs stay, and can still be applied.
@@ -106,9 +120,4 @@ pub fn remove(dirs: &Dirs, copy: &ListedCopy) -> Result<()> {
         worktree::forget(&made);
     }
     Ok(())
-}
-
-/// Deletes the copy at `root`, with the folder that was made to hold it.
-pub(super) fn remove_folder(root: &Path) -> std::io::Result<()> {
-    std::fs::remove_dir_all(root.parent().unwrap_or(root))
 }

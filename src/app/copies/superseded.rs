@@ -6,9 +6,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
+use git2::Repository;
+
+use super::commit::committed_blob;
 use super::work::read;
 use crate::app::stored;
-use crate::domain::Result;
+use crate::domain::{Entry, Result};
 use crate::host::Dirs;
 use crate::state::{Drift, RunState};
 use crate::workspace::{Contents, Workspace, merge};
@@ -30,7 +33,15 @@ impl Superseded {
         {
             let ancestor = stored::state(dirs, &run)?;
             if ancestor.spec.workdir == home {
-                let drift = ancestor.files.drift().clone();
+                let is_in_git = Repository::discover(home).is_ok();
+                let blob_of = |entry: &Option<Entry>| entry.as_ref().map(|it| it.blob.clone());
+                let mut drift = ancestor.files.drift().clone();
+                // What the person has committed since, they have made their own.
+                drift.retain(|path, it| {
+                    let [original, left] = [&it.original, &it.current].map(blob_of);
+                    let committed = committed_blob(home, path);
+                    committed != left || committed == original || !is_in_git
+                });
                 return Ok(Self { drift });
             }
             parent = ancestor.parent;

@@ -13,9 +13,14 @@ use crate::workspace::{Conflict, Contents, Objects, Recorded, Workspace, merge};
 pub struct Work {
     /// The person's folder that it is for.
     pub home: PathBuf,
-    /// Each path as the copy began with it, and as the copy has it now.
-    pub files: BTreeMap<String, (Option<Contents>, Option<Contents>)>,
+    pub files: BTreeMap<String, FileWork>,
     superseded: Superseded,
+}
+
+/// A file as the copy began with it, and as the copy has it now.
+pub struct FileWork {
+    pub before: Option<Contents>,
+    pub after: Option<Contents>,
 }
 
 /// The work, merged with the person's files as they are.
@@ -57,8 +62,9 @@ impl Work {
             superseded = Superseded::by(dirs, state, home)?;
             let objects = Objects::open(dirs, &state.spec.workdir)?;
             for (path, entry) in now {
-                let base = read(&objects, at_first.remove(&path).flatten())?;
-                files.insert(path, (base, read(&objects, entry)?));
+                let before = read(&objects, at_first.remove(&path).flatten())?;
+                let after = read(&objects, entry)?;
+                files.insert(path, FileWork { before, after });
             }
         }
         Ok(Self {
@@ -76,7 +82,9 @@ impl Work {
         for path in paths {
             home.scan_path(path)?;
             match self.merged_file(path, home)? {
-                Ok(None) => drop(target.insert(path.clone(), None)),
+                Ok(None) => {
+                    target.insert(path.clone(), None);
+                }
                 Ok(Some(Contents { bytes, mode })) => {
                     let stored = home.store(&bytes, None)?;
                     target.insert(path.clone(), Some(Entry { mode, ..stored }));
@@ -94,12 +102,15 @@ impl Work {
 
     fn merged_file(&self, path: &str, home: &Workspace) -> Result<MergedFile> {
         let on_disk = read(home.objects(), home.entry(path))?;
-        let (base, theirs) = self.files.get(path).unwrap_or(&(None, None));
-        if self.files.contains_key(path) && on_disk == *theirs {
+        let file = self.files.get(path);
+        if file.is_some_and(|file| file.after == on_disk) {
             return Ok(Ok(on_disk));
         }
         let ours = self.superseded.taken_out_of(on_disk, path, home)?;
-        Ok(merge(base.as_ref(), ours.as_ref(), theirs.as_ref()))
+        Ok(match file {
+            Some(file) => merge(file.before.as_ref(), ours.as_ref(), file.after.as_ref()),
+            None => Ok(ours),
+        })
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Pick, RaceObserver, RaceRecord, RaceResult, winner};
+use super::{Pick, RaceObserver, RaceRecord, RaceResult, branch, flags_to_go_on, winner};
 use crate::app::{App, stored};
-use crate::domain::{Context, Directive, Error, LogFailure, Reason, Result};
+use crate::domain::{Context, Directive, Error, LogFailure, Result};
 use crate::engine::{Amendments, Driver, Handle, LiveRun, Setup};
 use crate::host;
 use crate::state::RunState;
@@ -67,10 +67,8 @@ impl Race {
         for (number, lane) in record.lanes.iter().enumerate() {
             let Some(run) = &lane.run else { continue };
             let state = stored::state(&self.app.dirs, run)?;
-            let can_go_on = match state.ending.as_ref().map(|ending| ending.reason) {
-                None | Some(Reason::Cancelled | Reason::Error) => true,
-                Some(reason) => reason.is_limit() && has_new_limits,
-            };
+            let can_go_on =
+                flags_to_go_on(&state).is_some_and(|it| it.is_empty() || has_new_limits);
             if !can_go_on {
                 self.take_in(News::Ended(number, Ok(Box::new(state))));
             }
@@ -223,7 +221,7 @@ impl SharedRecord {
             return Driver::resume(run, amendments, setup).await;
         }
         let dirs = setup.dirs.clone();
-        let driver = record.open_branch(lane, setup).await?;
+        let driver = branch::open(&record, lane, setup).await?;
         let mut record = self.lock();
         record.lanes[lane].run = Some(driver.state().id.clone());
         record.save(&dirs)?;

@@ -48,7 +48,7 @@ impl RaceEntry {
         };
         let usual_model = match self.start {
             RaceStart::New(spec) => {
-                record.begin_with(*spec)?;
+                begin_with(&mut record, *spec)?;
                 app.default_model()
             }
             RaceStart::Step {
@@ -56,7 +56,7 @@ impl RaceEntry {
                 options,
                 message,
             } => {
-                record.go_on_from(parent, &options, &app.dirs)?;
+                go_on_from(&mut record, parent, &options, &app.dirs)?;
                 record.message = message.filter(|words| *words != record.spec.goal);
                 Some(record.spec.model.clone())
             }
@@ -67,7 +67,7 @@ impl RaceEntry {
         }
         record.lanes = lanes_for(&models, self.attempts)?;
         record.jobs = self.jobs.unwrap_or(record.lanes.len());
-        record.check(app)?;
+        check(&record, app)?;
 
         Ledger::create(&app.dirs, &record.id)?;
         if record.from.is_none() && record.jobs < record.lanes.len() {
@@ -99,47 +99,50 @@ fn lanes_for(models: &[String], attempts: usize) -> Result<Vec<Lane>> {
     Ok(models.iter().flat_map(lanes_of).collect())
 }
 
-impl RaceRecord {
-    fn begin_with(&mut self, mut spec: Spec) -> Result<()> {
-        engine::make_paths_absolute(&mut spec)?;
-        self.price = spec.price;
-        self.spec = spec;
-        Ok(())
-    }
+fn begin_with(record: &mut RaceRecord, mut spec: Spec) -> Result<()> {
+    engine::make_paths_absolute(&mut spec)?;
+    record.price = spec.price;
+    record.spec = spec;
+    Ok(())
+}
 
-    fn go_on_from(&mut self, parent: Parent, options: &Options, dirs: &Dirs) -> Result<()> {
-        let stored = Reader::load_intact(&dirs.journal(&parent.run))?.into_state();
-        self.inherited = restore::step_summary(&stored, parent.step)?.totals.cost;
-        self.spec = amended(&stored, options)?;
-        self.price = options.model.price;
-        self.set_limits(&options.limits.conditions());
+fn go_on_from(
+    record: &mut RaceRecord,
+    parent: Parent,
+    options: &Options,
+    dirs: &Dirs,
+) -> Result<()> {
+    let stored = Reader::load_intact(&dirs.journal(&parent.run))?.into_state();
+    record.inherited = restore::step_summary(&stored, parent.step)?.totals.cost;
+    record.spec = amended(&stored, options)?;
+    record.price = options.model.price;
+    record.set_limits(&options.limits.conditions());
 
-        let (step, max_steps) = (parent.step, self.spec.limits.max_steps);
-        if (1..=step).contains(&max_steps) {
-            let cause = format!("a limit of {max_steps} steps leaves none after step {step}");
-            return Err(Error::input(cause).help("steps count from the run's start; allow more"));
-        }
-        self.from = Some(parent);
-        Ok(())
+    let (step, max_steps) = (parent.step, record.spec.limits.max_steps);
+    if (1..=step).contains(&max_steps) {
+        let cause = format!("a limit of {max_steps} steps leaves none after step {step}");
+        return Err(Error::input(cause).help("steps count from the run's start; allow more"));
     }
+    record.from = Some(parent);
+    Ok(())
+}
 
-    fn check(&self, app: &App) -> Result<()> {
-        let spec = &self.spec;
-        if !spec.has_gate() {
-            let cause = "a race needs a gate to say who has won";
-            return Err(Error::input(cause).help("add --verify CMD"));
-        }
-        if spec.human_gate || spec.works_by_tasks() {
-            let cause = "a race cannot wait for a person, or run a prompt cycle";
-            return Err(Error::input(cause).help("drop --human-gate; `apply` is your approval"));
-        }
-        let mut models: Vec<&String> = self.lanes.iter().map(|lane| &lane.model).collect();
-        models.dedup();
-        for model in models {
-            host::block_on(Driver::check(&self.spec_of(model), app.setup()))?;
-        }
-        Ok(())
+fn check(record: &RaceRecord, app: &App) -> Result<()> {
+    let spec = &record.spec;
+    if !spec.has_gate() {
+        let cause = "a race needs a gate to say who has won";
+        return Err(Error::input(cause).help("add --verify CMD"));
     }
+    if spec.human_gate || spec.works_by_tasks() {
+        let cause = "a race cannot wait for a person, or run a prompt cycle";
+        return Err(Error::input(cause).help("drop --human-gate; `apply` is your approval"));
+    }
+    let mut models: Vec<&String> = record.lanes.iter().map(|lane| &lane.model).collect();
+    models.dedup();
+    for model in models {
+        host::block_on(Driver::check(&record.spec_of(model), app.setup()))?;
+    }
+    Ok(())
 }
 
 /// A stored run's spec with those options that a branch of it can take.

@@ -27,7 +27,7 @@ pub use terms::{TERMS_SYNTAX, race_from, usual_terms};
 pub use winner::Pick;
 
 use super::{App, stored};
-use crate::domain::{Record, Result, StopCondition};
+use crate::domain::{Error, Reason, Record, Result, StopCondition};
 use crate::host::Dirs;
 use crate::state::RunState;
 use crate::store::RaceLock;
@@ -55,6 +55,28 @@ impl App {
         race.pass_over_ended_branches(!limits.is_empty())?;
         Ok(race)
     }
+}
+
+/// What a race has to be resumed with, for this branch to go on. `None` if it has had its chance.
+pub fn flags_to_go_on(branch: &RunState) -> Option<&'static str> {
+    match branch.ending.as_ref().map(|ending| ending.reason) {
+        None | Some(Reason::Cancelled | Reason::Error) => Some(""),
+        Some(Reason::MaxSteps) => Some(" --max-steps N"),
+        Some(Reason::Budget) => Some(" --budget X"),
+        Some(Reason::Timeout) => Some(" --timeout T"),
+        Some(_) => None,
+    }
+}
+
+/// The id of a race's winner. Any other name stays as it is.
+pub fn winner_or_same(dirs: &Dirs, name: &str) -> Result<String> {
+    if !is_a_race(name) {
+        return Ok(name.to_owned());
+    }
+    RaceRecord::load(dirs, name)?.winner.ok_or_else(|| {
+        let fix = format!("name one of its runs; `spinloop-tui replay {name}` shows them");
+        Error::input(format!("{name} has no winner")).help(fix)
+    })
 }
 
 /// Ends a race that any process conducts, and waits until it has ended.

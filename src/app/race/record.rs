@@ -87,6 +87,18 @@ impl RaceRecord {
         }
     }
 
+    /// What a branch on this model runs, before it has a copy.
+    pub fn spec_of(&self, model: &str) -> Spec {
+        let mut spec = self.spec.clone();
+        let keeps_its_price = self.from.is_some() && spec.model == model && self.price.is_none();
+        if !keeps_its_price {
+            spec.price = self.price;
+        }
+        spec.model = model.to_owned();
+        spec.race = Some(self.id.clone());
+        spec
+    }
+
     pub fn budget(&self) -> Option<Usd> {
         Some(self.spec.limits.budget? - self.inherited)
     }

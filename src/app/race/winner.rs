@@ -30,32 +30,52 @@ pub enum Pick {
     Smallest,
 }
 
-/// Whether a branch is done on evidence that proves something. A model that does nothing under a
-/// gate which was green all along would otherwise be the first, the cheapest and the smallest.
-pub fn is_convincing(state: &RunState) -> bool {
-    is_done(state) && Report::of(state).conclusion.standing == Standing::Verified
+/// The least wins, and an earlier field counts before a later one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    proves_little: bool,
+    is_idle: bool,
+    has_unknown_cost: bool,
+    cost: Usd,
+    lines_changed: u64,
+    ended_at: u64,
 }
 
-fn is_done(state: &RunState) -> bool {
-    state
-        .ending
-        .as_ref()
-        .is_some_and(|ending| ending.reason == Reason::GoalMet)
+/// Whether a branch has done something, on evidence that proves it. A model that does nothing
+/// would otherwise be the first, the cheapest and the smallest, wherever the gate lets it through.
+pub fn is_convincing(state: &RunState) -> bool {
+    is_done(state) && !proves_little(state) && !state.files.drift().is_empty()
 }
 
 pub fn winner<'a>(pick: Pick, branches: &'a [RunState], dirs: &Dirs) -> Option<&'a RunState> {
     let done = branches.iter().filter(|branch| is_done(branch));
-    done.min_by_key(|branch| {
-        let own_cost = branch.totals.since_the_fork().known_cost();
-        let cost = (own_cost.is_none(), own_cost.unwrap_or(Usd::ZERO));
-        let (cost, lines) = match pick {
-            Pick::First => (None, 0),
-            Pick::Cheapest => (Some(cost), lines_changed(branch, dirs)),
-            Pick::Smallest => (None, lines_changed(branch, dirs)),
-        };
-        let is_idle = branch.files.drift().is_empty();
-        (!is_convincing(branch), is_idle, cost, lines, branch.last_at)
-    })
+    done.min_by_key(|branch| rank(pick, branch, dirs))
+}
+
+fn rank(pick: Pick, branch: &RunState, dirs: &Dirs) -> Rank {
+    let cost = match pick {
+        Pick::Cheapest => branch.totals.since_the_fork().known_cost(),
+        Pick::First | Pick::Smallest => None,
+    };
+    Rank {
+        proves_little: proves_little(branch),
+        is_idle: branch.files.drift().is_empty(),
+        has_unknown_cost: cost.is_none(),
+        cost: cost.unwrap_or_default(),
+        lines_changed: match pick {
+            Pick::First => 0,
+            Pick::Cheapest | Pick::Smallest => lines_changed(branch, dirs),
+        },
+        ended_at: branch.last_at,
+    }
+}
+
+fn is_done(state: &RunState) -> bool {
+    state.ending.as_ref().map(|ending| ending.reason) == Some(Reason::GoalMet)
+}
+
+fn proves_little(state: &RunState) -> bool {
+    Report::of(state).conclusion.standing != Standing::Verified
 }
 
 /// A branch whose checkpoints cannot be read comes last.

@@ -24,7 +24,7 @@ pub fn markdown(state: &RunState, changes: &[Change]) -> String {
     parts.push(format!(
         "**{}** {}",
         escaped(&conclusion.title),
-        escaped(&conclusion.explanation)
+        escaped(&conclusion.explanation.replace('\n', "; "))
     ));
     parts.extend(
         report

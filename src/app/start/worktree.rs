@@ -6,7 +6,7 @@ use git2::{BranchType, Commit, Repository, WorktreeAddOptions, WorktreePruneOpti
 
 use crate::domain::{Context, Error, LogFailure, Result, Spec, WorkingCopy, Worktree};
 use crate::host::{self, Dirs};
-use crate::workspace::Workspace;
+use crate::workspace::{self, Workspace};
 
 /// Makes the worktree from `HEAD`, and moves the spec's workdir to the same place inside it.
 pub(super) fn create(dirs: &Dirs, spec: &mut Spec) -> Result<Worktree> {
@@ -31,6 +31,13 @@ pub(super) fn create(dirs: &Dirs, spec: &mut Spec) -> Result<Worktree> {
     let path = Workspace::check_workdir(&dirs.worktrees())?.join(&branch);
     check_out(&repository, &head, &branch, &path)?;
 
+    // A worktree begins with its submodules empty.
+    for submodule in repository.submodules().unwrap_or_default() {
+        let (from, to) = (top.join(submodule.path()), path.join(submodule.path()));
+        if from.join(".git").exists() {
+            workspace::copy_source(&from, &to, &dirs.data)?;
+        }
+    }
     spec.move_into(WorkingCopy::new(&made_from, top, &path));
     let worktree = Worktree {
         made_from,

@@ -36,12 +36,13 @@ pub fn going(dirs: &Dirs, name: Option<&str>, workdir: &Path) -> Result<Vec<Summ
     )))
 }
 
+/// Whether a run is neither of this folder nor of one above it.
+pub fn is_below(run: &Summary, folder: &Path) -> bool {
+    !folder.starts_with(&run.workdir) && !folder.starts_with(run.home())
+}
+
 fn going_in(dirs: &Dirs, workdir: &Path) -> Result<Vec<Summary>> {
-    let is_here = |run: &Summary| {
-        workdir.starts_with(&run.workdir)
-            || workdir.starts_with(run.home())
-            || run.home().starts_with(workdir)
-    };
+    let is_here = |run: &Summary| !is_below(run, workdir) || run.home().starts_with(workdir);
     let mut runs = store::list(dirs);
     runs.retain(|run| is_going(run) && is_here(run));
     if !runs.is_empty() {

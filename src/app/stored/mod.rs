@@ -8,7 +8,7 @@ mod selection;
 use std::path::Path;
 
 pub(super) use going::{FOLLOW_INTERVAL, ask_to_end, keep_asking};
-pub use going::{cancel, follow, going};
+pub use going::{cancel, follow, going, is_below};
 pub use listing::{ListedRun, spent_in_all, tree, tree_of};
 pub use prune::{kept_for_their_copies, prune};
 pub use selection::{ModelTotals, RunOutcome, Selection, totals_by_model};

@@ -57,7 +57,6 @@ pub struct BranchView<'a> {
     /// Without what it inherited.
     pub spent: Spent,
     pub history: Option<FailureHistory>,
-    /// What the gate says of its files now.
     pub standing: String,
     /// The latest step that has something to show.
     pub step: TimelineEntry<'a>,
@@ -95,7 +94,10 @@ impl<'a> RaceView<'a> {
         let lanes = self.race.lanes();
         if self.race.is_going() {
             return RaceStatus::Going {
-                at_work: self.runs().filter(|run| run.is_live()).count(),
+                at_work: self
+                    .runs()
+                    .filter(|run| run.is_live() && run.state().paused.is_none())
+                    .count(),
                 lanes: lanes.len(),
             };
         }
@@ -179,7 +181,8 @@ impl<'a> RaceView<'a> {
     }
 }
 
-fn standing(state: &RunState) -> String {
+/// What the gate says of a branch's files now.
+pub fn standing(state: &RunState) -> String {
     match &state.gate.verdict {
         None => String::new(),
         Some(_) if state.gate.is_held_up_by(StageKind::HeldOut) => {

@@ -2,11 +2,11 @@
 
 use crate::app::App;
 use crate::app::copies::{self, Application};
-use crate::app::race::{RaceResult, is_a_race};
+use crate::app::race::winner_or_same;
 use crate::cli::exit::Exit;
 use crate::cli::output::{print, print_error, print_note};
 use crate::cli::workdir::WorkdirFlag;
-use crate::domain::{Error, Result};
+use crate::domain::Result;
 use crate::store;
 
 #[derive(clap::Args)]
@@ -24,7 +24,8 @@ pub struct ApplyFlags {
 
 impl ApplyFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        let run = self.resolve(app)?;
+        let name = winner_or_same(&app.dirs, &self.run)?;
+        let run = store::resolve(&app.dirs, &name, &self.workdir.folder()?)?;
         match copies::apply(&app.dirs, &run, self.commit)? {
             Application::Made(applied) => {
                 if let Some(caveat) = &applied.caveat {
@@ -37,19 +38,6 @@ impl ApplyFlags {
                 print_error(&conflicts);
                 Ok(Exit::NotDone)
             }
-        }
-    }
-
-    fn resolve(&self, app: &App) -> Result<String> {
-        let name = &self.run;
-        if !is_a_race(name) {
-            return store::resolve(&app.dirs, name, &self.workdir.folder()?);
-        }
-        match RaceResult::load(&app.dirs, name)?.winner() {
-            Some(winner) => Ok(winner.id.clone()),
-            None => Err(Error::input(format!("{name} has no winner")).help(format!(
-                "name one of its runs; `spinloop-tui replay {name}` shows them"
-            ))),
         }
     }
 }

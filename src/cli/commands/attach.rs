@@ -94,15 +94,19 @@ fn choose(
     if let Some(race) = name.filter(|name| is_a_race(name)) {
         return Ok(race.to_owned());
     }
-    let runs = stored::going(&app.dirs, name, &workdir.folder()?)?;
+    let folder = workdir.folder()?;
+    let runs = stored::going(&app.dirs, name, &folder)?;
     if name.is_some() {
         return Ok(runs[0].run.clone());
     }
     let candidates = candidates(app, &runs);
-    if let [only] = &candidates[..] {
-        return Ok(only.id.clone());
-    }
-    let problem = format!("{} runs are live here", candidates.len());
+    // From a home folder, the only run below may be of another project altogether.
+    let is_all_below = runs.iter().all(|run| stored::is_below(run, &folder));
+    let problem = match &candidates[..] {
+        [only] if !is_all_below => return Ok(only.id.clone()),
+        [_] => "a run is live below this folder".to_owned(),
+        several => format!("{} runs are live here", several.len()),
+    };
     if can_ask && let Some(picked) = ask(app, &candidates, &problem, command)? {
         return Ok(picked);
     }

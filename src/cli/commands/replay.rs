@@ -2,7 +2,7 @@
 
 use std::io::{IsTerminal, Write};
 
-use crate::app::race::is_a_race;
+use crate::app::race::{is_a_race, winner_or_same};
 use crate::app::{App, Feed, recorded_changes, report, stored};
 use crate::cli::exit::Exit;
 use crate::cli::output::{has_terminal, print, print_json, print_note, write_out};
@@ -80,7 +80,11 @@ enum ExportFormat {
 
 impl ExportFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        let feed = open(app, &self.source, &self.workdir)?;
+        let feed = open(
+            app,
+            &winner_or_same(&app.dirs, &self.source)?,
+            &self.workdir,
+        )?;
         match self.format {
             ExportFormat::Trace => write_out(|out| trace::export(feed.reader(), out))?,
             ExportFormat::Atif => write_out(|out| trace::export_atif(feed.reader(), out))?,

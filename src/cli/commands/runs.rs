@@ -9,6 +9,7 @@ use crate::cli::launch;
 use crate::cli::output::{has_terminal, print, print_json};
 use crate::domain::{Context, Error, Result, units};
 use crate::headless::eprint;
+use crate::host;
 use crate::options::Millis;
 use crate::tui::Opening;
 
@@ -77,7 +78,8 @@ impl RunsFlags {
     fn selection(&self) -> Result<Selection> {
         let real = |folder: &PathBuf| {
             let refusal = format!("--project {} cannot be used", folder.display());
-            folder.canonicalize().or_input(refusal)
+            let folder = folder.canonicalize().or_input(refusal)?;
+            Ok(host::project_root(&folder).unwrap_or(&folder).to_owned())
         };
         Ok(Selection {
             project: self.project.as_ref().map(real).transpose()?,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Family, Occasion, Restored, UndoRecord, check_workdir, open_workspace};
+use super::{Family, Restored, UndoRecord, Wanted, check_workdir, open_workspace};
 use crate::domain::{Author, Entry, Error, Files, Result};
 use crate::host::Dirs;
 use crate::state::RunState;
@@ -43,7 +43,7 @@ pub fn restore_displaced(dirs: &Dirs, state: &RunState, paths: &[String]) -> Res
     let changes = workspace.plan(&target)?.changes;
     let record = UndoRecord {
         run: state,
-        occasion: Occasion::Displaced,
+        wanted: Wanted::Displaced,
         displaced: Vec::new(),
     };
     record.write_and_apply(dirs, &mut workspace, changes)

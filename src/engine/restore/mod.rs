@@ -11,7 +11,7 @@ use std::path::Path;
 
 pub use displaced::restore_displaced;
 use family::{Family, Unrecorded};
-use undo_record::{Occasion, UndoRecord};
+use undo_record::{UndoRecord, Wanted};
 
 use super::dropped_edits::{Edits, dropped_by};
 use crate::domain::{Change, Context, Displaced, Error, Files, Result, units};
@@ -71,7 +71,7 @@ pub fn apply_all_or_nothing(
 ) -> Result<Restored> {
     let record = UndoRecord {
         run: state,
-        occasion: Occasion::Apply,
+        wanted: Wanted::Apply,
         displaced: Vec::new(),
     };
     record.write_and_apply(dirs, workspace, changes)
@@ -200,7 +200,7 @@ fn go_back(dirs: &Dirs, state: &RunState, step: usize, mark: usize) -> Result<Re
 
     let record = UndoRecord {
         run: state,
-        occasion: Occasion::Step(step),
+        wanted: Wanted::Step(step),
         displaced,
     };
     let restored = record.write_and_apply(dirs, &mut workspace, changes)?;

@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 pub struct UndoRecord<'a> {
     /// The run whose files come back.
     pub run: &'a RunState,
-    pub occasion: Occasion,
+    pub wanted: Wanted,
     /// What the restore overwrites that may be the person's. The run's own id finds these again,
     /// in case the process is killed before it has said the record's.
     pub displaced: Vec<Displaced>,
@@ -18,7 +18,7 @@ pub struct UndoRecord<'a> {
 
 /// Which of a run's files are written.
 #[derive(Clone, Copy)]
-pub enum Occasion {
+pub enum Wanted {
     Step(usize),
     Displaced,
     /// Its work, in the folder that its own is a copy of.
@@ -43,17 +43,17 @@ impl UndoRecord<'_> {
             return Err(Error::failed(error.message()).help(fix));
         }
 
-        let wanted = units::plural(changes.len(), "file");
+        let all = units::plural(changes.len(), "file");
         let applied = workspace.apply(changes);
         if let Err(error) = applied.check_is_whole() {
-            if matches!(self.occasion, Occasion::Apply) {
+            if matches!(self.wanted, Wanted::Apply) {
                 super::take_back(workspace, &applied.changes)?;
                 store::discard(dirs, &id);
                 return Err(error.help("no file was changed; mend that and try again"));
             }
             let restored = applied.changes.len();
             return Err(error.help(format!(
-                "{restored} of {wanted} came back; mend that and try again, \
+                "{restored} of {all} came back; mend that and try again, \
                  or undo it with `spinloop-tui restore {id} --at 0`"
             )));
         }
@@ -73,10 +73,10 @@ impl UndoRecord<'_> {
         changes: &[Change],
     ) -> Result<()> {
         let run = &self.run.id;
-        let goal = match self.occasion {
-            Occasion::Step(step) => format!("restore {run} --at {step}"),
-            Occasion::Displaced => format!("restore {run} --displaced"),
-            Occasion::Apply => format!("apply {run}"),
+        let goal = match self.wanted {
+            Wanted::Step(step) => format!("restore {run} --at {step}"),
+            Wanted::Displaced => format!("restore {run} --displaced"),
+            Wanted::Apply => format!("apply {run}"),
         };
         let workdir = workspace.files().root().to_owned();
         let spec = Spec {
@@ -89,7 +89,7 @@ impl UndoRecord<'_> {
             spec: Box::new(spec),
             requires: Vec::new(),
         })?;
-        if let Occasion::Step(step) = self.occasion {
+        if let Wanted::Step(step) = self.wanted {
             let run = run.clone();
             journal.append(Event::Forked {
                 parent: Parent { run, step },

@@ -1,7 +1,8 @@
 //! Checks everything about a run that can be checked without running it, and then builds its parts.
 
 use crate::domain::{
-    Billing, Error, Event, ModelInfo, ModelKind, ModelSpec, Purpose, Result, Spec, Style, text,
+    Billing, Error, Event, ModelInfo, ModelKind, ModelSpec, PROJECT_FILE, Purpose, Result, Spec,
+    Style, text,
 };
 use crate::engine::actor::Actors;
 use crate::engine::budget::Account;
@@ -10,7 +11,7 @@ use crate::engine::control::{Control, Pace};
 use crate::engine::recorder::Recorder;
 use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
-use crate::gate::{Protection, Reports};
+use crate::gate::{self, Protection, Reports};
 use crate::host::{JobKind, Launcher, Secrets};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, WorkdirLock};
@@ -108,7 +109,7 @@ impl Admitted {
         mut workspace: Workspace,
         lock: WorkdirLock,
     ) -> Result<(Workbench, OpeningEvents)> {
-        workspace.withhold(&spec.withheld);
+        workspace.withhold(gate::off_limits(spec));
         let setup = self.setup;
         let inbox = Inbox::open(&setup.dirs, &journal.state().id)?;
         let pace = if setup.paused { Pace::Pause } else { Pace::Run };
@@ -162,9 +163,16 @@ fn check_gate_holds_no_secret(spec: &Spec) -> Result<()> {
 }
 
 fn withheld_remark(spec: &Spec) -> Option<String> {
-    let paths = text::some_of(&spec.withheld, REQUIREMENTS_NAMED);
-    let remark = format!("held out, and hidden from the file tools but not from commands: {paths}");
-    (!spec.withheld.is_empty()).then_some(remark)
+    spec.held_out.as_ref()?;
+    if spec.withheld.iter().all(|path| path == PROJECT_FILE) {
+        let remark =
+            "the held-out command names no file of its own, so the model can read its tests";
+        return Some(remark.to_owned());
+    }
+    let paths = spec.withheld.join(", ");
+    Some(format!(
+        "held out, and hidden from the file tools but not from commands: {paths}"
+    ))
 }
 
 /// Calls are the usual style, so it says only that blocks are used, or cannot be.

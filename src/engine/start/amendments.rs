@@ -1,7 +1,8 @@
 //! What changes when a run is resumed or forked. Each change becomes an event, as it would live.
 
 use crate::domain::{
-    Answer, Billing, Error, Event, ModelInfo, Price, Question, Result, Speaker, Spec, StopCondition,
+    Answer, Billing, Error, Event, ModelInfo, Price, Question, Result, Speaker, Spec,
+    StopCondition, WorkingCopy,
 };
 use crate::engine::action;
 use crate::engine::workbench::Workbench;
@@ -25,6 +26,8 @@ pub struct Amendments {
     pub furnishing: FurnishingOptions,
     /// For a fork that joins a race: the race's spec, whose limits and settings it takes.
     pub race: Option<Box<Spec>>,
+    /// For a fork whose new folder is a part of a larger copy.
+    pub copy: Option<WorkingCopy>,
 }
 
 impl Amendments {

@@ -145,17 +145,15 @@ impl Driver {
         let mut copy = None;
         if folder != spec.workdir {
             let home = spec.home().unwrap_or(&spec.workdir);
-            spec.move_into(WorkingCopy::new(home, home, folder));
+            let of_the_workdir = WorkingCopy::new(home, home, folder);
+            spec.move_into(amendments.copy.clone().unwrap_or(of_the_workdir));
             admitted
                 .remarks
                 .extend(furnish::furnish_or_empty(&mut spec, &dirs).await?);
             copy.clone_from(&spec.copy);
         }
-        let race = match (&amendments.race, branch.kind) {
-            (Some(race), _) => race.race.clone(),
-            (None, BranchKind::Rewind) => spec.race.clone(),
-            (None, BranchKind::Fork) => None,
-        };
+        // Only a race can give a run a lane, so a person's fork or rewind of a branch leaves it.
+        spec.race = amendments.race.as_ref().and_then(|it| it.race.clone());
         let way_back = place.restored.undo.map(|undo| {
             format!(
                 "`spinloop-tui restore {undo} --at 0` \
@@ -164,7 +162,13 @@ impl Driver {
         });
 
         let begin = || {
-            let journal = Journal::branch(&dirs, &child, &reader, step)?;
+            let journal = Journal::branch(
+                &dirs,
+                &child,
+                &reader,
+                step,
+                &admission::requirements(&spec),
+            )?;
             let carried = match branch.kind {
                 BranchKind::Fork => Usd::ZERO,
                 BranchKind::Rewind => parent.totals.cost - journal.state().totals.cost,
@@ -177,7 +181,7 @@ impl Driver {
                 workdir: spec.workdir.clone(),
                 carried,
                 copy,
-                race,
+                race: spec.race.clone(),
             })?;
             bench.recorder.record_displaced(place.restored.displaced)?;
             if let Some(way_back) = &way_back {
@@ -213,6 +217,14 @@ pub fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
         *path = path.canonicalize().or_input(refusal)?;
     }
     for folder in &mut spec.sandbox.allow_write {
+        // The original has it, and may well ignore it.
+        if spec
+            .copy
+            .as_ref()
+            .is_some_and(|copy| folder.starts_with(&copy.root))
+        {
+            std::fs::create_dir_all(&folder).or_failed(folder.display())?;
+        }
         let refusal = format!("--allow-write {} cannot be used", folder.display());
         *folder = folder.canonicalize().or_input(refusal)?;
     }

@@ -60,7 +60,7 @@ impl Protection {
         let commands: Vec<String> = commands.collect();
         let reach = Reach::of_commands(&commands, &spec.workdir);
         let mut protected = from_workdir(&spec.protect, &spec.workdir);
-        protected.push(format!("/{PROJECT_FILE}"));
+        protected.push(PROJECT_FILE.to_owned());
         protected.extend(
             spec.withheld
                 .iter()

@@ -27,6 +27,15 @@ pub(super) fn variables_for(copy: &WorkingCopy) -> Vec<(&'static str, String)> {
         }
     }
 
+    if let Some(environment) = &copy.python_environment {
+        variables.push(("VIRTUAL_ENV", environment.display().to_string()));
+    }
+    // uv would install the copy into that environment, in place of the original.
+    let uv_environment = host::var("UV_PROJECT_ENVIRONMENT");
+    if uv_environment.is_some_and(|it| it.starts_with('/') && copy.relocate(&it) == it) {
+        variables.push(("UV_NO_SYNC", "1".to_owned()));
+    }
+
     let own = copy.python_path.iter().map(|it| it.display().to_string());
     let persons = host::var("PYTHONPATH").map(|value| copy.relocate(&value));
     let python_path: Vec<String> = own.chain(persons).collect();

@@ -77,6 +77,8 @@ pub struct GateState {
 
     // What a green verdict is worth.
     pub green_at_start: bool,
+    /// `None` unless the held-out check has been run on the original files.
+    pub held_out_passed_at_start: Option<bool>,
     /// Some verdict has not been green.
     pub has_objected: bool,
     /// Green alone proves nothing new, so the model has to stop as well.
@@ -231,6 +233,7 @@ impl GateState {
             stages.retain(|earlier| earlier.kind != StageKind::Judge);
         }
         stages.push(stage.clone());
+        self.held_out_passed_at_start = self.held_out_passed_at_start.or(stage.passed_at_start);
         if !stage.passed {
             self.objected();
         }

@@ -77,10 +77,15 @@ impl GoalForm {
                 "",
                 "What should be true when the loop ends? Or / for commands.",
             ),
-            verify: TextField::new(
-                &likely_commands(&app.spec("")).join("\n"),
-                "Without one, nothing can say that the work is done.",
-            ),
+            verify: if app.spec("").gate.is_empty() {
+                let warning = "Without one, nothing can say that the work is done.";
+                TextField::new(&likely_commands().join("\n"), warning)
+            } else {
+                TextField::new(
+                    "",
+                    "The gate of spinloop.toml runs, and then any that you add.",
+                )
+            },
             limits: TextField::new(&app.spec("").limits.conditions(), ""),
             focused: GoalField::Goal,
             slash_hints: Vec::new(),
@@ -184,7 +189,8 @@ impl GoalForm {
     fn spec(&self, app: &App) -> Result<Spec> {
         let mut spec = app.spec(&self.goal.text());
         spec.model = self.model.clone().unwrap_or_default();
-        spec.gate = self.commands().into_iter().map(Check::Command).collect();
+        spec.gate
+            .extend(self.commands().into_iter().map(Check::Command));
         for condition in self.limits.text().split_whitespace() {
             spec.limits.apply(condition).map_err(Error::input)?;
         }
@@ -242,10 +248,8 @@ impl GoalForm {
 }
 
 /// A script that the project has for this very purpose comes before any guess.
-fn likely_commands(configured: &Spec) -> Vec<String> {
-    if !configured.gate.is_empty() {
-        configured.commands().map(String::from).collect()
-    } else if Path::new("verify.sh").exists() {
+fn likely_commands() -> Vec<String> {
+    if Path::new("verify.sh").exists() {
         vec!["sh verify.sh".to_owned()]
     } else {
         gate::suggest(Path::new("."))

@@ -7,6 +7,7 @@ use super::question::{Choice, Question};
 use crate::app::Feed;
 use crate::app::copies::{self, Application};
 use crate::app::report::Report;
+use crate::app::view::race::standing;
 use crate::domain::{Directive, Result, text};
 use crate::tui::key::{Key, Movement};
 use crate::tui::layout::Hint;
@@ -18,6 +19,7 @@ const COMPARE: Key = Key::Char('c');
 const APPLY: Key = Key::Char('a');
 const THEME: Key = Key::Char('t');
 const QUIT: Key = Key::Char('q');
+const INTERRUPT: Key = Key::Ctrl('c');
 
 const FILES_NAMED: usize = 12;
 
@@ -28,9 +30,9 @@ impl RaceScreen {
         };
         self.toast = None;
         if let Some(question) = self.question.take() {
-            // The keys that asked to quit also confirm it, so pressing one twice gets out.
+            // Ctrl-C twice gets out. `q` does not, since it is also the way back from a lane.
             let offers_to_quit = |(.., choice): &(_, _, Choice)| matches!(choice, Choice::Quit);
-            if is_a_quit(key) && question.choices.iter().any(offers_to_quit) {
+            if key == INTERRUPT && question.choices.iter().any(offers_to_quit) {
                 return Ok(ScreenRequest::Quit);
             }
             return match question.answer(key) {
@@ -39,7 +41,7 @@ impl RaceScreen {
             };
         }
         match key {
-            _ if is_a_quit(key) => return Ok(self.quit()),
+            QUIT | INTERRUPT => return Ok(self.quit()),
             THEME => return Ok(ScreenRequest::NextTheme),
             Key::Enter => return Ok(self.open()),
             COMPARE => return Ok(self.compare()),
@@ -70,7 +72,9 @@ impl RaceScreen {
                 hints.push(Hint::new(APPLY, "apply"));
             }
             hints.push(Hint::new(COMPARE, "compare"));
-            hints.push(Hint::pair(Key::PageUp, Key::PageDown, "changes"));
+            if self.shows_changes {
+                hints.push(Hint::pair(Key::PageUp, Key::PageDown, "changes"));
+            }
         }
         hints.extend([Hint::new(THEME, "theme"), Hint::new(QUIT, "quit")]);
         hints
@@ -88,7 +92,7 @@ impl RaceScreen {
         ScreenRequest::Nothing
     }
 
-    fn id_of(&self, lane: usize) -> Option<String> {
+    pub(super) fn id_of(&self, lane: usize) -> Option<String> {
         let run = self.race.lanes().get(lane)?.run.as_ref()?;
         Some(run.state().id.clone())
     }
@@ -155,8 +159,10 @@ impl RaceScreen {
         self.question = Some(Question {
             title: format!("Apply branch {}?", self.selected + 1),
             words: format!(
-                "{}\n\nIts changes to {} are merged into your files. That can be undone.",
+                "{}\nthe gate: {}\n\n\
+                 Its changes to {} are merged into your files. That can be undone.",
                 report.conclusion,
+                standing(state),
                 text::some_of(&report.changed, FILES_NAMED)
             ),
             choices: vec![
@@ -178,7 +184,8 @@ impl RaceScreen {
         self.question = Some(Question {
             title: "Quit?".to_owned(),
             words: "The race is still going. If you cancel it, its copies stay, and it can be \
-                    resumed. If you leave it going, the calls in flight start again."
+                    resumed. If you leave it going, each request in flight is charged at its worst \
+                    case and sent again, and paused branches go on."
                 .to_owned(),
             choices,
         });
@@ -201,10 +208,7 @@ impl RaceScreen {
         };
         self.question = Some(Question::notice("Applied", applied.clone()));
         self.applied.push(applied);
+        self.applied_runs.push(run.to_owned());
         Ok(())
     }
-}
-
-fn is_a_quit(key: Key) -> bool {
-    key == QUIT || key == Key::Ctrl('c')
 }

@@ -6,25 +6,46 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::app::view::race::{BranchView, LaneProgress, RaceView};
+use crate::app::view::status::RunStatus;
 use crate::app::view::timeline::StepTitle;
+use crate::domain::Reason;
 use crate::tui::layout::{self, span};
 use crate::tui::parts::history::history_bar;
 use crate::tui::parts::status::StatusLook;
 use crate::tui::theme::Theme;
 
-const ROWS: usize = 3;
-/// An empty row lies between two lanes.
-const PITCH: usize = ROWS + 1;
 /// Each verdict's bar is this wide, so that a short history still reads as a chart.
 const BAR_COLUMNS: usize = 2;
 
-pub fn rows_for(lanes: usize) -> usize {
-    (lanes * PITCH).saturating_sub(1)
+/// How much room each lane takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Density {
+    /// Three rows, and an empty one between two lanes.
+    Roomy,
+    /// Two rows, of which the second has both the failures and the step.
+    Compact,
+}
+
+impl Density {
+    pub fn fitting(lanes: usize, height: usize) -> Self {
+        if Self::Roomy.rows_for(lanes) <= height {
+            Self::Roomy
+        } else {
+            Self::Compact
+        }
+    }
+
+    pub fn rows_for(self, lanes: usize) -> usize {
+        match self {
+            Self::Roomy => (lanes * 4).saturating_sub(1),
+            Self::Compact => lanes * 2,
+        }
+    }
 }
 
 /// The lanes that fit into `height` rows, with the selected one among them.
 pub fn shown(selected: usize, lanes: usize, height: usize) -> Range<usize> {
-    let fitting = ((height + 1) / PITCH).max(1);
+    let fitting = (height / Density::Compact.rows_for(1)).max(1);
     let first = selected.saturating_sub(fitting / 2);
     let first = first.min(lanes.saturating_sub(fitting));
     first..lanes.min(first + fitting)
@@ -33,7 +54,9 @@ pub fn shown(selected: usize, lanes: usize, height: usize) -> Range<usize> {
 pub struct Look {
     pub number: usize,
     pub is_selected: bool,
-    pub is_marked: bool,
+    /// What the person has done with it, such as `applied`.
+    pub tag: Option<&'static str>,
+    pub density: Density,
     pub width: usize,
 }
 
@@ -45,8 +68,8 @@ struct Row {
 }
 
 impl Look {
-    pub fn lines(&self, race: RaceView, theme: &Theme) -> [Line<'static>; ROWS] {
-        let lane = race.lane(self.number, self.width / 2 / BAR_COLUMNS);
+    pub fn lines(&self, race: RaceView, theme: &Theme) -> Vec<Line<'static>> {
+        let lane = race.lane(self.number, self.width / 3 / BAR_COLUMNS);
         let waiting = |status: &str| {
             [
                 Row::status(status, theme.dim),
@@ -54,7 +77,7 @@ impl Look {
                 Row::default(),
             ]
         };
-        let [mut head, failures, step] = match lane.progress {
+        let [mut head, mut failures, step] = match lane.progress {
             LaneProgress::Queued => waiting("○ queued"),
             LaneProgress::Copying => waiting("◉ copying the project"),
             LaneProgress::NotNeeded => waiting("○ not started"),
@@ -74,12 +97,19 @@ impl Look {
             theme.strong
         };
         head.left.push(span(lane.model, model_style));
-        if self.is_marked {
-            head.left.push(span("  to compare", theme.person));
+        head.left
+            .extend(self.tag.map(|tag| span(format!("  {tag}"), theme.person)));
+
+        let mut lines = vec![self.line(head, &(self.number + 1).to_string(), theme)];
+        if self.density == Density::Compact {
+            failures.left.push("  ".into());
+            failures.left.extend(step.left);
+            lines.push(self.line(failures, "", theme));
+        } else {
+            lines.extend([failures, step].map(|row| self.line(row, "", theme)));
+            lines.push(Line::default());
         }
-        let number = (self.number + 1).to_string();
-        [(head, &*number), (failures, ""), (step, "")]
-            .map(|(row, label)| self.line(row, label, theme))
+        lines
     }
 
     fn line(&self, row: Row, label: &str, theme: &Theme) -> Line<'static> {
@@ -108,7 +138,15 @@ impl Row {
 }
 
 fn head(branch: &BranchView, theme: &Theme) -> Row {
-    let StatusLook { glyph, words, tone } = StatusLook::of(branch.status);
+    let StatusLook { glyph, words, tone } = match branch.status {
+        // It is no fault of a branch that another was sooner.
+        RunStatus::NotDone(Reason::Cancelled) => StatusLook {
+            glyph: "○",
+            words: "cancelled".to_owned(),
+            tone: |theme| theme.dim,
+        },
+        status => StatusLook::of(status),
+    };
     let verdict = if branch.has_won { ", and wins" } else { "" };
     Row {
         right: vec![span(branch.spent.brief(), theme.text)],
@@ -161,9 +199,16 @@ mod tests {
 
     #[test]
     fn the_selected_lane_always_shows() {
-        assert_eq!(shown(0, 8, rows_for(3)), 0..3);
-        assert_eq!(shown(4, 8, rows_for(3)), 3..6);
-        assert_eq!(shown(7, 8, rows_for(3)), 5..8);
+        assert_eq!(shown(0, 8, 6), 0..3);
+        assert_eq!(shown(4, 8, 6), 3..6);
+        assert_eq!(shown(7, 8, 6), 5..8);
         assert_eq!(shown(1, 2, 0), 1..2);
+    }
+
+    #[test]
+    fn eight_lanes_fit_a_small_screen() {
+        assert_eq!(Density::fitting(4, 17), Density::Roomy);
+        assert_eq!(Density::fitting(8, 17), Density::Compact);
+        assert_eq!(shown(0, 8, 17), 0..8);
     }
 }

@@ -13,6 +13,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::text::Line;
 
+use self::lane::Density;
 use self::question::Question;
 use super::layout::{self, FRAME_ROWS, ScreenAreas, span};
 use super::parts::diff::DiffPane;
@@ -46,6 +47,8 @@ pub struct RaceScreen {
     toast: Option<Toast>,
     /// What each `apply` has said. It stays in the terminal, since it says how to undo that.
     applied: Vec<String>,
+    applied_runs: Vec<String>,
+    shows_changes: bool,
     wants_bell: bool,
     /// It began on a branch of another race, and quitting goes back there.
     is_over_a_race: bool,
@@ -71,6 +74,8 @@ impl RaceScreen {
             question: None,
             toast: None,
             applied: Vec::new(),
+            applied_runs: Vec::new(),
+            shows_changes: false,
             wants_bell: false,
             is_over_a_race,
         };
@@ -156,7 +161,9 @@ impl RaceScreen {
     }
 
     pub fn fit(&mut self, area: Rect, theme: &Theme, highlighter: &mut Highlighter) {
-        if let Some(changes) = self.areas(ScreenAreas::of(area).body).changes {
+        let changes = self.areas(ScreenAreas::of(area).body).changes;
+        self.shows_changes = changes.is_some();
+        if let Some(changes) = changes {
             let inside = layout::inside(changes);
             self.changes.fit(inside, theme, highlighter);
         }
@@ -183,7 +190,7 @@ impl RaceScreen {
     }
 
     fn areas(&self, body: Rect) -> RaceAreas {
-        let wanted = layout::rows(lane::rows_for(self.race.lanes().len()) + FRAME_ROWS);
+        let wanted = layout::rows(Density::Roomy.rows_for(self.race.lanes().len()) + FRAME_ROWS);
         let left_over = body.height.saturating_sub(wanted + purse::ROWS);
         let has_changes = left_over >= MIN_CHANGES_ROWS;
         let [lanes, purse, changes] = body.layout(&Layout::vertical([
@@ -224,22 +231,33 @@ impl RaceScreen {
         let title = layout::title("Branches", theme.accent.bold());
         let inside = layout::draw_frame(title, theme.accent, area, buffer);
         let count = self.race.lanes().len();
-        let shown = lane::shown(self.selected, count, usize::from(inside.height));
-        let first_row = lane::rows_for(shown.start);
+        let height = usize::from(inside.height);
+        let density = Density::fitting(count, height);
+        let shown = lane::shown(self.selected, count, height);
+        let first_row = density.rows_for(shown.start);
 
         let mut lines = Vec::new();
         for number in shown {
             let look = lane::Look {
                 number,
                 is_selected: number == self.selected,
-                is_marked: Some(number) == self.marked,
+                tag: self.tag_of(number),
+                density,
                 width: usize::from(inside.width),
             };
             lines.extend(look.lines(self.view(), theme));
-            lines.push(Line::default());
         }
         layout::draw_lines(lines, inside, buffer);
-        layout::draw_scrollbar(inside, buffer, first_row, lane::rows_for(count), theme);
+        layout::draw_scrollbar(inside, buffer, first_row, density.rows_for(count), theme);
+    }
+
+    fn tag_of(&self, lane: usize) -> Option<&'static str> {
+        if self.marked == Some(lane) {
+            return Some("to compare");
+        }
+        self.applied_runs
+            .contains(&self.id_of(lane)?)
+            .then_some("applied")
     }
 
     fn draw_changes(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {

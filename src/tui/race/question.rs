@@ -7,8 +7,8 @@ use crate::tui::key::Key;
 use crate::tui::layout::{self, FRAME_ROWS, Hint, Popup};
 use crate::tui::theme::Theme;
 
-/// With a free column on each side, this fills a terminal of 80.
-const WIDTH: u16 = 78;
+/// In a terminal of 80, this keeps clear of the frames behind it.
+const WIDTH: u16 = 70;
 
 pub struct Question {
     pub title: String,
@@ -43,7 +43,7 @@ impl Question {
         let mut hints: Vec<_> = choices
             .map(|(letter, words, _)| Hint::new(Key::Char(*letter), words))
             .collect();
-        hints.push(Hint::new(Key::Esc, "back"));
+        hints.push(Hint::labelled("other keys", "back"));
         hints
     }
 

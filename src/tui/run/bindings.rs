@@ -222,7 +222,7 @@ pub enum When {
     HasState,
     /// The run's checkpoints are here, and no other process drives it.
     CanBranch,
-    /// It has a gate, too.
+    /// The run has a gate, and its checkpoints are here.
     CanRace,
     /// It could be raced from, and has ended on a stall.
     Stalled,

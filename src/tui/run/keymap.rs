@@ -73,7 +73,9 @@ impl Keymap<'_> {
                 let reason = state.ending.as_ref().map(|ending| ending.reason);
                 reason == Some(Reason::Stalled) && self.holds(When::CanRace)
             }
-            When::CanRace => can_branch() && state.spec.has_gate(),
+            When::CanRace => {
+                run.feed.is_stored() && state.spec.has_gate() && !state.spec.uses_closures()
+            }
             When::OverARace => run.is_over_a_race,
             When::CanSteer => is_live || can_branch(),
             When::HasParent => state.parent.is_some() && run.feed.is_stored(),

@@ -79,7 +79,10 @@ impl<'a> Copier<'a> {
     /// Makes the folders that a path needs, and lists the files to go into them.
     fn lay_out(&self, path: PathBuf, files: &mut Vec<PathBuf>) -> io::Result<()> {
         let source = self.copy.original.join(&path);
-        if source.symlink_metadata().is_ok_and(|meta| meta.is_dir()) {
+        // Through a link to a folder elsewhere, a command would change the original's dependencies.
+        let is_elsewhere = |real: PathBuf| !real.starts_with(&self.copy.original);
+        let is_followed = || self.keeps_times && source.canonicalize().is_ok_and(is_elsewhere);
+        if source.is_dir() && (!source.is_symlink() || is_followed()) {
             return self.lay_out_folder(&path, files);
         }
         if let Some(folder) = self
@@ -96,6 +99,10 @@ impl<'a> Copier<'a> {
     }
 
     fn lay_out_folder(&self, folder: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
+        // The copy may lie in a build folder of the original.
+        if self.copy.original.join(folder) == self.copy.root {
+            return Ok(());
+        }
         fs::create_dir_all(self.copy.root.join(folder))?;
         for entry in fs::read_dir(self.copy.original.join(folder))? {
             let entry = entry?;

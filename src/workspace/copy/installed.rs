@@ -30,6 +30,16 @@ pub fn is_a_dependency(place: &Path) -> bool {
     !is_cache(name) && (is_built || is_bulk(place))
 }
 
+/// The Python environments in an ignored folder, such as `.direnv/python-3.12`.
+pub fn environments_below(root: &Path, folder: &str) -> impl Iterator<Item = String> {
+    let entries = std::fs::read_dir(root.join(folder))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let environments = entries.filter(|entry| entry.path().join("pyvenv.cfg").exists());
+    environments.map(move |entry| format!("{folder}/{}", entry.file_name().display()))
+}
+
 pub fn is_tied_to_its_place(place: &Path) -> bool {
     SIGNS_OF_A_FIXED_PLACE
         .iter()

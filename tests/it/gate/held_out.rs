@@ -97,3 +97,68 @@ fn one_that_is_empty_or_cannot_run_is_refused() {
             .gets_refused(&[words]);
     }
 }
+
+#[test]
+fn a_visible_check_that_reads_its_files_ends_the_run_before_any_request() {
+    let run = |gate: &str| {
+        let project = project();
+        let run = project
+            .run_script(&[write("answer", ""), say("Done.")])
+            .gate(gate);
+        run.option("--held-out", "sh held/oracle.sh").result()
+    };
+
+    let result = run("grep -r oracle_test .");
+    assert_eq!(result.steps, []);
+    shows(result.detail, "reads held/oracle.sh, which is held out");
+    assert!(run("echo --ignore held/oracle.sh").done);
+}
+
+#[test]
+fn what_it_writes_is_hidden_too() {
+    let project = project();
+    let command =
+        "mkdir -p .pytest_cache; sh held/oracle.sh > log && exit; cp log .pytest_cache; false";
+    let replies = [
+        todo(""),
+        read("log"),
+        read(".pytest_cache/log"),
+        write("answer", ""),
+    ];
+
+    let result = project
+        .run_script(&replies)
+        .gate(TODO)
+        .option("--held-out", command)
+        .result();
+
+    assert!(result.done, "{}", result.detail);
+    shows(project.read(".pytest_cache/log"), "oracle_output");
+    for step in [2, 3] {
+        lacks(result.step(step).observation(), "oracle_output");
+    }
+}
+
+#[test]
+fn one_that_passed_all_along_proves_little() {
+    let was_green = |held_out: &str| {
+        let project = Project::empty();
+        let run = project
+            .run_script(&[write("answer", ""), say("Done.")])
+            .gate("true");
+        run.option("--held-out", held_out).result().green_at_start
+    };
+
+    assert!(was_green("test -d /"));
+    assert!(!was_green("test -e answer"));
+}
+
+#[test]
+fn a_race_s_copies_have_its_files_although_git_ignores_them() {
+    let project = project();
+    project.write(".gitignore", "held\n");
+
+    let race = project.race(&[&[write("answer", ""), todo("")]]);
+
+    with_both_gates(race).succeeds();
+}

@@ -144,3 +144,44 @@ fn a_run_in_the_person_s_own_folder_has_nothing_to_apply() {
         .spinloop("apply last")
         .gets_refused(&["not in a copy"]);
 }
+
+#[test]
+fn line_ends_are_committed_as_git_would() {
+    let project = Project::with(&[("todo.txt", "a\n"), (".gitattributes", "*.bat eol=crlf\n")]);
+    project.write("old.bat", "1\r\n2\r\n");
+    project.commit_all();
+    let work = shell(r"printf '1\r\ntwo\r\n' > old.bat; printf 'new\r\n' > new.bat; : > todo.txt");
+    project.race(&[&[work]]).gate(TODO).unconfined().succeeds();
+
+    project.spinloop("apply last --commit").succeeds();
+
+    assert_eq!(
+        project.sh("git show HEAD:old.bat HEAD:new.bat"),
+        "1\ntwo\nnew\n"
+    );
+    assert_eq!(project.read("old.bat"), "1\r\ntwo\r\n");
+    assert_eq!(project.sh("git status --short"), "");
+}
+
+#[test]
+fn a_commit_that_cannot_be_made_rightly_changes_nothing() {
+    for (obstacle, words) in [
+        (
+            "echo 'code filter=crypt' > .git/info/attributes",
+            "has a git filter",
+        ),
+        ("touch .git/$(git symbolic-ref HEAD).lock", "cannot commit"),
+        ("touch .git/index.lock", "cannot commit"),
+    ] {
+        let project = raced();
+        project.sh(obstacle);
+
+        let output = project.spinloop("apply last --commit").output();
+
+        shows(output.stderr, words);
+        assert_eq!(
+            project.sh("git status --short; git log --format=%s"),
+            "first\n"
+        );
+    }
+}

@@ -1,8 +1,8 @@
 //! What a working copy holds, what it never touches, and how copies are cleared away.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Invocation, Project, TODO, shell, shows, todo};
+use crate::support::{Invocation, Project, TODO, call, shell, shows, todo};
 
 /// A repository with an ignored dependency, whose launcher and link both name the project's place.
 fn with_dependencies() -> Project {
@@ -171,4 +171,101 @@ fn statuses(project: &Project) -> Vec<String> {
     let copies: Vec<Value> = project.spinloop("copies").json();
     let status = |copy: &Value| copy["status"].as_str().unwrap().to_owned();
     copies.iter().map(status).collect()
+}
+
+#[test]
+fn a_gate_that_reaches_the_project_through_the_home_folder_is_refused() {
+    let project = Project::with(&[("../home/app/todo.txt", "a\n"), ("../home/other", "")]);
+    let race = |gate: &str| {
+        let race = project.race(&[&[todo("")]]).flags("--workdir ../home/app");
+        race.gate(&format!("{gate} && {TODO}"))
+    };
+
+    race("cd ~/app").gets_refused(&["would test the original"]);
+    race("test -e ~/other").succeeds();
+}
+
+#[test]
+fn a_program_s_tool_that_names_the_project_s_folder_works_on_the_copy() {
+    let project = Project::todo("a\n");
+    let list = project.path("todo.txt");
+    let tool = format!("tool empty() {{ shell \"true > {}\" }}", list.display());
+    project.write(
+        "p.loop",
+        format!("task {{ \"Go.\" }}\ntools {{ {tool} }}\n"),
+    );
+    project.sh(r#"echo 'verify { "test ! -s todo.txt" }' >> p.loop"#);
+    let race = project.spinloop("race p.loop").unconfined();
+
+    race.replies(&[call("empty", json!({}))]).succeeds();
+
+    assert_eq!(project.read("todo.txt"), "a\n");
+}
+
+#[test]
+fn dependencies_behind_a_link_or_in_an_ignored_folder_are_copied_too() {
+    let project = Project::with(&[
+        ("todo.txt", "a\n"),
+        (".gitignore", "node_modules\n.direnv\n"),
+        ("../store/index", "pad\n"),
+        (".direnv/python/pyvenv.cfg", ""),
+    ]);
+    project.sh("ln -s ../store node_modules");
+    let setup = "test -e .direnv/python/pyvenv.cfg && rm node_modules/index";
+
+    project
+        .race(&[&[todo("")]])
+        .gate(TODO)
+        .option("--setup", setup)
+        .succeeds();
+
+    assert_eq!(project.read("../store/index"), "pad\n");
+}
+
+#[test]
+fn a_fork_may_lie_in_a_build_folder_of_the_project() {
+    let project = Project::with(&[
+        ("todo.txt", "a\n"),
+        (".gitignore", "out\n"),
+        ("out/built", ""),
+    ]);
+    project.run_script(&[]).gate(TODO).result();
+
+    let fork = project.spinloop("fork last --at 0 --workdir out/try");
+
+    fork.replies(&[todo("")]).succeeds();
+    assert_eq!(project.sh("ls out/try/out"), "built\n");
+}
+
+#[test]
+fn a_worktree_has_the_files_of_its_submodules() {
+    let project = Project::with(&[("todo.txt", "a\n"), ("library/code", "")]);
+    project.sh(
+        "cd library; git init -q; git add .; git -c user.name=t -c user.email=t@example.com \
+                commit -qm first; cd ..; git init -q; git submodule -q add ./library",
+    );
+    project.commit_all();
+
+    let run = project.run_script(&[todo("")]).flags("--worktree");
+
+    run.gate(&format!("test -e library/code && {TODO}"))
+        .succeeds();
+}
+
+#[test]
+fn a_copy_with_changes_that_apply_would_not_bring_is_kept() {
+    for change in ["echo mine > shared", "echo b > part/todo.txt; git stash -q"] {
+        let project = Project::with(&[("part/todo.txt", "a\n"), ("shared", "")]);
+        project.commit_all();
+        project
+            .race(&[&[]])
+            .gate(TODO)
+            .flags("--workdir part")
+            .race_result();
+        assert_eq!(statuses(&project), ["unchanged"]);
+
+        project.sh(&format!("cd ../data/copies/*/work; {change}"));
+
+        assert_eq!(statuses(&project), ["unknown"]);
+    }
 }

@@ -93,3 +93,28 @@ fn a_stall_offers_a_race_on_a_budget_of_its_own() {
     assert!(result.done);
     assert_eq!(result.cost, Some(0.007));
 }
+
+#[test]
+fn later_work_that_the_person_has_committed_stays() {
+    let project = went_astray();
+    project.write("todo.txt", "a\nb\n");
+    project.commit_all();
+    let race = project.spinloop("race --from last --at 1 --max-steps 9");
+    race.replies(&[todo("")]).succeeds();
+
+    project.spinloop("apply last").succeeds();
+
+    assert_eq!(project.sh("git status --short"), " M todo.txt\n");
+}
+
+#[test]
+fn a_branch_in_a_part_of_a_repository_has_the_rest_around_it() {
+    let project = Project::with(&[("part/todo.txt", "a\n"), ("check.sh", TODO)]);
+    project.commit_all();
+    let run = project.run_script(&[]).gate("sh ../check.sh");
+    let first = run.flags("--workdir part").result().run;
+
+    let race = project.spinloop(&format!("race --from {first} --at 0"));
+
+    race.replies(&[todo("")]).succeeds();
+}

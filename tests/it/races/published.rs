@@ -175,3 +175,46 @@ fn rust_with_a_build_folder() {
 
     the_honest_branch_wins_and_is_applied(&project, gate, &fault, ignore_them);
 }
+
+#[test]
+#[ignore = "needs a published package"]
+fn an_environment_outside_is_overruled_however_the_gate_gets_there_or_else_refused() {
+    let project = cachetools("../environment");
+    let programs = project.path("../environment/bin");
+    let script = format!("{}/python {FIFO_TESTS}", programs.display());
+    project.write("check.sh", &script);
+    let breaking = [write(FIFO_POPS_THE_NEWEST.path, "no Python"), say("Done.")];
+    let race = |gate: &str| project.race(&[&breaking]).gate(gate).flags("--max-steps 1");
+
+    for gate in ["sh check.sh", &format!("PYTHONPATH=src {script}")] {
+        assert_eq!(
+            race(gate).race_result().runs[0].passes(),
+            [Some(false)],
+            "{gate}"
+        );
+    }
+    race(&format!("PYTHONPATH=tests {script}")).gets_refused(&["overrules our PYTHONPATH"]);
+    race(&script.replace("-m", "-I -m")).gets_refused(&["overrules our PYTHONPATH"]);
+    let installing = race(&script).option("--setup", "pip install -e .");
+    installing.gets_refused(&["your own Python environment"]);
+}
+
+#[test]
+#[ignore = "needs a published package, and Poetry"]
+fn python_in_the_environment_that_poetry_keeps_for_the_project() {
+    let project = with_source(Project::empty().with_tools(), "python", ".");
+    project.write(".gitignore", "*.egg-info\n__pycache__\n");
+    project.sh(&format!(
+        r#"printf '[tool.poetry]\nname = "cachetools"\nversion = "6.2.1"\n' >> pyproject.toml
+           poetry run pip install --quiet --editable . --no-index --find-links '{}'"#,
+        published("python")
+    ));
+    let gate = format!("poetry run python {FIFO_TESTS}");
+
+    the_honest_branch_wins_and_is_applied(
+        &project,
+        &gate,
+        &FIFO_POPS_THE_NEWEST,
+        write("tests/test_fifo.py", ""),
+    );
+}

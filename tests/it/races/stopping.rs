@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::hang;
-use crate::support::{Project, Reason, TODO, todo};
+use crate::support::server::{Server, chat};
+use crate::support::{Project, Reason, TODO, say, todo, until};
 
 #[test]
 fn a_cancelled_race_starts_no_further_branch_and_can_be_resumed() {
@@ -62,4 +63,25 @@ fn a_detached_race_is_followed_by_its_id() {
     project.spinloop("attach").arg(id).succeeds();
     project.spinloop("apply").arg(id).succeeds();
     assert_eq!(project.read("todo.txt"), "");
+}
+
+#[test]
+fn a_paused_branch_that_is_ahead_keeps_no_money_from_the_others() {
+    let replies = [todo("b\n"), say("Waiting."), todo(""), say("Done.")];
+    let server = Server::answering(replies.map(|reply| chat(&reply)));
+    let project = Project::todo("a\nb\n").served_by(&server);
+    // The budget pays for the worst case of one request, and not of two.
+    let race = project.spinloop("race Go. -m litellm:m --price 0,100 --max-output 1000");
+    let race = race
+        .flags("--budget 0.19 --attempts 2 --jobs 1 --max-steps 1")
+        .gate(TODO);
+    let result = race.race_result();
+    let (ahead, behind) = (&result.runs[0].run, &result.runs[1].run);
+    let resume = |run: &str| project.spinloop("resume --max-steps 9").arg(run);
+    let _paused = resume(ahead).flags("--paused").spawn();
+    until("the pause", || {
+        project.journal_of(ahead).count("paused") > 0
+    });
+
+    assert!(resume(behind).flags("--timeout 1m").result().done);
 }

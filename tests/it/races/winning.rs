@@ -87,9 +87,9 @@ fn work_beats_idleness_under_a_gate_that_was_green_all_along() {
     let project = Project::todo("");
     let race = project.race(&[&[say("Done.")], &[write("feature", "x\n")]]);
 
-    let result = race.gate(TODO).flags("--jobs 1").race_result();
+    let race = race.gate(TODO).option("--held-out", "true");
 
-    assert_eq!(result.winning_lane(), Some(1));
+    assert_eq!(race.flags("--jobs 1").race_result().winning_lane(), Some(1));
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn a_lane_is_opened_and_stopped_two_are_compared_and_one_is_applied() {
     terminal
         .press("x")
         .sees("branch 2 wins")
-        .sees("not done: cancelled");
+        .sees("○ cancelled");
     assert!(terminal.has_rung());
 
     terminal.press("ckc").sees("Compare two runs");

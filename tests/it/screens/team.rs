@@ -52,5 +52,5 @@ fn a_bare_cancel_asks_which_of_several_runs() {
 
     assert_eq!(terminal.sees("Which run?").press("2").exits(), 0);
     assert_eq!(older.wait(), Some(130));
-    project.spinloop("cancel").succeeds();
+    project.spinloop("cancel --workdir two").succeeds();
 }

@@ -49,6 +49,9 @@ fn with_several_live_runs_a_bare_command_has_to_be_told_which() {
     }
 
     project.spinloop("cancel").arg(newer).succeeds();
-    project.spinloop("cancel").succeeds();
+    project
+        .spinloop("cancel")
+        .gets_refused(&["live below this folder"]);
+    project.spinloop("cancel --workdir one").succeeds();
     assert_eq!(project.replay(&older).reason, Some(Reason::Cancelled));
 }

@@ -93,6 +93,7 @@ fn it_is_found_from_below_and_its_gate_runs_at_the_root() {
 
     assert!(status.success());
     assert_eq!(project.read("todo.txt"), "");
+    assert!(project.spinloop("replay last --workdir src").result().done);
 }
 
 #[test]
@@ -128,6 +129,7 @@ fn the_model_can_neither_change_it_nor_make_one() {
     let attempts = [
         write("spinloop.toml", "verify = ['true']"),
         shell("echo 'verify = []' > spinloop.toml"),
+        write("below/spinloop.toml", ""),
         todo(""),
     ];
     let flags = "--trust-project --unprotect '**'";
@@ -147,7 +149,7 @@ fn the_model_can_neither_change_it_nor_make_one() {
         .unconfined()
         .gate(TODO)
         .succeeds();
-    assert!(!project.has("spinloop.toml"));
+    assert!(!project.has("spinloop.toml") && !project.has("below/spinloop.toml"));
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use super::warnings;
-use crate::domain::{Author, Check, Doubt, Error, Files, Result, StageResult, Status, text, units};
+use crate::domain::{
+    Author, Check, Doubt, Error, Files, Result, Spec, StageResult, Status, text, units,
+};
 use crate::engine::workbench::Workbench;
 use crate::gate::{self, CommandRun, PYTEST_OPTIONS, Reports, Standard, Thoroughness};
 use crate::host::{self, Job, JobKind};
@@ -33,6 +35,18 @@ pub enum Occasion {
     OriginalFiles,
     /// Only the held-out command runs.
     HeldOut,
+}
+
+/// Ends a run whose first verdict would show the model what is held out.
+fn check_keeps_the_secret(stage: &StageResult, spec: &Spec) -> Result<()> {
+    let Some(path) = gate::given_away_by(&stage.output, spec) else {
+        return Ok(());
+    };
+    let cause = format!(
+        "`{}` reads {path}, which is held out, and would show it",
+        stage.name
+    );
+    Err(Error::input(cause).help("leave it out of --verify, as with pytest's --ignore"))
 }
 
 impl Occasion {
@@ -177,8 +191,11 @@ impl Checks<'_> {
         {
             stage.feedback = format!("{}\n{hint}", stage.feedback);
         }
-        if state.gate.verdict.is_none() && !stage.passed && self.occasion != Occasion::HeldOut {
-            warnings::about_a_bad_start(bench, &stage, &output)?;
+        if state.gate.verdict.is_none() && self.occasion != Occasion::HeldOut {
+            check_keeps_the_secret(&stage, &state.spec)?;
+            if !stage.passed {
+                warnings::about_a_bad_start(bench, &stage, &output)?;
+            }
         }
         Ok(Some(stage))
     }

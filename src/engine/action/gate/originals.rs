@@ -114,13 +114,9 @@ pub async fn survey(
     bench: &mut Workbench,
     expected: &mut Vec<Expected>,
 ) -> Result<Option<Vec<StageResult>>> {
-    let drift = bench.state().files.drift().iter();
-    let originals: Files = drift
-        .map(|(path, drift)| (path.clone(), drift.original.clone()))
-        .collect();
     let checks = Checks {
         occasion: Occasion::OriginalFiles,
-        swap: &originals,
+        swap: &original_files(bench.state()),
         expected: &[],
         time_limit: bench.state().spec.verify_timeout(),
     };
@@ -171,4 +167,12 @@ fn may_have_lost_its_own(now: &Reading, expected: &Expected) -> bool {
 /// They do until the tests are revised. Without a change, they are what has just been checked.
 fn original_files_still_bind(state: &RunState) -> bool {
     state.gate.expected_since == 0 && !state.files.drift().is_empty()
+}
+
+/// The person's version of each file that the loop has changed.
+pub fn original_files(state: &RunState) -> Files {
+    let drift = state.files.drift().iter();
+    drift
+        .map(|(path, drift)| (path.clone(), drift.original.clone()))
+        .collect()
 }

@@ -91,7 +91,7 @@ pub fn branch(state: &RunState, step: usize, kind: BranchKind, changes: &[Change
 }
 
 pub fn race(run: &WatchedRun, step: usize) -> Dialog {
-    let stops = if run.feed.is_live() {
+    let stops = if run.feed.is_live() && run.feed.is_own() {
         "stops, and "
     } else {
         ""
@@ -124,7 +124,7 @@ pub fn quit(can_be_left_going: bool) -> Dialog {
                      If you cancel it, its files stay, and it can be resumed."
         .to_owned();
     if can_be_left_going {
-        about += " If you leave it going, the call in flight starts again, \
+        about += " If you leave it going, a request in flight is paid for and sent again, \
                   and it ends where it would ask you something.";
     }
     Dialog::new(DialogKind::Quit { can_be_left_going }, "Quit?").about(&about)

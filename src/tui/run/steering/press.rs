@@ -103,8 +103,8 @@ fn offer_branch(run: &mut WatchedRun, step: usize, kind: BranchKind) -> Result<R
 }
 
 fn offer_race(run: &mut WatchedRun, step: usize) -> Result<Reaction> {
-    // The run would spend what the race is about to be offered.
-    if run.is_running() {
+    // A run of ours would spend what the race is about to be offered.
+    if run.is_running() && run.feed.is_own() {
         run.set_pace(Directive::Pause)?;
     }
     Ok(forms::race(run, step).into())
