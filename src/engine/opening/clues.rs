@@ -224,6 +224,9 @@ fn definitions_of<'a>(
         if bytes_searched > MAX_BYTES_SEARCHED {
             break;
         }
+        if !wanted.iter().any(|name| text.contains(name)) {
+            continue;
+        }
         let outline = Outline::of(&text, syntax);
         for part in outline.definitions() {
             if let Some(name) = wanted.get(part.bare_name()) {
