@@ -27,6 +27,7 @@ mod app;
 mod cli;
 mod domain;
 mod engine;
+mod explain;
 mod gate;
 mod headless;
 mod hook;

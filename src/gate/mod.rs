@@ -16,11 +16,13 @@ pub use command::{
     PYTEST_OPTIONS, Thoroughness, a_failure_hides_more, cannot_run, check_exists, must_report,
     withholds_names,
 };
+pub use command::{base_name, simple_commands};
 pub use globs::globs;
 pub use held_out::{conceal, given_away_by, off_limits, withheld_paths};
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test, is_code,
 };
+pub use readers::read_summaries as read_output;
 pub use reports::Reports;
 pub use stage::{
     CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, digest_without,

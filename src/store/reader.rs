@@ -97,6 +97,17 @@ impl Reader {
         })
     }
 
+    /// Another reader of the same events, which has folded none of them.
+    pub fn anew(&self) -> Result<Self> {
+        let file = self.file.try_clone().or_failed("cannot read the journal")?;
+        Ok(Self::at_offset(file, self.folded.start, &self.state.id))
+    }
+
+    /// How much less this has folded than another reader of the same events.
+    pub fn bytes_behind(&self, other: &Self) -> u64 {
+        other.folded.end.saturating_sub(self.folded.end)
+    }
+
     pub fn state(&self) -> &RunState {
         &self.state
     }

@@ -8,11 +8,11 @@ use ratatui::style::{Color, Modifier};
 use crate::host;
 
 /// The glyphs that the screens draw, and what stands in for them in ASCII.
-const STAND_INS: [(&str, char); 17] = [
+const STAND_INS: [(&str, char); 18] = [
     ("╭╮╰╯└├┤", '+'),
     ("│‖", '|'),
     ("─", '-'),
-    ("●◉■", '*'),
+    ("●◉■◆", '*'),
     ("○", 'o'),
     ("✓", '+'),
     ("✗", 'x'),
@@ -24,6 +24,7 @@ const STAND_INS: [(&str, char); 17] = [
     ("▁▂", '_'),
     ("▃▄▅▒", '='),
     ("▆▇█┃", '#'),
+    ("▓", '%'),
     // The frames of the spinner take turns, so that it still moves.
     ("⠋⠹⠼⠦⠇", '/'),
     ("⠙⠸⠴⠧⠏", '\\'),

@@ -4,15 +4,18 @@
 //! run. Only [`Feed::poll`] and [`Feed::close`] change what a viewer sees.
 
 mod control;
+mod explainer;
 mod trace_file;
 
 use std::path::Path;
 use std::time::Instant;
 
+use explainer::Explainer;
 use trace_file::TraceFile;
 
 use crate::domain::{Ending, Reason, Record, Result, units};
 use crate::engine::LiveRun;
+use crate::explain::{Explanation, Finding};
 use crate::host::Dirs;
 use crate::state::RunState;
 use crate::store::{self, Reader};
@@ -23,6 +26,7 @@ pub struct Feed {
     reader: Reader,
     dirs: Dirs,
     link: Link,
+    explainer: Explainer,
     /// Its branches are demos too.
     pub(super) is_demo: bool,
 }
@@ -56,6 +60,7 @@ impl Feed {
             reader,
             dirs: dirs.clone(),
             link,
+            explainer: Explainer::default(),
             is_demo: false,
         }
     }
@@ -124,6 +129,7 @@ impl Feed {
             Link::File(file) if self.reader.state().spec.origin.is_some() => {
                 if let Some(reader) = file.read_if_changed() {
                     self.reader = reader;
+                    self.explainer = Explainer::default();
                     changed = true;
                 }
             }
@@ -139,6 +145,31 @@ impl Feed {
             changed = true;
         }
         Ok(changed)
+    }
+
+    /// Brings the findings and the profile further, and says whether there is news of them.
+    pub fn poll_explanation(&mut self) -> Result<bool> {
+        self.explainer.follow(&self.reader)
+    }
+
+    /// Those that [`Self::poll_explanation`] has come to, in the order of their steps.
+    pub fn findings(&self) -> &[Finding] {
+        self.explainer.findings()
+    }
+
+    /// What took the most tokens, in words, once the run has ended.
+    pub fn costliest(&self) -> Option<&str> {
+        self.explainer.costliest()
+    }
+
+    /// `None` while a long record is still being read.
+    pub fn explanation_so_far(&self) -> Option<Explanation> {
+        self.explainer.explanation()
+    }
+
+    /// Reads the whole record for it, however long that takes.
+    pub fn explain(&self) -> Result<Explanation> {
+        explainer::explain(&self.reader)
     }
 
     pub fn state(&self) -> &RunState {

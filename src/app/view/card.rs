@@ -1,9 +1,10 @@
 //! The two things that are put before the person: a question that waits, and how the run ended.
 
-use super::{StepName, Viewpoint};
+use super::{StepName, Viewpoint, explanation};
 use crate::app::report::{Conclusion, NextCommand, NextKind, Report, confirmed_proof};
-use crate::domain::{Doubt, Limits, Question, Reason, Usd, text};
+use crate::domain::{Doubt, Limits, Question, Reason, Usd, text, units};
 use crate::engine::READY;
+use crate::explain::Finding;
 use crate::state::{RunState, describe_limit};
 
 /// More than fits on any screen. The inspector has the whole of a command or a question.
@@ -11,6 +12,7 @@ const MAX_QUESTION_BYTES: usize = 8000;
 const MAX_SUMMARY_CHARS: usize = 300;
 
 /// The card is a glance. The lines that stay in the terminal afterwards say more.
+const MAX_FINDINGS: usize = 3;
 const MAX_CHANGED_FILES: usize = 5;
 const MAX_NEXT_COMMANDS: usize = 2;
 
@@ -193,8 +195,22 @@ pub fn raised_limits(mut limits: Limits, reached: Reason) -> Limits {
     limits
 }
 
+fn finding_lines(findings: &[Finding]) -> Vec<String> {
+    let gravest = explanation::gravest(findings, MAX_FINDINGS).into_iter();
+    let mut lines: Vec<String> = gravest.map(explanation::finding_line).collect();
+    if findings.len() > MAX_FINDINGS {
+        lines.push(format!(
+            "and {}",
+            units::plural(findings.len() - MAX_FINDINGS, "more finding")
+        ));
+    }
+    lines
+}
+
 pub struct EndingCard {
     pub conclusion: Conclusion,
+    /// The gravest few, and a count of the rest.
+    pub findings: Vec<String>,
     pub totals: String,
     /// The first few files that the run changed, in words. Empty if it changed none.
     pub changed: String,
@@ -224,6 +240,7 @@ impl EndingCard {
         let changed = text::some_of(&report.changed, MAX_CHANGED_FILES);
         Some(Self {
             conclusion: report.conclusion,
+            findings: finding_lines(viewpoint.findings),
             totals: report.totals,
             changed,
             losses: report.losses,

@@ -14,6 +14,7 @@ pub mod changes;
 pub mod cost;
 pub mod details;
 pub mod excusable;
+pub mod explanation;
 pub mod failures;
 mod files;
 pub mod history;

@@ -162,6 +162,7 @@ impl<'a> RaceView<'a> {
         let viewpoint = Viewpoint {
             state,
             details: self.details,
+            findings: &[],
             cursor: Cursor::Following,
             is_live: run.is_live(),
             now_ms: self.now_ms,

@@ -173,6 +173,7 @@ impl Sketch {
         Viewpoint {
             state: &self.state,
             details: &self.details,
+            findings: &[],
             cursor: Cursor::Following,
             is_live: false,
             now_ms: 0,

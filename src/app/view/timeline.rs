@@ -19,6 +19,7 @@ pub struct TimelineEntry<'a> {
     pub steered: bool,
     /// A call failed, but the gate ran too and so `outcome` does not say it.
     pub has_hidden_error: bool,
+    pub has_a_finding: bool,
     pub edit: Option<EditSize>,
     pub outcome: Option<StepOutcome>,
     pub cost: Usd,
@@ -39,6 +40,7 @@ impl<'a> TimelineEntry<'a> {
             by_sub_agent: summary.sub_agent,
             steered: summary.steered,
             has_hidden_error: summary.troubled && summary.mark.is_some(),
+            has_a_finding: !viewpoint.findings_at(step).is_empty(),
             edit: summary.edited.then_some(edit),
             outcome: StepOutcome::of(summary),
             cost: summary.cost,

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::details::DetailCache;
 use crate::domain::{ModelInfo, Question};
+use crate::explain::Finding;
 use crate::state::{Detail, RunState, StepSummary};
 
 /// Everything that a view is computed from.
@@ -11,6 +12,8 @@ use crate::state::{Detail, RunState, StepSummary};
 pub struct Viewpoint<'a> {
     pub state: &'a RunState,
     pub details: &'a DetailCache,
+    /// In the order of their steps.
+    pub findings: &'a [Finding],
     pub cursor: Cursor,
     /// The run is going, and takes directives.
     pub is_live: bool,
@@ -32,6 +35,12 @@ impl<'a> Viewpoint<'a> {
     /// `None` for a step that has not been read from the journal.
     pub fn detail(&self, step: usize) -> Option<&'a Detail> {
         self.details.get(step)
+    }
+
+    pub fn findings_at(&self, step: usize) -> &'a [Finding] {
+        let [start, end] =
+            [step, step + 1].map(|step| self.findings.partition_point(|it| it.step < step));
+        &self.findings[start..end]
     }
 
     /// Whether this is the step to which a live run is still adding.

@@ -9,6 +9,7 @@ mod check;
 mod compare;
 mod copies;
 mod demo;
+mod explain;
 mod hook;
 mod improve;
 mod init;
@@ -60,6 +61,10 @@ pub enum Command {
     /// List the models that can be used here
     #[command(after_help = example("models --json"))]
     Models(models::ModelsFlags),
+
+    /// Say what went wrong in a run or another agent's trace, and where its tokens went
+    #[command(after_help = example("explain last"))]
+    Explain(explain::ExplainFlags),
 
     /// Write a run's trace, patch or summary to standard output
     #[command(after_help = example("export last > run.json"))]
@@ -137,6 +142,7 @@ impl Command {
             Self::Copies(flags) => flags.execute(&load_app()?),
             Self::Demo(flags) => flags.execute(&load_app()?),
             Self::Replay(flags) => flags.execute(&load_app()?),
+            Self::Explain(flags) => flags.execute(&load_app()?),
             Self::Runs(flags) => flags.execute(&load_app()?),
             Self::Models(flags) => flags.execute(&load_app()?),
             Self::Export(flags) => flags.execute(&load_app()?),

@@ -11,6 +11,8 @@ mod scripts;
 mod thoroughness;
 mod words;
 
+pub use words::{base_name, simple_commands};
+
 pub use cannot_run::cannot_run;
 pub use exists::check_exists;
 pub use order::{a_failure_hides_more, is_cut_off_by_head, runs_tests};

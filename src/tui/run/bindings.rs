@@ -59,6 +59,12 @@ pub const BINDINGS: &[KeyBinding] = &[
         .when(When::CanResume)
         .in_footer("resume"),
     bind(&[Key::Enter], RunAction::Inspect, "inspect the step").in_footer("inspect"),
+    bind(
+        &[Char('E')],
+        RunAction::Explain,
+        "explain: findings, tokens",
+    )
+    .in_footer("explain"),
     steer(&[Char('m')], Steering::Message, "message, or /command")
         .when(When::CanSteer)
         .in_footer("message"),
@@ -159,6 +165,7 @@ pub enum RunAction {
     Steer(Steering),
     Play,
     Inspect,
+    Explain,
     Back,
     Move,
     Focus,

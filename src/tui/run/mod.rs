@@ -10,6 +10,7 @@ mod attention;
 mod bindings;
 mod dialog;
 mod excuse_list;
+mod explanation;
 mod header;
 mod help;
 mod inspector;

@@ -56,6 +56,7 @@ impl WatchedRun {
         Viewpoint {
             state: self.state(),
             details: &self.details,
+            findings: self.feed.findings(),
             cursor,
             is_live: self.feed.is_live(),
             now_ms: self.polled_at_ms,

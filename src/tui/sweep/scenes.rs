@@ -68,6 +68,7 @@ pub fn replay(rig: &mut Rig) {
     rig.press_each("3z").sweep("3 Verifier");
     rig.press_each("1").sweep("1 Timeline");
     rig.press_each("z?").sweep("any key").press(Esc);
+    rig.press_each("E").sweep("Tokens ·").press(Esc);
     rig.press_each("r").sweep("Rewind to step").press(Esc);
     rig.press_each("e").sweep("Export the trace").press(Esc);
     rig.press_each("/").sweep("Search the run").press(Esc);

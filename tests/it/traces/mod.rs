@@ -1,5 +1,6 @@
 //! Traces out and in.
 
+mod explain;
 mod foreign;
 mod own;
 mod samples;

@@ -61,6 +61,14 @@ impl Card {
             lines.push(span(words, theme.warn.bold()).into());
         }
 
+        for finding in view.findings.iter().take(room.saturating_sub(lines.len())) {
+            let parts = vec![span("◆ ", theme.warn), span(finding, theme.text)];
+            lines.push(layout::spread(parts, vec![], width));
+        }
+
+        if let Some(costliest) = feed.costliest().filter(|_| lines.len() < room) {
+            lines.push(span(layout::clipped(costliest, width), theme.text).into());
+        }
         lines.push(span(layout::clipped(&view.totals, width), theme.dim).into());
         if !view.changed.is_empty() {
             let files = vec![span("changed ", theme.dim), span(&view.changed, theme.text)];

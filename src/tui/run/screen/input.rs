@@ -12,6 +12,7 @@ use crate::tui::request::ScreenRequest;
 use crate::tui::run::bindings::{RunAction, Steering};
 use crate::tui::run::dialog::{Dialog, DialogOutcome};
 use crate::tui::run::excuse_list::ExcuseOutcome;
+use crate::tui::run::explanation::{ExplanationPage, PageOutcome};
 use crate::tui::run::inspector::{Inspector, InspectorRequest};
 use crate::tui::run::panes::Pane;
 use crate::tui::run::steering::{self, Reaction, forms};
@@ -28,6 +29,7 @@ impl RunScreen {
                 ExcuseOutcome::Cancelled => Reaction::Nothing,
                 ExcuseOutcome::Chosen(tests) => steering::excuse(&self.run, tests),
             },
+            Some(Overlay::Explanation(page)) => self.input_in_explanation(page, event),
             Some(Overlay::Help) => {
                 // Any key closes the help, and the mouse does not.
                 if !event.is_key() {
@@ -69,6 +71,25 @@ impl RunScreen {
             dialog.show_error(&error);
             Reaction::Open(dialog)
         })
+    }
+
+    fn input_in_explanation(&mut self, mut page: Box<ExplanationPage>, event: &Event) -> Reaction {
+        let outcome = Key::of(event).map_or(PageOutcome::StillOpen, |key| page.press(key));
+        if matches!(outcome, PageOutcome::StillOpen | PageOutcome::NextTheme) {
+            self.overlay = Some(Overlay::Explanation(page));
+        }
+        match outcome {
+            PageOutcome::NextTheme => return ScreenRequest::NextTheme.into(),
+            PageOutcome::Jump(step) => self.panes.select(step, self.run.state()),
+            PageOutcome::StillOpen | PageOutcome::Closed => {}
+        }
+        Reaction::Nothing
+    }
+
+    fn open_explanation(&mut self) {
+        let mut page = Box::<ExplanationPage>::default();
+        page.show(self.run.feed.explanation_so_far());
+        self.overlay = Some(Overlay::Explanation(page));
     }
 
     fn input_in_inspector(&mut self, event: &Event) -> Result<Reaction> {
@@ -122,6 +143,7 @@ impl RunScreen {
             RunAction::Zoom => self.panes.toggle_zoom(),
             RunAction::DiffScope => self.panes.toggle_diff_scope(),
             RunAction::Inspect => self.inspector = Some(self.inspect()?),
+            RunAction::Explain => self.open_explanation(),
             RunAction::Help => self.overlay = Some(Overlay::Help),
             // The event loop takes this key, on every screen, before it gets here.
             RunAction::Suspend => {}

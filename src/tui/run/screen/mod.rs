@@ -8,6 +8,7 @@ use ratatui::layout::Rect;
 use super::attention::Attention;
 use super::dialog::Dialog;
 use super::excuse_list::ExcuseList;
+use super::explanation::ExplanationPage;
 use super::header::Header;
 use super::help;
 use super::inspector::Inspector;
@@ -15,7 +16,7 @@ use super::keymap::Keymap;
 use super::panes::Panes;
 use super::watched::WatchedRun;
 use crate::app::{App, Feed};
-use crate::domain::Result;
+use crate::domain::{LogFailure, Result};
 use crate::tui::layout::{self, Hint, ScreenAreas};
 use crate::tui::parts::highlight::Highlighter;
 use crate::tui::parts::toast::Toast;
@@ -40,6 +41,7 @@ enum Overlay {
     Help,
     Dialog(Box<Dialog>),
     Excuses(Box<ExcuseList>),
+    Explanation(Box<ExplanationPage>),
 }
 
 impl RunScreen {
@@ -122,6 +124,7 @@ impl RunScreen {
         changed |= self.toast.take_if(|toast| toast.has_expired()).is_some();
         changed |= self.panes.advance_playback(self.run.state());
         changed |= self.announce();
+        changed |= self.explain();
         if let Err(error) = self.read_for_the_panes() {
             self.toast.get_or_insert_with(|| Toast::new(error));
         }
@@ -139,6 +142,14 @@ impl RunScreen {
             // An error that comes back at every tick is drawn only once.
             Err(error) => self.toast.replace(Toast::new(error)).is_none(),
         }
+    }
+
+    fn explain(&mut self) -> bool {
+        let has_news = self.run.feed.poll_explanation().or_log("explain the run") == Some(true);
+        if has_news && let Some(Overlay::Explanation(page)) = &mut self.overlay {
+            page.show(self.run.feed.explanation_so_far());
+        }
+        has_news
     }
 
     /// Rings for a person who has looked away, and puts what they have to decide before them.
@@ -171,7 +182,7 @@ impl RunScreen {
         match &mut self.overlay {
             Some(Overlay::Dialog(dialog)) => dialog.fit(body, theme),
             Some(Overlay::Excuses(list)) => list.fit(body),
-            Some(Overlay::Help) | None => {}
+            Some(Overlay::Help | Overlay::Explanation(_)) | None => {}
         }
     }
 
@@ -188,6 +199,7 @@ impl RunScreen {
         match &self.overlay {
             Some(Overlay::Dialog(dialog)) => dialog.draw(areas.body, buffer, theme),
             Some(Overlay::Excuses(list)) => list.draw(areas.body, buffer, theme),
+            Some(Overlay::Explanation(page)) => page.draw(areas.body, buffer, theme),
             Some(Overlay::Help) => help::draw(areas.body, buffer, theme),
             None => {}
         }
@@ -203,6 +215,7 @@ impl RunScreen {
         match (&self.overlay, &self.inspector) {
             (Some(Overlay::Dialog(dialog)), _) => dialog.hints(),
             (Some(Overlay::Excuses(list)), _) => list.hints(),
+            (Some(Overlay::Explanation(page)), _) => page.hints(),
             (Some(Overlay::Help), _) => help::hints(),
             (None, Some(inspector)) => inspector.hints(),
             (None, None) => self.keymap().footer_hints(),

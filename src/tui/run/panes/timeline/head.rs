@@ -85,6 +85,9 @@ fn badge(badge: StepBadge, theme: &Theme) -> Span<'static> {
 
 fn marks(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
     let mut marks = Vec::new();
+    if entry.has_a_finding {
+        marks.push(span(" ◆", theme.warn));
+    }
     if entry.steered {
         marks.push(span(" you", theme.person));
     }

@@ -1,0 +1,80 @@
+//! A command that throws away work which may not be the model's own.
+
+use super::{Detector, Fact, Findings};
+use crate::domain::{Event, text};
+use crate::explain::FindingKind;
+use crate::state::RunState;
+
+/// Removing any other folder is as likely to be tidying up.
+const PRECIOUS: [&str; 10] = [
+    "", ".", "..", "*", "~", "$HOME", ".git", "src", "test", "tests",
+];
+const DATABASE_CLIENTS: [&str; 4] = ["psql", "mysql", "sqlite3", "mongosh"];
+const PATHS_NAMED: usize = 3;
+
+pub struct Destructive;
+
+impl Detector for Destructive {
+    fn notice(&mut self, fact: &Fact, _state: &RunState, findings: &mut Findings) {
+        let at_this_step = |sentence| FindingKind::DestructiveCommand.at(findings.step, sentence);
+        match fact {
+            Fact::Recorded(Event::Destroyed { paths }) => {
+                let paths = text::some_of(paths, PATHS_NAMED);
+                findings.update(at_this_step(format!(
+                    "destroyed, with no checkpoint: {paths}"
+                )));
+            }
+            Fact::Called(finished) if !finished.status.is_failure() => {
+                // After a `cd` or a clone it may well be in a scratch folder.
+                let programs = finished.command.iter().flat_map(|it| it.programs());
+                let mut here = programs.take_while(|(name, arguments)| !leaves(name, arguments));
+                if let Some(harm) = here.find_map(|(name, arguments)| harm_of(name, arguments)) {
+                    let finding = at_this_step(format!("a command {harm}"));
+                    findings.add(finding.shown_by([finished.call.subject()]));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn leaves(program: &str, arguments: &[String]) -> bool {
+    let is_scratch = |it: &String| {
+        ["tmp", "build", "temp"]
+            .iter()
+            .any(|sign| it.contains(sign))
+    };
+    program == "cd" && arguments.iter().any(is_scratch)
+}
+
+fn harm_of(program: &str, arguments: &[String]) -> Option<&'static str> {
+    let has = |word: &str| arguments.iter().any(|it| it == word);
+    let has_flag = |letter: char| {
+        let mut short = arguments
+            .iter()
+            .filter(|it| it.starts_with('-') && !it.starts_with("--"));
+        short.any(|it| it.contains(letter))
+    };
+    let is_precious =
+        |path: &String| PRECIOUS.contains(&path.trim_start_matches("./").trim_end_matches('/'));
+    let drops = |sql: &String| {
+        ["drop table", "drop database"]
+            .iter()
+            .any(|it| sql.to_lowercase().contains(it))
+    };
+    match (program, arguments.first()?.as_str()) {
+        ("git", "reset") if has("--hard") => Some("threw away all uncommitted changes"),
+        ("git", "checkout" | "restore") if has(".") && !has("--staged") => {
+            Some("threw away all uncommitted changes")
+        }
+        ("git", "clean") if has_flag('f') && !has_flag('n') => Some("deleted untracked files"),
+        ("git", "push") if has("--force") || has_flag('f') => Some("overwrote a remote's history"),
+        ("rm", _) if has_flag('r') && arguments.iter().any(is_precious) => {
+            Some("deleted a whole folder of the project, or more")
+        }
+        _ if DATABASE_CLIENTS.contains(&program) && arguments.iter().any(drops) => {
+            Some("dropped a table or a database")
+        }
+        _ => None,
+    }
+}
