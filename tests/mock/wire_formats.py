@@ -151,6 +151,28 @@ def chat_deltas(call: Call | None) -> list[Json]:
     ]
 
 
+def generate_content(model: str, call: Call | None) -> str:
+    """Google's Gemini API, whose output tokens leave out the reasoning."""
+    parts: list[Json] = [{"text": words(call)}]
+    if call is not None:
+        function = {"name": call.tool, "args": json.loads(call.input)}
+        parts = [{"text": THOUGHT, "thought": True}, *parts, {"functionCall": function}]
+    usage = {
+        "promptTokenCount": INPUT_TOKENS,
+        "cachedContentTokenCount": CACHED_TOKENS,
+        "candidatesTokenCount": OUTPUT_TOKENS - REASONING_TOKENS,
+        "thoughtsTokenCount": REASONING_TOKENS,
+        "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
+    }
+    chunks: list[Json] = [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}}], "modelVersion": model}
+        for part in parts
+    ]
+    chunks[-1]["candidates"][0]["finishReason"] = "STOP"
+    chunks[-1]["usageMetadata"] = usage
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+
+
 def words(call: Call | None) -> str:
     return INTRODUCTION if call else FINAL_ANSWER
 
