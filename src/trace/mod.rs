@@ -11,5 +11,5 @@ mod open;
 
 pub use export::{export, save};
 pub use export_atif::export_atif;
-pub use history::histories;
-pub use open::open;
+pub use history::{PastConversation, histories};
+pub use open::{open, revision};

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::import;
-use crate::domain::{Context, Error, Result};
+use super::import::{self, compressed, opencode_store};
+use crate::domain::{Context, Error, LogFailure, Result};
 use crate::store::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, Reader, TRACE_FORMAT};
 
 /// Converting a file can take as much room again in the temporary folder, which may be in memory.
@@ -16,11 +16,15 @@ const MAX_BYTES: u64 = 2 << 30;
 /// Opens a trace, a journal, a result or another tool's record.
 pub fn open(path: &Path) -> Result<Reader> {
     let doing = format!("cannot read {}", path.display());
+    // Only one session of a database is read, so its size does not matter.
+    if let Some(session) = opencode_store::SessionName::of(path) {
+        return session.convert().map_err(|error| error.context(doing));
+    }
     let meta = path.metadata().or_input(&doing)?;
     if !meta.is_file() {
         return Err(Error::input("it is not a file").context(doing));
     }
-    if meta.len() > MAX_BYTES {
+    if meta.len() > MAX_BYTES || compressed::is_longer_than(MAX_BYTES, path).or_input(&doing)? {
         return Err(Error::input("it is over the limit of 2 GiB").context(doing));
     }
     let file = File::open(path).or_input(&doing)?;
@@ -31,6 +35,14 @@ pub fn open(path: &Path) -> Result<Reader> {
         }
         None => import::convert(path),
     }
+}
+
+/// A number that changes when the tool writes to the trace at `path`.
+pub fn revision(path: &Path) -> Option<u64> {
+    if let Some(session) = opencode_store::SessionName::of(path) {
+        return session.revision();
+    }
+    Some(path.metadata().or_log("measure a trace file")?.len())
 }
 
 /// A journal or a trace of ours that still has an event on each line, and so can be read where it

@@ -14,8 +14,8 @@ const REST_PER_READING: u32 = 10;
 
 pub(super) struct TraceFile {
     path: PathBuf,
-    /// Its length when it was last read, if that could be learnt.
-    bytes: Option<u64>,
+    /// That of the last reading, if it could be learnt.
+    revision: Option<u64>,
     resting_until: Instant,
 }
 
@@ -23,31 +23,26 @@ impl TraceFile {
     pub(super) fn at(path: &Path) -> Self {
         Self {
             path: path.to_owned(),
-            bytes: length_of(path),
+            revision: trace::revision(path),
             resting_until: Instant::now(),
         }
     }
 
-    /// Reads the file again if its length has changed. If it cannot be read just now, the last
+    /// Reads the file again if it has changed. If it cannot be read just now, the last
     /// reading stands.
     pub(super) fn read_if_changed(&mut self) -> Option<Reader> {
         let started = Instant::now();
         if started < self.resting_until {
             return None;
         }
-        let bytes = length_of(&self.path)?;
-        if self.bytes == Some(bytes) {
+        let revision = trace::revision(&self.path)?;
+        if self.revision == Some(revision) {
             return None;
         }
-        self.bytes = Some(bytes);
+        self.revision = Some(revision);
         let reader = trace::open(&self.path).or_log("read a trace file again")?;
         let rest = SHORTEST_REST.max(started.elapsed() * REST_PER_READING);
         self.resting_until = Instant::now() + rest;
         Some(reader)
     }
-}
-
-fn length_of(path: &Path) -> Option<u64> {
-    let metadata = path.metadata().or_log("measure a trace file")?;
-    Some(metadata.len())
 }

@@ -21,8 +21,8 @@ pub fn read_step(step: &Value, converter: &mut Converter) {
 }
 
 pub fn is_recognised(root: &Value, converter: &Converter) -> bool {
-    converter.facts.origin == Some(TraceOrigin::Atif)
-        || text(&root["schema_version"]).starts_with("ATIF")
+    let has_steps = converter.facts.origin == Some(TraceOrigin::Atif);
+    (has_steps && root["agent"].is_object()) || text(&root["schema_version"]).starts_with("ATIF")
 }
 
 pub fn finish(root: &Value, converter: &mut Converter) {

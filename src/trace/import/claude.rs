@@ -3,37 +3,53 @@
 //! One reply spans several lines that each repeat its usage, and results can come out of order. So
 //! lines are gathered by id, and nothing is written until the file has been read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
 
-use super::converter::{Converter, TraceOrigin};
+use super::session::SessionReader;
 use super::source;
-use super::step::{ForeignResult, ForeignStep, ForeignTranscript, timestamp};
+use super::step::{Aside, ForeignResult, ForeignStep, ForeignTranscript, timestamp};
 use crate::domain::json::{content, list, number, text};
 use crate::domain::{Call, CallStatus, Result, Usage};
 
 /// Bookkeeping that says nothing about the work.
-const UNSHOWN: [&str; 7] = [
+const UNSHOWN: &[&str] = &[
     "summary",
     "file-history-snapshot",
-    "attachment",
-    "progress",
     "system",
     "queue-operation",
     "last-prompt",
+    "ai-title",
+    "custom-title",
+    "agent-name",
+    "permission-mode",
+    "mode",
+    "pr-link",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "call-started",
+    "cost-state",
+    "tools-used",
 ];
+
+/// How the messages open that Claude Code writes in the person's name.
+const NOT_TYPED: [&str; 3] = ["<command-", "<local-command-", "<task-notification>"];
 
 /// How the output of a failed call is labelled in our own runs, and so in exports of this one.
 const FAILURE_LABEL: &str = "error: ";
 
 #[derive(Default)]
 pub struct ClaudeSession {
-    is_recognised: bool,
     transcript: ForeignTranscript,
     step_of_reply: HashMap<String, usize>,
     step_of_call: HashMap<String, usize>,
+    /// A sub-agent's line can be both in a `progress` record and in that agent's own file.
+    seen_lines: HashSet<String>,
 }
 
 /// Whose conversation a line belongs to.
@@ -43,9 +59,14 @@ enum Chain {
     SubAgent,
 }
 
-impl ClaudeSession {
-    pub fn read_line(&mut self, line: &Value) {
-        self.is_recognised |= line.get("parentUuid").is_some();
+/// Qwen Code has `parentUuid` too, but its messages have `parts`.
+pub fn is_own_line(line: &Value) -> bool {
+    line.get("parentUuid").is_some() && line["message"].get("content").is_some()
+}
+
+impl SessionReader for ClaudeSession {
+    fn read_line(&mut self, line: &Value) {
+        self.transcript.began_in(&line["cwd"]);
         // Older versions keep a sub-agent's lines in the session's own file.
         let chain = if line["isSidechain"] == true {
             Chain::SubAgent
@@ -55,40 +76,56 @@ impl ClaudeSession {
         self.read_line_of(chain, line);
     }
 
-    pub fn is_recognised(&self) -> bool {
-        self.is_recognised
-    }
-
-    /// Reads the files in `ID/subagents`, beside the session's `ID.jsonl`.
-    pub fn read_sub_agents(&mut self, session: &Path) -> Result<()> {
-        let Ok(files) = std::fs::read_dir(session.with_extension("").join("subagents")) else {
-            return Ok(());
-        };
-        for path in files.flatten().map(|file| file.path()) {
-            if path.extension() == Some("jsonl".as_ref()) {
-                let read = |line: Value| self.read_line_of(Chain::SubAgent, &line);
-                let damaged = source::each_record(&path, read)?;
-                self.transcript.skipped += damaged;
-            }
+    /// They are anywhere below `ID/subagents`, beside the session's `ID.jsonl`.
+    fn read_sub_agents(&mut self, session: &Path) -> Result<()> {
+        for path in source::record_files_below(&session.with_extension("").join("subagents")) {
+            let read = |line: Value| self.read_line_of(Chain::SubAgent, &line);
+            let damaged = source::each_record(&path, read)?;
+            self.transcript.skipped += damaged;
         }
+        self.transcript.sort_by_time();
         Ok(())
     }
 
-    pub fn finish(mut self, converter: &mut Converter) {
-        // This puts the steps of sub-agents where they happened.
-        let steps = &mut self.transcript.steps;
-        if steps.iter().all(|step| step.at > 0) {
-            steps.sort_by_key(|step| step.at);
-        }
-        converter.write_transcript(TraceOrigin::ClaudeCode, self.transcript);
+    fn transcript(&mut self) -> &mut ForeignTranscript {
+        &mut self.transcript
     }
+}
 
+impl ClaudeSession {
     fn read_line_of(&mut self, chain: Chain, line: &Value) {
         match text(&line["type"]) {
             "assistant" => self.read_reply(chain, line),
             "user" => self.read_user(chain, line),
+            "progress" => self.read_progress(line),
+            "attachment" => self.read_attachment(chain, &line["attachment"]),
             kind if UNSHOWN.contains(&kind) => {}
             _ => self.transcript.skipped += 1,
+        }
+    }
+
+    /// Some versions wrap each of a sub-agent's lines in a report of its progress.
+    fn read_progress(&mut self, line: &Value) {
+        let inner = &line["data"]["message"];
+        let steps_before = self.transcript.steps.len();
+        if inner["message"].is_object() {
+            self.read_line_of(Chain::SubAgent, inner);
+        }
+        if let Some(begun) = self.transcript.steps.get_mut(steps_before)
+            && begun.at == 0
+        {
+            begun.at = timestamp(&line["timestamp"]);
+        }
+    }
+
+    /// What is typed during a turn waits in a queue, as do notices from tasks and other agents.
+    fn read_attachment(&mut self, chain: Chain, attachment: &Value) {
+        let is_typed = attachment["type"] == "queued_command"
+            && matches!(text(&attachment["commandMode"]), "" | "prompt")
+            && matches!(text(&attachment["origin"]["kind"]), "" | "human")
+            && attachment["isMeta"] != true;
+        if is_typed && chain == Chain::Main {
+            self.person_said(content(&attachment["prompt"]));
         }
     }
 
@@ -96,12 +133,27 @@ impl ClaudeSession {
         let message = &line["message"];
         let index = self.step_for_reply(chain, line);
         let step = &mut self.transcript.steps[index];
-        // The last line of a reply has its final count.
-        step.reply.usage = usage(&message["usage"]).or(step.reply.usage);
-        step.reply.text += text(&message["content"]);
+        // The output grows from line to line, and a copy of an early line may be read last.
+        let output_so_far = step.reply.usage.unwrap_or_default().output_tokens;
+        if let Some(usage) = usage(&message["usage"])
+            && usage.output_tokens >= output_so_far
+        {
+            step.reply.usage = Some(usage);
+            let cache_writes = &message["usage"]["cache_creation"];
+            step.hour_cache_tokens = number(&cache_writes["ephemeral_1h_input_tokens"]);
+        }
+        let is_new_line = match line["uuid"].as_str() {
+            Some(id) => self.seen_lines.insert(format!("{index} {id}")),
+            None => true,
+        };
+        if is_new_line {
+            step.reply.text += text(&message["content"]);
+        }
         for block in list(&message["content"]) {
-            step.reply.text += text(&block["text"]);
-            step.reply.thinking += text(&block["thinking"]);
+            if is_new_line {
+                step.reply.text += text(&block["text"]);
+                step.reply.thinking += text(&block["thinking"]);
+            }
             if block["type"] == "tool_use" {
                 let id = text(&block["id"]);
                 let is_repeat = self.step_of_call.insert(id.to_owned(), index).is_some();
@@ -143,9 +195,18 @@ impl ClaudeSession {
                 self.transcript.steps[*index].answer(Some(id), call_result(block));
             }
         }
-        let is_from_person = chain == Chain::Main && line["isMeta"] != true;
-        let is_slash_command = said.starts_with("<command-") || said.starts_with("<local-command-");
-        if is_from_person && !is_slash_command && !said.is_empty() {
+        if chain == Chain::SubAgent {
+            return;
+        }
+        if line["isCompactSummary"] == true {
+            self.transcript.add_aside(Aside::Summary(said));
+        } else if line["isMeta"] != true {
+            self.person_said(said);
+        }
+    }
+
+    fn person_said(&mut self, said: String) {
+        if !NOT_TYPED.iter().any(|opening| said.starts_with(opening)) {
             self.transcript.person_said(said);
         }
     }

@@ -5,16 +5,16 @@
 
 use serde_json::{Value, json};
 
-use super::converter::{Converter, TraceOrigin};
-use super::step::{ForeignResult, ForeignStep, ForeignTranscript, timestamp};
-use crate::domain::json::{content, number, text};
-use crate::domain::{Call, Usage};
+use super::codex_fork::ForkCopy;
+use super::session::SessionReader;
+use super::step::{Aside, ForeignResult, ForeignStep, ForeignTranscript, timestamp};
+use crate::domain::json::{content, list, number, text};
+use crate::domain::{Call, CallStatus, Usage};
 
 /// Bookkeeping, and events that repeat what the response items say.
-const UNSHOWN: [&str; 6] = [
-    "session_meta",
+const UNSHOWN: [&str; 5] = [
     "event_msg",
-    "compacted",
+    "additional_tools",
     "world_state",
     "token_usage_record",
     "ghost_snapshot",
@@ -25,42 +25,81 @@ const MAX_STEPS_TO_A_RESULT: usize = 8;
 
 #[derive(Default)]
 pub struct CodexRollout {
-    is_recognised: bool,
     transcript: ForeignTranscript,
     /// The model's next output begins a new step.
     is_step_over: bool,
     model: String,
     /// The running total of the last token count.
     total_tokens: Value,
+    /// The latest step has had its token count.
+    is_step_counted: bool,
+    has_begun: bool,
+    /// There while the lines are those that a fork copied from its parent.
+    copy: Option<ForkCopy>,
 }
 
-impl CodexRollout {
-    pub fn read_line(&mut self, line: &Value) {
-        // The earliest files hold bare items.
+pub fn is_own_line(line: &Value) -> bool {
+    let kind = text(&line["type"]);
+    if line["payload"].is_object() {
+        return matches!(kind, "session_meta" | "response_item");
+    }
+    // The earliest files hold bare items, as any program on OpenAI's Responses API might keep.
+    let is_header = line["id"].is_string()
+        && line["timestamp"].is_string()
+        && line.get("instructions").is_some();
+    is_header
+        || line["record_type"] == "state"
+        || (kind == "function_call" && line["name"] == "shell")
+}
+
+impl SessionReader for CodexRollout {
+    fn read_line(&mut self, line: &Value) {
         let item = line.get("payload").unwrap_or(line);
         let line_type = text(&line["type"]);
         let item_type = text(&item["type"]);
-        self.is_recognised |= matches!(
-            line_type,
-            "session_meta" | "response_item" | "function_call"
-        ) || (item_type == "message" && item["role"].is_string());
-
         let at = timestamp(&line["timestamp"]);
-        if line_type == "turn_context" {
-            self.model = text(&item["model"]).to_owned();
-        } else if item_type == "token_count" {
-            self.read_token_count(&item["info"], at);
-        } else if !UNSHOWN.contains(&line_type) && !UNSHOWN.contains(&item_type) {
-            self.read_item(item, at);
+        if self
+            .copy
+            .as_mut()
+            .is_some_and(|copy| copy.ends_at(item, at))
+        {
+            self.end_copy();
+        }
+
+        match line_type {
+            "session_meta" => self.read_header(item, at),
+            "turn_context" => self.model = text(&item["model"]).to_owned(),
+            "compacted" => {
+                let summary = text(&item["message"]).to_owned();
+                self.transcript.add_aside(Aside::Summary(summary));
+            }
+            _ if item_type == "token_count" => self.read_token_count(&item["info"], at),
+            _ if UNSHOWN.contains(&line_type) || UNSHOWN.contains(&item_type) => {}
+            _ => self.read_item(item, at),
         }
     }
 
-    pub fn is_recognised(&self) -> bool {
-        self.is_recognised
+    fn transcript(&mut self) -> &mut ForeignTranscript {
+        &mut self.transcript
+    }
+}
+
+impl CodexRollout {
+    /// Only the first header is the file's own. A fork copies its parent's too.
+    fn read_header(&mut self, header: &Value, at: u64) {
+        if !self.has_begun {
+            self.has_begun = true;
+            self.transcript.began_in(&header["cwd"]);
+            self.copy = ForkCopy::after(header, at);
+        }
     }
 
-    pub fn finish(self, converter: &mut Converter) {
-        converter.write_transcript(TraceOrigin::Codex, self.transcript);
+    fn end_copy(&mut self) {
+        self.copy = None;
+        if !self.transcript.steps.is_empty() {
+            let remark = "forked here; the steps so far are the parent's, and so are their tokens";
+            self.transcript.add_aside(Aside::Remark(remark.to_owned()));
+        }
     }
 
     fn read_item(&mut self, item: &Value, at: u64) {
@@ -71,8 +110,17 @@ impl CodexRollout {
                 _ => {}
             },
             "reasoning" => self.open_step(at).reply.thinking += &content(&item["summary"]),
-            "function_call" | "custom_tool_call" => self.open_step(at).add_call(call(item)),
-            "function_call_output" | "custom_tool_call_output" => self.read_result(item),
+            "function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call" => {
+                self.open_step(at).add_call(call(item));
+            }
+            "web_search_call" | "image_generation_call" => self.read_hosted_call(item, at),
+            "function_call_output" | "custom_tool_call_output" => {
+                self.read_result(item, call_result(&item["output"]));
+            }
+            "tool_search_output" => {
+                let found = ForeignResult::of_command(None, item["tools"].to_string());
+                self.read_result(item, found);
+            }
             _ => self.transcript.skipped += 1,
         }
     }
@@ -84,13 +132,29 @@ impl CodexRollout {
         }
     }
 
-    fn read_result(&mut self, item: &Value) {
-        self.is_step_over = true;
+    /// The provider makes such a call in the course of a reply, and no result follows it.
+    fn read_hosted_call(&mut self, item: &Value, at: u64) {
+        let status = match text(&item["status"]) {
+            "failed" => CallStatus::Failed,
+            _ => CallStatus::Succeeded,
+        };
+        let output = match item["result"].as_str() {
+            Some(_) => "[image]".to_owned(),
+            None => String::new(),
+        };
+        let result = ForeignResult { status, output };
+        self.open_step(at)
+            .add_finished_call(call(item), Some(result));
+    }
+
+    fn read_result(&mut self, item: &Value, result: ForeignResult) {
+        // A search for tools may be the provider's too, and then the reply goes on.
+        self.is_step_over |= item["execution"] != "server";
         let id = item["call_id"].as_str();
         let recent_steps = self.transcript.steps.iter_mut().rev();
         for step in recent_steps.take(MAX_STEPS_TO_A_RESULT) {
             if let Some(place) = step.place_for_result(id) {
-                *place = Some(call_result(&item["output"]));
+                *place = Some(result);
                 return;
             }
         }
@@ -104,15 +168,17 @@ impl CodexRollout {
         self.total_tokens = info["total_token_usage"].clone();
 
         // A count may come after the step's results. It is the last step's unless that has one.
-        let last_step = self.transcript.steps.last();
-        self.is_step_over = last_step.is_some_and(|step| step.reply.usage.is_some());
-        let tokens = &info["last_token_usage"];
-        self.open_step(at).reply.usage = Some(Usage {
-            input_tokens: number(&tokens["input_tokens"]),
-            cached_tokens: number(&tokens["cached_input_tokens"]),
-            output_tokens: number(&tokens["output_tokens"]),
-            cache_write_tokens: 0,
-        });
+        self.is_step_over = self.is_step_counted;
+        if self.copy.is_none() {
+            let tokens = &info["last_token_usage"];
+            self.open_step(at).reply.usage = Some(Usage {
+                input_tokens: number(&tokens["input_tokens"]),
+                cached_tokens: number(&tokens["cached_input_tokens"]),
+                output_tokens: number(&tokens["output_tokens"]),
+                cache_write_tokens: number(&tokens["cache_write_input_tokens"]),
+            });
+        }
+        self.is_step_counted = true;
         self.is_step_over = true;
     }
 
@@ -121,6 +187,7 @@ impl CodexRollout {
         let steps = &mut self.transcript.steps;
         if self.is_step_over || steps.is_empty() {
             self.is_step_over = false;
+            self.is_step_counted = false;
             steps.push(ForeignStep {
                 at,
                 model: self.model.clone(),
@@ -133,32 +200,53 @@ impl CodexRollout {
 }
 
 /// Codex passes its own context to the model as if the person had typed it.
-pub fn is_codex_context(said: &str) -> bool {
+fn is_codex_context(said: &str) -> bool {
     said.starts_with('<') || said.starts_with("# AGENTS.md")
 }
 
 fn call(item: &Value) -> Call {
-    let arguments = match item.get("arguments") {
-        Some(arguments) => arguments.clone(),
+    let kind = text(&item["type"]);
+    let arguments = match kind {
         // A custom tool takes raw text, such as a patch.
-        None => json!({"input": item["input"]}),
+        "custom_tool_call" => json!({"input": item["input"]}),
+        "web_search_call" | "local_shell_call" => item["action"].clone(),
+        "image_generation_call" => json!({"prompt": item["revised_prompt"]}),
+        _ => item["arguments"].clone(),
     };
-    Call::new(text(&item["call_id"]), text(&item["name"]), arguments)
+    // The provider's own tools are named only by the type of their items.
+    let name = item["name"]
+        .as_str()
+        .unwrap_or(kind.trim_end_matches("_call"));
+    let id = item["call_id"].as_str().unwrap_or(text(&item["id"]));
+    Call::new(id, name, arguments)
 }
 
 /// An output is JSON inside a string, text that opens with the exit code, or a list of blocks.
 fn call_result(output: &Value) -> ForeignResult {
     let wrapped: Value = serde_json::from_str(text(output)).unwrap_or_default();
-    match wrapped.get("output") {
-        Some(inner) => {
-            let exit_code = wrapped["metadata"]["exit_code"].as_i64();
-            ForeignResult::of_command(exit_code, content(inner))
-        }
-        None => ForeignResult::of_command(exit_code_in(text(output)), content(output)),
+    if let Some(inner) = wrapped.get("output") {
+        let exit_code = wrapped["metadata"]["exit_code"].as_i64();
+        return ForeignResult::of_command(exit_code, content(inner));
     }
+    let words = content(output);
+    // A script can run several commands, and its last one says how it went.
+    let exit_code = list(output).iter().rev().find_map(exit_code_of_block);
+    ForeignResult::of_command(exit_code.or(exit_code_in_heading(&words)), words)
 }
 
-fn exit_code_in(output: &str) -> Option<i64> {
-    let first_line = output.lines().next()?;
-    first_line.strip_prefix("Exit code: ")?.parse().ok()
+fn exit_code_of_block(block: &Value) -> Option<i64> {
+    let report: Value = serde_json::from_str(text(&block["text"])).ok()?;
+    // A file that the script prints may have an `exit_code` too.
+    report.get("wall_time_seconds")?;
+    report["exit_code"].as_i64()
+}
+
+fn exit_code_in_heading(output: &str) -> Option<i64> {
+    if let Some(code) = output.lines().next()?.strip_prefix("Exit code: ") {
+        return code.parse().ok();
+    }
+    let (heading, _printed) = output.split_once("\nOutput:")?;
+    let mut lines = heading.lines();
+    let code = lines.find_map(|line| line.strip_prefix("Process exited with code "))?;
+    code.parse().ok()
 }

@@ -9,12 +9,15 @@ use serde_json::Value;
 use super::costs::CostEstimate;
 use super::edits;
 use super::sink::{Sink, SinkLine};
-use super::step::{ForeignResult, ForeignStep, ForeignTranscript};
+use super::step::{Aside, ForeignResult, ForeignStep, ForeignTranscript};
 use crate::domain::{
     Author, CallStatus, Change, Ending, Event, Inner, InnerKind, Limits, ModelInfo, ModelKind,
-    ModelSpec, Purpose, Reason, Record, Reply, Result, Speaker, Spec, Usage, Usd, units,
+    ModelSpec, Purpose, Reason, Record, Reply, Result, Speaker, Spec, Usage, Usd, text, units,
 };
 use crate::store::Reader;
+
+/// Enough of a summary to know it by. The inspector has all of it.
+const SUMMARY_CHARACTERS: usize = 200;
 
 pub struct Converter {
     pub facts: TraceFacts,
@@ -49,6 +52,11 @@ pub enum TraceOrigin {
     #[strum(serialize = "Claude Code")]
     ClaudeCode,
     Codex,
+    #[strum(serialize = "Copilot CLI")]
+    Copilot,
+    #[strum(serialize = "Gemini CLI")]
+    Gemini,
+    OpenCode,
     #[strum(serialize = "mini-swe-agent")]
     MiniSweAgent,
     #[strum(serialize = "SWE-agent")]
@@ -64,7 +72,10 @@ impl TraceOrigin {
 
     /// The others may give their cost only at the end, which estimates of the steps would belie.
     fn never_records_costs(self) -> bool {
-        matches!(self, Self::ClaudeCode | Self::Codex)
+        matches!(
+            self,
+            Self::ClaudeCode | Self::Codex | Self::Copilot | Self::Gemini
+        )
     }
 }
 
@@ -87,8 +98,12 @@ impl Converter {
     pub fn write_transcript(&mut self, origin: TraceOrigin, transcript: ForeignTranscript) {
         self.facts.origin = Some(origin);
         self.facts.skipped += transcript.skipped;
-        for words in transcript.opening {
-            self.person_said(words);
+        self.facts.total_usage = transcript.total_usage;
+        if transcript.total_usage.is_some() {
+            self.estimate.leave_out_step();
+        }
+        for aside in transcript.opening {
+            self.write_aside(aside);
         }
         for step in transcript.steps {
             self.write_step(step);
@@ -144,9 +159,30 @@ impl Converter {
             message: None,
             verdict: false,
         });
-        for text in step.told {
-            self.person_said(text);
+        for aside in step.asides {
+            self.write_aside(aside);
         }
+    }
+
+    fn write_aside(&mut self, aside: Aside) {
+        match aside {
+            Aside::Person(text) => self.person_said(text),
+            Aside::Summary(text) => self.write_summary(text),
+            Aside::Remark(text) => self.write(Event::Note { text }),
+        }
+    }
+
+    /// The model reads a summary as a message, and the person is told that it is not theirs.
+    fn write_summary(&mut self, summary: String) {
+        let mut note = "a summary took the place of the conversation so far".to_owned();
+        if !summary.trim().is_empty() {
+            note += &format!(": {}", text::headline(&summary, SUMMARY_CHARACTERS));
+        }
+        self.write(Event::Note { text: note });
+        self.write(Event::Told {
+            source: Speaker::Engine,
+            text: summary,
+        });
     }
 
     fn cost_of(&mut self, step: &ForeignStep) -> Option<Usd> {
@@ -158,7 +194,10 @@ impl Converter {
             "" => &self.facts.model,
             own => own,
         };
-        let estimate = self.estimate.add_step(model, step.reply.usage?)?;
+        let usage = step.reply.usage?;
+        let estimate = self
+            .estimate
+            .add_step(model, usage, step.hour_cache_tokens)?;
         self.facts.origin?.never_records_costs().then_some(estimate)
     }
 

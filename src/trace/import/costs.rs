@@ -16,18 +16,18 @@ pub struct CostEstimate {
 }
 
 impl CostEstimate {
-    /// Counts a step whose cost the trace records.
+    /// Counts a step whose cost the trace records, or whose tokens are only in its totals.
     pub fn leave_out_step(&mut self) {
         self.is_partial = true;
     }
 
     /// Counts a step, and returns its estimate if its model has a price.
-    pub fn add_step(&mut self, model: &str, usage: Usage) -> Option<Usd> {
+    pub fn add_step(&mut self, model: &str, usage: Usage, hour_cache_tokens: u64) -> Option<Usd> {
         let Some(price) = self.price_of(model) else {
             self.is_partial = true;
             return None;
         };
-        let cost = price.cost(usage);
+        let cost = cost_with_hour_cache(price, usage, hour_cache_tokens);
         self.sum += cost;
         Some(cost)
     }
@@ -44,4 +44,24 @@ impl CostEstimate {
         let look_up = || prices::lookup(model).map(|listing| listing.price);
         *self.prices.entry(model.to_owned()).or_insert_with(look_up)
     }
+}
+
+/// A token that is cached for an hour costs twice the input rate, which a [`Price`] cannot say. So
+/// it is priced as plain input, and then once more.
+fn cost_with_hour_cache(price: Price, mut usage: Usage, hour_cache_tokens: u64) -> Usd {
+    let tokens = hour_cache_tokens.min(usage.cache_write_tokens);
+    usage.cache_write_tokens -= tokens;
+    let input_rate = match price.long {
+        Some(long) if usage.input_tokens > long.above => long.input,
+        _ => price.input,
+    };
+    let surcharge = Price {
+        input: input_rate,
+        ..Price::default()
+    };
+    let kept = Usage {
+        input_tokens: tokens,
+        ..Usage::default()
+    };
+    price.cost(usage) + surcharge.cost(kept)
 }

@@ -31,8 +31,8 @@ pub fn of_call(call: &Call) -> Vec<Change> {
         let old = text(&edit["old_string"]);
         changes.push(Change::between(path, old, text(&edit["new_string"])));
     }
-    if let Some(old) = argument(&["old_string", "old_str", "old"])
-        && let Some(new) = argument(&["new_string", "new_str", "new"])
+    if let Some(old) = argument(&["old_string", "oldString", "old_str", "old"])
+        && let Some(new) = argument(&["new_string", "newString", "new_str", "new"])
     {
         changes.push(Change::between(path, old, new));
     } else if let Some(content) = argument(&["content", "file_text"]) {

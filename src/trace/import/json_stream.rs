@@ -6,7 +6,9 @@
 use std::io::Read;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
 
+use super::surrogates;
 use crate::domain::LogFailure;
 
 /// The least that is read at once. It holds many steps, so few have to be parsed twice.
@@ -36,6 +38,11 @@ impl<R: Read> JsonStream<R> {
         Ok(self.peek()? == b'[')
     }
 
+    /// Nothing but white space is left.
+    pub fn is_at_end(&mut self) -> bool {
+        self.peek().is_err()
+    }
+
     /// Calls `read_value` with each key of an object. It must use up the key's value.
     pub fn each_field(
         &mut self,
@@ -54,16 +61,36 @@ impl<R: Read> JsonStream<R> {
     /// Shows `visit` each item of a list. Any other value is passed over.
     pub fn each_item<T: DeserializeOwned>(
         &mut self,
-        mut visit: impl FnMut(T),
+        visit: impl FnMut(T),
     ) -> Result<(), Unreadable> {
         if !self.accept(b'[')? {
             return self.skip_value();
         }
+        self.each_remaining_item(visit)
+    }
+
+    pub fn each_remaining_item<T: DeserializeOwned>(
+        &mut self,
+        mut visit: impl FnMut(T),
+    ) -> Result<(), Unreadable> {
         while !self.accept(b']')? {
             visit(self.value()?);
             self.accept(b',')?;
         }
         Ok(())
+    }
+
+    /// Uses up a list's opening bracket, and looks at its first item without using that up.
+    /// [`Self::each_remaining_item`] then reads the list. `None` for any other value.
+    pub fn enter_list(&mut self) -> Result<Option<Value>, Unreadable> {
+        if !self.accept(b'[')? {
+            return Ok(None);
+        }
+        if self.peek()? == b']' {
+            return Ok(Some(Value::Null));
+        }
+        let (first, _length) = self.parse_next()?;
+        Ok(Some(first))
     }
 
     pub fn skip_value(&mut self) -> Result<(), Unreadable> {
@@ -72,6 +99,13 @@ impl<R: Read> JsonStream<R> {
     }
 
     pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, Unreadable> {
+        let (value, length) = self.parse_next()?;
+        self.position += length;
+        Ok(value)
+    }
+
+    /// The next value, and how many bytes it takes.
+    fn parse_next<T: DeserializeOwned>(&mut self) -> Result<(T, usize), Unreadable> {
         loop {
             let unread = &self.buffer[self.position..];
             let mut values = serde_json::Deserializer::from_slice(unread).into_iter();
@@ -80,11 +114,12 @@ impl<R: Read> JsonStream<R> {
             // A number that touches the buffer's end may go on beyond it.
             let may_go_on = used == unread.len() && unread.last().is_some_and(u8::is_ascii_digit);
             match parsed {
-                Some(Ok(value)) if !may_go_on => {
-                    self.position += used;
-                    return Ok(value);
+                Some(Ok(value)) if !may_go_on => return Ok((value, used)),
+                Some(Err(error)) if !error.is_eof() => {
+                    if !surrogates::mend(&mut self.buffer[self.position..]) {
+                        return Err(Unreadable);
+                    }
                 }
-                Some(Err(error)) if !error.is_eof() => return Err(Unreadable),
                 _ => self.read_more()?,
             }
         }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::converter::{Converter, TraceOrigin};
-use super::step::{ForeignResult, ForeignStep, timestamp};
+use super::step::{Aside, ForeignResult, ForeignStep, timestamp};
 use super::swe;
 use crate::domain::json::{content, dollars, list, number, text};
 use crate::domain::{Call, Reply, Usage};
@@ -16,13 +16,14 @@ use crate::domain::{Call, Reply, Usage};
 pub struct MiniTrajectory {
     /// The latest step, which waits here for the results of its calls.
     open_step: Option<ForeignStep>,
-    has_replies: bool,
+    /// Any list of chat messages looks much like this one, until it shows what only this has.
+    has_own_marks: bool,
 }
 
 impl MiniTrajectory {
     pub fn read_message(&mut self, message: MiniMessage, converter: &mut Converter) {
         let role = message.role();
-        self.has_replies |= role == MiniRole::Assistant;
+        self.has_own_marks |= message.lists_actions();
         // A reply in the wrong format is recorded as a user's message, and was still paid for.
         if role == MiniRole::Assistant || message.usage().is_some() {
             if let Some(finished) = self.open_step.replace(message.into_step()) {
@@ -35,9 +36,12 @@ impl MiniTrajectory {
             (MiniRole::Tool | MiniRole::User, Some(step))
                 if step.awaits_results() && !message.is_interruption() =>
             {
+                self.has_own_marks = self.has_own_marks || message.has_return_code();
                 message.answer(step);
             }
-            (MiniRole::User, Some(step)) => step.told.push(words(message.content)),
+            (MiniRole::User, Some(step)) => {
+                step.asides.push(Aside::Person(words(message.content)));
+            }
             (MiniRole::User, None) => converter.person_said(words(message.content)),
             (MiniRole::Unshown, _) => {}
             _ => converter.facts.skipped += 1,
@@ -45,7 +49,9 @@ impl MiniTrajectory {
     }
 
     pub fn is_recognised(&self, root: &Value) -> bool {
-        self.has_replies || text(&root["trajectory_format"]).starts_with("mini-swe-agent")
+        self.has_own_marks
+            || root["info"]["mini_version"].is_string()
+            || text(&root["trajectory_format"]).starts_with("mini-swe-agent")
     }
 
     pub fn finish(self, root: &Value, converter: &mut Converter) {
@@ -156,6 +162,17 @@ impl MiniMessage {
         })
     }
 
+    fn lists_actions(&self) -> bool {
+        let extra = self.extra.as_ref();
+        extra.is_some_and(|extra| extra.actions.is_array())
+    }
+
+    fn has_return_code(&self) -> bool {
+        let is_in_extra = |extra: &MiniExtra| extra.returncode.is_number();
+        self.extra.as_ref().is_some_and(is_in_extra)
+            || content(&self.content).contains("<returncode>")
+    }
+
     fn is_interruption(&self) -> bool {
         let extra = self.extra.as_ref();
         extra.is_some_and(|extra| extra.interrupt_type.is_some())
@@ -212,7 +229,8 @@ fn words(value: Value) -> String {
 }
 
 fn fenced_command(reply: &str) -> Option<&str> {
-    let (_, from_fence) = reply.split_once("```bash\n")?;
+    let mut fences = ["```bash\n", "```mswea_bash_command\n"].into_iter();
+    let (_, from_fence) = fences.find_map(|fence| reply.split_once(fence))?;
     let (command, _) = from_fence.split_once("\n```")?;
     Some(command)
 }

@@ -38,10 +38,16 @@ pub fn read_step(step: &Value, converter: &mut Converter) {
     converter.write_step(converted);
 }
 
-pub fn is_recognised(root: &Value, converter: &Converter) -> bool {
+/// Many programs keep `steps` with `tool_calls`. It takes a `thought` beside them to make a result.
+pub fn is_own_step(step: &Value) -> bool {
+    step.get("thought").is_some() && !first_of(step, &["tool_calls", "observations"]).is_null()
+}
+
+/// `has_own_steps` is about the steps at the top of the document, which `root` no longer holds.
+pub fn is_recognised(root: &Value, has_own_steps: bool) -> bool {
     let result = result_in(root);
     let has_ending = result["done"].is_boolean() && result.get("reason").is_some();
-    has_ending || converter.has_steps() || list(&result["steps"]).iter().any(is_step)
+    has_ending || has_own_steps || list(&result["steps"]).iter().any(is_own_step)
 }
 
 pub fn finish(root: &Value, converter: &mut Converter) {

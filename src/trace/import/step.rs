@@ -1,9 +1,11 @@
 //! One model call of a foreign trace, in the form that every importer builds.
 
+use std::path::PathBuf;
+
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::domain::{Call, CallStatus, Reply, Usd, Verdict};
+use crate::domain::{Call, CallStatus, Reply, Usage, Usd, Verdict};
 
 #[derive(Default)]
 pub struct ForeignStep {
@@ -13,13 +15,24 @@ pub struct ForeignStep {
     /// One for each of the reply's calls, which [`Self::add_call`] sees to.
     pub results: Vec<Option<ForeignResult>>,
     pub cost: Option<Usd>,
+    /// How many of the tokens that it wrote to the cache are kept for an hour, at a dearer rate.
+    pub hour_cache_tokens: u64,
     /// Empty when the trace does not say.
     pub model: String,
     pub is_sub_agent: bool,
     pub verdict: Option<Verdict>,
     pub is_reverted: bool,
-    /// What the person said after it.
-    pub told: Vec<String>,
+    /// What came between it and the next step.
+    pub asides: Vec<Aside>,
+}
+
+/// Words that are neither a reply nor a result.
+pub enum Aside {
+    Person(String),
+    /// What took the place of the conversation so far. It is empty where the trace withholds it.
+    Summary(String),
+    /// Something for the reader, which the model did not see.
+    Remark(String),
 }
 
 pub struct ForeignResult {
@@ -29,8 +42,13 @@ pub struct ForeignResult {
 
 impl ForeignStep {
     pub fn add_call(&mut self, call: Call) {
+        self.add_finished_call(call, None);
+    }
+
+    /// For a format that keeps a call and its result together. `None` is a call that never ended.
+    pub fn add_finished_call(&mut self, call: Call, result: Option<ForeignResult>) {
         self.reply.calls.push(call);
-        self.results.push(None);
+        self.results.push(result);
     }
 
     /// The empty place for the result of the call with this id. Without an id, it is the first
@@ -83,18 +101,53 @@ pub fn timestamp(stamp: &Value) -> u64 {
 /// The steps of a format whose later lines can still add to an earlier step.
 #[derive(Default)]
 pub struct ForeignTranscript {
-    /// What the person said before the first step.
-    pub opening: Vec<String>,
+    /// The folder that the agent began in, if the trace says.
+    pub folder: Option<PathBuf>,
+    /// What came before the first step.
+    pub opening: Vec<Aside>,
     pub steps: Vec<ForeignStep>,
+    /// Totals that the trace states, where its steps do not add up to them.
+    pub total_usage: Option<Usage>,
     /// How many records were unknown or damaged.
     pub skipped: usize,
 }
 
 impl ForeignTranscript {
+    pub fn began_in(&mut self, folder: &Value) {
+        if self.folder.is_none() {
+            self.folder = folder.as_str().map(PathBuf::from);
+        }
+    }
+
     pub fn person_said(&mut self, words: String) {
+        if !words.trim().is_empty() {
+            self.add_aside(Aside::Person(words));
+        }
+    }
+
+    pub fn add_aside(&mut self, aside: Aside) {
         match self.steps.last_mut() {
-            Some(step) => step.told.push(words),
-            None => self.opening.push(words),
+            Some(step) => step.asides.push(aside),
+            None => self.opening.push(aside),
+        }
+    }
+
+    /// All that the person said, in order.
+    pub fn person_s_words(&self) -> impl Iterator<Item = &str> {
+        let later = self.steps.iter().flat_map(|step| &step.asides);
+        self.opening
+            .iter()
+            .chain(later)
+            .filter_map(|aside| match aside {
+                Aside::Person(words) => Some(words.as_str()),
+                Aside::Summary(_) | Aside::Remark(_) => None,
+            })
+    }
+
+    /// Puts the steps of sub-agents, which were read last, where they happened.
+    pub fn sort_by_time(&mut self) {
+        if self.steps.iter().all(|step| step.at > 0) {
+            self.steps.sort_by_key(|step| step.at);
         }
     }
 }

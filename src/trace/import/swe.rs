@@ -13,8 +13,15 @@ pub fn read_step(step: &Value, converter: &mut Converter) {
 }
 
 pub fn is_recognised(root: &Value, converter: &Converter) -> bool {
-    converter.facts.origin == Some(TraceOrigin::SweAgent)
-        || (!converter.has_steps() && own_history(root).into_iter().any(has_action))
+    // Others have actions in a `history` too, but not as chat messages.
+    let is_reply = |item: &Value| item["role"] == "assistant" && has_action(item);
+    if converter.facts.origin != Some(TraceOrigin::SweAgent) {
+        return !converter.has_steps() && own_history(root).into_iter().any(is_reply);
+    }
+    // A file that is cut off has only `environment`, which comes before the trajectory.
+    root["history"].is_array()
+        || root["environment"].is_string()
+        || root["info"]["exit_status"].is_string()
 }
 
 pub fn finish(root: &Value, converter: &mut Converter) {

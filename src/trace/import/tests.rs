@@ -126,7 +126,7 @@ fn a_mini_swe_agent_call_failed_when_its_return_code_says_so() {
 #[test]
 fn the_wording_of_an_atif_result_counts_only_in_the_first_release_s_exports() {
     let trajectory = |extra: Value| {
-        json!({"steps": [{
+        json!({"agent": {}, "steps": [{
             "source": "agent",
             "extra": extra,
             "tool_calls": [{"tool_call_id": "c", "function_name": "read"}],

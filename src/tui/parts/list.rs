@@ -73,6 +73,24 @@ impl<T> FilterList<T> {
         }
     }
 
+    /// Gives an item more text to be found by. The cursor stays on the item that it is on.
+    pub fn search_also(&mut self, is_item: impl Fn(&T) -> bool, text: &str) {
+        let Some(item) = self.items.iter_mut().find(|item| is_item(&item.value)) else {
+            return;
+        };
+        item.searched = text.to_lowercase();
+        if self.filter.is_empty() {
+            return;
+        }
+        let selected = self.matches.get(self.cursor).copied();
+        self.apply_filter();
+        let place = self
+            .matches
+            .iter()
+            .position(|index| Some(*index) == selected);
+        self.cursor = place.unwrap_or(self.cursor);
+    }
+
     /// Moves the cursor to the item with this label, if it shows.
     pub fn select(&mut self, label: &str) {
         let place = self.matching().position(|item| item.label == label);
@@ -171,6 +189,7 @@ impl<T> FilterList<T> {
             let score = match pattern.score(label, &mut matcher) {
                 Some(score) => score,
                 None if item.summary.to_lowercase().contains(&lowercase_filter) => 0,
+                None if item.searched.contains(&lowercase_filter) => 0,
                 None => continue,
             };
             if score > best_score {

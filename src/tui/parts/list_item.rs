@@ -15,6 +15,8 @@ pub struct ListItem<T> {
     pub tag: &'static str,
     /// The explanation that shows below the list while it is selected.
     pub about: String,
+    /// More text that the filter finds it by, in lower case.
+    pub searched: String,
     pub is_usable: bool,
     pub value: T,
 }
@@ -32,6 +34,7 @@ impl<T> ListItem<T> {
             summary: summary.into(),
             tag: "",
             about: String::new(),
+            searched: String::new(),
             is_usable: true,
             value,
         }

@@ -15,6 +15,11 @@ pub enum Discovery {
         offers: Vec<Offer>,
     },
     Tasks(Vec<ListItem<TaskEntry>>),
+    /// What was said in the history of this name, for the filter to search.
+    Words {
+        name: String,
+        words: String,
+    },
 }
 
 /// What has been found, and not yet taken.
@@ -32,9 +37,9 @@ impl Discoveries {
     pub fn ask_providers(&self, app: &App, wakeups: &WakeupSender) {
         for provider in OfferSource::providers() {
             let app = app.clone();
-            self.spawn(wakeups, move || Discovery::Models {
-                provider,
-                offers: provider.offers(&app),
+            self.spawn(wakeups, move || {
+                let offers = provider.offers(&app);
+                [Discovery::Models { provider, offers }]
             });
         }
     }
@@ -46,21 +51,41 @@ impl Discoveries {
         wakeups: &WakeupSender,
     ) {
         let app = app.clone();
-        self.spawn(wakeups, move || Discovery::Tasks(list(&app)));
+        self.spawn(wakeups, move || {
+            let items = list(&app);
+            let entries: Vec<_> = items.iter().map(|item| item.value.clone()).collect();
+            // The list shows first, because reading whole histories takes much longer.
+            let words = entries.into_iter().filter_map(words_of);
+            std::iter::once(Discovery::Tasks(items)).chain(words)
+        });
     }
 
     pub fn take(&self) -> Option<Discovery> {
         self.receiver.try_iter().next()
     }
 
-    fn spawn(&self, wakeups: &WakeupSender, look: impl FnOnce() -> Discovery + Send + 'static) {
+    fn spawn<Found>(&self, wakeups: &WakeupSender, look: impl FnOnce() -> Found + Send + 'static)
+    where
+        Found: IntoIterator<Item = Discovery>,
+    {
         let sender = self.sender.clone();
         let wakeups = wakeups.clone();
         std::thread::spawn(move || {
-            // The person may have chosen, and the picker closed, before a slow server answers.
-            if sender.send(look()).is_ok() {
+            for discovery in look() {
+                // The person may have chosen, and the picker closed, before a slow source is done.
+                if sender.send(discovery).is_err() {
+                    return;
+                }
                 wakeups.send(Wakeup::Tick);
             }
         });
     }
+}
+
+fn words_of(entry: TaskEntry) -> Option<Discovery> {
+    let TaskEntry::History { name, conversation } = entry else {
+        return None;
+    };
+    let words = conversation.words();
+    Some(Discovery::Words { name, words })
 }

@@ -19,6 +19,7 @@ pub use self::discovery::Discovery;
 use self::goal::GoalForm;
 use self::model_page::{ModelPage, ModelPick};
 use self::task_page::{TaskPage, TaskPick};
+use self::tasks::TaskEntry;
 #[cfg(test)]
 pub use self::tasks::earlier_runs;
 use super::key::Key;
@@ -123,6 +124,10 @@ impl Picker {
     pub fn add(&mut self, discovery: Discovery) {
         match discovery {
             Discovery::Tasks(items) => self.tasks.list.set(items),
+            Discovery::Words { name, words } => {
+                let is_that_history = |entry: &TaskEntry| entry.record_name() == Some(&name);
+                self.tasks.list.search_also(is_that_history, &words);
+            }
             Discovery::Models { provider, offers } => self.models.add(provider, offers),
         }
     }

@@ -99,7 +99,7 @@ fn enter(entry: TaskEntry, app: &App, model: Option<&str>) -> TaskPick {
         TaskEntry::Program(spec) => ScreenRequest::Launch(program_launch(*spec, app, model)),
         TaskEntry::Demo(demo) => ScreenRequest::Background(setting_up(demo, model)),
         TaskEntry::LiveRun(id) => ScreenRequest::Background(attaching(id)),
-        TaskEntry::StoredRun(name) | TaskEntry::History(name) => {
+        TaskEntry::StoredRun(name) | TaskEntry::History { name, .. } => {
             ScreenRequest::Background(replaying(name))
         }
     })

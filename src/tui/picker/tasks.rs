@@ -7,7 +7,7 @@ use crate::app::demos::{Demo, EXAMPLES};
 use crate::app::{App, report, stored};
 use crate::domain::{LogFailure, Result, Spec, text};
 use crate::lang::Checked;
-use crate::trace;
+use crate::trace::{self, PastConversation};
 use crate::tui::parts::list_item::ListItem;
 
 const IN_THIS_FOLDER: &str = "In this folder";
@@ -31,15 +31,18 @@ pub enum TaskEntry {
     LiveRun(String),
     /// A run that no process drives, by its id.
     StoredRun(String),
-    /// Another agent's history, by its path.
-    History(String),
+    /// Another agent's history, whose name is its path.
+    History {
+        name: String,
+        conversation: PastConversation,
+    },
 }
 
 impl TaskEntry {
     /// The name to replay or compare it by, if it is a record of something that has run.
     pub fn record_name(&self) -> Option<&str> {
         match self {
-            Self::LiveRun(name) | Self::StoredRun(name) | Self::History(name) => Some(name),
+            Self::LiveRun(name) | Self::StoredRun(name) | Self::History { name, .. } => Some(name),
             Self::Demo(_) | Self::OwnGoal | Self::Program(_) | Self::BrokenProgram => None,
         }
     }
@@ -148,10 +151,14 @@ fn histories() -> Vec<ListItem<TaskEntry>> {
     let mut items = Vec::new();
     for history in trace::histories(&here) {
         let group = "Other agents' history of this folder";
-        let label = format!("{} {}", history.tool, report::age(history.updated));
+        let label = format!("{} {}", history.tool(), report::age(history.updated));
         let path = history.path.display().to_string();
-        let entry = TaskEntry::History(path.clone());
-        items.push(ListItem::new(group, label, history.opening, entry).about(path));
+        let opening = history.opening.clone();
+        let entry = TaskEntry::History {
+            name: path.clone(),
+            conversation: history,
+        };
+        items.push(ListItem::new(group, label, opening, entry).about(path));
     }
     items
 }
