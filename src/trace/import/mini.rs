@@ -4,7 +4,7 @@
 //! here is what makes a long trajectory quick to open.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value};
 
 use super::converter::{Converter, TraceOrigin};
 use super::step::{Aside, ForeignResult, ForeignStep, timestamp};
@@ -66,19 +66,22 @@ impl MiniTrajectory {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 enum MiniRole {
     Assistant,
     Tool,
     User,
     /// The system prompt, and the closing message that repeats the trajectory's `info`.
+    #[serde(rename = "system", alias = "exit")]
     Unshown,
+    #[serde(other)]
     Unknown,
 }
 
 #[derive(Deserialize)]
 pub struct MiniMessage {
-    role: Option<String>,
+    role: Option<MiniRole>,
     #[serde(default)]
     content: Value,
     reasoning_content: Option<String>,
@@ -99,13 +102,20 @@ struct MiniExtra {
     interrupt_type: Option<String>,
 
     // A reply has these.
-    actions: Value,
+    actions: Option<Vec<MiniAction>>,
     cost: Value,
     response: MiniResponse,
 
     // A result has these.
     returncode: Value,
     exception_info: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct MiniAction {
+    command: Option<String>,
+    tool_call_id: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -136,14 +146,11 @@ struct MiniTokenDetails {
 
 impl MiniMessage {
     fn role(&self) -> MiniRole {
-        match self.role.as_deref() {
-            Some("assistant") => MiniRole::Assistant,
-            Some("tool") => MiniRole::Tool,
-            Some("user") => MiniRole::User,
-            Some("system" | "exit") => MiniRole::Unshown,
+        match self.role {
+            Some(role) => role,
             None if self.call_id.is_some() => MiniRole::Tool,
             None if self.output.is_array() => MiniRole::Assistant,
-            _ => MiniRole::Unknown,
+            None => MiniRole::Unknown,
         }
     }
 
@@ -164,7 +171,7 @@ impl MiniMessage {
 
     fn lists_actions(&self) -> bool {
         let extra = self.extra.as_ref();
-        extra.is_some_and(|extra| extra.actions.is_array())
+        extra.is_some_and(|extra| extra.actions.is_some())
     }
 
     fn has_return_code(&self) -> bool {
@@ -193,13 +200,14 @@ impl MiniMessage {
             ..ForeignStep::default()
         };
         // Version 1 records no actions: the command is a fenced block of the reply.
-        if extra.actions.is_null()
+        if extra.actions.is_none()
             && let Some(command) = fenced_command(&step.reply.text)
         {
-            step.add_call(bash_call("", &command.into()));
+            step.add_call(bash_call(String::new(), command.into()));
         }
-        for action in list(&extra.actions) {
-            step.add_call(bash_call(text(&action["tool_call_id"]), &action["command"]));
+        for action in extra.actions.unwrap_or_default() {
+            let id = action.tool_call_id.unwrap_or_default();
+            step.add_call(bash_call(id, action.command.unwrap_or_default()));
         }
         for item in list(&self.output) {
             if item["type"] == "message" {
@@ -235,8 +243,13 @@ fn fenced_command(reply: &str) -> Option<&str> {
     Some(command)
 }
 
-fn bash_call(id: &str, command: &Value) -> Call {
-    Call::new(id, "bash", json!({"command": command}))
+fn bash_call(id: String, command: String) -> Call {
+    let arguments = Map::from_iter([("command".to_owned(), command.into())]);
+    Call {
+        id,
+        name: "bash".to_owned(),
+        arguments: arguments.into(),
+    }
 }
 
 fn exit_code(extra: &MiniExtra, output: &str) -> Option<i64> {
