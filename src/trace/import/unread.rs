@@ -15,7 +15,7 @@ const FORMATS_READ: &str = "replay reads spinloop traces, journals and results, 
 
 /// What a file seems to be when it has all of the marks. They are written without white space.
 /// The first row that fits counts, so the vaguer ones come last.
-const UNREAD: [(&str, &[&str]); 16] = [
+const UNREAD: &[(&str, &[&str])] = &[
     ("a chat history of aider", &["#aiderchatstartedat"]),
     (CLINE, &[r#""say":"api_req_started""#]),
     (CLINE, &[r#""role":"#, "<environment_details>"]),
@@ -55,6 +55,10 @@ const UNREAD: [(&str, &[&str]); 16] = [
     (
         "what Codex prints, not its history",
         &[r#""type":"thread.started""#],
+    ),
+    (
+        "what Copilot CLI prints, not its history",
+        &[r#""type":"session."#, r#""ephemeral":true"#],
     ),
     (
         "what Gemini CLI prints, not its history",

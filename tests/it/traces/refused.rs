@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{json_lines, tools_called};
-use crate::support::Project;
+use crate::support::{Project, repository_path};
 
 #[track_caller]
 fn assert_refused(records: &[Value], words: &str) {
@@ -89,4 +89,17 @@ fn what_gemini_cli_prints_is_not_codex_s_history() {
     ];
 
     assert_refused(&printed, "what Gemini CLI prints");
+}
+
+#[test]
+fn what_the_other_clis_print_is_told_from_their_histories() {
+    for cli in ["claude", "codex", "copilot", "opencode"] {
+        let printed = repository_path(&format!("tests/fixtures/captures/{cli}/success.jsonl"));
+        let project = Project::empty();
+
+        project
+            .spinloop("replay")
+            .arg(printed)
+            .gets_refused(&["prints, not its history"]);
+    }
 }
