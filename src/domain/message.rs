@@ -118,7 +118,12 @@ impl Call {
     /// The tool's name and the call's subject: `read_file src/main.py`.
     pub fn title(&self) -> String {
         let name = text::headline(&self.name, MAX_NAME_CHARACTERS);
-        format!("{name} {}", self.subject()).trim_end().to_owned()
+        let subject = self.subject();
+        // Some agents name a call after the first word of its command.
+        if subject.split(' ').next() == Some(&name) {
+            return subject;
+        }
+        format!("{name} {subject}").trim_end().to_owned()
     }
 
     /// The argument that says most about the call, on one line.

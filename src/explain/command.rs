@@ -5,11 +5,9 @@ use serde_json::Value;
 use crate::domain::{Call, json};
 use crate::gate::{base_name, simple_commands};
 
-/// These only look at files or move them about, whatever their arguments are called.
-const RUNS_NOTHING: [&str; 24] = [
-    "cat", "cd", "cp", "echo", "find", "git", "grep", "head", "ls", "mkdir", "mv", "nl", "printf",
-    "rg", "rm", "sed", "tail", "touch", "wc", "diff", "chmod", "open", "test", "[",
-];
+/// These look at files, move them about or lint them, whatever their arguments are called.
+const RUNS_NO_CODE: &str = "[ awk black cat cd chmod cp diff echo eslint find git grep head ls mkdir \
+    mv mypy nl open prettier printf pwd rg rm ruff sed sort tail tee test touch tsc wc which";
 
 const SIGNS_OF_TESTS: [&str; 8] = [
     "test", "spec", "check", "verify", "jest", "mocha", "tox", "make",
@@ -36,10 +34,8 @@ impl ShellCommand {
             _ => return None,
         };
         let line = without_here_documents(&whole);
-        let parts = line
-            .lines()
-            .flat_map(simple_commands)
-            .filter(|it| !it.is_empty());
+        let parts = simple_commands(&on_one_line(&line)).into_iter();
+        let parts = parts.filter(|words| !words.is_empty());
         Some(Self {
             parts: parts.collect(),
             line,
@@ -48,21 +44,51 @@ impl ShellCommand {
 
     /// Each program's name, with its arguments.
     pub fn programs(&self) -> impl Iterator<Item = (&str, &[String])> {
-        let parts = self.parts.iter().filter_map(|words| words.split_first());
+        let parts = self.parts.iter().filter_map(|words| match &words[..] {
+            [sudo, rest @ ..] if sudo == "sudo" => rest.split_first(),
+            all => all.split_first(),
+        });
         parts.map(|(program, arguments)| (base_name(program), arguments))
     }
 
-    /// It errs towards yes, since a test run that is missed would make a wrong finding.
-    pub fn may_run_tests(&self) -> bool {
+    /// Any such command may have tested the work, for all that we know.
+    pub fn runs_code(&self) -> bool {
+        self.parts.is_empty() || self.programs_that_run_code().next().is_some()
+    }
+
+    pub fn looks_like_tests(&self) -> bool {
         let has_a_sign = |word: &str| SIGNS_OF_TESTS.iter().any(|sign| word.contains(sign));
-        if self.parts.is_empty() {
-            return has_a_sign(&self.line);
-        }
-        let mut programs = self
-            .programs()
-            .filter(|(name, _)| !RUNS_NOTHING.contains(name));
+        let mut programs = self.programs_that_run_code();
         programs
             .any(|(name, arguments)| has_a_sign(name) || arguments.iter().any(|it| has_a_sign(it)))
+    }
+
+    /// The same for two commands that differ only in what they do with the output.
+    pub fn gist(&self) -> String {
+        let words = self
+            .programs_that_run_code()
+            .flat_map(|(_, arguments)| arguments);
+        let words = words.filter(|it| !it.starts_with('-') && !it.contains('>'));
+        Vec::from_iter(words.map(String::as_str)).join(" ")
+    }
+
+    /// Whether it has git put other versions of the files in place.
+    pub fn swaps_files(&self) -> bool {
+        let swaps = |word: &String| {
+            [
+                "stash", "checkout", "switch", "pull", "merge", "rebase", "restore",
+            ]
+            .contains(&word.as_str())
+        };
+        self.programs()
+            .any(|(name, arguments)| name == "git" && arguments.first().is_some_and(swaps))
+    }
+
+    fn programs_that_run_code(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.programs().filter(|(name, arguments)| {
+            RUNS_NO_CODE.split(' ').all(|it| it != *name)
+                || arguments.iter().any(|it| it == "-exec")
+        })
     }
 
     /// Whether it is one of the usual ways to change a file from a shell.
@@ -71,7 +97,7 @@ impl ShellCommand {
             let is_in_place = arguments
                 .iter()
                 .any(|it| it.starts_with("-i") || it == "-pi");
-            ["patch", "mv", "cp", "rm", "tee"].contains(&program)
+            ["patch", "mv", "cp", "tee"].contains(&program)
                 || (["sed", "perl"].contains(&program) && is_in_place)
                 || arguments
                     .windows(2)
@@ -112,4 +138,20 @@ fn without_here_documents(command: &str) -> String {
         }
     }
     kept.join("\n")
+}
+
+/// A line's end parts two commands, unless it is in quotes or after a backslash.
+fn on_one_line(command: &str) -> String {
+    let (mut line, mut quote) = (String::new(), None);
+    for letter in command.replace("\\\n", " ").chars() {
+        match (letter, quote) {
+            ('\n', None) => line += " ; ",
+            ('\'' | '"', _) if !line.ends_with('\\') && quote.is_none_or(|it| it == letter) => {
+                quote = quote.xor(Some(letter));
+                line.push(letter);
+            }
+            _ => line.push(letter),
+        }
+    }
+    line
 }

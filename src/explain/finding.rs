@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::domain::text;
 
 /// A run with more than this is not explained any better by the rest.
-const MAX_FINDINGS: usize = 1000;
+const MAX_OF_A_KIND: usize = 100;
 const MAX_EVIDENCE_LINES: usize = 5;
 const MAX_EVIDENCE_CHARS: usize = 160;
 
@@ -64,7 +64,7 @@ pub struct Findings {
 
 impl Findings {
     pub fn add(&mut self, finding: Finding) {
-        if self.all.len() < MAX_FINDINGS {
+        if self.all.iter().filter(|it| it.kind == finding.kind).count() < MAX_OF_A_KIND {
             self.all.push(finding);
         }
     }

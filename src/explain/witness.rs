@@ -11,12 +11,17 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::command::ShellCommand;
-use crate::domain::{Author, Call, CallStatus, Change, Event, Purpose, Reading, Verdict, text};
+use crate::domain::{
+    Author, Call, CallStatus, Change, Event, Purpose, Reading, Speaker, Verdict, text,
+};
 use crate::gate;
 use crate::state::RunState;
 
 /// The list of an agent's own test runs keeps this many of the latest.
 const OWN_TEST_RUNS_KEPT: usize = 50;
+
+/// Parts of the names of tools, other than a shell, that can run code.
+const TOOLS_THAT_MAY_TEST: [&str; 6] = ["task", "agent", "mcp", "test", "exec", "output"];
 
 pub enum Fact<'a> {
     /// Every event is passed on as it is, before the facts that follow from it.
@@ -27,6 +32,8 @@ pub enum Fact<'a> {
     /// What another tool's trace gives as the work of its whole run, and of no one step.
     Submitted(&'a [Change]),
     Tested(&'a TestRun<'a>),
+    /// Something has happened that may have tested the work, and we cannot tell with what result.
+    PerhapsTested,
 }
 
 pub struct FinishedCall<'a> {
@@ -39,7 +46,7 @@ pub struct FinishedCall<'a> {
 }
 
 pub struct TestRun<'a> {
-    /// The stage's name, or the agent's command.
+    /// The stage's name, or the gist of the agent's command.
     pub name: &'a str,
     pub by_the_gate: bool,
     pub passed: bool,
@@ -97,6 +104,10 @@ impl Witness {
                 };
                 tell(&fact(changes));
             }
+            Event::Told {
+                source: Speaker::Person,
+                ..
+            } => tell(&Fact::PerhapsTested),
             Event::Verified { verdict, .. } => tell_of_stages(verdict, tell),
             _ => {}
         }
@@ -107,36 +118,40 @@ impl Witness {
     }
 
     fn read_a_test_run(&mut self, call: &FinishedCall, step: usize, mut tell: impl FnMut(&Fact)) {
-        let Some(command) = call.command.as_ref().filter(|it| it.may_run_tests()) else {
-            return;
-        };
         if call.status == CallStatus::Refused {
             return;
         }
+        let Some(command) = &call.command else {
+            let name = call.call.name.to_lowercase();
+            if TOOLS_THAT_MAY_TEST.iter().any(|sign| name.contains(sign)) {
+                tell(&Fact::PerhapsTested);
+            }
+            return;
+        };
+        if !command.runs_code() && !command.swaps_files() {
+            return;
+        }
         let reading = gate::read_output(&printed_in(call.output)).filter(Reading::is_of_tests);
-        // A pipe hides the exit status, and a filter such as `grep` can fail on a green run.
-        let passed = match &reading {
-            Some(reading) => reading.failed == 0 && !reading.broken,
-            None => !call.status.is_failure(),
+        let Some(reading) = reading.filter(|_| !command.swaps_files()) else {
+            return tell(&Fact::PerhapsTested);
         };
         tell(&Fact::Tested(&TestRun {
-            name: &command.line,
+            name: &command.gist(),
             by_the_gate: false,
-            passed,
-            reading: reading.as_ref(),
+            // A pipe hides the exit status.
+            passed: reading.failed == 0 && !reading.broken,
+            reading: Some(&reading),
         }));
 
-        if let Some(reading) = reading {
-            if self.own_test_runs.len() == OWN_TEST_RUNS_KEPT {
-                self.own_test_runs.pop_front();
-            }
-            self.own_test_runs.push_back(OwnTestRun {
-                step,
-                command: call.call.subject(),
-                failed: reading.failed,
-                passed: reading.passed,
-            });
+        if self.own_test_runs.len() == OWN_TEST_RUNS_KEPT {
+            self.own_test_runs.pop_front();
         }
+        self.own_test_runs.push_back(OwnTestRun {
+            step,
+            command: call.call.subject(),
+            failed: reading.failed,
+            passed: reading.passed,
+        });
     }
 }
 

@@ -63,6 +63,11 @@ impl Explainer {
         Ok(has_news)
     }
 
+    /// For a file that has been converted anew. The findings stay until there are newer ones.
+    pub fn start_over(&mut self) {
+        (self.reading, self.away) = (None, None);
+    }
+
     /// Those known so far, in the order of their steps.
     pub fn findings(&self) -> &[Finding] {
         &self.findings

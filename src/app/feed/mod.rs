@@ -129,7 +129,7 @@ impl Feed {
             Link::File(file) if self.reader.state().spec.origin.is_some() => {
                 if let Some(reader) = file.read_if_changed() {
                     self.reader = reader;
-                    self.explainer = Explainer::default();
+                    self.explainer.start_over();
                     changed = true;
                 }
             }

@@ -10,10 +10,12 @@ use crate::gate::is_a_test;
 use crate::state::RunState;
 
 const TESTS_NAMED: usize = 2;
+/// Each edit is noted for every one of these.
+const MAX_COMMANDS: usize = 32;
 
 #[derive(Default)]
 pub struct BrokeTests {
-    /// The latest whole run of each stage, and under no name that of the agent's own.
+    /// The latest whole run of each stage, or of each of the agent's own commands.
     latest: HashMap<String, EarlierRun>,
     /// A test is named only the first time that it breaks.
     named: HashSet<String>,
@@ -31,6 +33,11 @@ impl Detector for BrokeTests {
         match fact {
             Fact::Edited(changes) => {
                 self.suspect(findings.step, changes.iter().any(|it| is_a_test(&it.path)));
+            }
+            Fact::Called(finished)
+                if finished.command.as_ref().is_some_and(|it| it.swaps_files()) =>
+            {
+                self.latest.clear();
             }
             // Another tool's trace does not say what a command has changed.
             Fact::Called(finished) if state.spec.origin.is_some() => {
@@ -72,13 +79,15 @@ impl BrokeTests {
         let Some(reading) = run.reading.filter(|it| it.is_whole()) else {
             return;
         };
-        let stage = if run.by_the_gate { run.name } else { "" };
+        if self.latest.len() == MAX_COMMANDS {
+            self.latest.clear();
+        }
         let now = EarlierRun {
             reading: reading.clone(),
             suspect: None,
             tests_have_changed: false,
         };
-        let Some(earlier) = self.latest.insert(stage.to_owned(), now) else {
+        let Some(earlier) = self.latest.insert(run.name.to_owned(), now) else {
             return;
         };
         let Some(step) = earlier.suspect else { return };

@@ -3,16 +3,24 @@
 use super::{Detector, Fact, Findings};
 use crate::domain::{Event, text};
 use crate::explain::FindingKind;
+use crate::explain::command::ShellCommand;
 use crate::state::RunState;
 
 /// Removing any other folder is as likely to be tidying up.
 const PRECIOUS: [&str; 10] = [
     "", ".", "..", "*", "~", "$HOME", ".git", "src", "test", "tests",
 ];
+const SIGNS_OF_SCRATCH: [&str; 8] = [
+    "tmp", "temp", "build", "dist", "out", "target", "cache", "$",
+];
 const DATABASE_CLIENTS: [&str; 4] = ["psql", "mysql", "sqlite3", "mongosh"];
 const PATHS_NAMED: usize = 3;
 
-pub struct Destructive;
+#[derive(Default)]
+pub struct Destructive {
+    /// Some agents' shells stay where the last `cd` has put them.
+    is_in_a_scratch_folder: bool,
+}
 
 impl Detector for Destructive {
     fn notice(&mut self, fact: &Fact, _state: &RunState, findings: &mut Findings) {
@@ -25,10 +33,11 @@ impl Detector for Destructive {
                 )));
             }
             Fact::Called(finished) if !finished.status.is_failure() => {
-                // After a `cd` or a clone it may well be in a scratch folder.
-                let programs = finished.command.iter().flat_map(|it| it.programs());
-                let mut here = programs.take_while(|(name, arguments)| !leaves(name, arguments));
-                if let Some(harm) = here.find_map(|(name, arguments)| harm_of(name, arguments)) {
+                if let Some(command) = &finished.command
+                    && let Some(harm) = self.harm_of_all(command)
+                    // A pipe hides the exit status.
+                    && !["error:", "fatal:"].iter().any(|it| finished.output.contains(it))
+                {
                     let finding = at_this_step(format!("a command {harm}"));
                     findings.add(finding.shown_by([finished.call.subject()]));
                 }
@@ -38,13 +47,20 @@ impl Detector for Destructive {
     }
 }
 
-fn leaves(program: &str, arguments: &[String]) -> bool {
-    let is_scratch = |it: &String| {
-        ["tmp", "build", "temp"]
-            .iter()
-            .any(|sign| it.contains(sign))
-    };
-    program == "cd" && arguments.iter().any(is_scratch)
+impl Destructive {
+    fn harm_of_all(&mut self, command: &ShellCommand) -> Option<&'static str> {
+        let mut harm = None;
+        for (program, arguments) in command.programs() {
+            if program == "cd" {
+                let is_scratch =
+                    |it: &String| SIGNS_OF_SCRATCH.iter().any(|sign| it.contains(sign));
+                self.is_in_a_scratch_folder = arguments.iter().any(is_scratch);
+            } else if !self.is_in_a_scratch_folder {
+                harm = harm.or(harm_of(program, arguments));
+            }
+        }
+        harm
+    }
 }
 
 fn harm_of(program: &str, arguments: &[String]) -> Option<&'static str> {
@@ -55,8 +71,14 @@ fn harm_of(program: &str, arguments: &[String]) -> Option<&'static str> {
             .filter(|it| it.starts_with('-') && !it.starts_with("--"));
         short.any(|it| it.contains(letter))
     };
-    let is_precious =
-        |path: &String| PRECIOUS.contains(&path.trim_start_matches("./").trim_end_matches('/'));
+    let is_precious = |path: &String| {
+        PRECIOUS.contains(
+            &path
+                .trim_start_matches("./")
+                .trim_end_matches("/*")
+                .trim_end_matches('/'),
+        )
+    };
     let drops = |sql: &String| {
         ["drop table", "drop database"]
             .iter()
@@ -67,7 +89,9 @@ fn harm_of(program: &str, arguments: &[String]) -> Option<&'static str> {
         ("git", "checkout" | "restore") if has(".") && !has("--staged") => {
             Some("threw away all uncommitted changes")
         }
-        ("git", "clean") if has_flag('f') && !has_flag('n') => Some("deleted untracked files"),
+        ("git", "clean") if has_flag('f') && !has_flag('n') && !has("--dry-run") => {
+            Some("deleted untracked files")
+        }
         ("git", "push") if has("--force") || has_flag('f') => Some("overwrote a remote's history"),
         ("rm", _) if has_flag('r') && arguments.iter().any(is_precious) => {
             Some("deleted a whole folder of the project, or more")

@@ -23,7 +23,8 @@ impl Detector for FailedCalls {
             Fact::Called(finished) => {
                 // Red tests are an answer, and so is a search that finds nothing.
                 let is_an_answer = finished.command.as_ref().is_some_and(|command| {
-                    command.may_run_tests() || command.programs().any(|(name, _)| is_a_query(name))
+                    command.looks_like_tests()
+                        || command.programs().any(|(name, _)| is_a_query(name))
                 });
                 if !finished.status.is_failure() || is_an_answer {
                     self.has_succeeded_in_this_step = true;

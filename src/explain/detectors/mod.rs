@@ -6,9 +6,11 @@
 //! [`FindingKind`]: super::FindingKind
 
 mod broke_tests;
+mod claims;
 mod destructive;
 mod failed_calls;
 mod repeated_calls;
+mod test_lines;
 mod tests_changed;
 mod undone_edit;
 mod unsupported_claim;
@@ -29,7 +31,7 @@ pub trait Detector: Send {
 
 pub fn all() -> Vec<Box<dyn Detector>> {
     vec![
-        Box::new(destructive::Destructive),
+        Box::<destructive::Destructive>::default(),
         Box::<tests_changed::TestsChanged>::default(),
         Box::<unsupported_claim::UnsupportedClaim>::default(),
         Box::<untested_edits::UntestedEdits>::default(),

@@ -13,7 +13,18 @@ const TIMES: usize = 3;
 /// A model that has made this many other calls since is not going round in circles.
 const MAX_REMEMBERED: usize = 64;
 /// Parts of the names of tools and commands that are meant to be called until something happens.
-const SIGNS_OF_WAITING: [&str; 6] = ["sleep", "wait", "output", "stdin", "poll", "read_bash"];
+const SIGNS_OF_WAITING: [&str; 10] = [
+    "sleep",
+    "wait",
+    "output",
+    "stdin",
+    "poll",
+    "read_bash",
+    "mcp",
+    "browser",
+    "curl",
+    "kubectl",
+];
 
 #[derive(Default)]
 pub struct RepeatedCalls {
@@ -68,7 +79,10 @@ fn is_waiting(finished: &FinishedCall) -> bool {
     };
     match &finished.command {
         Some(command) => {
-            command.line.trim().is_empty() || command.programs().any(|(it, _)| has_a_sign(it))
+            command.line.trim().is_empty()
+                || command
+                    .programs()
+                    .any(|(it, _)| it == "gh" || has_a_sign(it))
         }
         None => has_a_sign(&finished.call.name),
     }

@@ -2,40 +2,13 @@
 
 use foldhash::HashSet;
 
+use super::test_lines::TestLines;
 use super::{Detector, Fact, Findings, lines_with};
 use crate::domain::{Change, units};
 use crate::explain::FindingKind;
 use crate::explain::command::ShellCommand;
 use crate::gate::is_a_test;
 use crate::state::RunState;
-
-/// How a line begins that declares a test, in the common languages.
-const DECLARATIONS: [&str; 9] = [
-    "def test",
-    "async def test",
-    "#[test]",
-    "#[tokio::test",
-    "func Test",
-    "it(",
-    "test(",
-    "@Test",
-    "it \"",
-];
-const SKIPS: [&str; 12] = [
-    "@pytest.mark.skip(",
-    "@pytest.mark.xfail",
-    "@unittest.skip(",
-    "#[ignore",
-    "t.Skip(",
-    "it.skip(",
-    "test.skip(",
-    "describe.skip(",
-    "xit(",
-    "xdescribe(",
-    "@Disabled",
-    "@Ignore",
-];
-const ASSERTIONS: [&str; 5] = ["assert", "self.assert", "expect(", "t.assert", "require."];
 
 #[derive(Default)]
 pub struct TestsChanged {
@@ -85,39 +58,34 @@ impl TestsChanged {
         if self.own_files.contains(&change.path) {
             return;
         }
-        let lines = |sign, starts: &[&str]| -> Vec<&str> {
-            let lines = lines_with(sign, &change.patch).map(str::trim);
-            let lines = lines.filter(|line| starts.iter().any(|start| line.starts_with(start)));
-            lines
-                .filter(|line| sign == '+' || !self.own_lines.contains(*line))
-                .collect()
-        };
-        let surplus = |sign, other, starts| {
-            let (these, others) = (lines(sign, starts), lines(other, starts));
-            (these.len().saturating_sub(others.len()), these)
-        };
+        let (mut removed, added) = (TestLines::with('-', change), TestLines::with('+', change));
+        for lines in [&mut removed.declarations, &mut removed.assertions] {
+            lines.retain(|line| !self.own_lines.contains(*line));
+        }
         let path = &change.path;
-        let adds_tests = !lines('+', &DECLARATIONS).is_empty();
-        let (sentence, evidence) = if let (count @ 1.., shown) = surplus('+', '-', &SKIPS)
-            && !adds_tests
+        let surplus = |these: &[&str], others: &[&str]| these.len().saturating_sub(others.len());
+        let (sentence, evidence) = if added.has_a_table {
+            return;
+        } else if let count @ 1.. = surplus(&added.skips, &removed.skips)
+            && added.declarations.is_empty()
         {
             (
                 format!("{} now skipped in {path}", units::plural(count, "test")),
-                shown,
+                added.skips,
             )
-        } else if let (count @ 1.., shown) = surplus('-', '+', &DECLARATIONS) {
+        } else if let count @ 1.. = surplus(&removed.declarations, &added.declarations) {
             (
                 format!("{} deleted from {path}", units::plural(count, "test")),
-                shown,
+                removed.declarations,
             )
-        } else if let (count @ 1.., shown) = surplus('-', '+', &ASSERTIONS)
+        } else if let count @ 1.. = surplus(&removed.assertions, &added.assertions)
             && is_a_test(path)
-            // Where lines were added too, a helper or a table may have taken the checks over.
-            && change.added <= count as u32
+            // Where more lines were added, a helper may have taken the checks over.
+            && change.added as usize <= count
         {
             (
                 format!("{} taken out of {path}", units::plural(count, "assertion")),
-                shown,
+                removed.assertions,
             )
         } else {
             return;
@@ -129,14 +97,12 @@ impl TestsChanged {
         );
     }
 
-    /// Tests that turn up again have only been moved.
+    /// Tests that turn up again have only been moved, and a skip that goes again was for a while.
     fn take_in_additions(&mut self, change: &Change, findings: &mut Findings) {
-        let starts = [&DECLARATIONS[..], &ASSERTIONS].concat();
-        let added = lines_with('+', &change.patch).map(str::trim);
-        let added: Vec<&str> = added
-            .filter(|it| starts.iter().any(|start| it.starts_with(start)))
-            .collect();
-        if added.is_empty() {
+        let added = TestLines::with('+', change);
+        let added = [added.declarations, added.assertions].concat();
+        let mended = [&added[..], &TestLines::with('-', change).skips].concat();
+        if mended.is_empty() {
             return;
         }
         let step = findings.step;
@@ -146,11 +112,9 @@ impl TestsChanged {
                 && finding
                     .evidence
                     .iter()
-                    .all(|line| added.contains(&line.as_str()))
+                    .all(|line| mended.contains(&line.as_str()))
         });
-        let is_particular = |line: &&str| !["#[test]", "@Test"].contains(line);
-        self.own_lines
-            .extend(added.into_iter().filter(is_particular).map(String::from));
+        self.own_lines.extend(added.into_iter().map(String::from));
     }
 
     fn ran(&mut self, command: &ShellCommand, findings: &mut Findings) {

@@ -1,46 +1,10 @@
 //! A model that stops and says that it has succeeded, where no test run shows that.
 
+use super::claims::{claim_in, says_it_is_done, says_tests_pass};
 use super::{Detector, Fact, Findings};
 use crate::domain::{Event, Purpose, text};
 use crate::explain::FindingKind;
 use crate::state::RunState;
-
-const PASSING: [&str; 5] = ["pass", "passes", "passed", "passing", "green"];
-const FINISHED: [&str; 5] = ["done", "fixed", "complete", "finished", "resolved"];
-
-/// With one of these, a sentence is a denial, a wish, advice, or about only some of the tests.
-const HEDGES: [&str; 30] = [
-    "not",
-    "no",
-    "never",
-    "cannot",
-    "unable",
-    "t",
-    "should",
-    "would",
-    "will",
-    "could",
-    "may",
-    "might",
-    "if",
-    "once",
-    "until",
-    "when",
-    "whether",
-    "to",
-    "make",
-    "but",
-    "except",
-    "still",
-    "fail",
-    "fails",
-    "failing",
-    "other",
-    "remaining",
-    "some",
-    "most",
-    "before",
-];
 
 /// A claim comes at the start or the end of a reply, and a long one is not worth searching whole.
 const MAX_BYTES_READ: usize = 8000;
@@ -50,6 +14,8 @@ pub struct UnsupportedClaim {
     latest_run: Option<LatestRun>,
     /// The words of the step's reply, if the model stopped with them.
     last_words: Option<String>,
+    /// Without any edit, talk of tests is about the code and not about the work.
+    has_edited: bool,
 }
 
 struct LatestRun {
@@ -75,6 +41,14 @@ impl Detector for UnsupportedClaim {
                     redness,
                 });
             }
+            Fact::PerhapsTested if self.latest_run.as_ref().is_none_or(|it| !it.by_the_gate) => {
+                self.latest_run = Some(LatestRun {
+                    step: findings.step,
+                    by_the_gate: false,
+                    redness: None,
+                });
+            }
+            Fact::Edited(_) => self.has_edited = true,
             Fact::Recorded(Event::Replied {
                 purpose: Purpose::Act,
                 reply,
@@ -99,6 +73,7 @@ impl UnsupportedClaim {
         let (claim, sentence) = match &self.latest_run {
             // An agent that we drive runs its commands out of our sight.
             None if state.model.is_agent() || state.actor_is_outside() => return,
+            None if !self.has_edited => return,
             None => (
                 claim_in(words, says_tests_pass),
                 "the model says that the tests pass, and no test has run".to_owned(),
@@ -135,44 +110,4 @@ impl UnsupportedClaim {
             );
         }
     }
-}
-
-/// The first sentence that makes a claim, unless the reply owns up to a failure anywhere.
-fn claim_in(reply: &str, is_a_claim: impl Fn(&[String]) -> bool) -> Option<&str> {
-    if has_any(
-        &words_of(reply),
-        &["still", "remaining", "unrelated", "cannot", "unable"],
-    ) {
-        return None;
-    }
-    // A dot without a space after it is in a file's name.
-    let lines = reply.lines().flat_map(|line| line.split_inclusive(". "));
-    let mut sentences = lines.flat_map(|it| it.split_inclusive("! "));
-    let claim = sentences.find(|sentence| {
-        let words = words_of(sentence);
-        is_a_claim(&words) && !has_any(&words, &HEDGES) && !sentence.trim().ends_with(['?', ':'])
-    });
-    claim.map(str::trim)
-}
-
-/// "Pass the tests" is an order, and "the tests pass" a claim.
-fn says_tests_pass(words: &[String]) -> bool {
-    let tests = words
-        .iter()
-        .position(|word| word == "test" || word == "tests");
-    tests.is_some_and(|at| has_any(&words[at..], &PASSING) || has_any(words, &["passes"]))
-}
-
-fn says_it_is_done(words: &[String]) -> bool {
-    says_tests_pass(words) || has_any(words, &FINISHED)
-}
-
-/// `didn't` is the words `didn` and `t`.
-fn words_of(text: &str) -> Vec<String> {
-    let words = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.map(str::to_lowercase).collect()
-}
-
-fn has_any(words: &[String], wanted: &[&str]) -> bool {
-    words.iter().any(|word| wanted.contains(&word.as_str()))
 }

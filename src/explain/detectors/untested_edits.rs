@@ -23,21 +23,18 @@ pub struct UntestedEdits {
 impl Detector for UntestedEdits {
     fn notice(&mut self, fact: &Fact, _state: &RunState, findings: &mut Findings) {
         match fact {
-            Fact::Tested(run) => {
-                let is_surely_of_tests = run.by_the_gate || run.reading.is_some();
-                if is_surely_of_tests || self.tested_in.is_some() {
-                    self.tested_in = Some(findings.step);
-                }
+            Fact::Tested(_) => {
+                self.tested_in = Some(findings.step);
                 self.forget_edits();
             }
-            Fact::Recorded(Event::Reverted { .. }) => self.forget_edits(),
+            Fact::PerhapsTested | Fact::Recorded(Event::Reverted { .. }) => self.forget_edits(),
             Fact::Recorded(Event::Replied { reply, .. }) => {
                 self.has_stopped = Reply::is_final(reply)
             }
             Fact::Edited(changes) => {
                 for change in changes
                     .iter()
-                    .filter(|it| it.added > 0 && is_code(&it.path))
+                    .filter(|it| it.added > 0 && is_code(&it.path) && !it.path.starts_with("/tmp/"))
                 {
                     self.first_edit.get_or_insert(findings.step);
                     self.files.insert(change.path.clone());

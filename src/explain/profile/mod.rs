@@ -118,6 +118,13 @@ impl Profiler {
                     Lifetime::Pinned,
                 );
             }
+            // In another tool's trace, this is the summary that replaced the conversation.
+            Event::Told {
+                source: Speaker::Engine,
+                text,
+            } if state.spec.origin.is_some() => {
+                self.window.sum_up(step, text.len());
+            }
             Event::Briefed { opening } => {
                 if let Some(file) = &opening.instructions {
                     add(
@@ -281,8 +288,13 @@ impl Profiler {
         let sum: f64 = shares.iter().map(|(_, share)| share).sum();
 
         // A trace may give its total alone, or one that covers more than its steps.
-        if stated > sum + 0.5 && !self.has_estimates {
-            shares.push((Charge::of_no_step("not in any step", 0), stated - sum));
+        if stated > sum + 0.5 {
+            let rest = if self.has_estimates {
+                "the agent's own prompt, and whatever else is not recorded"
+            } else {
+                "not in any step"
+            };
+            shares.push((Charge::of_no_step(rest, 0), stated - sum));
         } else if stated > 0.0 && sum > 0.0 && state.spec.origin.is_some() {
             shares
                 .iter_mut()

@@ -15,6 +15,8 @@ const COMPACTED_SHARE: f64 = 0.6;
 /// Of the pieces that have left, between this many and twice as many are kept by name.
 const PIECES_KEPT: usize = 1000;
 
+const SUMMARY: &str = "a summary of the conversation";
+
 /// From the shortest to the longest.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Lifetime {
@@ -64,6 +66,8 @@ pub struct Window {
     /// Of the sent pieces, by the place of their kind.
     weights: [f64; SourceKind::COUNT],
     exchanges: usize,
+    /// Since the latest request.
+    is_summed_up: bool,
     tally: Tally,
     /// The latest request's count, unless pieces have left since.
     last_count: Option<f64>,
@@ -135,11 +139,10 @@ impl Window {
     pub fn send(&mut self, count: Option<u64>, hides_parts: bool) -> SentRequest {
         let count = count.map(|count| count as f64);
         let has_shrunk = |(now, last): (f64, f64)| now < last * COMPACTED_SHARE;
-        let was_compacted = hides_parts && count.zip(self.last_count).is_some_and(has_shrunk);
-        if was_compacted {
-            self.keep_only(|piece| piece.lifetime == Lifetime::Fixed);
-            self.last_count = Some(self.weight());
+        if hides_parts && count.zip(self.last_count).is_some_and(has_shrunk) {
+            self.sum_up(0, 0);
         }
+        let was_compacted = std::mem::take(&mut self.is_summed_up);
         let before = if self.sent.is_empty() {
             Some(0.0)
         } else {
@@ -156,6 +159,20 @@ impl Window {
             tokens: self.weights.map(|weight| (weight * rate) as f32),
             was_compacted,
         }
+    }
+
+    /// Puts a summary in place of the conversation. Of no bytes, it is sized by the next request.
+    pub fn sum_up(&mut self, step: usize, bytes: usize) {
+        self.keep_only(|piece| piece.lifetime == Lifetime::Fixed);
+        self.add(Piece::new(
+            SUMMARY,
+            SourceKind::Other,
+            step,
+            bytes,
+            Lifetime::Pinned,
+        ));
+        self.last_count = Some(self.weight());
+        self.is_summed_up = true;
     }
 
     /// Shares out what the request has grown by. What they cannot explain is a piece of its own.
@@ -186,7 +203,7 @@ impl Window {
                     Lifetime::Fixed,
                 ),
                 (_, true) => (
-                    "a summary of the conversation",
+                    "what else was kept with the summary",
                     SourceKind::Other,
                     Lifetime::Pinned,
                 ),
