@@ -22,7 +22,7 @@ pub use held_out::{conceal, given_away_by, off_limits, withheld_paths};
 pub use protection::{
     Breach, Project, Protection, Substitute, Substitutes, Versions, is_a_test, is_code,
 };
-pub use readers::read_summaries as read_output;
+pub use readers::read_summaries;
 pub use reports::Reports;
 pub use stage::{
     CommandRun, Standard, Swap, cast_doubt, closure_result, command_result, digest_without,

@@ -5,9 +5,10 @@
 
 use crate::app::view::card::remedy;
 use crate::app::view::failures::{accepted_doubts, cutoff_in_words};
+use crate::app::view::gist::Gist;
 use crate::app::view::test_changes::{Earlier, Fate, test_changes};
 use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult, Style};
-use crate::domain::{Task, Verdict, text, units};
+use crate::domain::{CallStatus, Task, Verdict, text, units};
 use crate::improve::Assignment;
 use crate::state::{Remark, RunState};
 
@@ -41,7 +42,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             ..
         } if !has_shown_its_turn(state) => reply_entries(reply, state.model.style),
         Event::Inner(inner) => inner_entry(inner),
-        Event::CallFinished { output, .. } => entry("observation", output),
+        Event::CallFinished { status, output, .. } => observation_entry(*status, output, state),
         Event::Changed {
             by: Author::Model,
             changes,
@@ -109,6 +110,18 @@ fn reply_entries(reply: &Reply, style: Style) -> String {
         entries += &entry("not applied", words);
     }
     entries
+}
+
+fn observation_entry(status: CallStatus, output: &str, state: &RunState) -> String {
+    let answered = state.turn.calls_done.checked_sub(1);
+    let Some(call) = answered.and_then(|index| state.reply()?.calls.get(index)) else {
+        return entry("observation", output);
+    };
+    let gist = Gist::of(call, status, output);
+    entry(
+        "observation",
+        &format!("{}\n{}", gist.summary, gist.excerpt),
+    )
 }
 
 fn inner_entry(inner: &Inner) -> String {

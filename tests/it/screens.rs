@@ -11,6 +11,7 @@ mod faults;
 mod picker;
 mod racing;
 mod steering;
+mod story;
 mod team;
 mod terminal_modes;
 mod verdicts;

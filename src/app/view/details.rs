@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use super::gist::Gist;
 use super::verdict_steps;
 use crate::domain::Result;
 use crate::state::{Detail, RunState};
@@ -15,16 +16,30 @@ const RECENT_STEPS: usize = 8;
 /// A step can hold megabytes, so the cache is emptied of unwanted steps once it passes this many.
 const MAX_KEPT: usize = 64;
 
+/// A model can ask for hundreds of calls at once, and the timeline shows this many.
+pub(super) const MAX_CALLS: usize = 12;
+
 #[derive(Default)]
 pub struct DetailCache {
-    by_step: HashMap<usize, Detail>,
+    by_step: HashMap<usize, ReadStep>,
     /// The first step that could still change when the cache was last filled.
     first_unsettled: usize,
 }
 
+struct ReadStep {
+    detail: Detail,
+    /// Reading a runner's output is too slow to do for every frame.
+    gists: Vec<Option<Gist>>,
+}
+
 impl DetailCache {
     pub fn get(&self, step: usize) -> Option<&Detail> {
-        self.by_step.get(&step)
+        Some(&self.by_step.get(&step)?.detail)
+    }
+
+    /// What came of one of a step's first calls, once it has finished.
+    pub fn gist(&self, step: usize, call: usize) -> Option<&Gist> {
+        self.by_step.get(&step)?.gists.get(call)?.as_ref()
     }
 
     /// Reads whatever the views of the selected step need and the cache lacks.
@@ -38,7 +53,7 @@ impl DetailCache {
         }
         for step in wanted {
             if self.get(step).is_none() {
-                self.by_step.insert(step, reader.detail(step)?);
+                self.keep(step, reader.detail(step)?);
             }
         }
         Ok(())
@@ -54,9 +69,16 @@ impl DetailCache {
         self.by_step.retain(|step, _| *step < self.first_unsettled);
     }
 
+    fn keep(&mut self, step: usize, detail: Detail) {
+        let gists = Gist::of_calls(&detail, MAX_CALLS);
+        self.by_step.insert(step, ReadStep { detail, gists });
+    }
+
     #[cfg(test)]
-    pub(super) fn entry(&mut self, step: usize) -> &mut Detail {
-        self.by_step.entry(step).or_default()
+    pub(super) fn apply(&mut self, step: usize, event: &crate::domain::Event) {
+        let mut detail = self.get(step).cloned().unwrap_or_default();
+        detail.apply(event);
+        self.keep(step, detail);
     }
 }
 

@@ -8,6 +8,7 @@
 //! calls those functions before it draws.
 
 pub mod activity;
+pub mod authorship;
 pub mod branch;
 pub mod card;
 pub mod changes;
@@ -17,8 +18,13 @@ pub mod excusable;
 pub mod explanation;
 pub mod failures;
 mod files;
+pub mod filter;
+pub mod folds;
+pub mod gist;
 pub mod history;
 pub mod inspector;
+pub mod listing;
+pub mod markdown;
 pub mod phases;
 pub mod program;
 pub mod race;
@@ -28,6 +34,7 @@ pub(super) mod sketch;
 pub mod status;
 pub mod test_changes;
 pub mod timeline;
+mod tool_kind;
 pub mod verdict_steps;
 pub mod verifier;
 mod viewpoint;

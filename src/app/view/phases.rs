@@ -2,12 +2,13 @@
 //!
 //! This is a digest, with a bound on every part. The inspector has the whole of a step.
 
+use super::details::MAX_CALLS;
+use super::gist::Gist;
 use super::{Viewpoint, verdict_steps};
-use crate::domain::{CallStatus, Inner, InnerKind, Reply, Status, Style, Verdict, text};
+use crate::domain::{Inner, InnerKind, Reply, Status, Style, Verdict, text};
 use crate::state::{CallDetail, Detail, Remark};
 
-/// A model can ask for hundreds of calls at once, and a long wait can leave as many remarks.
-const MAX_CALLS: usize = 12;
+/// A long wait can leave hundreds of remarks.
 const MAX_REMARKS: usize = 8;
 
 /// A thought can be a megabyte long, and only its first lines are shown.
@@ -27,10 +28,7 @@ pub enum StepPart<'a> {
         subject: String,
         progress: CallProgress,
     },
-    Observation {
-        output: &'a str,
-        failed: bool,
-    },
+    Observation(&'a Gist),
     Verdict {
         status: Status,
         summary: String,
@@ -64,13 +62,14 @@ pub fn parts(viewpoint: Viewpoint, step: usize, max_inner: usize) -> Option<Vec<
     parts.extend(latest_remarks(before_reply));
     parts.extend(latest_inner(&detail.inner, max_inner));
     parts.extend(thought(detail, viewpoint.state.model.style));
-    for made in detail.calls.iter().take(MAX_CALLS) {
+    for (index, made) in detail.calls.iter().enumerate().take(MAX_CALLS) {
         parts.push(StepPart::Call {
             tool: &made.call.name,
             subject: made.call.subject(),
             progress: progress(viewpoint, step, made),
         });
-        parts.extend(observation(made));
+        let gist = viewpoint.details.gist(step, index);
+        parts.extend(gist.map(StepPart::Observation));
     }
     if let Some(verdict) = &detail.verdict {
         parts.push(verdict_part(verdict));
@@ -139,13 +138,6 @@ fn progress(viewpoint: Viewpoint, step: usize, made: &CallDetail) -> CallProgres
     }
 }
 
-fn observation(made: &CallDetail) -> Option<StepPart<'_>> {
-    Some(StepPart::Observation {
-        output: made.output.as_ref()?,
-        failed: made.status.is_some_and(CallStatus::is_failure),
-    })
-}
-
 fn verdict_part(verdict: &Verdict) -> StepPart<'_> {
     let last_stage = verdict.blocker().or(verdict.stages.last());
     StepPart::Verdict {
@@ -174,7 +166,7 @@ fn refused_stop(viewpoint: Viewpoint<'_>, step: usize) -> Option<StepPart<'_>> {
 mod tests {
     use super::*;
     use crate::app::view::sketch::{GATE, Sketch};
-    use crate::domain::Event;
+    use crate::domain::{CallStatus, Event};
 
     fn first_step(viewpoint: Viewpoint) -> Vec<StepPart> {
         parts(viewpoint, 1, 2).unwrap()
@@ -198,12 +190,14 @@ mod tests {
         let asked = Sketch::new().step().asked_to_read(&["log"]);
         let sketch = asked.call_ended(CallStatus::Failed, "gone").failing(&["a"]);
 
+        let gist = Gist {
+            excerpt: "gone".into(),
+            failed: true,
+            ..Gist::default()
+        };
         let expected = [
             read(CallProgress::Finished { ms: 0 }),
-            StepPart::Observation {
-                output: "gone",
-                failed: true,
-            },
+            StepPart::Observation(&gist),
             StepPart::Verdict {
                 status: Status::Red,
                 summary: "1 failing".into(),
@@ -230,10 +224,11 @@ mod tests {
         let asked = Sketch::new().step().asked_to_read(&["log"]);
         let sketch = asked.call_ended(CallStatus::Succeeded, "error: disk full");
 
-        let expected = StepPart::Observation {
-            output: "error: disk full",
-            failed: false,
+        let gist = Gist {
+            summary: "1 line".into(),
+            ..Gist::default()
         };
+        let expected = StepPart::Observation(&gist);
         assert_eq!(first_step(sketch.replayed()).last(), Some(&expected));
     }
 

@@ -45,7 +45,7 @@ impl Sketch {
             event,
         };
         self.state.apply(&record, 0);
-        self.details.entry(self.state.step()).apply(&record.event);
+        self.details.apply(self.state.step(), &record.event);
         self
     }
 
@@ -73,8 +73,12 @@ impl Sketch {
 
     pub fn asked_to_read(self, paths: &[&str]) -> Self {
         let read = |path| Call::new("", "read_file", json!({ "path": path }));
+        self.called(paths.iter().map(read).collect())
+    }
+
+    pub fn called(self, calls: Vec<Call>) -> Self {
         let reply = Reply {
-            calls: paths.iter().map(read).collect(),
+            calls,
             ..Reply::default()
         };
         self.replied(reply, Usd::ZERO)

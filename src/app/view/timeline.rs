@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Viewpoint;
+use super::tool_kind::ToolKind;
 use super::verdict_steps::assignment;
 use crate::domain::{ModelInfo, Trend, Usd};
 use crate::improve::Role;
@@ -116,7 +117,7 @@ pub enum StepTitle<'a> {
 }
 
 impl<'a> StepTitle<'a> {
-    fn of(summary: &'a StepSummary) -> Self {
+    pub(super) fn of(summary: &'a StepSummary) -> Self {
         let title = &*summary.title;
         let Some(more) = summary.calls.checked_sub(1) else {
             return Self::Words(title);
@@ -129,10 +130,25 @@ impl<'a> StepTitle<'a> {
             more,
         }
     }
+
+    pub(super) fn tool_kind(self) -> ToolKind {
+        match self {
+            Self::Call { tool, .. } => ToolKind::named(tool),
+            Self::Words(_) => ToolKind::Other,
+        }
+    }
+
+    /// Empty for a step without a call.
+    pub(super) fn subject(self) -> &'a str {
+        match self {
+            Self::Call { subject, .. } => subject,
+            Self::Words(_) => "",
+        }
+    }
 }
 
 /// Lines that the model added and removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct EditSize {
     pub added: u32,
     pub removed: u32,

@@ -10,6 +10,8 @@ pub mod highlight;
 pub mod history;
 pub mod list;
 pub mod list_item;
+pub mod markdown;
+pub mod outline;
 pub mod pager;
 pub mod scroll;
 pub mod status;

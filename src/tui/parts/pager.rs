@@ -60,6 +60,10 @@ impl Pager {
         self.lines.iter().map(|line| format!("{line}\n")).collect()
     }
 
+    pub fn into_lines(self) -> Vec<Line<'static>> {
+        self.lines
+    }
+
     pub fn press(&mut self, key: Key) {
         if let Some(movement) = Movement::of(key) {
             // One row of the page before stays in view, to read on from.

@@ -29,6 +29,25 @@ impl Scroll {
         self.top = movement.apply(self.top, self.lowest_top(), self.height);
     }
 
+    /// Scrolls as little as it takes to show this row, or the last if there is no such row.
+    pub fn reveal(&mut self, row: usize) {
+        let top_with_row_last = (row + 1).saturating_sub(self.height);
+        self.top = self
+            .top
+            .max(top_with_row_last)
+            .min(row)
+            .min(self.lowest_top());
+    }
+
+    /// Marks a row as the selected one, if it shows in `area`.
+    pub fn mark_row(&self, row: usize, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        if let Some(offset) = row.checked_sub(self.top)
+            && let Some(row) = area.rows().nth(offset)
+        {
+            mark_selected(row, buffer, theme);
+        }
+    }
+
     pub fn top(&self) -> usize {
         self.top
     }
@@ -48,6 +67,19 @@ impl Scroll {
 
     fn lowest_top(&self) -> usize {
         self.total.saturating_sub(self.height)
+    }
+}
+
+/// The mark reaches into the frame's padding on both sides.
+pub fn mark_selected(row: Rect, buffer: &mut Buffer, theme: &Theme) {
+    let padded = Rect {
+        x: row.x.saturating_sub(1),
+        width: row.width.saturating_add(2),
+        ..row
+    };
+    buffer.set_style(padded, theme.selected);
+    if let Some(cell) = buffer.cell_mut(padded.as_position()) {
+        cell.set_symbol("▌").set_style(theme.accent);
     }
 }
 

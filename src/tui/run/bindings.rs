@@ -21,13 +21,17 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('m')], Steering::Reply, "answer the model's question")
         .when(When::AskedForWords)
         .in_footer("answer"),
-    steer(&[Key::SPACE], Steering::Pause, "pause")
-        .when(When::Running)
-        .in_footer("pause"),
-    steer(&[Key::SPACE], Steering::Continue, "continue")
+    steer(
+        &[Key::SPACE],
+        Steering::Pause,
+        "pause, continue, play a replay",
+    )
+    .when(When::Running)
+    .in_footer("pause"),
+    steer(&[Key::SPACE], Steering::Continue, ONLY_IN_THE_FOOTER)
         .when(When::Paused)
         .in_footer("continue"),
-    bind(&[Key::SPACE], RunAction::Play, "play a finished run")
+    bind(&[Key::SPACE], RunAction::Play, ONLY_IN_THE_FOOTER)
         .when(When::NotLive)
         .in_footer("play"),
     steer(
@@ -37,10 +41,11 @@ pub const BINDINGS: &[KeyBinding] = &[
     )
     .when(When::Doubted)
     .in_footer("accept"),
-    steer(&[Char('s')], Steering::Step, "run one step")
+    steer(&[Char('s')], Steering::Step, "run one step; one phase")
+        .shown_as("s .")
         .when(When::Live)
         .in_footer("step"),
-    steer(&[Char('.')], Steering::Phase, "run one phase")
+    steer(&[Char('.')], Steering::Phase, ONLY_IN_THE_FOOTER)
         .when(When::Live)
         .in_footer("phase"),
     steer(&[Char('a')], Steering::EditCall, "edit the pending call")
@@ -58,6 +63,12 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('R')], Steering::Resume, "resume the run")
         .when(When::CanResume)
         .in_footer("resume"),
+    bind(&[Char('w')], RunAction::Author, ONLY_IN_THE_FOOTER)
+        .when(When::InTheWholeDiff)
+        .in_footer("who wrote it"),
+    bind(&[Key::Esc], RunAction::Back, ONLY_IN_THE_FOOTER)
+        .when(When::Filtered)
+        .in_footer("all steps"),
     bind(&[Key::Enter], RunAction::Inspect, "inspect the step").in_footer("inspect"),
     bind(
         &[Char('E')],
@@ -78,10 +89,11 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('b')], Steering::Breakpoints, "set breakpoints")
         .when(When::Live)
         .in_footer("breakpoints"),
-    steer(&[Char('f')], Steering::Fork, "fork from the selected step")
+    steer(&[Char('f')], Steering::Fork, "fork; race from this step")
+        .shown_as("f F")
         .when(When::CanBranch)
         .in_footer("fork"),
-    steer(&[Char('F')], Steering::Race, "race from the selected step")
+    steer(&[Char('F')], Steering::Race, ONLY_IN_THE_FOOTER)
         .when(When::CanRace)
         .in_footer("race"),
     steer(
@@ -106,7 +118,14 @@ pub const BINDINGS: &[KeyBinding] = &[
         "diff of the step or the run",
     )
     .in_footer("diff"),
+    bind(&[Char('w')], RunAction::Author, "who wrote a diff's line"),
     bind(&[Char('/')], RunAction::Search, "search the run").in_footer("search"),
+    bind(
+        &[Char('o')],
+        RunAction::Filter,
+        "only some steps, or a file's",
+    )
+    .in_footer("only"),
     bind(MATCH_KEYS, RunAction::Find, "next, previous match")
         .when(When::Searched)
         .in_footer("next"),
@@ -126,7 +145,7 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('q'), Key::Ctrl('c')], Steering::Quit, "quit").in_footer("quit"),
 ];
 
-/// In place of help, for a row that only moves a later one up the footer, or renames it there.
+/// In place of help, for a row that another row's help covers.
 const ONLY_IN_THE_FOOTER: &str = "";
 
 /// The rows that the help and the manual list.
@@ -171,6 +190,8 @@ pub enum RunAction {
     Focus,
     Zoom,
     DiffScope,
+    Author,
+    Filter,
     Search,
     Find,
     Verdict,
@@ -239,6 +260,9 @@ pub enum When {
     CanSteer,
     HasParent,
     Searched,
+    Filtered,
+    /// The whole run's diff has the focus, and a cursor.
+    InTheWholeDiff,
 }
 
 const fn bind(keys: &'static [Key], action: RunAction, help: &'static str) -> KeyBinding {
@@ -285,6 +309,11 @@ impl KeyBinding {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_help_fits_two_columns_on_a_terminal_of_24_rows() {
+        assert!(explained().len() <= 40);
+    }
 
     #[test]
     fn the_manual_lists_every_key() {

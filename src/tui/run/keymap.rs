@@ -1,6 +1,7 @@
 //! Which of the bindings work at this moment.
 
 use super::bindings::{BINDINGS, KeyBinding, RunAction, Steering, When};
+use super::panes::Panes;
 use super::watched::WatchedRun;
 use crate::app::view::excusable::excusable_tests;
 use crate::domain::{Question, Reason};
@@ -9,6 +10,7 @@ use crate::tui::layout::Hint;
 
 pub struct Keymap<'a> {
     pub run: &'a WatchedRun,
+    pub panes: &'a Panes,
     pub has_query: bool,
 }
 
@@ -80,6 +82,8 @@ impl Keymap<'_> {
             When::CanSteer => is_live || can_branch(),
             When::HasParent => state.parent.is_some() && run.feed.is_stored(),
             When::Searched => self.has_query,
+            When::Filtered => self.panes.timeline.filtered().is_some(),
+            When::InTheWholeDiff => self.panes.diff.has_cursor(),
         }
     }
 }

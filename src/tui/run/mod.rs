@@ -11,6 +11,7 @@ mod bindings;
 mod dialog;
 mod excuse_list;
 mod explanation;
+mod filter_list;
 mod header;
 mod help;
 mod inspector;

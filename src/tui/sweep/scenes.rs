@@ -73,8 +73,13 @@ pub fn replay(rig: &mut Rig) {
     rig.press_each("e").sweep("Export the trace").press(Esc);
     rig.press_each("/").sweep("Search the run").press(Esc);
 
+    rig.press_each("o").sweep("Show only which steps?");
+    rig.press(Enter).sweep("only edits").press(Esc);
+    rig.press_each("w").sweep("who wrote it").press(Esc);
+
     rig.press(Enter);
     rig.press_each("1").sweep("1 Request");
+    rig.press_each("a").sweep("▾");
     rig.press_each("2").sweep("2 Reply");
     rig.press_each("3").sweep("3 Calls");
     rig.press_each("4").sweep("4 Verdict");

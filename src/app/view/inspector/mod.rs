@@ -3,10 +3,11 @@
 
 mod page;
 mod request;
+mod request_parts;
 mod step;
 mod tab;
 
-pub use page::Passage;
+pub use page::{FoldedPart, Novelty, Passage};
 pub use request::RequestForm;
 pub use step::InspectedStep;
 pub use tab::InspectorTab;

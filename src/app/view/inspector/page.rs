@@ -30,6 +30,27 @@ pub enum Passage<'a> {
     },
     Condition(ConditionEntry<'a>),
     State(StateField<'a>),
+    Folded(FoldedPart),
+}
+
+/// A part of a request, which takes one row until it is unfolded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FoldedPart {
+    pub title: String,
+    pub preview: String,
+    /// An estimate. `None` for what the model does not read.
+    pub tokens: Option<u64>,
+    pub novelty: Novelty,
+    pub is_masked: bool,
+    pub passages: Vec<Passage<'static>>,
+}
+
+/// How a part of a request stands to the request before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    Same,
+    New,
+    Changed,
 }
 
 #[derive(Default)]

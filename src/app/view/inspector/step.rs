@@ -16,14 +16,24 @@ pub struct InspectedStep {
     detail: Detail,
     /// In the order in which they were sent.
     requests: Vec<(Purpose, String)>,
+    /// What the model was last sent in the step before.
+    previous_request: Option<String>,
 }
 
 impl InspectedStep {
     pub fn read(reader: &Reader, step: usize) -> Result<Self> {
+        let earlier = match step.checked_sub(1) {
+            Some(previous) => reader.requests(previous)?,
+            None => Vec::new(),
+        };
+        let previous = earlier
+            .into_iter()
+            .rfind(|(purpose, _)| *purpose == Purpose::Act);
         Ok(Self {
             step,
             detail: reader.detail(step)?,
             requests: without_retried(reader.requests(step)?),
+            previous_request: previous.map(|(_, body)| body),
         })
     }
 
@@ -73,10 +83,15 @@ impl InspectedStep {
         let context = viewpoint.summary(self.step).context;
         for (purpose, body) in &self.requests {
             let is_counted = *purpose == Purpose::Act && context > 0;
+            let previous = match purpose {
+                Purpose::Act => self.previous_request.as_deref(),
+                Purpose::Judge | Purpose::Fallback => None,
+            };
             let request = SentRequest {
                 purpose: *purpose,
                 body,
                 tokens: is_counted.then_some(context),
+                previous,
             };
             request.write(form, page);
         }
@@ -217,7 +232,7 @@ mod tests {
         sketch: &'a Sketch,
         tab: InspectorTab,
     ) -> Vec<Passage<'a>> {
-        inspected.page(sketch.replayed(), tab, RequestForm::Readable)
+        inspected.page(sketch.replayed(), tab, RequestForm::Outline)
     }
 
     fn first_step(sketch: &Sketch) -> InspectedStep {
@@ -225,6 +240,7 @@ mod tests {
             step: 1,
             detail: sketch.replayed().detail(1).unwrap().clone(),
             requests: Vec::new(),
+            previous_request: None,
         }
     }
 

@@ -16,9 +16,10 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use self::code::{Columns, SignLook};
-use self::rows::DiffRow;
+use self::rows::{DiffRow, Sign};
 use super::highlight::{Highlighter, LineColours};
 use super::scroll::Scroll;
+use crate::app::view::authorship::{DiffLine, Side};
 use crate::domain::Change;
 use crate::tui::key::{Key, Movement};
 use crate::tui::layout::{self, span};
@@ -49,6 +50,8 @@ pub struct DiffPane {
     is_open: bool,
     scroll: Scroll,
     columns: Columns,
+    /// A place in `rows`. While there is one, the keys move it and the pane scrolls after it.
+    cursor: Option<usize>,
     /// The syntax colours of the visible rows, by their place in `rows`.
     colours: HashMap<usize, LineColours>,
 }
@@ -98,10 +101,62 @@ impl DiffPane {
             }
             _ => {
                 if let Some(movement) = Movement::of(key) {
-                    self.scroll.go(movement);
+                    self.go(movement);
                 }
             }
         }
+    }
+
+    fn go(&mut self, movement: Movement) {
+        let last = self.rows.len().saturating_sub(1);
+        match &mut self.cursor {
+            Some(row) => *row = movement.apply(*row, last, self.scroll.height()),
+            None => self.scroll.go(movement),
+        }
+    }
+
+    /// A new cursor starts on the first changed line from the top of the pane.
+    pub fn show_cursor(&mut self) {
+        if self.cursor.is_some() || self.is_empty() {
+            return;
+        }
+        // No row may be dropped or added under the cursor.
+        self.lay_out(usize::MAX);
+        self.is_open = true;
+        let top = self.scroll.top();
+        let distance = self
+            .rows
+            .iter()
+            .skip(top)
+            .position(DiffRow::is_changed_line);
+        self.cursor = Some(top + distance.unwrap_or(0));
+    }
+
+    pub fn hide_cursor(&mut self) {
+        self.cursor = None;
+    }
+
+    pub fn has_cursor(&self) -> bool {
+        self.cursor.is_some()
+    }
+
+    /// `None` unless the cursor is on an added or a removed line.
+    pub fn line_at_cursor(&self) -> Option<DiffLine<'_>> {
+        let DiffRow::Code(row) = self.rows.get(self.cursor?)? else {
+            return None;
+        };
+        let side = match row.sign {
+            Sign::Added => Side::Added,
+            Sign::Removed => Side::Removed,
+            Sign::Unchanged => return None,
+        };
+        let change = &self.changes[row.file].change;
+        Some(DiffLine {
+            change,
+            side,
+            number: row.line_number,
+            text: change.patch.get(row.bytes.clone())?,
+        })
     }
 
     /// Takes over the place that the person had in an earlier version of the same diff.
@@ -110,6 +165,10 @@ impl DiffPane {
         self.columns = earlier.columns;
         if self.scroll.top() > 0 {
             self.lay_out(usize::MAX);
+        }
+        if let Some(row) = earlier.cursor {
+            self.show_cursor();
+            self.cursor = self.rows.len().checked_sub(1).map(|last| row.min(last));
         }
     }
 
@@ -120,6 +179,9 @@ impl DiffPane {
             self.open_on_first_change(height);
         }
         self.scroll.fit(self.rows.len(), height);
+        if let Some(row) = self.cursor {
+            self.scroll.reveal(row);
+        }
         self.columns.width = usize::from(area.width);
         self.colour_visible_rows(theme, highlighter);
     }
@@ -136,6 +198,9 @@ impl DiffPane {
             }
         });
         layout::draw_lines(lines, area, buffer);
+        if let Some(row) = self.cursor {
+            self.scroll.mark_row(row, area, buffer, theme);
+        }
         self.scroll.draw_bar(area, buffer, theme);
     }
 

@@ -5,6 +5,7 @@ use ratatui::layout::Rect;
 
 use crate::app::Feed;
 use crate::app::view::Viewpoint;
+use crate::app::view::authorship::DiffLine;
 use crate::app::view::changes::{AttributedChange, DiffChoice, DiffScope, DiffSubject};
 use crate::domain::Result;
 use crate::tui::key::Key;
@@ -42,6 +43,23 @@ impl ChangesPane {
 
     pub fn patch(&self) -> String {
         self.diff.patch()
+    }
+
+    /// Only the whole run's diff has a cursor, since only there can a line be from any step.
+    pub fn set_focused(&mut self, is_focused: bool) {
+        if is_focused && self.subject == DiffSubject::WholeRun {
+            self.diff.show_cursor();
+        } else {
+            self.diff.hide_cursor();
+        }
+    }
+
+    pub fn has_cursor(&self) -> bool {
+        self.diff.has_cursor()
+    }
+
+    pub fn line_at_cursor(&self) -> Option<DiffLine<'_>> {
+        self.diff.line_at_cursor()
     }
 
     /// To be called when the run has new events.

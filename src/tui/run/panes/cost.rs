@@ -46,6 +46,10 @@ impl CostPane {
         }
     }
 
+    pub fn lines(&self) -> &[Line<'static>] {
+        &self.lines
+    }
+
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }

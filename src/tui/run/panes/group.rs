@@ -14,7 +14,7 @@ use super::timeline::TimelinePane;
 use super::verifier::VerifierPane;
 use crate::app::view::Cursor;
 use crate::app::view::changes::DiffScope;
-use crate::domain::{Question, Result};
+use crate::domain::{Question, Result, units};
 use crate::state::RunState;
 use crate::tui::key::{self, Key, Movement};
 use crate::tui::layout::{self, Focus};
@@ -75,6 +75,31 @@ impl Panes {
         self.arrangement.tab = Pane::Diff;
     }
 
+    /// Puts the cursor into the whole run's diff, for the person to pick a line.
+    pub fn focus_the_whole_diff(&mut self) {
+        self.diff.scope = DiffScope::WholeRun;
+        self.arrangement.show(Pane::Diff);
+    }
+
+    /// Goes back to the overview, with a step selected and its own changes in the diff.
+    pub fn show_changes_of(&mut self, step: usize, state: &RunState) {
+        self.select(step, state);
+        self.diff.scope = DiffScope::Step;
+        self.return_to_the_overview();
+    }
+
+    /// What the side pane in focus shows. `None` if the focus is on the timeline.
+    pub fn text_of_side_pane(&self) -> Option<String> {
+        let lines = match self.focus() {
+            Pane::Timeline => return None,
+            Pane::Diff => return Some(self.diff.patch()),
+            Pane::Cost => self.cost.lines(),
+            Pane::Verifier => self.verifier.lines(),
+        };
+        let plain = |line: &Line| format!("{}\n", line.to_string().trim_end());
+        Some(lines.iter().map(plain).collect())
+    }
+
     /// The overview is how the screen opens: nothing zoomed, and the focus on the timeline.
     pub fn is_on_the_overview(&self) -> bool {
         self.focus() == Pane::Timeline && !self.arrangement.is_zoomed
@@ -110,6 +135,7 @@ impl Panes {
     pub fn read_diff(&mut self, run: &WatchedRun) -> Result<()> {
         let was_proposal = self.diff.is_proposal();
         self.diff.read(run.viewpoint(self.cursor()), &run.feed)?;
+        self.diff.set_focused(self.focus() == Pane::Diff);
         if self.diff.is_proposal() && !was_proposal && self.focus() == Pane::Timeline {
             self.arrangement.tab = Pane::Diff;
         }
@@ -255,7 +281,13 @@ impl Panes {
 
     fn name(&self, pane: Pane) -> String {
         match pane {
-            Pane::Timeline => "1 Timeline".to_owned(),
+            Pane::Timeline => match self.timeline.filtered() {
+                Some(steps) => {
+                    let count = units::plural(steps.count(), "step");
+                    format!("1 Timeline · only {} · {count}", steps.filter)
+                }
+                None => "1 Timeline".to_owned(),
+            },
             Pane::Cost => "2 Cost and tokens".to_owned(),
             Pane::Verifier => "3 Verifier".to_owned(),
             Pane::Diff => format!("4 Diff · {}", self.diff.subject()),

@@ -49,6 +49,10 @@ impl VerifierPane {
         self.lines = writer.lines;
     }
 
+    pub fn lines(&self) -> &[Line<'static>] {
+        &self.lines
+    }
+
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }

@@ -3,8 +3,9 @@
 use crossterm::event::Event;
 
 use super::{Overlay, RunScreen};
+use crate::app::view::filter::{FilteredSteps, StepFilter};
 use crate::app::view::inspector::InspectorTab;
-use crate::app::view::{search, verdict_steps};
+use crate::app::view::{StepName, authorship, search, verdict_steps};
 use crate::domain::{Result, units};
 use crate::tui::key::{Key, Seek};
 use crate::tui::parts::toast::Toast;
@@ -13,6 +14,7 @@ use crate::tui::run::bindings::{RunAction, Steering};
 use crate::tui::run::dialog::{Dialog, DialogOutcome};
 use crate::tui::run::excuse_list::ExcuseOutcome;
 use crate::tui::run::explanation::{ExplanationPage, PageOutcome};
+use crate::tui::run::filter_list::{FilterOutcome, StepFilterList};
 use crate::tui::run::inspector::{Inspector, InspectorRequest};
 use crate::tui::run::panes::Pane;
 use crate::tui::run::steering::{self, Reaction, forms};
@@ -30,6 +32,14 @@ impl RunScreen {
                 ExcuseOutcome::Chosen(tests) => steering::excuse(&self.run, tests),
             },
             Some(Overlay::Explanation(page)) => self.input_in_explanation(page, event),
+            Some(Overlay::Filters(mut list)) => match list.input(event) {
+                FilterOutcome::StillOpen => {
+                    self.overlay = Some(Overlay::Filters(list));
+                    Reaction::Nothing
+                }
+                FilterOutcome::Cancelled => Reaction::Nothing,
+                FilterOutcome::Chosen(filter) => self.filter(filter),
+            },
             Some(Overlay::Help) => {
                 // Any key closes the help, and the mouse does not.
                 if !event.is_key() {
@@ -135,6 +145,7 @@ impl RunScreen {
             RunAction::Search => return Ok(forms::search_the_run().into()),
             RunAction::Find => return self.find(direction(key)),
             RunAction::Verdict => return Ok(self.jump_to_new_verdict(direction(key))),
+            RunAction::Author => return self.jump_to_author(),
             RunAction::Copy => return Ok(self.copy(self.text_in_focus()?)),
             RunAction::Theme => return Ok(ScreenRequest::NextTheme.into()),
             RunAction::Play => self.panes.timeline.toggle_playing(),
@@ -144,6 +155,10 @@ impl RunScreen {
             RunAction::DiffScope => self.panes.toggle_diff_scope(),
             RunAction::Inspect => self.inspector = Some(self.inspect()?),
             RunAction::Explain => self.open_explanation(),
+            RunAction::Filter => {
+                let list = StepFilterList::of(self.run.state());
+                self.overlay = Some(Overlay::Filters(Box::new(list)));
+            }
             RunAction::Help => self.overlay = Some(Overlay::Help),
             // The event loop takes this key, on every screen, before it gets here.
             RunAction::Suspend => {}
@@ -166,7 +181,9 @@ impl RunScreen {
 
     /// Undoes the mildest thing first, so that a press too many does not cost a model's reply.
     fn back(&mut self) -> Reaction {
-        if !self.panes.is_on_the_overview() || !self.query.is_empty() {
+        if self.panes.timeline.clear_filter() {
+            Reaction::Nothing
+        } else if !self.panes.is_on_the_overview() || !self.query.is_empty() {
             self.panes.return_to_the_overview();
             self.query.clear();
             Reaction::Nothing
@@ -233,12 +250,52 @@ impl RunScreen {
         Reaction::Nothing
     }
 
-    fn text_in_focus(&self) -> Result<String> {
-        if self.panes.focus() == Pane::Diff {
-            return Ok(self.panes.diff.patch());
+    fn filter(&mut self, filter: StepFilter) -> Reaction {
+        let steps = FilteredSteps::of(self.run.latest(), filter);
+        // In a live run, such a step may be yet to come.
+        if steps.count() == 0 && !self.run.feed.is_live() {
+            return Reaction::Toast(format!("no steps to show for {}", steps.filter));
         }
-        let detail = self.run.feed.reader().detail(self.selected())?;
-        Ok(search::step_text(&detail))
+        self.panes.timeline.filter(steps, self.run.state());
+        self.panes.return_to_the_overview();
+        Reaction::Nothing
+    }
+
+    /// From anywhere but the whole run's diff, it first goes there.
+    fn jump_to_author(&mut self) -> Result<Reaction> {
+        if !self.panes.diff.has_cursor() {
+            self.panes.focus_the_whole_diff();
+            self.panes.read_diff(&self.run)?;
+            return Ok(Reaction::Nothing);
+        }
+        let Some(line) = self.panes.diff.line_at_cursor() else {
+            return Ok(Reaction::Toast(
+                "move to an added or a removed line".to_owned(),
+            ));
+        };
+        let reader = self.run.feed.reader();
+        let Some(step) = authorship::step_that_wrote(reader, self.selected(), &line)? else {
+            return Ok(Reaction::Toast("no step's patch has this line".to_owned()));
+        };
+        let words = format!(
+            "that line of {} is from {}",
+            line.change.path,
+            StepName(step)
+        );
+        self.panes.show_changes_of(step, self.run.state());
+        self.panes.read_diff(&self.run)?;
+        Ok(Reaction::Toast(words))
+    }
+
+    fn text_in_focus(&self) -> Result<String> {
+        if let Some(text) = self.panes.text_of_side_pane() {
+            return Ok(text);
+        }
+        let text = search::step_text(&self.run.feed.reader().detail(self.selected())?);
+        Ok(match self.selected() {
+            0 => format!("{}\n\n{text}", self.run.state().spec.goal),
+            _ => text,
+        })
     }
 
     fn copy(&mut self, text: String) -> Reaction {

@@ -9,6 +9,7 @@ use super::attention::Attention;
 use super::dialog::Dialog;
 use super::excuse_list::ExcuseList;
 use super::explanation::ExplanationPage;
+use super::filter_list::StepFilterList;
 use super::header::Header;
 use super::help;
 use super::inspector::Inspector;
@@ -42,6 +43,7 @@ enum Overlay {
     Dialog(Box<Dialog>),
     Excuses(Box<ExcuseList>),
     Explanation(Box<ExplanationPage>),
+    Filters(Box<StepFilterList>),
 }
 
 impl RunScreen {
@@ -136,6 +138,7 @@ impl RunScreen {
         match self.run.poll() {
             Ok(true) => {
                 self.panes.diff.expire(self.run.latest());
+                self.panes.timeline.filter_again(self.run.latest());
                 true
             }
             Ok(false) => false,
@@ -182,6 +185,7 @@ impl RunScreen {
         match &mut self.overlay {
             Some(Overlay::Dialog(dialog)) => dialog.fit(body, theme),
             Some(Overlay::Excuses(list)) => list.fit(body),
+            Some(Overlay::Filters(list)) => list.fit(body),
             Some(Overlay::Help | Overlay::Explanation(_)) | None => {}
         }
     }
@@ -200,6 +204,7 @@ impl RunScreen {
             Some(Overlay::Dialog(dialog)) => dialog.draw(areas.body, buffer, theme),
             Some(Overlay::Excuses(list)) => list.draw(areas.body, buffer, theme),
             Some(Overlay::Explanation(page)) => page.draw(areas.body, buffer, theme),
+            Some(Overlay::Filters(list)) => list.draw(areas.body, buffer, theme),
             Some(Overlay::Help) => help::draw(areas.body, buffer, theme),
             None => {}
         }
@@ -216,6 +221,7 @@ impl RunScreen {
             (Some(Overlay::Dialog(dialog)), _) => dialog.hints(),
             (Some(Overlay::Excuses(list)), _) => list.hints(),
             (Some(Overlay::Explanation(page)), _) => page.hints(),
+            (Some(Overlay::Filters(list)), _) => list.hints(),
             (Some(Overlay::Help), _) => help::hints(),
             (None, Some(inspector)) => inspector.hints(),
             (None, None) => self.keymap().footer_hints(),
@@ -225,6 +231,7 @@ impl RunScreen {
     fn keymap(&self) -> Keymap<'_> {
         Keymap {
             run: &self.run,
+            panes: &self.panes,
             has_query: !self.query.is_empty(),
         }
     }

@@ -4,10 +4,12 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use crate::app::view::activity::{ActivityView, StreamedText};
+use crate::app::view::gist::Gist;
 use crate::app::view::phases::{CallProgress, StepPart};
 use crate::domain::{Inner, InnerKind, Status, text, units};
 use crate::state::Remark;
 use crate::tui::layout::{self, span};
+use crate::tui::parts::markdown;
 use crate::tui::run::marks::status_mark;
 use crate::tui::theme::Theme;
 
@@ -71,16 +73,14 @@ impl<'a> BodyWriter<'a> {
                 self.paragraph("", &words, theme.dim);
             }
             StepPart::Inner(inner) => self.inner(inner),
-            StepPart::Thought(thought) => self.paragraph("thought", thought, theme.text),
+            StepPart::Thought(thought) => self.thought("thought", thought),
             StepPart::EmptyReply => self.paragraph("thought", "(an empty reply)", theme.text),
             StepPart::Call {
                 tool,
                 subject,
                 progress,
             } => self.call(tool, subject, *progress),
-            StepPart::Observation { output, failed } => {
-                self.observation(output, if *failed { theme.fail } else { theme.dim });
-            }
+            StepPart::Observation(gist) => self.observation(gist),
             StepPart::Verdict {
                 status,
                 summary,
@@ -113,8 +113,12 @@ impl<'a> BodyWriter<'a> {
     pub fn activity(&mut self, activity: ActivityView, clock_ms: u64) {
         let theme = self.theme;
         match activity.streamed {
-            Some(StreamedText::Thought(text)) => self.latest_lines("thought", text, theme.text),
-            Some(StreamedText::Output(text)) => self.latest_lines("output", text, theme.dim),
+            Some(StreamedText::Thought(text)) => {
+                self.latest_lines("thought", markdown::wrap(text, self.width, theme));
+            }
+            Some(StreamedText::Output(text)) => {
+                self.latest_lines("output", layout::wrap(text, self.width, theme.dim));
+            }
             None => {}
         }
         let doing = layout::clipped(activity.doing, self.width.saturating_sub(TIMER_WIDTH));
@@ -135,14 +139,15 @@ impl<'a> BodyWriter<'a> {
     }
 
     fn inner(&mut self, inner: &Inner) {
+        let label = format!("↳{}", inner.kind.label());
+        let words = text::headline(&inner.text, MAX_INNER_CHARS);
         let style = match inner.kind {
-            InnerKind::Thought => self.theme.text,
+            InnerKind::Thought => return self.thought(&label, &words),
             InnerKind::Tool => self.theme.accent,
             InnerKind::Denied => self.theme.fail,
             _ => self.theme.dim,
         };
-        let label = format!("↳{}", inner.kind.label());
-        self.paragraph(&label, &text::headline(&inner.text, MAX_INNER_CHARS), style);
+        self.paragraph(&label, &words, style);
     }
 
     fn call(&mut self, tool: &str, subject: &str, progress: CallProgress) {
@@ -161,27 +166,55 @@ impl<'a> BodyWriter<'a> {
         self.row("tool", call, vec![span(progress, theme.warn)]);
     }
 
-    /// Output keeps its own line breaks, and gets half of the lines that prose does. A single
-    /// line is wrapped instead, because that is often an error which has to be read whole.
-    fn observation(&mut self, output: &str, style: Style) {
+    /// The summary and the output share half of the lines that prose gets. A single line of
+    /// output is wrapped instead, because that is often an error which has to be read whole.
+    fn observation(&mut self, gist: &Gist) {
+        let theme = self.theme;
+        let (summary_style, style) = match (gist.failed, gist.summary.is_empty()) {
+            (true, true) => (theme.fail, theme.fail),
+            (true, false) => (theme.fail, theme.dim),
+            (false, _) => (theme.text, theme.dim),
+        };
         let room = self.lines_per_part / 2;
-        let with_words = text::head(output, MAX_OUTPUT_BYTES)
+        let with_words = text::head(&gist.excerpt, MAX_OUTPUT_BYTES)
             .lines()
             .filter(|line| !line.trim().is_empty());
         let first: Vec<&str> = with_words.take(room + 1).collect();
-        match first[..] {
-            [] => self.paragraph("observation", "(no output)", style),
-            [only] => self.paragraph("observation", only, style),
-            _ => {
-                let mut lines = Vec::new();
-                for (index, line) in first.iter().enumerate().take(room) {
-                    let is_cut_here = index + 1 == room && first.len() > room;
-                    let more = if is_cut_here { " …" } else { "" };
-                    lines.push(self.clipped(&format!("{line}{more}"), style));
-                }
-                self.push("observation", self.theme.dim, lines);
+
+        let lines = match (gist.summary.as_str(), &first[..]) {
+            ("", []) => self.first_lines("(no output)", style),
+            ("", [only]) => self.first_lines(only, style),
+            ("", _) => self.output_lines(&first, room, style),
+            (summary, [only]) => {
+                let both = vec![
+                    span(summary, summary_style),
+                    span(format!(" · {only}"), style),
+                ];
+                self.cut_short(layout::wrap_line(both.into(), self.width))
             }
+            (summary, _) => {
+                let mut lines = vec![self.clipped(summary, summary_style)];
+                lines.extend(self.output_lines(&first, room.saturating_sub(1), style));
+                lines
+            }
+        };
+        self.push("observation", theme.dim, lines);
+    }
+
+    /// Output keeps its own line breaks.
+    fn output_lines(&self, output: &[&str], room: usize, style: Style) -> Vec<Line<'static>> {
+        let mut lines = Vec::new();
+        for (index, line) in output.iter().enumerate().take(room) {
+            let is_cut_here = index + 1 == room && output.len() > room;
+            let more = if is_cut_here { " …" } else { "" };
+            lines.push(self.clipped(&format!("{line}{more}"), style));
         }
+        lines
+    }
+
+    fn thought(&mut self, label: &str, words: &str) {
+        let lines = markdown::wrap(text::head(words, MAX_TEXT_BYTES), self.width, self.theme);
+        self.push(label, self.theme.dim, self.cut_short(lines));
     }
 
     fn paragraph(&mut self, label: &str, words: &str, style: Style) {
@@ -189,22 +222,35 @@ impl<'a> BodyWriter<'a> {
         self.push(label, self.theme.dim, lines);
     }
 
-    /// As much of a text as a part may take, without its blank lines.
     fn first_lines(&self, words: &str, style: Style) -> Vec<Line<'static>> {
-        let mut lines = layout::wrap(text::head(words, MAX_TEXT_BYTES), self.width, style);
+        self.cut_short(layout::wrap(
+            text::head(words, MAX_TEXT_BYTES),
+            self.width,
+            style,
+        ))
+    }
+
+    /// As many of the lines as a part may take, without the blank ones.
+    fn cut_short(&self, mut lines: Vec<Line<'static>>) -> Vec<Line<'static>> {
         lines.retain(|line| line.width() > 0);
         if lines.len() > self.lines_per_part {
             lines.truncate(self.lines_per_part);
             if let Some(last) = lines.last_mut() {
-                *last = self.clipped(&format!("{} …", last.to_string().trim_end()), style);
+                *last = self.with_ellipsis(std::mem::take(last));
             }
         }
         lines
     }
 
+    fn with_ellipsis(&self, mut line: Line<'static>) -> Line<'static> {
+        if let Some(end) = line.spans.last_mut() {
+            end.content = format!("{} …", end.content.trim_end()).into();
+        }
+        layout::spread(line.spans, Vec::new(), self.width)
+    }
+
     /// Text that is still arriving gets a line more than a part, since its last line is partial.
-    fn latest_lines(&mut self, label: &str, words: &str, style: Style) {
-        let lines = layout::wrap(words, self.width, style);
+    fn latest_lines(&mut self, label: &str, lines: Vec<Line<'static>>) {
         let left_out = lines.len().saturating_sub(self.lines_per_part + 1);
         self.push(label, self.theme.dim, lines.into_iter().skip(left_out));
     }

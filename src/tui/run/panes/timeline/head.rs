@@ -4,7 +4,10 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
+use crate::app::view::folds::{FoldEntry, FoldTitle};
+use crate::app::view::markdown;
 use crate::app::view::timeline::{CycleHeading, StepBadge, StepOutcome, StepTitle, TimelineEntry};
+use crate::domain::Usd;
 use crate::state::RunState;
 use crate::tui::layout::{self, span};
 use crate::tui::theme::Theme;
@@ -37,14 +40,62 @@ pub fn step_line(
         // An empty column keeps this edit's size in line with those of verified steps.
         right.push(span(format!("  {:OUTCOME_WIDTH$}", ""), theme.warn));
     }
-    if !state.totals.cost.is_zero() && width > TOO_NARROW_FOR_COST {
-        let mut cost = String::new();
-        if !entry.cost.is_zero() {
-            cost = entry.cost.to_string();
-        }
-        right.push(span(format!("{cost:>COST_WIDTH$}"), theme.dim));
-    }
+    right.extend(cost_column(entry.cost, state, width, theme));
     layout::spread(name(entry, theme), right, width)
+}
+
+/// The line that stands for a run of steps.
+pub fn fold_line(
+    entry: &FoldEntry,
+    state: &RunState,
+    width: usize,
+    theme: &Theme,
+) -> Line<'static> {
+    let mut right = Vec::new();
+    if entry.has_error {
+        right.push(span(" !", theme.warn.bold()));
+    }
+    if let Some(edit) = entry.edit {
+        right.push(span(format!(" +{}", edit.added), theme.pass));
+        right.push(span(format!(" -{}", edit.removed), theme.fail));
+    }
+    right.extend(cost_column(entry.cost, state, width, theme));
+    layout::spread(fold_name(entry, theme), right, width)
+}
+
+fn fold_name(entry: &FoldEntry, theme: &Theme) -> Vec<Span<'static>> {
+    let (first, last) = (entry.steps.start(), entry.steps.end());
+    let mut parts = vec![
+        span("▸ ", theme.accent),
+        span(format!("{first}–{last} "), theme.dim),
+    ];
+    match &entry.title {
+        FoldTitle::Reads { tools, subjects } => {
+            for (tool, calls) in tools {
+                parts.push(span(tool, theme.strong));
+                parts.push(span(format!(" ×{calls} "), theme.dim));
+            }
+            parts.push(span(subjects.join(", "), theme.text));
+        }
+        FoldTitle::SubAgent { started_by } => {
+            parts.push(span("↳ ", theme.person));
+            parts.extend(started_by.map(|tool| span(format!("{tool} "), theme.strong)));
+            parts.push(span("sub-agent", theme.person));
+            parts.push(span(format!(" · {} steps", last - first + 1), theme.dim));
+        }
+    }
+    parts
+}
+
+fn cost_column(cost: Usd, state: &RunState, width: usize, theme: &Theme) -> Option<Span<'static>> {
+    if state.totals.cost.is_zero() || width <= TOO_NARROW_FOR_COST {
+        return None;
+    }
+    let mut words = String::new();
+    if !cost.is_zero() {
+        words = cost.to_string();
+    }
+    Some(span(format!("{words:>COST_WIDTH$}"), theme.dim))
 }
 
 fn name(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
@@ -57,7 +108,7 @@ fn name(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
         parts.push(span("↳ sub-agent ", theme.person));
     }
     match entry.title {
-        StepTitle::Words(words) => parts.push(span(words, theme.text.italic())),
+        StepTitle::Words(words) => parts.push(span(markdown::unmarked(words), theme.text.italic())),
         StepTitle::Call {
             tool,
             subject,

@@ -1,13 +1,15 @@
-//! Fills the pane's height: the selected step open, its neighbours folded, and as many of the
+//! Fills the pane's height: the selected step open, its neighbours closed, and as many of the
 //! latest steps open as there is then room for.
 
 use ratatui::text::Line;
 
 use super::body::{self, BodyWriter};
 use super::head;
-use super::window::StepWindow;
+use super::window::{Entries, Entry, StepWindow};
 use crate::app::view::activity::ActivityView;
 use crate::app::view::details::recent_steps;
+use crate::app::view::folds::FoldEntry;
+use crate::app::view::listing::Listing;
 use crate::app::view::timeline::{CycleHeading, TimelineEntry};
 use crate::app::view::{Viewpoint, phases};
 use crate::tui::theme::Theme;
@@ -23,11 +25,12 @@ const PARTS_PER_STEP: usize = 5;
 #[derive(Default)]
 pub struct TimelineRows {
     pub lines: Vec<Line<'static>>,
-    /// The step that each line belongs to.
+    /// The step that each line belongs to. A fold goes by its first.
     pub steps: Vec<usize>,
     pub selected_row: usize,
     /// How many steps of the run are out of sight, above and below.
     pub hidden_steps: usize,
+    pub steps_above: usize,
 }
 
 impl TimelineRows {
@@ -38,6 +41,7 @@ impl TimelineRows {
 
 pub struct TimelineWriter<'a> {
     pub viewpoint: Viewpoint<'a>,
+    pub listing: Listing<'a>,
     pub activity: Option<ActivityView<'a>>,
     pub width: usize,
     pub theme: &'a Theme,
@@ -47,22 +51,24 @@ impl TimelineWriter<'_> {
     /// `earlier_first` was the first step of the last frame.
     pub fn rows(&self, height: usize, earlier_first: usize) -> TimelineRows {
         let selected = self.viewpoint.selected();
-        let last_of_run = self.viewpoint.state.step();
         let mut selected_lines = self.selected_step(height);
-        let mut window = StepWindow::at(selected, height.saturating_sub(selected_lines.len()))
-            .widened(earlier_first, last_of_run, |step| {
-                1 + self.heading_rows(step)
-            });
+        let spare_rows = height.saturating_sub(selected_lines.len());
+        let mut window = StepWindow::at(selected, spare_rows).widened(earlier_first, self);
 
         // The spare rows go to the latest steps first, so the steps are written backwards.
         let mut blocks = Vec::new();
         let mut has_room = true;
-        for step in (window.first..=window.last).rev() {
+        for entry in window.entries.clone().into_iter().rev() {
+            let step = *entry.start();
             if step == selected {
                 blocks.push(std::mem::take(&mut selected_lines));
                 continue;
             }
-            let mut lines = self.folded(step);
+            if step < *entry.end() {
+                blocks.push(vec![self.fold(entry)]);
+                continue;
+            }
+            let mut lines = self.closed(step);
             if has_room && recent_steps(self.viewpoint.state).contains(&step) {
                 let body = self.body(step, MIN_LINES_PER_PART);
                 has_room = window.take_rows(body.len());
@@ -76,14 +82,16 @@ impl TimelineWriter<'_> {
         self.joined(blocks, &window)
     }
 
-    /// `blocks` has the lines of each step in the window.
+    /// `blocks` has the lines of each entry in the window.
     fn joined(&self, blocks: Vec<Vec<Line<'static>>>, window: &StepWindow) -> TimelineRows {
-        let steps_below = self.viewpoint.state.step() - window.last;
+        let (steps_above, steps_below) = self.listing.steps_outside(window.first, window.last);
         let mut rows = TimelineRows {
-            hidden_steps: window.first + steps_below,
+            steps_above,
+            hidden_steps: steps_above + steps_below,
             ..TimelineRows::default()
         };
-        for (step, lines) in (window.first..).zip(blocks) {
+        for (entry, lines) in window.entries.iter().zip(blocks) {
+            let step = *entry.start();
             if step == self.viewpoint.selected() {
                 rows.selected_row = rows.lines.len() + self.heading_rows(step);
             }
@@ -99,7 +107,7 @@ impl TimelineWriter<'_> {
         let step = self.viewpoint.selected();
         let lines_per_part =
             (height / PARTS_PER_STEP).clamp(MIN_LINES_PER_PART, MAX_LINES_PER_PART);
-        let mut lines = self.folded(step);
+        let mut lines = self.closed(step);
         lines.extend(self.body(step, lines_per_part));
 
         let latest_kept = height.saturating_sub(2).max(1);
@@ -113,7 +121,12 @@ impl TimelineWriter<'_> {
         usize::from(CycleHeading::above(self.viewpoint.state, step).is_some())
     }
 
-    fn folded(&self, step: usize) -> Vec<Line<'static>> {
+    fn fold(&self, steps: Entry) -> Line<'static> {
+        let entry = FoldEntry::of(self.viewpoint, steps);
+        head::fold_line(&entry, self.viewpoint.state, self.width, self.theme)
+    }
+
+    fn closed(&self, step: usize) -> Vec<Line<'static>> {
         let entry = TimelineEntry::of(self.viewpoint, step);
         let mut lines = Vec::new();
         if let Some(heading) = entry.heading {
@@ -139,5 +152,19 @@ impl TimelineWriter<'_> {
             body.activity(activity, self.viewpoint.clock_ms());
         }
         body.finish()
+    }
+}
+
+impl Entries for TimelineWriter<'_> {
+    fn before(&self, step: usize) -> Option<Entry> {
+        self.listing.before(step)
+    }
+
+    fn after(&self, step: usize) -> Option<Entry> {
+        self.listing.after(step)
+    }
+
+    fn closed_rows(&self, entry: &Entry) -> usize {
+        1 + self.heading_rows(*entry.start())
     }
 }

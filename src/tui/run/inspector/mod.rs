@@ -1,28 +1,30 @@
 //! The inspector, which takes the panes' place to show the whole of one step.
 
+mod page;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 use strum::VariantArray;
 
-use super::{program, tabs};
+use self::page::{Page, UNFOLD, UNFOLD_ALL};
+use super::tabs;
 use crate::app::Feed;
 use crate::app::view::Viewpoint;
-use crate::app::view::inspector::{InspectedStep, InspectorTab, Passage, RequestForm};
+use crate::app::view::inspector::{InspectedStep, InspectorTab, RequestForm};
 use crate::domain::Result;
 use crate::tui::key::{Key, Movement, Seek};
-use crate::tui::layout::{self, Hint, span};
+use crate::tui::layout::{self, Hint};
 use crate::tui::parts::pager::Pager;
 use crate::tui::theme::Theme;
 
 const TABS: &[InspectorTab] = InspectorTab::VARIANTS;
-const COLUMNS_PER_LEVEL: usize = 2;
 
 pub struct Inspector {
     inspected: InspectedStep,
     tab: InspectorTab,
     form: RequestForm,
-    pager: Pager,
+    page: Page,
     /// A page can be megabytes long, so it is written again only when this has changed.
     written_for: Option<PageChoice>,
 }
@@ -51,8 +53,8 @@ impl Inspector {
         Ok(Self {
             inspected: InspectedStep::read(feed.reader(), step)?,
             tab,
-            form: RequestForm::Readable,
-            pager: Pager::default(),
+            form: RequestForm::Outline,
+            page: Page::Text(Pager::default()),
             written_for: None,
         })
     }
@@ -73,6 +75,7 @@ impl Inspector {
             Key::Char('n') => InspectorRequest::Find(Seek::Forwards),
             Key::Char('N') => InspectorRequest::Find(Seek::Backwards),
             Key::Char('y') => InspectorRequest::Copy(self.text_to_copy()),
+            Key::Char('Y') => InspectorRequest::Copy(self.page.plain_text()),
             Key::Char('t') => InspectorRequest::NextTheme,
             _ => {
                 self.browse(key);
@@ -90,27 +93,27 @@ impl Inspector {
             Key::Right | Key::Char('l') => self.browse(Key::Tab),
             Key::Left | Key::Char('h') => self.browse(Key::ShiftTab),
             Key::Char('x') => self.form = self.other_form(),
-            _ => self.pager.press(key),
+            _ => self.page.press(key),
         }
     }
 
     fn other_form(&self) -> RequestForm {
         match self.form {
-            RequestForm::Readable => RequestForm::ExactBytes,
-            RequestForm::ExactBytes => RequestForm::Readable,
+            RequestForm::Outline => RequestForm::ExactBytes,
+            RequestForm::ExactBytes => RequestForm::Outline,
         }
     }
 
     /// Scrolls to the next row that holds `query`, and says whether there is one.
     pub fn find(&mut self, query: &str, seek: Seek) -> bool {
-        self.pager.find(query, seek)
+        self.page.find(query, seek)
     }
 
     /// A request is copied as its exact bytes in either form, so that it can be sent again.
     fn text_to_copy(&self) -> String {
         match self.inspected.exact_request() {
             Some(request) if self.tab == InspectorTab::Request => request.to_owned(),
-            _ => self.pager.plain_text(),
+            _ => self.page.plain_text(),
         }
     }
 
@@ -122,15 +125,15 @@ impl Inspector {
         });
         if self.written_for != wanted {
             let passages = self.inspected.page(viewpoint, self.tab, self.form);
-            self.pager = written(passages, layout::inside_width(area), theme);
+            self.page = Page::of(passages, layout::inside(area), theme);
             self.written_for = wanted;
         }
-        self.pager.fit(layout::inside(area));
+        self.page.fit(layout::inside(area));
     }
 
     pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
         let inside = layout::draw_frame(self.title(theme), theme.accent, area, buffer);
-        self.pager.draw(inside, buffer, theme);
+        self.page.draw(inside, buffer, theme);
     }
 
     fn title(&self, theme: &Theme) -> Line<'static> {
@@ -147,13 +150,16 @@ impl Inspector {
     }
 
     pub fn hints(&self) -> Vec<Hint> {
-        let mut hints = vec![
-            Hint::new(Key::Tab, "next tab"),
-            Hint::pair(Key::Char('j'), Key::Char('k'), "scroll"),
-        ];
+        let is_outline = matches!(self.page, Page::Outline(_));
+        let mut hints = vec![Hint::new(Key::Tab, "next tab")];
+        hints.push(if is_outline {
+            Hint::new(UNFOLD, "unfold")
+        } else {
+            Hint::pair(Key::Char('j'), Key::Char('k'), "scroll")
+        });
         if self.tab == InspectorTab::Request {
             let other_form = match self.other_form() {
-                RequestForm::Readable => "readable",
+                RequestForm::Outline => "outline",
                 RequestForm::ExactBytes => "exact bytes",
             };
             hints.push(Hint::new(Key::Char('x'), other_form));
@@ -161,40 +167,15 @@ impl Inspector {
         hints.extend([
             Hint::pair(Key::Char('['), Key::Char(']'), "step"),
             Hint::new(Key::Char('/'), "search"),
+        ]);
+        if is_outline {
+            hints.push(Hint::new(UNFOLD_ALL, "unfold all"));
+            hints.push(Hint::new(Key::Char('Y'), "copy this part"));
+        }
+        hints.extend([
             Hint::new(Key::Char('y'), "copy"),
             Hint::new(Key::Esc, "back"),
         ]);
         hints
     }
-}
-
-fn written(passages: Vec<Passage>, width: usize, theme: &Theme) -> Pager {
-    let mut pager = Pager::default();
-    for passage in passages {
-        match passage {
-            Passage::Heading { title, remark } => pager.push_heading(&title, &remark, theme),
-            Passage::Aside(words) => pager.push_text(&words, 0, theme.dim),
-            Passage::Text { text, depth } => {
-                pager.push_text(&text, depth * COLUMNS_PER_LEVEL, theme.text);
-            }
-            Passage::Output(output) => pager.push_output(output),
-            Passage::Field {
-                label,
-                value,
-                depth,
-            } => {
-                let margin = " ".repeat(depth * COLUMNS_PER_LEVEL);
-                // `span` would cut a long value short, and the inspector shows all of it.
-                let value = Span::styled(layout::safe(&value), theme.text);
-                pager.push(vec![span(margin + &label, theme.dim), value]);
-            }
-            Passage::Condition(condition) => {
-                for line in program::condition_lines(&condition, width, theme) {
-                    pager.push(line);
-                }
-            }
-            Passage::State(field) => pager.push(program::field_line(&field, theme)),
-        }
-    }
-    pager
 }
