@@ -13,6 +13,9 @@ const MAX_STEPS: usize = 100;
 /// Two lines are read as quickly as one that stands for them.
 const MIN_STEPS: usize = 3;
 
+/// More than one line has room for.
+const MAX_SUBJECTS: usize = 30;
+
 #[derive(Clone, Copy, PartialEq)]
 enum FoldKind {
     Reads,
@@ -121,7 +124,7 @@ fn reads(summaries: &[StepSummary]) -> FoldTitle<'_> {
         }
         // One line has to hold several, so a path goes by its last part.
         let name = subject.rsplit('/').next().unwrap_or(subject);
-        if !name.is_empty() && !subjects.contains(&name) {
+        if subjects.len() < MAX_SUBJECTS && !name.is_empty() && !subjects.contains(&name) {
             subjects.push(name);
         }
     }

@@ -120,12 +120,7 @@ pub const BINDINGS: &[KeyBinding] = &[
     .in_footer("diff"),
     bind(&[Char('w')], RunAction::Author, "who wrote a diff's line"),
     bind(&[Char('/')], RunAction::Search, "search the run").in_footer("search"),
-    bind(
-        &[Char('o')],
-        RunAction::Filter,
-        "only some steps, or a file's",
-    )
-    .in_footer("only"),
+    bind(&[Char('o')], RunAction::Filter, "filter by kind or file").in_footer("filter"),
     bind(MATCH_KEYS, RunAction::Find, "next, previous match")
         .when(When::Searched)
         .in_footer("next"),

@@ -24,8 +24,8 @@ use crate::tui::theme::Theme;
 const GATE: &str =
     r"cat f; printf '\377\033[31mred\033[2J\n'; echo SPINLOOP_FAILS=$(cat f | wc -l); false";
 
-/// Visits every pane, the inspector's tabs, the zoom, the help and a dialog.
-const TOUR: &str = "gj\r234q?xjj4zGzd1Gm";
+/// Visits every pane, the inspector's tabs, the filter, the zoom, the help and a dialog.
+const TOUR: &str = "gj\r ja234q?xo\r\x1bwjw1jj4zGzd1Gm";
 
 /// A finished run of a script, in a scratch folder.
 struct FinishedRun {
@@ -270,6 +270,34 @@ fn the_diff_pane_copies_its_patch() {
         panic!("nothing was copied");
     };
     assert!(patch.starts_with("--- a/f\n+++ b/f\n"), "{patch}");
+}
+
+#[test]
+fn the_start_is_copied_with_the_goal_and_a_side_pane_as_it_shows() {
+    let run = FinishedRun::of_three_edits();
+    let mut viewer = run.replay();
+    let mut copied_after = |keys: &str| {
+        viewer.type_in(keys);
+        viewer.text();
+        match viewer.press('y') {
+            ScreenRequest::Copy(text) => text,
+            _ => panic!("nothing was copied"),
+        }
+    };
+
+    assert!(copied_after("g").starts_with('漢'));
+    assert!(copied_after("2").contains("per step"));
+}
+
+#[test]
+fn a_filter_that_no_step_passes_is_not_applied() {
+    let run = FinishedRun::of_three_edits();
+    let mut viewer = run.replay();
+
+    viewer.type_in("osrc/gone.py\r");
+
+    viewer.assert_shows("no steps to show for src/gone.py");
+    viewer.assert_shows("1 Timeline ─");
 }
 
 #[test]

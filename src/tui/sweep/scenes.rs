@@ -214,20 +214,31 @@ pub fn foreign_trace(rig: &mut Rig) {
     let call = json!({"type": "tool_use", "id": "1", "name": generator.line(), "input": {}});
     let result =
         json!({"type": "tool_result", "tool_use_id": "1", "content": generator.paragraph()});
+    let mut read = |id: &str| {
+        let input = json!({"file_path": generator.line()});
+        (
+            "assistant",
+            json!([{"type": "tool_use", "id": id, "name": "Read", "input": input}]),
+        )
+    };
+    let [first_read, second_read, third_read] = ["a", "b", "c"].map(&mut read);
     let lines = [
         ("user", json!(generator.paragraph())),
+        first_read,
+        second_read,
+        third_read,
         ("assistant", json!([call])),
         ("user", json!([result])),
     ];
     let history = lines.map(|(role, content)| {
-        let message = json!({"id": role, "role": role, "content": content});
+        let message = json!({"id": content.to_string(), "role": role, "content": content});
         json!({"type": role, "parentUuid": null, "message": message}).to_string() + "\n"
     });
     let path = rig.scratch_file("history.jsonl");
     std::fs::write(&path, history.concat()).unwrap();
     open_replay(rig, &path.to_string_lossy());
 
-    rig.sweep("unverified");
+    rig.sees("Read ×3").sweep("unverified");
 }
 
 fn offer(rig: &mut Rig, source: OfferSource) -> Offer {

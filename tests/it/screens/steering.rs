@@ -142,7 +142,7 @@ fn in_a_slow_gate(project: &Project) -> Terminal {
     let gate = "test ! -s todo.txt && { test -e b || cat ../go; }";
     let flags = ["--verify", gate, "--stop-at", "green"];
     let mut terminal = Terminal::run_script(project, LARGE, &replies, &flags);
-    terminal.sees("wrote todo.txt").sees("running test");
+    terminal.sees("observation").sees("running test");
     terminal
 }
 

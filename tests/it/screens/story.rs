@@ -67,7 +67,10 @@ fn the_request_opens_folded_on_what_is_new() {
     let project = Project::with(&[("a", "one\ntwo\n")]).env("OLLAMA_HOST", &server.url);
     let args = ["run", "Read a.", "--model", "ollama:m"];
     let mut terminal = Terminal::open(&project, LARGE, &args);
-    terminal.sees("R resume").press(ENTER).sees("▸ 4 tool");
+    terminal
+        .sees("R resume")
+        .press(ENTER)
+        .sees("▸ 4 tool result");
     shows(terminal.text(), "tool read_file");
 
     terminal

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::looks::pattern;
 use super::{Gist, MAX_EXCERPT_BYTES};
-use crate::domain::{Reading, text, units};
+use crate::domain::{CallStatus, Reading, text, units};
 use crate::gate;
 
 /// The ways in which we and other agents put an exit code around a command's output.
@@ -23,10 +23,12 @@ static WRAPPERS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
     .map(pattern)
 });
 
-pub fn gist(recorded: &str) -> Gist {
+pub fn gist(status: CallStatus, recorded: &str) -> Gist {
     // A runner's summary comes last, so it is the middle of a huge output that is left out.
     let recorded = text::clip(recorded, MAX_EXCERPT_BYTES);
     let (code, output) = match from_json(&recorded).or_else(|| from_wrapper(&recorded)) {
+        // mini-swe-agent gives -1 to the command that submits its work, which it does not run.
+        Some((-1, output)) if !status.is_failure() => (None, output),
         Some((code, output)) => (Some(code), output),
         None => (None, recorded),
     };

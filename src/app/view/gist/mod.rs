@@ -32,7 +32,7 @@ impl Gist {
     pub fn of(call: &Call, status: CallStatus, output: &str) -> Self {
         let gist = match (ToolKind::of(call), status) {
             (_, CallStatus::Refused) => Self::quoting(output),
-            (ToolKind::Command, _) => command::gist(output),
+            (ToolKind::Command, _) => command::gist(status, output),
             (_, CallStatus::Failed) | (ToolKind::Other, _) => Self::quoting(output),
             (ToolKind::Read, _) => Self::saying(looks::lines_read(call, output)),
             (ToolKind::Search, _) => Self::saying(looks::matches_found(output)),

@@ -4,7 +4,8 @@ use super::*;
 use crate::app::view::sketch::Sketch;
 use crate::domain::{Author, Change, Event};
 
-const PYTEST: &str = "FAILED test_a.py::test_one - assert 1 == 2\n\
+const PYTEST: &str = "========= short test summary info =========\n\
+                      FAILED test_a.py::test_one - assert 1 == 2\n\
                       FAILED test_a.py::test_two - assert 3 == 4\n\
                       ========= 2 failed, 1 passed in 0.02s =========\n";
 
@@ -88,6 +89,13 @@ fn no_exit_code_is_made_up_and_failing_tests_are_a_failure_without_one() {
 
     assert_eq!(gist.summary, "2 failed");
     assert!(gist.failed);
+}
+
+#[test]
+fn a_command_that_was_never_run_has_no_exit_code() {
+    let recorded = r#"{"returncode": -1, "output": ""}"#;
+
+    assert_eq!(summary("bash", recorded), "no output");
 }
 
 #[test]

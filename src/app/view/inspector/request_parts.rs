@@ -63,7 +63,11 @@ pub fn of(fields: &Map<String, Value>) -> Vec<RequestPart> {
     let conversations = CONVERSATION_FIELDS.map(|name| rest.shift_remove(name));
     for (message, number) in conversations.into_iter().flat_map(items).zip(1..) {
         let role = message["role"].as_str().or(message["type"].as_str());
-        let title = format!("{number} {}", role.unwrap_or("item"));
+        let title = match role {
+            // The bare word is for the tools that are offered.
+            Some("tool") => format!("{number} tool result"),
+            _ => format!("{number} {}", role.unwrap_or("item")),
+        };
         add(title, PartKind::Message, message);
     }
     for tool in items(rest.shift_remove(TOOLS_FIELD))

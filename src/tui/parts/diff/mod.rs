@@ -35,6 +35,9 @@ const OPENING_ROWS: usize = 3;
 /// The first change of a patch with ordinary context lies within this many rows of the top.
 const MAX_ROWS_TO_FIRST_CHANGE: usize = 6;
 
+/// The cursor marks a row as far as its line number.
+const CURSOR_WIDTH: u16 = 4;
+
 /// One key scrolls sideways by this many characters.
 const SIDEWAYS_STEP: usize = 16;
 
@@ -199,7 +202,12 @@ impl DiffPane {
         });
         layout::draw_lines(lines, area, buffer);
         if let Some(row) = self.cursor {
-            self.scroll.mark_row(row, area, buffer, theme);
+            // Over the code, the mark would hide which words have changed.
+            let numbers = Rect {
+                width: area.width.min(CURSOR_WIDTH),
+                ..area
+            };
+            self.scroll.mark_row(row, numbers, buffer, theme);
         }
         self.scroll.draw_bar(area, buffer, theme);
     }

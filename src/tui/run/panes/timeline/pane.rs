@@ -1,4 +1,4 @@
-//! The timeline's state: the cursor, the filter, a replay that plays, and the rows of the last frame.
+//! The timeline's state: the cursor, the filter, a replay that plays, and the last frame's rows.
 
 use std::time::{Duration, Instant};
 
