@@ -59,6 +59,23 @@ frozen_runs! {
     waiting_for_an_answer,
 }
 
+/// Printed text may change, and the fixtures may not. Each pair is what the released binary
+/// printed, and what is printed now that an observation says what came of its call.
+const REWORDED: [(&str, &str); 3] = [
+    (
+        "observation  a\n               b\n",
+        "observation  2 lines\n",
+    ),
+    (
+        "observation  error: exit 3\n",
+        "observation  exit 3 · no output\n",
+    ),
+    (
+        "keep (--unprotect allows the change)\n  verdict",
+        "keep (--unprotect allows the change)\n  observation  no output\n  verdict",
+    ),
+];
+
 fn opens(frozen: &FrozenRun) {
     let project = frozen.copy_as_it_is();
     let released = serde_json::from_str(&frozen.read("replay.json")).unwrap();
@@ -75,7 +92,11 @@ fn prints(frozen: &FrozenRun) {
     let replay = project.spinloop("replay --headless").arg(&frozen.case.run);
     let printed = replay.succeeds();
 
-    assert_eq!(printed.stderr + &printed.stdout, frozen.read("replay.txt"));
+    let mut expected = frozen.read("replay.txt");
+    for (released, today) in REWORDED {
+        expected = expected.replace(released, today);
+    }
+    assert_eq!(printed.stderr + &printed.stdout, expected);
 }
 
 fn restores(frozen: &FrozenRun) {
