@@ -21,13 +21,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(&[Char('m')], Steering::Reply, "answer the model's question")
         .when(When::AskedForWords)
         .in_footer("answer"),
-    steer(
-        &[Key::SPACE],
-        Steering::Pause,
-        "pause, continue, play a replay",
-    )
-    .when(When::Running)
-    .in_footer("pause"),
+    steer(&[Key::SPACE], Steering::Pause, "pause, continue or play")
+        .when(When::Running)
+        .in_footer("pause"),
     steer(&[Key::SPACE], Steering::Continue, ONLY_IN_THE_FOOTER)
         .when(When::Paused)
         .in_footer("continue"),

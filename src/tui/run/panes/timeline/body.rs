@@ -194,7 +194,9 @@ impl<'a> BodyWriter<'a> {
             }
             (summary, _) => {
                 let mut lines = vec![self.clipped(summary, summary_style)];
-                lines.extend(self.output_lines(&first, room.saturating_sub(1), style));
+                // However short the pane, a failure gets a line to say why.
+                let room = room.saturating_sub(1).max(usize::from(gist.failed));
+                lines.extend(self.output_lines(&first, room, style));
                 lines
             }
         };
