@@ -44,7 +44,7 @@ fn edits_to<'a>(
     let end_of_the_start = state.timeline[0].files_end;
     let mut edits: HashMap<&str, Vec<_>> = HashMap::new();
     let mut during_the_gate: HashMap<&str, Vec<_>> = HashMap::new();
-    for (mark, change) in state.files.since(0).iter().enumerate() {
+    for (mark, change) in state.files.by_others() {
         let path = change.path.as_str();
         match change.by {
             Author::Person if paths.contains(path) => edits.entry(path).or_default().push(change),

@@ -11,6 +11,11 @@ use crate::domain::{Author, Change, Entry, Files};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FileLog {
     entries: Vec<LoggedChange>,
+    /// The mark just before each path's first change.
+    first_changes: BTreeMap<String, usize>,
+    /// The marks just before the changes that the gate made, or that came from outside. They are
+    /// asked for at every step, and are few among the model's own.
+    by_others: Vec<usize>,
     drift: BTreeMap<String, Drift>,
     /// Reports and caches that the gate created. They are no work of the loop's.
     by_products: BTreeSet<String>,
@@ -53,6 +58,18 @@ impl FileLog {
     /// The mark of the present.
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    /// The changes that the gate made or that came from outside, each with the mark before it.
+    pub fn by_others(&self) -> impl Iterator<Item = (usize, &LoggedChange)> {
+        let marks = self.by_others.iter();
+        marks.map(|mark| (*mark, &self.entries[*mark]))
+    }
+
+    /// Whether the change just after `mark` is the first to its file.
+    pub fn is_first_change(&self, mark: usize) -> bool {
+        let change = self.entries.get(mark);
+        change.is_some_and(|change| self.first_changes.get(&change.path) == Some(&mark))
     }
 
     /// The changes after `mark`, in order.
@@ -224,7 +241,13 @@ impl FileLog {
     }
 
     fn push(&mut self, change: LoggedChange) {
-        if !change.by.is_outside() && change.by != Author::Gate {
+        let mark = self.len();
+        if !self.first_changes.contains_key(&change.path) {
+            self.first_changes.insert(change.path.clone(), mark);
+        }
+        if change.by.is_outside() || change.by == Author::Gate {
+            self.by_others.push(mark);
+        } else {
             // XOR takes the old version out and puts the new one in, so the order of the changes
             // does not matter, and going back to earlier files gives their fingerprint again.
             self.fingerprint ^= hash_version(&change.path, change.before.as_ref());
@@ -317,6 +340,18 @@ mod tests {
 
         assert!(undo.target.is_empty());
         assert_eq!(undo.kept, ["a.txt"]);
+    }
+
+    #[test]
+    fn the_changes_of_others_are_found_without_the_models() {
+        let mut log = FileLog::default();
+        change(&mut log, Author::Gate, None, version("one"));
+        change(&mut log, Author::Model, version("one"), version("two"));
+        change(&mut log, Author::Person, version("two"), version("three"));
+
+        let marks = log.by_others().map(|(mark, _)| mark);
+        let found = Vec::from_iter(marks.map(|mark| (mark, log.is_first_change(mark))));
+        assert_eq!(found, [(0, true), (2, false)]);
     }
 
     #[test]

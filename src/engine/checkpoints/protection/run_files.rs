@@ -20,11 +20,11 @@ pub struct RunFiles<'a> {
 
 impl<'a> RunFiles<'a> {
     pub fn new(workspace: &'a Workspace, state: &'a RunState) -> Self {
-        let mut seen = HashSet::new();
         let mut made_by_gate = HashSet::new();
-        for change in state.files.since(0) {
+        for (mark, change) in state.files.by_others() {
             let path = change.path.as_str();
-            if seen.insert(path) && change.by == Author::Gate && change.before.is_none() {
+            let creates = change.before.is_none() && state.files.is_first_change(mark);
+            if creates && change.by == Author::Gate {
                 made_by_gate.insert(path);
             } else if change.by.is_outside() {
                 made_by_gate.remove(path);
