@@ -79,6 +79,7 @@ enum MiniRole {
     Unknown,
 }
 
+/// The large parts are boxed, because a message is moved several times on its way to a step.
 #[derive(Deserialize)]
 pub struct MiniMessage {
     role: Option<MiniRole>,
@@ -86,13 +87,13 @@ pub struct MiniMessage {
     content: Value,
     reasoning_content: Option<String>,
     tool_call_id: Option<String>,
-    extra: Option<MiniExtra>,
+    extra: Option<Box<MiniExtra>>,
 
     // A model behind the Responses API has these instead, and no role.
     #[serde(default)]
     output: Value,
     call_id: Option<String>,
-    usage: Option<MiniTokens>,
+    usage: Option<Box<MiniTokens>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,7 +122,7 @@ struct MiniAction {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct MiniResponse {
-    usage: Option<MiniTokens>,
+    usage: Option<Box<MiniTokens>>,
     model: Option<String>,
 }
 
@@ -176,7 +177,7 @@ impl MiniMessage {
 
     fn has_return_code(&self) -> bool {
         let is_in_extra = |extra: &MiniExtra| extra.returncode.is_number();
-        self.extra.as_ref().is_some_and(is_in_extra)
+        self.extra.as_deref().is_some_and(is_in_extra)
             || content(&self.content).contains("<returncode>")
     }
 

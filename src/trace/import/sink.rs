@@ -26,6 +26,9 @@ pub struct Sink {
     /// Written batches come back to be freed, because freeing them on the other thread makes both
     /// threads wait for the allocator.
     from_worker: Receiver<Batch>,
+    /// One of these is freed for each new line, so that the allocator hands the same few blocks
+    /// out again. It is slower at taking many back at once.
+    written: Batch,
     worker: JoinHandle<io::Result<SinkFile>>,
 }
 
@@ -52,11 +55,13 @@ impl Sink {
             batch: Batch::new(),
             to_worker,
             from_worker,
+            written: Batch::new(),
             worker: std::thread::spawn(move || file.write_all(batches, written)),
         })
     }
 
     pub fn push(&mut self, line: SinkLine) {
+        drop(self.written.pop());
         self.batch.push(line);
         if self.batch.len() == BATCH_LINES {
             self.send_batch();
@@ -64,7 +69,8 @@ impl Sink {
     }
 
     fn send_batch(&mut self) {
-        let mut empty = self.from_worker.try_recv().unwrap_or_default();
+        let written = self.from_worker.try_recv().unwrap_or_default();
+        let mut empty = std::mem::replace(&mut self.written, written);
         empty.clear();
         let full = std::mem::replace(&mut self.batch, empty);
         // A worker that has failed says why in `finish`.
