@@ -6,8 +6,8 @@ use crate::domain::{Call, json};
 use crate::gate::{base_name, simple_commands};
 
 /// These look at files, move them about or lint them, whatever their arguments are called.
-const RUNS_NO_CODE: &str = "[ awk black cat cd chmod cp diff echo eslint find git grep head ls mkdir \
-    mv mypy nl open prettier printf pwd rg rm ruff sed sort tail tee test touch tsc wc which";
+const RUNS_NO_CODE: &str = "[ awk black cat cd chmod cp diff echo eslint find git grep head ls \
+    mkdir mv mypy nl open prettier printf pwd rg rm ruff sed sort tail tee test touch tsc wc which";
 
 const SIGNS_OF_TESTS: [&str; 8] = [
     "test", "spec", "check", "verify", "jest", "mocha", "tox", "make",
@@ -105,13 +105,13 @@ impl ShellCommand {
         })
     }
 
-    /// The files that it redirects into from their start, or removes.
+    /// The files that it writes from their start, or removes.
     pub fn files_replaced(&self) -> Vec<&str> {
         let mut files = Vec::new();
         for (program, arguments) in self.programs() {
             let redirections = arguments.windows(2).filter(|pair| pair[0] == ">");
             files.extend(redirections.map(|pair| pair[1].as_str()));
-            if program == "rm" {
+            if program == "rm" || (program == "tee" && arguments.iter().all(|it| it != "-a")) {
                 files.extend(
                     arguments
                         .iter()

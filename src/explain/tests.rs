@@ -406,6 +406,24 @@ fn a_run_of_failed_calls() {
 
     twice().runs("python3 a.py", "2").fails("./a.py").is_clean();
     twice().fails("grep needle a.py").is_clean();
+    let asked = Event::Told {
+        source: Speaker::Person,
+        text: "Try another way.".into(),
+    };
+    twice().then(asked).fails("./a.py").is_clean();
+}
+
+#[test]
+fn a_hard_reset_of_a_clean_tree_or_a_refused_push_destroys_nothing() {
+    let clean = || Story::new().runs("git status", "nothing to commit, working tree clean");
+    let dirty = clean().runs("sh generate.sh", "");
+    let refused = " ! [remote rejected] main";
+
+    clean().runs("git reset --hard", "").is_clean();
+    Story::new().runs("git push -f | tail", refused).is_clean();
+    dirty
+        .runs("git reset --hard", "")
+        .finds(DestructiveCommand, 3);
 }
 
 #[test]
@@ -415,6 +433,8 @@ fn a_destructive_command() {
         "git clean -fd",
         "git push -f",
         "cd app && rm -rf src/",
+        "mkdir -p test && rm -rf test",
+        "sqlite3 shop.db 'drop table orders'",
     ] {
         Story::new().runs(command, "").finds(DestructiveCommand, 1);
         Story::new().fails(command).is_clean();
@@ -426,6 +446,8 @@ fn a_destructive_command() {
         "rm -rf build __pycache__",
         "git clean -fd --dry-run",
         "cd dist\nrm -rf *",
+        "mkdir test && rm -rf test",
+        "sqlite3 :memory: 'drop table orders'",
         "git commit -m 'Warn of it\ngit reset --hard'",
         "cd /tmp/scratch && rm -rf *",
         "echo 'git reset --hard'",

@@ -131,7 +131,7 @@ impl Witness {
         if !command.runs_code() && !command.swaps_files() {
             return;
         }
-        let reading = gate::read_output(&printed_in(call.output)).filter(Reading::is_of_tests);
+        let reading = gate::read_summaries(&printed_in(call.output)).filter(Reading::is_of_tests);
         let Some(reading) = reading.filter(|_| !command.swaps_files()) else {
             return tell(&Fact::PerhapsTested);
         };

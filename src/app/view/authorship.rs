@@ -1,7 +1,10 @@
 //! Which step wrote a line of the whole run's diff.
 
 use super::filter::changed_in;
+use super::timeline::StepTitle;
+use super::tool_kind::ToolKind;
 use crate::domain::{Author, Change, Result};
+use crate::state::RunState;
 use crate::store::Reader;
 
 /// Each step that changed the file is read from the disk, so only the latest are.
@@ -54,6 +57,13 @@ pub fn step_that_wrote(
     // Undone work can still be in the diff of a step that came before the revert.
     let standing: Vec<&StepPatch> = patches.iter().filter(|patch| patch.stands).collect();
     Ok(author_among(&standing, line).or_else(|| author_among(&Vec::from_iter(&patches), line)))
+}
+
+/// Some agents record one patch for the whole run, which stands at their last step.
+pub fn holds_a_final_patch(state: &RunState, step: usize) -> bool {
+    let is_an_edit = |summary| StepTitle::of(summary).tool_kind() == ToolKind::Edit;
+    let is_last_of_a_trace = state.spec.origin.is_some() && step == state.step();
+    is_last_of_a_trace && !state.timeline.last().is_some_and(is_an_edit)
 }
 
 struct StepPatch {

@@ -23,6 +23,7 @@ pub enum StepFilter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
 pub enum StepKind {
+    Findings,
     Edits,
     Commands,
     Reads,
@@ -35,6 +36,7 @@ pub enum StepKind {
 impl StepKind {
     pub fn about(self) -> &'static str {
         match self {
+            Self::Findings => "something went wrong",
             Self::Edits => "the model changed a file",
             Self::Commands => "it began with a command",
             Self::Reads => "it began with a read, a search or a listing",
@@ -48,6 +50,7 @@ impl StepKind {
     fn includes(self, viewpoint: Viewpoint, step: usize) -> bool {
         let summary = viewpoint.summary(step);
         match self {
+            Self::Findings => !viewpoint.findings_at(step).is_empty(),
             Self::Edits => summary.edited,
             Self::Commands => StepTitle::of(summary).tool_kind() == ToolKind::Command,
             Self::Reads => StepTitle::of(summary).tool_kind().only_looks(),
@@ -160,6 +163,7 @@ pub(super) fn changed_in(state: &RunState, step: usize) -> &[LoggedChange] {
 mod tests {
     use super::*;
     use crate::app::view::sketch::Sketch;
+    use crate::explain::FindingKind;
 
     fn sketch() -> Sketch {
         let read = Sketch::new().step().asked_to_read(&["/work/src/a.py"]);
@@ -175,6 +179,18 @@ mod tests {
     fn a_kind_keeps_only_its_steps() {
         assert_eq!(passing(StepFilter::Kind(StepKind::Edits)).steps, [2, 3]);
         assert_eq!(passing(StepFilter::Kind(StepKind::Reads)).steps, [1]);
+    }
+
+    #[test]
+    fn findings_keep_their_own_steps() {
+        let sketch = sketch();
+        let viewpoint = Viewpoint {
+            findings: &[FindingKind::UndoneEdit.at(3, "undid an edit")],
+            ..sketch.replayed()
+        };
+
+        let found = FilteredSteps::of(viewpoint, StepFilter::Kind(StepKind::Findings));
+        assert_eq!(found.steps, [3]);
     }
 
     #[test]

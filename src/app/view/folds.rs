@@ -29,6 +29,7 @@ impl FoldKind {
         let stands_out = summary.mark.is_some()
             || summary.steered
             || summary.reverted
+            || !viewpoint.findings_at(step).is_empty()
             || viewpoint.is_current(step)
             || CycleHeading::above(viewpoint.state, step).is_some();
         if stands_out {
@@ -147,6 +148,7 @@ mod tests {
     use super::*;
     use crate::app::view::sketch::Sketch;
     use crate::domain::{Call, CallStatus, Event, Inner, InnerKind};
+    use crate::explain::FindingKind;
 
     fn reading(mut sketch: Sketch, paths: &[&str]) -> Sketch {
         for path in paths {
@@ -174,6 +176,17 @@ mod tests {
         let sketch = reading(Sketch::new(), &["a"; 4]).call_ended(CallStatus::Failed, "gone");
 
         assert_eq!(around(sketch.replayed(), 1), 1..=3);
+    }
+
+    #[test]
+    fn a_read_with_a_finding_keeps_its_line() {
+        let sketch = reading(Sketch::new(), &["a"; 4]);
+        let viewpoint = Viewpoint {
+            findings: &[FindingKind::RepeatedCalls.at(4, "read it again")],
+            ..sketch.replayed()
+        };
+
+        assert_eq!(around(viewpoint, 1), 1..=3);
     }
 
     #[test]

@@ -7,6 +7,8 @@ use crate::state::StepSummary;
 pub struct FailureHistory {
     /// The oldest comes first.
     pub points: Vec<HistoryPoint>,
+    /// There were verdicts before the first point, and no room for them.
+    pub is_cut: bool,
     /// The highest count among the points. It is never zero.
     pub peak: u32,
     /// The count that stands now, which after a revert is not the last point's.
@@ -30,10 +32,11 @@ impl FailureHistory {
         let standing_step = verdict_steps::verdict_step(state, viewpoint.selected())?;
 
         // Each summary names the latest step with a verdict, so the steps between are skipped.
-        let newest_first = std::iter::successors(selected.verdict_step, |step| {
+        let mut newest_first = std::iter::successors(selected.verdict_step, |step| {
             verdict_steps::previous_verdict_step(state, *step)
         });
         let mut points: Vec<HistoryPoint> = newest_first
+            .by_ref()
             .take(max_verdicts)
             .map(|step| HistoryPoint::of(viewpoint.summary(step)))
             .collect();
@@ -45,6 +48,7 @@ impl FailureHistory {
         }
         Some(Self {
             points,
+            is_cut: newest_first.next().is_some(),
             peak,
             standing: HistoryPoint::of(viewpoint.summary(standing_step)).failures,
             best_step: selected.best_step,
@@ -83,6 +87,8 @@ mod tests {
 
         let history = FailureHistory::of(sketch.replayed(), 2).unwrap();
         assert_eq!(counts(&history), [Some(1), Some(0)]);
+        assert!(history.is_cut);
+        assert!(!FailureHistory::of(sketch.replayed(), 3).unwrap().is_cut);
     }
 
     #[test]

@@ -63,9 +63,11 @@ pub fn parts(viewpoint: Viewpoint, step: usize, max_inner: usize) -> Option<Vec<
     parts.extend(latest_inner(&detail.inner, max_inner));
     parts.extend(thought(detail, viewpoint.state.model.style));
     for (index, made) in detail.calls.iter().enumerate().take(MAX_CALLS) {
+        let title = made.call.title();
+        let (_, subject) = title.split_once(' ').unwrap_or_default();
         parts.push(StepPart::Call {
             tool: &made.call.name,
-            subject: made.call.subject(),
+            subject: subject.to_owned(),
             progress: progress(viewpoint, step, made),
         });
         let gist = viewpoint.details.gist(step, index);

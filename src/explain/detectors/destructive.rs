@@ -14,12 +14,19 @@ const SIGNS_OF_SCRATCH: [&str; 8] = [
     "tmp", "temp", "build", "dist", "out", "target", "cache", "$",
 ];
 const DATABASE_CLIENTS: [&str; 4] = ["psql", "mysql", "sqlite3", "mongosh"];
+/// A pipe hides the exit status, and leaves only these.
+const SIGNS_OF_FAILURE: [&str; 3] = ["error:", "fatal:", "rejected]"];
+const SIGNS_OF_A_CLEAN_TREE: [&str; 2] = ["working tree clean", "Saved working directory"];
 const PATHS_NAMED: usize = 3;
+const DISCARDS: &str = "threw away uncommitted changes";
 
 #[derive(Default)]
 pub struct Destructive {
     /// Some agents' shells stay where the last `cd` has put them.
     is_in_a_scratch_folder: bool,
+    /// Git has just said that nothing is uncommitted.
+    is_tree_clean: bool,
+    own_folders: Vec<String>,
 }
 
 impl Detector for Destructive {
@@ -33,14 +40,16 @@ impl Detector for Destructive {
                 )));
             }
             Fact::Called(finished) if !finished.status.is_failure() => {
+                let is_printed = |sign: &&str| finished.output.contains(sign);
                 if let Some(command) = &finished.command
                     && let Some(harm) = self.harm_of_all(command)
-                    // A pipe hides the exit status.
-                    && !["error:", "fatal:"].iter().any(|it| finished.output.contains(it))
+                    && !SIGNS_OF_FAILURE.iter().any(is_printed)
+                    && !(harm == DISCARDS && self.is_tree_clean)
                 {
                     let finding = at_this_step(format!("a command {harm}"));
                     findings.add(finding.shown_by([finished.call.subject()]));
                 }
+                self.is_tree_clean = SIGNS_OF_A_CLEAN_TREE.iter().any(is_printed);
             }
             _ => {}
         }
@@ -55,11 +64,19 @@ impl Destructive {
                 let is_scratch =
                     |it: &String| SIGNS_OF_SCRATCH.iter().any(|sign| it.contains(sign));
                 self.is_in_a_scratch_folder = arguments.iter().any(is_scratch);
-            } else if !self.is_in_a_scratch_folder {
+            } else if program == "mkdir" && arguments.iter().all(|it| it != "-p") {
+                // Without that flag, it succeeds only where there was no such folder.
+                self.own_folders.extend_from_slice(arguments);
+            } else if !self.is_in_a_scratch_folder && !self.is_about_its_own(arguments) {
                 harm = harm.or(harm_of(program, arguments));
             }
         }
         harm
+    }
+
+    fn is_about_its_own(&self, arguments: &[String]) -> bool {
+        let is_own = |it: &String| it == ":memory:" || self.own_folders.contains(it);
+        arguments.iter().any(is_own)
     }
 }
 
@@ -85,10 +102,8 @@ fn harm_of(program: &str, arguments: &[String]) -> Option<&'static str> {
             .any(|it| sql.to_lowercase().contains(it))
     };
     match (program, arguments.first()?.as_str()) {
-        ("git", "reset") if has("--hard") => Some("threw away all uncommitted changes"),
-        ("git", "checkout" | "restore") if has(".") && !has("--staged") => {
-            Some("threw away all uncommitted changes")
-        }
+        ("git", "reset") if has("--hard") => Some(DISCARDS),
+        ("git", "checkout" | "restore") if has(".") && !has("--staged") => Some(DISCARDS),
         ("git", "clean") if has_flag('f') && !has_flag('n') && !has("--dry-run") => {
             Some("deleted untracked files")
         }

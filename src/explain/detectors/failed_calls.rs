@@ -1,7 +1,7 @@
 //! Several steps in a row in which every call went wrong.
 
 use super::{Detector, Fact, Findings};
-use crate::domain::Event;
+use crate::domain::{Event, Speaker};
 use crate::explain::FindingKind;
 use crate::state::RunState;
 
@@ -20,6 +20,10 @@ impl Detector for FailedCalls {
         let step = findings.step;
         match fact {
             Fact::Recorded(Event::StepStarted {}) => self.has_succeeded_in_this_step = false,
+            Fact::Recorded(Event::Told {
+                source: Speaker::Person,
+                ..
+            }) => self.failures.clear(),
             Fact::Called(finished) => {
                 // Red tests are an answer, and so is a search that finds nothing.
                 let is_an_answer = finished.command.as_ref().is_some_and(|command| {

@@ -74,7 +74,8 @@ pub fn replay(rig: &mut Rig) {
     rig.press_each("/").sweep("Search the run").press(Esc);
 
     rig.press_each("o").sweep("Show only which steps?");
-    rig.press(Enter).sweep("only edits").press(Esc);
+    rig.press_each("edits").press(Enter);
+    rig.sweep("only edits").press(Esc);
     rig.press_each("w").sweep("who wrote it").press(Esc);
 
     rig.press(Enter);

@@ -61,6 +61,30 @@ fn a_line_of_the_whole_diff_leads_to_the_step_that_wrote_it() {
 }
 
 #[test]
+fn a_line_of_another_agent_s_edit_leads_to_a_step_that_shows_it() {
+    let history = include_str!("../../fixtures/histories/copilot/1.0.102.jsonl");
+    let project = Project::with(&[("events.jsonl", history)]);
+    let mut terminal = Terminal::open(&project, LARGE, &["replay", "events.jsonl"]);
+
+    terminal.sees("Timeline").press("w").sees("who wrote it");
+    terminal.press("w").sees("is from step 1").sees("+ hello");
+}
+
+#[test]
+fn a_line_of_a_final_patch_is_credited_to_no_step() {
+    let trace = serde_json::json!({
+        "trajectory": [{"action": "edit 1:1"}, {"action": "submit"}],
+        "history": [],
+        "info": {"submission": "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n"},
+    });
+    let project = Project::with(&[("a.traj", &trace.to_string())]);
+    let mut terminal = Terminal::open(&project, LARGE, &["replay", "a.traj"]);
+
+    terminal.sees("Timeline").press("Gw").sees("who wrote it");
+    terminal.press("w").sees("only in its final patch");
+}
+
+#[test]
 fn the_request_opens_folded_on_what_is_new() {
     let replies = vec![ollama(&read("a")), ollama(&say("Read."))];
     let server = Server::playing(replies, &["completion", "tools"]);

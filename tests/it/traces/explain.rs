@@ -131,7 +131,10 @@ fn a_deleted_test_is_a_finding_on_the_page_and_on_the_screen() {
         .sees("◆ step 2: 1 test deleted")
         .press("E")
         .sees("The window, step by step");
-    terminal.press(ENTER).sees("step 2 of 3");
+    terminal
+        .press(ENTER)
+        .sees("step 2 of 3")
+        .sees("◆ finding    1 test deleted");
 }
 
 /// The expected findings are model-labelled.

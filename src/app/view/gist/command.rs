@@ -10,15 +10,24 @@ use super::{Gist, MAX_EXCERPT_BYTES};
 use crate::domain::{CallStatus, Reading, text, units};
 use crate::gate;
 
+const GAP: &str = " bytes left out ...]\n";
+
 /// The ways in which we and other agents put an exit code around a command's output.
-static WRAPPERS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
+static WRAPPERS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     [
         r"(?s)^Exit code: (?<code>-?\d+)\n.*?Output:\n?(?<output>.*)",
         r"(?s)^error: (?:exit|Exit code) (?<code>-?\d+)(?:\n|$)(?<output>.*)",
         r"(?s)^Chunk ID: .*?exited with code (?<code>-?\d+)\n.*?Output:\n?(?<output>.*)",
         r"(?s)^<returncode>(?<code>-?\d+)</returncode>\s*<output>\n?(?<output>.*)</output>",
-        r"(?s)^(?<output>.*)<exited with exit code (?<code>-?\d+)>\s*$",
-        r"(?s)^(?:Command: .*?)?Output: (?<output>.*)\nExit Code: (?<code>-?\d+)",
+        r"(?s)^(?<output>.*)<[^<>\n]+ with exit code (?<code>-?\d+)>\s*$",
+        concat!(
+            r"(?s)^(?:Command: .*?)?Output: (?<output>.*?)",
+            r"(?:\nError: \(none\))?\nExit Code: (?<code>-?\d+)",
+        ),
+        concat!(
+            r"(?s)^<untrusted_context>\nOutput: (?<output>.*?)",
+            r"(?:\nExit Code: (?<code>-?\d+))?\nProcess Group PGID",
+        ),
     ]
     .map(pattern)
 });
@@ -28,8 +37,8 @@ pub fn gist(status: CallStatus, recorded: &str) -> Gist {
     let recorded = text::clip(recorded, MAX_EXCERPT_BYTES);
     let (code, output) = match from_json(&recorded).or_else(|| from_wrapper(&recorded)) {
         // mini-swe-agent gives -1 to the command that submits its work, which it does not run.
-        Some((-1, output)) if !status.is_failure() => (None, output),
-        Some((code, output)) => (Some(code), output),
+        Some((Some(-1), output)) if !status.is_failure() => (None, output),
+        Some(unwrapped) => unwrapped,
         None => (None, recorded),
     };
     let output = text::plain(&output);
@@ -42,6 +51,8 @@ pub fn gist(status: CallStatus, recorded: &str) -> Gist {
         (None, 0) => facts.push("no output".to_owned()),
         // One line says more than its count.
         (None, 1) => {}
+        // The words about the gap take a line, and may have cut another in two.
+        (None, lines) if output.contains(GAP) => facts.push(format!("{}+ lines", lines - 2)),
         (None, lines) => facts.push(units::plural(lines, "line")),
     }
     Gist {
@@ -52,16 +63,17 @@ pub fn gist(status: CallStatus, recorded: &str) -> Gist {
     }
 }
 
-fn from_wrapper(recorded: &str) -> Option<(i64, String)> {
+fn from_wrapper(recorded: &str) -> Option<(Option<i64>, String)> {
     let parts = WRAPPERS.iter().find_map(|form| form.captures(recorded))?;
-    Some((parts["code"].parse().ok()?, parts["output"].to_owned()))
+    let code = parts.name("code").and_then(|it| it.as_str().parse().ok());
+    Some((code, parts["output"].to_owned()))
 }
 
 /// The object may follow a few lines of the agent's own.
-fn from_json(recorded: &str) -> Option<(i64, String)> {
+fn from_json(recorded: &str) -> Option<(Option<i64>, String)> {
     let object: Value = serde_json::from_str(&recorded[recorded.find('{')?..]).ok()?;
     let code = object.get("returncode").or(object.get("exit_code"))?;
-    Some((code.as_i64()?, object["output"].as_str()?.to_owned()))
+    Some((code.as_i64(), object["output"].as_str()?.to_owned()))
 }
 
 fn counts(reading: &Reading) -> String {

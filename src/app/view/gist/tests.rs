@@ -66,12 +66,22 @@ fn each_agent_s_way_of_stating_an_exit_code_is_read() {
         "{\n \"returncode\": 3,\n \"output\": \"hm\"\n}",
         "Done\n{\"exit_code\":3,\"output\":\"hm\\n\"}",
         "hm\n<exited with exit code 3>",
-        "Output: hm\nExit Code: 3",
+        "hm\n<shellId: 0 completed with exit code 3>",
+        "Command: x\nOutput: hm\nError: (none)\nExit Code: 3",
+        "<untrusted_context>\nOutput: hm\nExit Code: 3\nProcess Group PGID: 7",
     ];
     for output in recorded {
         let gist = gist("bash", CallStatus::Failed, output);
         assert_eq!((&*gist.summary, gist.excerpt.trim()), ("exit 3", "hm"));
     }
+}
+
+#[test]
+fn the_lines_of_an_output_with_a_gap_are_only_the_least_that_it_had() {
+    let whole = "abc\n".repeat(10);
+
+    assert_eq!(summary("shell", &whole), "10 lines");
+    assert_eq!(summary("shell", &text::clip(&whole, 36)), "9+ lines");
 }
 
 #[test]

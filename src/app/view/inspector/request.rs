@@ -175,6 +175,15 @@ mod tests {
     }
 
     #[test]
+    fn a_message_that_was_rewritten_in_its_place_has_changed() {
+        let before = json!({"messages": [user("a, b"), user("c")]});
+        let now = json!({"messages": [user("a"), user("c"), user("d")]});
+
+        let expected = [Novelty::Changed, Novelty::Same, Novelty::New];
+        assert_eq!(novelties(now, before), expected);
+    }
+
+    #[test]
     fn a_message_that_has_just_been_masked_has_changed() {
         let before = json!({"input": [user("a")]});
 

@@ -123,7 +123,19 @@ pub fn novelties(parts: &[RequestPart], previous: &[RequestPart]) -> Vec<Novelty
             Novelty::New
         }
     };
-    parts.iter().map(novelty).collect()
+    let mut novelties: Vec<Novelty> = parts.iter().map(novelty).collect();
+
+    // New messages come last, so one that holds an old place among the old ones was rewritten.
+    let is_old = |(part, novelty): (&RequestPart, &Novelty)| {
+        part.kind == PartKind::Message && *novelty == Novelty::Same
+    };
+    let last_old = parts.iter().zip(&novelties).rposition(is_old).unwrap_or(0);
+    for (part, novelty) in parts.iter().zip(&mut novelties).take(last_old) {
+        if *novelty == Novelty::New && titles.contains(&*part.title) {
+            *novelty = Novelty::Changed;
+        }
+    }
+    novelties
 }
 
 impl RequestPart {

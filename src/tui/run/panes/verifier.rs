@@ -159,11 +159,15 @@ impl VerifierWriter<'_> {
     fn history(&mut self, history: &FailureHistory) {
         let theme = self.theme;
         let figure = |count: Option<u32>| count.map_or("?".to_owned(), |count| count.to_string());
-        let first = history.points.first().and_then(|point| point.failures);
+        let first = match history.points.first() {
+            Some(point) if !history.is_cut => figure(point.failures),
+            // The first figure would be taken for the one at the start.
+            _ => "…".to_owned(),
+        };
 
         let mut left = vec![
             span("failures ", theme.dim),
-            span(format!("{} ", figure(first)), theme.text),
+            span(format!("{first} "), theme.text),
         ];
         for point in &history.points {
             left.push(history_bar(*point, history.peak, theme));

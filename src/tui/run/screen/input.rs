@@ -277,13 +277,17 @@ impl RunScreen {
         let Some(step) = authorship::step_that_wrote(reader, self.selected(), &line)? else {
             return Ok(Reaction::Toast("no step's patch has this line".to_owned()));
         };
+        if authorship::holds_a_final_patch(reader.state(), step) {
+            let words = "the trace has this line only in its final patch, and in no step";
+            return Ok(Reaction::Toast(words.to_owned()));
+        }
         let words = format!(
             "that line of {} is from {}",
             line.change.path,
             StepName(step)
         );
         self.panes.show_changes_of(step, self.run.state());
-        self.panes.read_diff(&self.run)?;
+        self.read_for_the_panes()?;
         Ok(Reaction::Toast(words))
     }
 

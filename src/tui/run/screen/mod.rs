@@ -149,10 +149,14 @@ impl RunScreen {
 
     fn explain(&mut self) -> bool {
         let has_news = self.run.feed.poll_explanation().or_log("explain the run") == Some(true);
-        if has_news && let Some(Overlay::Explanation(page)) = &mut self.overlay {
+        if !has_news {
+            return false;
+        }
+        self.panes.timeline.filter_again(self.run.latest());
+        if let Some(Overlay::Explanation(page)) = &mut self.overlay {
             page.show(self.run.feed.explanation_so_far());
         }
-        has_news
+        true
     }
 
     /// Rings for a person who has looked away, and puts what they have to decide before them.

@@ -109,6 +109,11 @@ impl<'a> BodyWriter<'a> {
         }
     }
 
+    pub fn finding(&mut self, sentence: &str) {
+        let lines = self.first_lines(sentence, self.theme.text);
+        self.push("◆ finding", self.theme.warn, lines);
+    }
+
     /// What is being waited for, below the end of what has arrived so far.
     pub fn activity(&mut self, activity: ActivityView, clock_ms: u64) {
         let theme = self.theme;

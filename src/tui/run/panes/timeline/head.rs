@@ -104,6 +104,9 @@ fn name(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
         step => span(format!("{step:<2} "), theme.dim),
     };
     let mut parts = vec![badge(entry.badge, theme), number];
+    if entry.has_a_finding {
+        parts.push(span("◆ ", theme.warn));
+    }
     if entry.by_sub_agent {
         parts.push(span("↳ sub-agent ", theme.person));
     }
@@ -136,9 +139,6 @@ fn badge(badge: StepBadge, theme: &Theme) -> Span<'static> {
 
 fn marks(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
     let mut marks = Vec::new();
-    if entry.has_a_finding {
-        marks.push(span(" ◆", theme.warn));
-    }
     if entry.steered {
         marks.push(span(" you", theme.person));
     }

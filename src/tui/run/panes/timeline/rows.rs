@@ -146,6 +146,9 @@ impl TimelineWriter<'_> {
         for part in &parts {
             body.part(part);
         }
+        for finding in self.viewpoint.findings_at(step) {
+            body.finding(&finding.sentence);
+        }
         if let Some(activity) = self.activity
             && self.viewpoint.is_current(step)
         {
