@@ -58,7 +58,19 @@ pub fn clip(text: &str, bytes: usize) -> String {
     let start = head(text, bytes / 2);
     let end = tail(text, bytes / 2);
     let left_out = text.len() - start.len() - end.len();
-    format!("{start}\n[... {left_out} bytes left out ...]\n{end}")
+    format!("{start}{}{end}", gap(left_out))
+}
+
+const END_OF_GAP: &str = " bytes left out ...]\n";
+
+/// The line that stands where this many bytes of a text were left out.
+pub fn gap(bytes: impl std::fmt::Display) -> String {
+    format!("\n[... {bytes}{END_OF_GAP}")
+}
+
+/// Whether the text has a line that [`gap`] wrote.
+pub fn has_gap(text: &str) -> bool {
+    text.contains(END_OF_GAP)
 }
 
 /// The candidate that `name` is most likely a slip for, if any is close.

@@ -1,5 +1,7 @@
 //! The head and tail of a stream of any length, in bounded memory.
 
+use crate::domain::text;
+
 /// Bytes kept from each end. A test runner's first errors and its summary both fit with ease.
 const KEPT: usize = 1 << 20;
 
@@ -31,7 +33,7 @@ impl Capture {
 
         let mut bytes = self.head.clone();
         if lost > 0 {
-            bytes.extend(format!("\n[... {lost} bytes left out ...]\n").as_bytes());
+            bytes.extend(text::gap(lost).as_bytes());
         }
         bytes.extend(tail);
         String::from_utf8_lossy(&bytes).into_owned()

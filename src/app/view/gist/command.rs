@@ -10,8 +10,6 @@ use super::{Gist, MAX_EXCERPT_BYTES};
 use crate::domain::{CallStatus, Reading, text, units};
 use crate::gate;
 
-const GAP: &str = " bytes left out ...]\n";
-
 /// The ways in which we and other agents put an exit code around a command's output.
 static WRAPPERS: LazyLock<[Regex; 7]> = LazyLock::new(|| {
     [
@@ -52,7 +50,7 @@ pub fn gist(status: CallStatus, recorded: &str) -> Gist {
         // One line says more than its count.
         (None, 1) => {}
         // The words about the gap take a line, and may have cut another in two.
-        (None, lines) if output.contains(GAP) => facts.push(format!("{}+ lines", lines - 2)),
+        (None, lines) if text::has_gap(&output) => facts.push(format!("{}+ lines", lines - 2)),
         (None, lines) => facts.push(units::plural(lines, "line")),
     }
     Gist {
