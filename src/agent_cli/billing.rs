@@ -9,7 +9,7 @@ use crate::domain::{Billing, Error, LogFailure, Result, Spec};
 use crate::host;
 
 pub fn of(cli: &AgentCli, run: &Spec) -> Result<Billing> {
-    let Some(source) = (cli.key_source)(run) else {
+    let Some(source) = (cli.key_source)(run).or_else(|| key_in_container(run)) else {
         return Ok(Billing::Plan);
     };
     if run.limits.budget.is_some() {
@@ -22,6 +22,12 @@ pub fn of(cli: &AgentCli, run: &Spec) -> Result<Billing> {
         return Err(Error::input(message).help(help));
     }
     Ok(Billing::Unknown)
+}
+
+/// We cannot read the settings in an image, which may name any key that is passed.
+fn key_in_container(run: &Spec) -> Option<String> {
+    run.sandbox.container.as_ref()?;
+    passed_key(run, |name| name.ends_with("_KEY"))
 }
 
 /// The first variable that `--pass-env` hands to the CLI, that is set, and that it takes as a key.

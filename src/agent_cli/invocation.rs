@@ -12,7 +12,7 @@ use super::cli::{AgentCli, Circumstances, Linger, Permission};
 use super::transcript::AgentTranscript;
 use super::{Agent, INSIDE, Trouble};
 use crate::domain::{Context, Effort, Inner, LogFailure, Result, Usage, Usd, text};
-use crate::host::{Job, JobKind, Launcher, Process, Secrets};
+use crate::host::{Completion, Hindrance, Job, JobKind, Launcher, Output, Process, Secrets};
 
 /// How long a CLI may take to exit after its result: enough to save its state, and so little that
 /// one which hangs does not hold up the run.
@@ -81,7 +81,12 @@ impl AgentInvocation {
             usage_file: &usage_file,
             is_confined: launcher.confines(kind),
         };
-        let spawned = launcher.spawn(job_for(agent, order.effort, &circumstances));
+        let mut job = job_for(agent, order.effort, &circumstances);
+        // In a container it has a home folder of its own.
+        if circumstances.is_confined && !launcher.has_container() {
+            job = job.may_write((agent.cli.own_paths)().prepare());
+        }
+        let spawned = launcher.spawn(job);
         let mut process = spawned.or_failed(format_args!("cannot start {}", agent.name()))?;
         // An argument could not hold a long prompt, and would show it to every user of `ps`.
         process.send(order.prompt);
@@ -113,10 +118,13 @@ impl AgentInvocation {
     }
 
     /// Ends the program if it is still running.
-    pub fn finish(mut self) -> AgentReport {
-        self.explain_silent_failure();
-        drop(self.process);
+    pub fn finish(self) -> AgentReport {
         let mut transcript = self.transcript;
+        match self.process.end() {
+            Ok(output) => explain_silent_failure(&output, &mut transcript),
+            // What it has changed and spent still has to be recorded, so this is no error yet.
+            Err(lost) => transcript.trouble = Some(Trouble::Other(lost.to_string())),
+        }
         if let Some(read_usage) = self.cli.read_usage_file
             && let Some(bytes) = std::fs::read(&self.usage_file).or_log("read the usage file")
             && let Some(report) = serde_json::from_slice(&bytes).or_log("parse the usage file")
@@ -161,26 +169,28 @@ impl AgentInvocation {
         }
         end_of_linger
     }
+}
 
-    /// A program that fails before it prints any event says why only on standard error.
-    fn explain_silent_failure(&mut self) {
-        if self.transcript.has_result || self.transcript.trouble.is_some() {
-            return;
-        }
-        if let Some(code) = self.process.exit_code()
-            && code != 0
-        {
-            let stderr = text::plain(&self.process.stderr());
-            let tail = text::tail(&stderr, STDERR_TAIL_BYTES);
-            let words: Vec<_> = tail.split_whitespace().collect();
-            let message = format!("exit {code}. {}", words.join(" "));
-            let is_at_work = self.transcript.has_worked;
-            self.transcript.trouble = Some(match Trouble::from_error(None, &message) {
-                Trouble::Other(message) if is_at_work => Trouble::Passing(message),
-                trouble => trouble,
-            });
-        }
+/// A program that fails before it prints any event says why only on standard error.
+fn explain_silent_failure(output: &Output, transcript: &mut AgentTranscript) {
+    if transcript.has_result || transcript.trouble.is_some() || output.succeeded() {
+        return;
     }
+    let Completion::Exited(code) = output.completion else {
+        return;
+    };
+    if let Some(hindrance @ Hindrance::OutOfMemory { .. }) = &output.hindrance {
+        transcript.trouble = Some(Trouble::Other(hindrance.to_string()));
+        return;
+    }
+    let stderr = text::plain(&output.stderr);
+    let tail = text::tail(&stderr, STDERR_TAIL_BYTES);
+    let words: Vec<_> = tail.split_whitespace().collect();
+    let message = format!("exit {code}. {}", words.join(" "));
+    transcript.trouble = Some(match Trouble::from_error(None, &message) {
+        Trouble::Other(message) if transcript.has_worked => Trouble::Passing(message),
+        trouble => trouble,
+    });
 }
 
 impl Permission {
@@ -206,9 +216,6 @@ fn job_for(agent: &Agent, effort: Option<Effort>, circumstances: &Circumstances)
     }
     if let Some(effort) = effort {
         job = job.args((cli.effort_arguments)(effort));
-    }
-    if circumstances.is_confined {
-        job = job.may_write((cli.own_paths)().prepare());
     }
     (cli.complete_job)(job, circumstances)
 }

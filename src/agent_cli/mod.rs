@@ -5,6 +5,7 @@
 
 mod billing;
 mod cli;
+mod container;
 mod invocation;
 mod limit_reset;
 #[cfg(test)]
@@ -40,10 +41,10 @@ impl Agent {
         run: &Spec,
         launcher: &Launcher,
     ) -> Result<Self> {
-        let Some(program) = launcher.find_program(JobKind::Agent, cli.name) else {
-            let message = format!("`{}` is not installed, or not on PATH", cli.name);
-            return Err(Error::input(message).help(cli.install_help()));
-        };
+        let program = find_program(cli, run, launcher)?;
+        if launcher.has_container() {
+            container::check_can_reach_its_model(cli, run)?;
+        }
         // The CLI would take it for a flag.
         if let Some(model) = &model
             && model.starts_with('-')
@@ -90,6 +91,17 @@ impl Agent {
             _ => "check the key that it is given",
         }
     }
+}
+
+fn find_program(cli: &AgentCli, run: &Spec, launcher: &Launcher) -> Result<PathBuf> {
+    if let Some(program) = launcher.find_program(JobKind::Agent, cli.name) {
+        return Ok(program);
+    }
+    if let Some(asked_for) = &run.sandbox.container {
+        return Err(container::missing_from(&asked_for.image, cli));
+    }
+    let message = format!("`{}` is not installed, or not on PATH", cli.name);
+    Err(Error::input(message).help(cli.install_help()))
 }
 
 /// Of the settings of a model, every CLI takes only the effort.

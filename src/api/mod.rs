@@ -124,6 +124,13 @@ impl<S> Loop<S> {
         self
     }
 
+    /// Runs every command of the loop, and the gate's, in a container of this image, as
+    /// `--container` does. Closures still run in your program.
+    pub fn container(mut self, image: impl Into<String>) -> Self {
+        self.parts.options.place.container = Some(image.into());
+        self
+    }
+
     /// Ends the loop as soon as the gate is green. By default the model is told, and goes on until
     /// it stops.
     pub fn stop_at_green(mut self) -> Self {

@@ -12,6 +12,7 @@ pub mod cycles;
 pub mod demos;
 mod feed;
 pub mod hooked;
+mod image;
 mod launch;
 pub mod models;
 mod project;

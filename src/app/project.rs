@@ -119,10 +119,11 @@ impl App {
 
     /// For a run that has nothing to do with the current folder, such as a demo.
     pub(super) fn outside_any_project(&self) -> Self {
-        Self {
-            project: None,
-            ..self.clone()
-        }
+        let mut app = self.clone();
+        app.project = None;
+        // The person's image is for their own projects, and may lack what a demo runs.
+        app.config.options.place.container = None;
+        app
     }
 }
 

@@ -21,6 +21,7 @@ pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<E
     if let Some(file) = &output.trace {
         check_trace_can_be_written(file)?;
     }
+    app.fetch_image_for(&launch, &mut show_progress)?;
     if output.detach {
         return detach::start_again_detached(output.json);
     }
@@ -44,6 +45,11 @@ pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<E
     }
     let state = run_in_lines(app, launch, output)?;
     conclude(app, &state, output)
+}
+
+/// For what takes long before any screen opens.
+pub fn show_progress(line: &str) {
+    eprint(&format!("{line}\n"));
 }
 
 pub fn wants_screen(output: &OutputOptions) -> bool {

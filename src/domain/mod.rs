@@ -24,6 +24,7 @@ mod program;
 mod proof;
 mod reading;
 mod reason;
+mod sandbox;
 mod spec;
 mod successors;
 mod task;
@@ -54,9 +55,9 @@ pub use program::{LAST_OUTPUT, Program, ProgramTool, Type};
 pub use proof::{NewTests, Proof, fixed_tests};
 pub use reading::{Cutoff, FailedTest, Reading, Suite, SuiteStatus};
 pub use reason::{Evidence, Reason};
+pub use sandbox::{Container, Sandbox, Scope};
 pub use spec::{
-    Check, Cycles, Judge, PROJECT_FILE, Ratchet, Sandbox, Scope, Spec, StopAt, Style, VerifyWhen,
-    Worktree,
+    Check, Cycles, Judge, PROJECT_FILE, Ratchet, Spec, StopAt, Style, VerifyWhen, Worktree,
 };
 pub use successors::Successors;
 pub use task::{Task, TaskAccess};

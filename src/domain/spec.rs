@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
 use super::{
-    Error, Furnishing, InstructionSource, Limits, Price, Program, Result, ToolDef, Tuning,
+    Error, Furnishing, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef, Tuning,
     WorkingCopy,
 };
 
@@ -422,31 +422,6 @@ pub enum Ratchet {
     Patient,
     Strict,
     Off,
-}
-
-/// What is confined: the model's own commands, the gate's as well, or nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "tui", derive(clap::ValueEnum))]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    #[default]
-    Tools,
-    All,
-    Off,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Sandbox {
-    pub scope: Scope,
-    /// Folders that may be written, beside the workdir.
-    pub allow_write: Vec<PathBuf>,
-    pub allow_net: bool,
-    /// Variables that commands are given although they look like secrets.
-    pub pass_env: Vec<String>,
-    pub memory_mib: Option<u64>,
-    pub cpu_seconds: Option<u64>,
-    pub open_files: Option<u64>,
 }
 
 /// The git worktree that was made for a run.

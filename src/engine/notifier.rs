@@ -21,7 +21,8 @@ pub fn notify_in_background(bench: &Workbench) {
 /// For a run that has ended, whose process would otherwise exit and take the command with it.
 pub async fn notify_and_wait(bench: &Workbench) {
     if let Some(process) = start(bench) {
-        process.finish(TIME_LIMIT, |_| {}).await;
+        let finished = process.finish(TIME_LIMIT, |_| {}).await;
+        finished.or_log("run the notify command");
     }
 }
 

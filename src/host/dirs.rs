@@ -97,6 +97,17 @@ impl Dirs {
         let hash = fnv1a(workdir.as_os_str().as_encoded_bytes());
         self.workspaces().join(format!("{hash:016x}"))
     }
+
+    /// Holds what a workdir's containers keep outside it.
+    pub fn containers(&self, workdir: &Path) -> PathBuf {
+        self.workspace(workdir).join("containers")
+    }
+
+    /// The home folder of those of a workdir's containers that are made by this recipe.
+    pub(super) fn container_home(&self, workdir: &Path, recipe: &str) -> PathBuf {
+        let hash = fnv1a(recipe.as_bytes());
+        self.containers(workdir).join(format!("home-{hash:016x}"))
+    }
 }
 
 /// The 64-bit FNV-1a hash. The standard library's hash may change between releases.

@@ -43,6 +43,30 @@ pub fn private_dir(path: &Path) -> Result<()> {
         .or_failed(format_args!("cannot create {}", path.display()))
 }
 
+/// Removes a folder if it is there, even one with read-only folders inside, as Go's cache has.
+pub fn remove_tree(folder: &Path) -> Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    unlock_folders(folder)
+        .and_then(|()| fs::remove_dir_all(folder))
+        .or_failed(format_args!("cannot delete {}", folder.display()))
+}
+
+fn unlock_folders(top: &Path) -> io::Result<()> {
+    let mut pending = vec![top.to_owned()];
+    while let Some(folder) = pending.pop() {
+        fs::set_permissions(&folder, Permissions::from_mode(PRIVATE_FOLDER))?;
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                pending.push(entry.path());
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Opens a file that only the user can read, for reading and appending.
 pub fn private_log(path: &Path) -> io::Result<File> {
     OpenOptions::new()

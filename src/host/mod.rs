@@ -9,6 +9,7 @@ pub mod fs;
 pub mod log;
 mod memory;
 mod process;
+mod repository;
 mod runner;
 mod runtime;
 mod secrets;
@@ -22,10 +23,11 @@ pub use dirs::{Dirs, project_root};
 pub use environment::{find_program, folder_of, home, var};
 pub use memory::total_memory;
 pub use process::{
-    BROKEN_PIPE, Completion, Detached, Job, JobKind, Output, Process, has_pipeline, start_detached,
-    start_ourselves_detached, tracked_by_git,
+    BROKEN_PIPE, Completion, Detached, Hindrance, Job, JobKind, Output, Process, has_pipeline,
+    start_detached, start_ourselves_detached, tracked_by_git,
 };
-pub use runner::{Launcher, Plain, Runner};
+pub use repository::{GitFolders, extent_of, repository_top};
+pub use runner::{Launcher, Plain, Runner, container, opening_note};
 pub use runtime::block_on;
 #[cfg(test)]
 pub use secrets::PROVIDER_KEYS;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::overlay;
-use crate::domain::{Scope, Spec};
+use crate::domain::{Container, Scope, Spec};
 
 /// The workdir and the sandbox.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -36,6 +36,18 @@ pub struct PlaceOptions {
     #[cfg_attr(feature = "tui", arg(long, value_name = "SCOPE"))]
     pub sandbox: Option<Scope>,
 
+    /// Run every command of the loop in a container of this image, or of `devcontainer`
+    #[cfg_attr(feature = "tui", arg(long, value_name = "IMAGE"))]
+    pub container: Option<String>,
+
+    /// Keep confined commands from writing `.git`, as a container does
+    #[cfg_attr(feature = "tui", arg(long))]
+    pub read_only_git: bool,
+
+    /// Confine with Landlock although bubblewrap would work. This has no flag.
+    #[cfg_attr(feature = "tui", arg(skip))]
+    pub no_bubblewrap: bool,
+
     /// Another folder that confined commands may write; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "DIR"))]
     pub allow_write: Vec<PathBuf>,
@@ -44,7 +56,7 @@ pub struct PlaceOptions {
     #[cfg_attr(feature = "tui", arg(long))]
     pub allow_net: bool,
 
-    /// Give commands this provider key; repeatable
+    /// Give commands this provider key, or a container this variable; repeatable
     #[cfg_attr(feature = "tui", arg(long, value_name = "NAME"))]
     #[serde(skip)]
     pub pass_env: Vec<String>,
@@ -63,7 +75,7 @@ pub struct FurnishingOptions {
     #[cfg_attr(feature = "tui", arg(long, value_name = "GLOB"))]
     pub carry: Vec<String>,
 
-    /// Run this once in each working copy, before anything else
+    /// Run this once in each working copy or container, before anything else
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
     pub setup: Option<String>,
 }
@@ -75,13 +87,14 @@ impl FurnishingOptions {
     }
 }
 
-/// Limits for each sandboxed process.
+/// Limits for confined commands.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Resources {
     memory_mib: Option<u64>,
     cpu_seconds: Option<u64>,
     open_files: Option<u64>,
+    processes: Option<u64>,
 }
 
 impl PlaceOptions {
@@ -92,11 +105,17 @@ impl PlaceOptions {
 
         let sandbox = &mut spec.sandbox;
         overlay(&mut sandbox.scope, &self.sandbox);
+        if let Some(image) = &self.container {
+            sandbox.container = Container::named(image);
+        }
+        sandbox.read_only_git |= self.read_only_git;
+        sandbox.no_bubblewrap |= self.no_bubblewrap;
         sandbox.allow_write.extend_from_slice(&self.allow_write);
         sandbox.allow_net |= self.allow_net;
         sandbox.pass_env.extend_from_slice(&self.pass_env);
         overlay(&mut sandbox.memory_mib, &self.resources.memory_mib);
         overlay(&mut sandbox.cpu_seconds, &self.resources.cpu_seconds);
         overlay(&mut sandbox.open_files, &self.resources.open_files);
+        overlay(&mut sandbox.processes, &self.resources.processes);
     }
 }

@@ -24,6 +24,7 @@ const VERSION_WITH_REQUIREMENTS: u64 = 2;
 #[derive(Debug)]
 pub struct JournalHeader {
     pub run: String,
+    pub has_requirements: bool,
 }
 
 impl JournalHeader {
@@ -57,6 +58,7 @@ impl JournalHeader {
         }
         Ok(Self {
             run: json::text(&fields["run"]).to_owned(),
+            has_requirements,
         })
     }
 }

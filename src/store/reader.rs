@@ -60,6 +60,17 @@ impl Reader {
 
     /// Opens a journal and folds nothing yet.
     pub fn open(path: &Path) -> Result<Self> {
+        let (file, start, header) = Self::open_with_header(path)?;
+        Ok(Self::at_offset(file, start, &header.run))
+    }
+
+    /// Whether a run needs more than the first release had. This reads only the header.
+    pub fn has_requirements(path: &Path) -> bool {
+        Self::open_with_header(path).is_ok_and(|(_, _, header)| header.has_requirements)
+    }
+
+    /// The file, the offset of its first event, and its header.
+    fn open_with_header(path: &Path) -> Result<(File, u64, JournalHeader)> {
         let shown = path.display();
         let file = File::open(path).or_input(format_args!("cannot read {shown}"))?;
         let mut first_line = Vec::new();
@@ -72,7 +83,7 @@ impl Reader {
             return Err(Error::input(format!("{shown} is not a spinloop journal")));
         }
         let header = JournalHeader::from_fields(&fields, path)?;
-        Ok(Self::at_offset(file, first_line.len() as u64, &header.run))
+        Ok((file, first_line.len() as u64, header))
     }
 
     /// A reader of the event lines that begin at byte `start` of a file.

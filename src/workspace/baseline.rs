@@ -4,11 +4,11 @@ use std::panic::resume_unwind;
 
 use super::Objects;
 use super::index::Index;
-use super::repository::repository_top;
 use super::seed::Seed;
 use super::walk::FoundFile;
 use crate::domain::{HardLinks, Result};
 use crate::host;
+use crate::host::repository_top;
 
 pub struct Baseline {
     pub index: Index,

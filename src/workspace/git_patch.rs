@@ -5,10 +5,10 @@ use std::path::Path;
 use git2::build::TreeUpdateBuilder;
 use git2::{DiffFormat, DiffOptions, FileMode, Repository, Tree};
 
-use super::repository::repository_top;
 use super::stat::LINK_MODE;
 use super::{Objects, Transition};
 use crate::domain::{Context, Entry, Result};
+use crate::host::repository_top;
 
 const EXECUTABLE_BY_OWNER: u32 = 0o100;
 

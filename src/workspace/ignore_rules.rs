@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::repository::{IgnoreSettings, repository_top};
+use super::repository::IgnoreSettings;
 use crate::domain::LogFailure;
+use crate::host::repository_top;
 
 pub const IGNORE_FILE: &str = ".gitignore";
 

@@ -33,9 +33,7 @@ use std::thread::JoinHandle;
 
 use baseline::Baseline;
 pub use confined::Confined;
-pub use copy::{
-    bring, bring_dependencies, copy_source, extent_of, has_changed_outside, lend_repository,
-};
+pub use copy::{bring, bring_dependencies, copy_source, has_changed_outside, lend_repository};
 pub use git_patch::mode_in_git;
 use index::Index;
 pub use index::{LeftOut, Transition};

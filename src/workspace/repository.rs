@@ -2,18 +2,12 @@
 //!
 //! These are read as plain files, because libgit2 cannot open every repository that git can.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use git2::{Config, ConfigLevel};
 
 use crate::domain::LogFailure;
-use crate::host;
-
-/// The top folder of the git repository that `folder` is part of.
-pub fn repository_top(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|above| above.join(".git").exists())
-}
+use crate::host::{self, GitFolders};
 
 /// A repository's settings about ignoring, beyond its `.gitignore` files.
 pub struct IgnoreSettings {
@@ -35,26 +29,6 @@ impl IgnoreSettings {
         Self {
             files,
             ignores_case: config.is_some_and(|it| it.get_bool("core.ignoreCase") == Ok(true)),
-        }
-    }
-}
-
-/// Where a repository keeps its records. Both are `.git`, unless that is a file, as in a linked
-/// worktree or a submodule: it points to one folder, which may point on to the other.
-pub struct GitFolders {
-    pub own: PathBuf,
-    /// What all of its worktrees share.
-    pub common: PathBuf,
-}
-
-impl GitFolders {
-    pub fn of(top: &Path) -> Self {
-        let pointer = fs::read_to_string(top.join(".git")).unwrap_or_default();
-        let own = top.join(pointer.strip_prefix("gitdir:").unwrap_or(".git").trim());
-        let onward = fs::read_to_string(own.join("commondir")).unwrap_or_default();
-        Self {
-            common: own.join(onward.trim()),
-            own,
         }
     }
 }

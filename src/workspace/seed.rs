@@ -12,11 +12,11 @@ use std::path::{Path, PathBuf};
 
 use git2::{IndexEntry, IndexTime, Oid, Repository};
 
-use super::repository::repository_top;
 use super::stat::{FileTime, Stat};
 use super::{MAX_FILE, Objects};
 use crate::domain::LogFailure;
 use crate::host;
+use crate::host::repository_top;
 
 pub struct Seed {
     /// Git's index, by paths relative to the workdir.

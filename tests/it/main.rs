@@ -11,6 +11,7 @@ mod budget;
 mod charges;
 mod checkpoints;
 mod commands;
+mod containers;
 mod crash;
 mod debugger;
 mod gate;

@@ -55,7 +55,7 @@ fn run_python(
     };
     let output = host::block_on(async {
         let process = Plain.spawn(job).or_failed("cannot run Python")?;
-        Ok(process.finish(TIMEOUT, watch).await)
+        process.finish(TIMEOUT, watch).await
     })?;
     if output.succeeded() {
         return Ok(());

@@ -30,7 +30,7 @@ pub async fn open(race: &RaceRecord, lane: usize, setup: Setup) -> Result<Driver
 
 fn copy_the_source(race: &RaceRecord, holder: &Path, dirs: &Dirs) -> Result<WorkingCopy> {
     let home = race.spec.home().unwrap_or(&race.spec.workdir);
-    let original = workspace::extent_of(home);
+    let original = host::extent_of(home);
     // A crash may have left half a copy, in which no run had begun.
     if holder.exists() {
         fs::remove_dir_all(holder).or_failed(holder.display())?;

@@ -71,7 +71,7 @@ impl RaceEntry {
 
         Ledger::create(&app.dirs, &record.id)?;
         if record.from.is_none() && record.jobs < record.lanes.len() {
-            let original = workspace::extent_of(&record.spec.workdir);
+            let original = host::extent_of(&record.spec.workdir);
             workspace::copy_source(original, &record.snapshot(&app.dirs), &app.dirs.data)?;
         }
         record.save(&app.dirs)?;

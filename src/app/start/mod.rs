@@ -105,6 +105,8 @@ async fn open(plan: LaunchPlan, amendments: Amendments, setup: Setup) -> Result<
 async fn open_new(new: NewRun, setup: Setup) -> Result<Driver> {
     let mut spec = new.spec;
     spec.workdir = Workspace::check_workdir(&spec.workdir)?;
+    // An earlier run is compared by its image, and not by the file that named it.
+    host::container::resolve_devcontainer(&mut spec)?;
     if new.in_worktree {
         // An earlier run has its files elsewhere, so none can go on here.
         let earlier = session::latest_run(&setup.dirs, &spec, new.session_use)?;

@@ -64,6 +64,7 @@ fn delete_checkpoints(dirs: &Dirs, workdir: &Path) -> Result<()> {
     let Some(_held) = lock.or_log("lock a workdir to prune its checkpoints") else {
         return Ok(());
     };
+    host::fs::remove_tree(&dirs.containers(workdir))?;
     std::fs::remove_dir_all(&checkpoints)
         .or_failed(format_args!("cannot delete {}", checkpoints.display()))
 }

@@ -49,7 +49,7 @@ impl AnswerKind {
 impl QuestionCard {
     pub fn of(viewpoint: Viewpoint) -> Option<Self> {
         Some(match viewpoint.question()? {
-            Question::Shell(command) => Self::shell(command),
+            Question::Shell(command) => Self::shell(viewpoint.state, command),
             Question::Protected(path) => Self::protected(path),
             Question::Model(question) => Self::from_the_model(question),
             Question::Review => Self::review(viewpoint.state),
@@ -59,13 +59,17 @@ impl QuestionCard {
         })
     }
 
-    fn shell(command: &str) -> Self {
+    fn shell(state: &RunState, command: &str) -> Self {
+        let (once, always) = match state.spec.sandbox.container {
+            Some(_) => ("once, in the container", "always"),
+            None => ("once, as you", "always, sandboxed"),
+        };
         Self {
             title: "Run this command?",
             words: with_every_character_visible(text::head(command, MAX_QUESTION_BYTES)),
             choices: vec![
-                AnswerKind::Yes.labelled("once, as you"),
-                AnswerKind::Always.labelled("always, sandboxed"),
+                AnswerKind::Yes.labelled(once),
+                AnswerKind::Always.labelled(always),
                 AnswerKind::No.labelled("no"),
             ],
         }

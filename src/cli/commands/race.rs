@@ -9,7 +9,7 @@ use crate::app::race::{Pick, RaceEntry, RaceStart};
 use crate::cli::exit::Exit;
 use crate::cli::goal::GoalFlags;
 use crate::cli::project::TrustFlag;
-use crate::cli::race;
+use crate::cli::{launch, race};
 use crate::domain::{Context, Parent, Result};
 use crate::options::Options;
 use crate::store;
@@ -76,6 +76,7 @@ impl RaceFlags {
                 let app = self.trust.enter_project_of(app, &options)?;
                 let mut spec = self.goal.spec(&app)?;
                 options.apply_to(&mut spec);
+                app.fetch_image(&spec, &mut launch::show_progress)?;
                 (app, RaceStart::New(Box::new(spec)))
             }
         };

@@ -12,7 +12,7 @@ use crate::engine::recorder::Recorder;
 use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
 use crate::gate::{self, Protection, Reports};
-use crate::host::{JobKind, Launcher, Secrets};
+use crate::host::{self, Launcher, Secrets};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, WorkdirLock};
 use crate::tools::Toolbox;
@@ -23,10 +23,15 @@ const REQUIRE_PROOF: &str = "require_proof";
 const HELD_OUT: &str = "held_out";
 /// One that does not know races would give each branch the whole budget.
 const RACE: &str = "race";
+/// One that does not know these would go on with the run unconfined.
+const CONTAINER: &str = "container";
+const READ_ONLY_GIT: &str = "read_only_git";
 /// The entries of a run's `requires` that this version can honour.
-const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE];
+const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE, CONTAINER, READ_ONLY_GIT];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
+/// More keys than a `devcontainer.json` usually has.
+const IGNORED_KEYS_NAMED: usize = 20;
 
 /// A run that has passed every check, with what was opened along the way.
 pub struct Admitted {
@@ -34,6 +39,7 @@ pub struct Admitted {
     pub model: ModelInfo,
     actors: Actors,
     toolbox: Toolbox,
+    launcher: Launcher,
     pub remarks: Vec<String>,
     setup: Setup,
 }
@@ -46,18 +52,20 @@ pub struct OpeningEvents {
 
 impl Admitted {
     /// `name` is the model that takes the next step.
-    pub async fn check(spec: &Spec, name: &str, mut setup: Setup) -> Result<Self> {
+    pub async fn check(
+        spec: &Spec,
+        name: &str,
+        mut setup: Setup,
+        launcher: Launcher,
+    ) -> Result<Self> {
         spec.validate()?;
         Protection::new(spec)?;
         check_gate_holds_no_secret(spec)?;
         Reports::check_globs(&spec.reports)?;
         Breakpoint::check_all(&setup.breakpoints, spec)?;
         let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
-        let launcher = Launcher::new(spec, &setup.dirs);
-        let sandbox_remark = launcher.opening_note(match ModelSpec::from(name).kind() {
-            ModelKind::AgentCli => JobKind::AutonomousAgent,
-            _ => JobKind::Tool,
-        })?;
+        launcher.check()?;
+        let sandbox_remark = host::opening_note(&launcher, spec, ModelSpec::from(name).kind())?;
 
         let mut actors = Actors::new(setup.models.clone());
         let model = actors.info(name, Purpose::Act, spec, &launcher).await?;
@@ -87,6 +95,7 @@ impl Admitted {
         }
         let remarks = [
             sandbox_remark,
+            devcontainer_remark(spec),
             style_remark(spec, &model),
             unused_remark(&model),
             price_remark,
@@ -96,12 +105,24 @@ impl Admitted {
             model,
             actors,
             toolbox,
+            launcher,
             remarks: remarks.into_iter().flatten().collect(),
             setup,
         })
     }
 
-    /// `spec` is the one that was checked, but a fork has moved it to its own workdir since.
+    /// For a fork that has got a folder of its own since it was checked.
+    pub async fn move_to(&mut self, spec: &Spec) -> Result<()> {
+        self.launcher = Launcher::new(spec, &self.setup.dirs);
+        self.launcher.start()?;
+        // Only a container that is open can say whether it has the agent.
+        if self.model.is_agent() {
+            let name = self.model.spec.as_str();
+            self.actors.reopen(name, spec, &self.launcher).await?;
+        }
+        Ok(())
+    }
+
     pub fn assemble(
         self,
         spec: &Spec,
@@ -118,7 +139,7 @@ impl Admitted {
             recorder: Recorder::new(journal, setup.observers),
             control: Control::new(inbox, setup.attendance, pace),
             checkpoints: Checkpoints::new(workspace, Protection::new(spec)?, lock),
-            launcher: Launcher::new(spec, &setup.dirs),
+            launcher: self.launcher,
             toolbox: self.toolbox,
             actors: self.actors,
             gate_closures: setup.closures.gates,
@@ -160,6 +181,17 @@ fn check_gate_holds_no_secret(spec: &Spec) -> Result<()> {
     }
     let refusal = Error::input("a --verify command holds the value of a secret variable");
     Err(refusal.help("write the variable's name in single quotes, as in '$MY_TOKEN'"))
+}
+
+fn devcontainer_remark(spec: &Spec) -> Option<String> {
+    let ignored = &spec.sandbox.container.as_ref()?.ignored_keys;
+    if ignored.is_empty() {
+        return None;
+    }
+    let keys = text::some_of(ignored, IGNORED_KEYS_NAMED);
+    Some(format!(
+        "devcontainer.json gives only its image; ignored: {keys}"
+    ))
 }
 
 fn withheld_remark(spec: &Spec) -> Option<String> {
@@ -211,14 +243,14 @@ fn check_can_do_the_work(model: &ModelInfo, spec: &Spec) -> Result<()> {
 
 /// What a version has to support before it may go on with a run of this spec.
 pub fn requirements(spec: &Spec) -> Vec<String> {
-    let proof = spec.require_proof.then_some(REQUIRE_PROOF);
-    let held_out = spec.held_out.is_some().then_some(HELD_OUT);
-    proof
-        .into_iter()
-        .chain(held_out)
-        .chain(spec.race.is_some().then_some(RACE))
-        .map(String::from)
-        .collect()
+    let entries = [
+        spec.require_proof.then_some(REQUIRE_PROOF),
+        spec.held_out.is_some().then_some(HELD_OUT),
+        spec.race.is_some().then_some(RACE),
+        spec.sandbox.container.is_some().then_some(CONTAINER),
+        spec.sandbox.read_only_git.then_some(READ_ONLY_GIT),
+    ];
+    entries.into_iter().flatten().map(String::from).collect()
 }
 
 /// Refuses to resume or fork a record that this process cannot do justice to.

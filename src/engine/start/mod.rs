@@ -19,7 +19,7 @@ use crate::domain::{
     Author, Context, Error, Event, InstructionSource, Parent, Result, Spec, Usd, WorkingCopy,
 };
 use crate::gate;
-use crate::host::Launcher;
+use crate::host::{Launcher, container};
 use crate::model::located;
 use crate::state::RunState;
 use crate::store::{self, Journal, Reader, WorkdirLock};
@@ -48,25 +48,28 @@ impl Driver {
     pub async fn check(spec: &Spec, setup: Setup) -> Result<()> {
         super::opening::check_instructions(spec)?;
         gate::globs(&spec.furnishing.carry)?;
-        Admitted::check(spec, &spec.model, setup).await.map(drop)
+        let launcher = Launcher::new(spec, &setup.dirs);
+        let admitted = Admitted::check(spec, &spec.model, setup, launcher).await;
+        admitted.map(drop)
     }
 
     /// `session` is an earlier run whose program state and spend this one takes over.
     pub async fn create(mut spec: Spec, session: Option<&RunState>, setup: Setup) -> Result<Self> {
         super::opening::check_instructions(&spec)?;
         make_paths_absolute(&mut spec)?;
-        if spec.copy.is_some() {
+        if spec.copy.is_some() || spec.sandbox.container.is_some() {
             // Furnishing takes time, and runs a command.
             spec.validate()?;
         }
         let about_the_copy = furnish::furnish(&mut spec, &setup.dirs).await?;
         let launcher = Launcher::new(&spec, &setup.dirs);
+        launcher.start()?;
         spec.withheld = gate::withheld_paths(&spec)?;
         for command in spec.commands().chain(spec.held_out.as_deref()) {
             gate::check_exists(command, &spec.workdir, &launcher)?;
         }
         let dirs = setup.dirs.clone();
-        let mut admitted = Admitted::check(&spec, &spec.model, setup).await?;
+        let mut admitted = Admitted::check(&spec, &spec.model, setup, launcher).await?;
         admitted.remarks.extend(about_the_copy);
         let model = admitted.model.clone();
 
@@ -102,7 +105,9 @@ impl Driver {
 
         // A run that is still live says so before its model is troubled.
         let lock = WorkdirLock::take(&dirs, &spec.workdir, id)?;
-        let admitted = Admitted::check(&spec, &name, setup).await?;
+        let launcher = Launcher::new(&spec, &dirs);
+        launcher.start()?;
+        let admitted = Admitted::check(&spec, &name, setup, launcher).await?;
         let model = admitted.model.clone();
         let workspace = match stored.manifest {
             Some(_) => Workspace::open(&dirs, &spec.workdir)?,
@@ -133,7 +138,15 @@ impl Driver {
         let retaken = parent.timeline.get(step + 1).unwrap_or(last_kept);
         let name = amendments.model_or(&retaken.model);
         let mut spec = amendments.spec_for(parent, &name);
-        let mut admitted = Admitted::check(&spec, &name, setup).await?;
+        if branch.workdir.is_none() {
+            // Nothing is furnished, so the branch has what its parent was given.
+            spec.furnishing = parent.spec.furnishing.clone();
+        }
+        let launcher = Launcher::new(&spec, &dirs);
+        if branch.workdir.is_none() {
+            launcher.start()?;
+        }
+        let mut admitted = Admitted::check(&spec, &name, setup, launcher).await?;
         let model = admitted.model.clone();
 
         let child = store::new_run_id(&dirs);
@@ -150,6 +163,7 @@ impl Driver {
             admitted
                 .remarks
                 .extend(furnish::furnish_or_empty(&mut spec, &dirs).await?);
+            admitted.move_to(&spec).await?;
             copy.clone_from(&spec.copy);
         }
         // Only a race can give a run a lane, so a person's fork or rewind of a branch leaves it.
@@ -201,9 +215,10 @@ impl Driver {
     }
 }
 
-/// A stored spec has to mean the same from whichever folder the run is resumed.
+/// A stored spec has to mean the same from whichever folder the run is resumed, and whenever.
 pub fn make_paths_absolute(spec: &mut Spec) -> Result<()> {
     spec.workdir = Workspace::check_workdir(&spec.workdir)?;
+    container::resolve_devcontainer(spec)?;
     spec.model = located(&spec.model);
     spec.next_models = spec.next_models.iter().map(|name| located(name)).collect();
     if let Some(judge) = &mut spec.judge {

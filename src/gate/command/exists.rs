@@ -30,7 +30,12 @@ pub fn check_exists(command: &str, workdir: &Path, launcher: &Launcher) -> Resul
         return Ok(());
     };
     let problem = format!("the verify command `{command}` cannot run: `{program}` was not found");
-    Err(Error::input(problem).help("install it, activate its environment, or correct the name"))
+    let fix = if launcher.has_container() {
+        "install it with --setup or in the image, or correct the name"
+    } else {
+        "install it, activate its environment, or correct the name"
+    };
+    Err(Error::input(problem).help(fix))
 }
 
 fn missing_program(command: &str, workdir: &Path, launcher: &Launcher) -> Option<String> {

@@ -224,6 +224,7 @@ mod tests {
 
         fn stage(self) -> StageResult {
             let output = Output {
+                hindrance: None,
                 completion: self.completion,
                 text: self.text.to_owned(),
                 stderr: String::new(),

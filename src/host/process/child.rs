@@ -4,23 +4,23 @@
 //! ends with it, and dropping a [`Process`] before that ends everything that it has started. So
 //! does our own death.
 
-use std::io::{self, PipeReader};
+use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap, ProcessSession};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::unix::pipe::Receiver;
+use tokio::io::AsyncWriteExt;
 use tokio::process::{ChildStdin, Command};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::capture::Capture;
 use super::git::GIT_LOCATION;
+use super::pipes::{OutputPipe, Pipes};
 use super::session::Session;
 use super::watchdog::Watchdog;
-use super::{Completion, Job, Output};
-use crate::domain::LogFailure;
+use super::{Completion, Job, Output, RemoteJob};
+use crate::domain::{LogFailure, Result};
 use crate::host::secrets::key_variables;
 
 /// How long output is still read after the child has exited. Something that has left its group
@@ -30,9 +30,6 @@ const DRAIN: Duration = Duration::from_millis(250);
 /// After Ctrl-Z a deadline can be past although the child finished long ago, so it gets this long
 /// to show that it has.
 const LAST_LOOK: Duration = Duration::from_millis(50);
-
-/// What a pipe holds on Linux, so that one read can empty it.
-const READ_SIZE: usize = 64 << 10;
 
 /// A shell reports a death by signal as this plus the signal's number.
 const SIGNALLED: i32 = 128;
@@ -47,32 +44,28 @@ pub struct Process {
     stdout: OutputPipe,
     stderr: OutputPipe,
     captured_stderr: Capture,
-    exit_code: Option<i32>,
-    /// When to stop reading. It counts only once there is an exit code.
+    /// There once the child has exited.
+    status: Option<io::Result<ExitStatus>>,
+    /// When to stop reading. It counts only once there is a status.
     drain_until: Instant,
+    remote: Option<Box<dyn RemoteJob>>,
 }
 
 impl Process {
     /// Starts a job on this machine, with the rights of the calling thread.
     pub(in crate::host) fn spawn(job: &Job) -> io::Result<Self> {
         let mut command = command_for(job);
-        let (stdout, stdout_writer) = io::pipe()?;
-        let mut stderr = OutputPipe::default();
-        if job.has_separate_stderr {
-            let (reader, writer) = io::pipe()?;
-            stderr = OutputPipe::open(reader)?;
-            command.stderr(writer);
-        } else {
-            command.stderr(stdout_writer.try_clone()?);
-        }
-        command.stdout(stdout_writer);
-        let stdout = OutputPipe::open(stdout)?;
+        let mut pipes = Pipes::attach_to(&mut command, job.has_separate_stderr)?;
 
         let mut watchdog = Watchdog::start()?;
         let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
         if let Some(leader) = child.id() {
             watchdog.watch(leader).or_log("have a child watched");
         }
+        if job.announces_start {
+            pipes.await_announcement()?;
+        }
+        let (stdout, stderr) = pipes.open()?;
         Ok(Self {
             session: child.id().and_then(Session::led_by),
             _watchdog: watchdog,
@@ -81,9 +74,16 @@ impl Process {
             stdout,
             stderr,
             captured_stderr: Capture::default(),
-            exit_code: None,
+            status: None,
             drain_until: Instant::now(),
+            remote: None,
         })
+    }
+
+    /// For a child that only has the job run somewhere else.
+    pub(in crate::host) fn standing_for(mut self, job: impl RemoteJob + 'static) -> Self {
+        self.remote = Some(Box::new(job));
+        self
     }
 
     /// The pipe to the standard input of a job that [asked for one](Job::piped_stdin).
@@ -126,7 +126,13 @@ impl Process {
     }
 
     /// Reads until the child exits or its time is up. `watch` sees the output as it comes.
-    pub async fn finish(mut self, time_limit: Duration, mut watch: impl FnMut(&[u8])) -> Output {
+    ///
+    /// The error is that of [`Self::end`].
+    pub async fn finish(
+        mut self,
+        time_limit: Duration,
+        mut watch: impl FnMut(&[u8]),
+    ) -> Result<Output> {
         let mut capture = Capture::default();
         let finished_in_time = {
             let mut read_all = std::pin::pin!(async {
@@ -138,34 +144,50 @@ impl Process {
             timeout(time_limit, &mut read_all).await.is_ok()
                 || timeout(LAST_LOOK, read_all).await.is_ok()
         };
-        let completion = match self.exit_code {
-            Some(code) if finished_in_time => Completion::Exited(code),
-            _ => Completion::TimedOut,
-        };
-        Output {
-            completion,
-            text: capture.text(),
-            stderr: self.stderr(),
+        let mut output = self.end()?;
+        output.text = capture.text();
+        if !finished_in_time {
+            output.completion = Completion::TimedOut;
         }
+        Ok(output)
     }
 
-    /// The status as a shell reports it, once [`Self::read`] has seen the child exit.
-    pub fn exit_code(&self) -> Option<i32> {
-        self.exit_code
-    }
-
-    /// The standard error so far, of a job that [keeps it apart](Job::separate_stderr).
-    pub fn stderr(&self) -> String {
-        self.captured_stderr.text()
+    /// Tells how the job went, without the text that [`Self::read`] has given. One that is still
+    /// running is ended, and has timed out.
+    ///
+    /// The error says that the place where the job ran has failed, so that it has no result.
+    pub fn end(mut self) -> Result<Output> {
+        let mut output = Output {
+            completion: Completion::TimedOut,
+            text: String::new(),
+            stderr: self.captured_stderr.text(),
+            hindrance: None,
+        };
+        match &self.status {
+            None => {}
+            Some(Err(cause)) => {
+                log::warn!("could not wait for a child: {cause}");
+                output.completion = Completion::Exited(UNKNOWN_STATUS);
+            }
+            Some(Ok(status)) => match self.remote.take() {
+                None => output.completion = Completion::Exited(shell_status(*status)),
+                Some(remote) => {
+                    let account = remote.account(*status, &output.stderr)?;
+                    output.completion = Completion::Exited(account.exit_code);
+                    output.stderr = account.stderr;
+                    output.hindrance = account.hindrance;
+                }
+            },
+        }
+        Ok(output)
     }
 
     fn is_running(&self) -> bool {
-        self.exit_code.is_none()
+        self.status.is_none()
     }
 
     fn record_exit(&mut self, status: io::Result<ExitStatus>) {
-        let code = status.or_log("wait for a child").and_then(shell_status);
-        self.exit_code = Some(code.unwrap_or(UNKNOWN_STATUS));
+        self.status = Some(status);
         self.drain_until = Instant::now() + DRAIN;
         if let Some(session) = &self.session {
             session.kill_group();
@@ -203,45 +225,9 @@ fn command_for(job: &Job) -> Command {
     command
 }
 
-fn shell_status(status: ExitStatus) -> Option<i32> {
-    match status.code() {
-        Some(code) => Some(code),
-        None => Some(SIGNALLED + status.signal()?),
-    }
-}
-
-/// Our end of a child's output. By default it is closed.
-#[derive(Default)]
-struct OutputPipe {
-    receiver: Option<Receiver>,
-    buffer: Vec<u8>,
-}
-
-impl OutputPipe {
-    fn open(reader: PipeReader) -> io::Result<Self> {
-        Ok(Self {
-            receiver: Some(Receiver::from_owned_fd(reader.into())?),
-            buffer: vec![0; READ_SIZE],
-        })
-    }
-
-    fn is_open(&self) -> bool {
-        self.receiver.is_some()
-    }
-
-    /// Reads into the buffer and returns the length. That is 0 once, at the end of the output;
-    /// after that it waits for ever, so that a `select!` passes it over.
-    async fn read(&mut self) -> usize {
-        let Some(receiver) = &mut self.receiver else {
-            return std::future::pending().await;
-        };
-        let read = receiver.read(&mut self.buffer).await;
-        let length = read.or_log("read a child's output").unwrap_or(0);
-        if length == 0 {
-            self.receiver = None;
-        }
-        length
-    }
+fn shell_status(status: ExitStatus) -> i32 {
+    let signalled = status.signal().map(|signal| SIGNALLED + signal);
+    status.code().or(signalled).unwrap_or(UNKNOWN_STATUS)
 }
 
 #[cfg(test)]
@@ -250,6 +236,7 @@ mod tests {
 
     use super::*;
     use crate::host::JobKind;
+    use crate::host::process::ANNOUNCE_START;
 
     const AMPLE: Duration = Duration::from_secs(60);
 
@@ -259,7 +246,7 @@ mod tests {
 
     async fn run(job: Job, time_limit: Duration) -> Output {
         let process = Process::spawn(&job).unwrap();
-        process.finish(time_limit, |_| {}).await
+        process.finish(time_limit, |_| {}).await.unwrap()
     }
 
     #[tokio::test]
@@ -278,6 +265,25 @@ mod tests {
 
         assert_eq!(output.text, "out\n");
         assert_eq!(output.stderr, "err\n");
+    }
+
+    #[tokio::test]
+    async fn a_wrapper_s_announcement_is_no_part_of_the_output() {
+        let mut job = shell(&format!("{ANNOUNCE_START}; echo out"));
+        job.announces_start = true;
+
+        assert_eq!(run(job, AMPLE).await.text, "out\n");
+    }
+
+    #[tokio::test]
+    async fn a_wrapper_that_fails_before_its_announcement_has_started_no_job() {
+        let failing = shell("echo no way >&2; exit 1");
+
+        for mut job in [failing.clone(), failing.separate_stderr()] {
+            job.announces_start = true;
+
+            assert_eq!(Process::spawn(&job).err().unwrap().to_string(), "no way");
+        }
     }
 
     #[tokio::test]

@@ -16,8 +16,11 @@ pub struct Job {
     pub(in crate::host) passed_variables: Vec<String>,
     /// Where it may write when it is confined, beyond what every job of the run may.
     pub(in crate::host) writable: Vec<PathBuf>,
-    pub(super) has_piped_stdin: bool,
-    pub(super) has_separate_stderr: bool,
+    pub(in crate::host) has_piped_stdin: bool,
+    pub(in crate::host) has_separate_stderr: bool,
+    /// Its program is a wrapper, and has started the job only once it
+    /// [says so](super::ANNOUNCE_START).
+    pub(in crate::host) announces_start: bool,
 }
 
 /// What a job is for, which decides where it runs and with what environment.
@@ -54,6 +57,7 @@ impl Job {
             writable: Vec::new(),
             has_piped_stdin: false,
             has_separate_stderr: false,
+            announces_start: false,
         }
     }
 
@@ -92,5 +96,22 @@ impl Job {
     pub fn may_write(mut self, paths: impl IntoIterator<Item = PathBuf>) -> Self {
         self.writable.extend(paths);
         self
+    }
+
+    /// Has another program start it. That gets these arguments, and then the job's command line.
+    pub(in crate::host) fn wrapped_in(
+        mut self,
+        wrapper: impl Into<OsString>,
+        arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        let program = std::mem::replace(&mut self.program, wrapper.into());
+        let own_arguments = std::mem::take(&mut self.arguments);
+        self.args(arguments).arg(program).args(own_arguments)
+    }
+
+    /// Has a shell script of ours start it, which finds the job's command line in `"$@"`.
+    pub(in crate::host) fn wrapped_in_script(self, script: &str) -> Self {
+        // The word after the script is the shell's own name.
+        self.wrapped_in("/bin/sh", ["-c", script, "sh"])
     }
 }

@@ -10,6 +10,8 @@ mod git;
 mod job;
 mod output;
 mod pipeline;
+mod pipes;
+mod remote;
 mod session;
 mod watchdog;
 
@@ -17,5 +19,7 @@ pub use child::Process;
 pub use detached::{Detached, start_detached, start_ourselves_detached};
 pub use git::tracked_by_git;
 pub use job::{Job, JobKind};
-pub use output::{Completion, Output};
+pub use output::{Completion, Hindrance, Output};
 pub use pipeline::{BROKEN_PIPE, has_pipeline};
+pub(super) use pipes::ANNOUNCE_START;
+pub(super) use remote::{Account, RemoteJob};

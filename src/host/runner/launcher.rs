@@ -1,18 +1,18 @@
 //! Starts a run's jobs. It picks a runner for each, and gives it the run's environment.
 //!
 //! A run that must be confined is refused at its start where it cannot be (see
-//! [`Launcher::opening_note`]). So a job goes unconfined for want of a sandbox only in a run where
-//! the person is there to allow it.
+//! [`opening_note`](super::opening_note)). So a job goes unconfined for want of a sandbox only in a
+//! run where the person is there to allow it.
 
 use std::env;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Plain, RUNNERS, RunSite, Runner, SpawnError, TempFolder, relocation};
-use crate::domain::{Error, LogFailure, Result, Scope, Spec};
+use super::{Confinement, Plain, RUNNERS, RunSite, Runner, SpawnError, denial, relocation};
+use crate::domain::{LogFailure, Result, Scope, Spec};
 use crate::host::environment::program_in;
 use crate::host::{Completion, Dirs, Job, JobKind, Output, Process, has_pipeline};
 
@@ -20,44 +20,60 @@ use crate::host::{Completion, Dirs, Job, JobKind, Output, Process, has_pipeline}
 const NOT_STARTED: i32 = 127;
 
 pub struct Launcher {
+    site: Arc<RunSite>,
     /// The runner for jobs that are to be confined. It is [`Plain`] where there is none better.
-    sandbox: Box<dyn Runner>,
-    scope: Scope,
-    is_autonomous: bool,
+    /// Finding out takes time, and many runs never need to.
+    sandbox: OnceLock<Box<dyn Runner>>,
     trusts_exit: bool,
-    workdir: PathBuf,
     /// Searched for programs before `PATH`.
     bin_dir: Option<PathBuf>,
-    passed_variables: Vec<String>,
     /// The variables that differ in a working copy.
     relocated: Vec<(&'static str, String)>,
-    temp: Arc<TempFolder>,
 }
 
 impl Launcher {
     pub fn new(spec: &Spec, dirs: &Dirs) -> Self {
+        Self::at(RunSite::new(spec, dirs), spec)
+    }
+
+    /// For `--setup`. A container of its own gives that the network, and lets it install.
+    pub fn for_setup(spec: &Spec, dirs: &Dirs) -> Self {
         let site = RunSite {
-            workdir: spec.workdir.clone(),
-            data_dir: dirs.data.clone(),
-            settings: spec.sandbox.clone(),
-            temp: Arc::default(),
+            is_for_setup: true,
+            ..RunSite::new(spec, dirs)
         };
-        let best_available = RUNNERS.iter().find_map(|open| open(&site));
-        Self {
-            sandbox: best_available.unwrap_or(Box::new(Plain)),
-            scope: site.settings.scope,
-            is_autonomous: spec.autonomous,
+        Self::at(site, spec)
+    }
+
+    fn at(site: RunSite, spec: &Spec) -> Self {
+        let mut launcher = Self {
+            site: Arc::new(site),
+            sandbox: OnceLock::new(),
             trusts_exit: spec.trust_exit,
-            workdir: site.workdir,
-            bin_dir: spec.bin_dir.clone(),
-            passed_variables: site.settings.pass_env,
-            relocated: spec
-                .copy
-                .as_ref()
-                .map(relocation::variables_for)
-                .unwrap_or_default(),
-            temp: site.temp,
+            bin_dir: None,
+            relocated: Vec::new(),
+        };
+        // These are places on this machine, which mean nothing in a container.
+        if !launcher.has_container() {
+            launcher.bin_dir = spec.bin_dir.clone();
+            let relocated = spec.copy.as_ref().map(relocation::variables_for);
+            launcher.relocated = relocated.unwrap_or_default();
         }
+        launcher
+    }
+
+    /// Refuses a run whose container has no engine or no image.
+    pub fn check(&self) -> Result<()> {
+        self.runner_for(JobKind::Setup).check()
+    }
+
+    /// Opens the run's container, if it has one. Until then, no program is known to be missing.
+    pub fn start(&self) -> Result<()> {
+        self.runner_for(JobKind::Setup).start()
+    }
+
+    pub fn has_container(&self) -> bool {
+        self.site.settings.container.is_some()
     }
 
     /// Starts a job. This must be called within a Tokio runtime.
@@ -81,22 +97,27 @@ impl Launcher {
         time_limit: Duration,
         watch: impl FnMut(&[u8]),
     ) -> Result<Output> {
-        match self.spawn(job) {
-            Ok(process) => Ok(process.finish(time_limit, watch).await),
-            Err(SpawnError::Job(cause)) => Ok(not_started(&cause)),
-            Err(SpawnError::Runner(error)) => Err(error),
+        let kind = job.kind;
+        let mut output = match self.spawn(job) {
+            Ok(process) => process.finish(time_limit, watch).await?,
+            Err(SpawnError::Job(cause)) => return Ok(not_started(&cause)),
+            Err(SpawnError::Runner(error)) => return Err(error),
+        };
+        if output.hindrance.is_none() && self.is_for_the_sandbox(kind) {
+            output.hindrance = denial::in_output(&output, || self.confinement(kind));
         }
+        Ok(output)
     }
 
     /// A shell command in the workdir.
     pub fn shell_job(&self, kind: JobKind, command: &str) -> Job {
-        Job::shell(kind, command, &self.workdir)
+        Job::shell(kind, command, &self.site.workdir)
     }
 
     /// Like [`Self::shell_job`], but with bash where that is installed, since models write for it.
     pub fn bash_job(&self, kind: JobKind, command: &str) -> Job {
         match self.find_program(kind, "bash") {
-            Some(bash) => Job::new(kind, bash, &self.workdir).args(["-c", command]),
+            Some(bash) => Job::new(kind, bash, &self.site.workdir).args(["-c", command]),
             None => self.shell_job(kind, command),
         }
     }
@@ -110,67 +131,73 @@ impl Launcher {
             && !self.trusts_exit
             && let Some(bash) = self.find_program(kind, "bash")
         {
-            return Job::new(kind, bash, &self.workdir).args(["-o", "pipefail", "-c", command]);
+            return Job::new(kind, bash, &self.site.workdir)
+                .args(["-o", "pipefail", "-c", command]);
         }
         self.shell_job(kind, command)
     }
 
     /// Looks a program up where a job of this kind would.
     pub fn find_program(&self, kind: JobKind, name: &str) -> Option<PathBuf> {
-        let found = self
-            .runner_for(kind)
-            .find_program(name, self.bin_dir.as_deref());
-        match self.relocated_path() {
-            Some(path) if self.bin_dir.is_none() => {
-                env::split_paths(path).find_map(|folder| program_in(&folder, name))
-            }
-            _ => found,
+        if let Some(path) = self.search_path().or(self.relocated_path().map(Into::into)) {
+            return env::split_paths(&path).find_map(|folder| program_in(&folder, name));
         }
+        self.runner_for(kind).find_program(name)
+    }
+
+    /// A variable that a job of this kind begins with.
+    pub fn variable(&self, kind: JobKind, name: &str) -> Option<String> {
+        self.runner_for(kind).variable(name)
     }
 
     /// The run's temporary folder, which confined jobs may write too.
     pub fn temp_dir(&self) -> Result<&Path> {
-        self.temp.path()
+        self.site.temp.path()
     }
 
     pub fn confines(&self, kind: JobKind) -> bool {
-        self.runner_for(kind).confines()
+        self.confinement(kind).is_some()
     }
 
     /// Whether a job of this kind ought to be confined, and on this system is not.
     pub fn fails_to_confine(&self, kind: JobKind) -> bool {
-        self.sandbox.takes(kind, self.scope) && !self.sandbox.confines()
+        self.is_for_the_sandbox(kind) && !self.confines(kind)
     }
 
-    /// Tells the model how a denial could be lifted, if a job's output seems to show one.
-    pub fn denial_hint(&self, kind: JobKind, output: &str) -> Option<&'static str> {
-        self.runner_for(kind).denial_hint(output)
+    pub(super) fn confinement(&self, kind: JobKind) -> Option<Confinement> {
+        self.runner_for(kind).confinement(kind)
     }
 
-    /// What a run says about the sandbox at its start, or why it must not start.
-    ///
-    /// `actor` is the kind of job through which the run's actor does what nobody has read.
-    pub fn opening_note(&self, actor: JobKind) -> Result<Option<String>> {
-        let relies_on_sandbox = self.is_autonomous || self.scope == Scope::All;
-        if !relies_on_sandbox {
-            return Ok(None);
+    /// `docs/safety.md` shows the same table.
+    pub(super) fn is_for_the_sandbox(&self, kind: JobKind) -> bool {
+        let scope = self.site.settings.scope;
+        match kind {
+            // It speaks to the person, and is no part of the loop.
+            JobKind::Notify => false,
+            _ if self.has_container() => true,
+            JobKind::Tool | JobKind::AutonomousAgent => scope != Scope::Off,
+            // The person wrote these, and they often need the network or a cache under home.
+            JobKind::ToolBody | JobKind::Gate => scope == Scope::All,
+            JobKind::ApprovedTool | JobKind::Agent | JobKind::Setup => false,
         }
-        if self.fails_to_confine(actor) {
-            let problem =
-                "this system cannot confine commands: the sandbox needs Linux with Landlock";
-            let fix = "give --sandbox off, or set sandbox = \"off\" in config.toml, \
-                       to run them with all your rights";
-            return Err(Error::input(problem).help(fix));
-        }
-        Ok(Some(self.runner_for(actor).describe(actor)))
     }
 
     fn runner_for(&self, kind: JobKind) -> &dyn Runner {
-        if self.sandbox.takes(kind, self.scope) {
-            self.sandbox.as_ref()
-        } else {
-            &Plain
+        if !self.is_for_the_sandbox(kind) {
+            return &Plain;
         }
+        let best_available = || {
+            let found = RUNNERS.iter().find_map(|open| open(&self.site));
+            found.unwrap_or(Box::new(Plain))
+        };
+        self.sandbox.get_or_init(best_available).as_ref()
+    }
+
+    /// Like a launcher on a system that has no sandbox.
+    #[cfg(test)]
+    pub(super) fn without_sandbox(self) -> Self {
+        self.sandbox.get_or_init(|| Box::new(Plain));
+        self
     }
 
     fn with_environment(&self, mut job: Job) -> Job {
@@ -178,13 +205,15 @@ impl Launcher {
             job = job.env(name, value);
         }
         // These are no part of the loop's work, so they get neither its keys nor its `PATH`.
-        if matches!(job.kind, JobKind::Notify | JobKind::Setup) {
+        // In a container, though, a set-up has no variable at all but those that are passed.
+        let is_set_up_here = job.kind == JobKind::Setup && !self.has_container();
+        if job.kind == JobKind::Notify || is_set_up_here {
             return job;
         }
         if let Some(path) = self.search_path() {
             job = job.env("PATH", path);
         }
-        job.passed_variables = self.passed_variables.clone();
+        job.passed_variables = self.site.settings.pass_env.clone();
         job
             // Python may take an edited file for unchanged, and run what it cached of it.
             .env("PYTHONDONTWRITEBYTECODE", "1")
@@ -214,22 +243,18 @@ fn not_started(cause: &io::Error) -> Output {
         completion: Completion::Exited(NOT_STARTED),
         text: format!("it could not start: {cause}"),
         stderr: String::new(),
+        hindrance: None,
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::domain::Container;
+    use crate::host::JobKind::{Agent, ApprovedTool, Gate, Notify, Setup, Tool};
 
     fn launcher(spec: &Spec) -> Launcher {
         Launcher::new(spec, &Dirs::at("/nowhere".into()).unwrap())
-    }
-
-    fn without_sandbox(spec: &Spec) -> Launcher {
-        Launcher {
-            sandbox: Box::new(Plain),
-            ..launcher(spec)
-        }
     }
 
     async fn completion(launcher: &Launcher, job: Job) -> Completion {
@@ -237,23 +262,32 @@ mod tests {
         output.unwrap().completion
     }
 
-    #[test]
-    fn an_autonomous_run_is_refused_where_nothing_can_confine_it() {
-        let spec = Spec {
-            autonomous: true,
-            ..Spec::default()
-        };
-
-        let note = without_sandbox(&spec).opening_note(JobKind::Tool);
-
-        assert!(note.unwrap_err().is_bad_input());
+    /// The kinds of job that are for the sandbox under these settings.
+    fn confined(scope: Scope, image: &str) -> Vec<JobKind> {
+        let mut spec = Spec::default();
+        spec.sandbox.scope = scope;
+        spec.sandbox.container = Container::named(image);
+        let launcher = launcher(&spec);
+        let mut kinds = vec![Tool, ApprovedTool, Gate, Agent, Setup, Notify];
+        kinds.retain(|kind| launcher.is_for_the_sandbox(*kind));
+        kinds
     }
 
     #[test]
-    fn a_run_that_asks_before_each_command_needs_no_sandbox() {
-        let note = without_sandbox(&Spec::default()).opening_note(JobKind::Tool);
+    fn by_default_a_sandbox_takes_only_what_nobody_has_read() {
+        assert_eq!(confined(Scope::Tools, "none"), [Tool]);
+    }
 
-        assert_eq!(note, Ok(None));
+    #[test]
+    fn the_widest_scope_takes_in_the_gate_but_not_an_approved_command() {
+        assert_eq!(confined(Scope::All, "none"), [Tool, Gate]);
+    }
+
+    #[test]
+    fn a_container_takes_all_but_the_notification_whatever_the_scope() {
+        let all_of_the_loop = [Tool, ApprovedTool, Gate, Agent, Setup];
+
+        assert_eq!(confined(Scope::Off, "python"), all_of_the_loop);
     }
 
     #[tokio::test]

@@ -1,67 +1,83 @@
 //! The places where commands run.
 //!
 //! Every job starts through a [`Runner`]. The first of [`RUNNERS`] that is available is a run's
-//! sandbox. Its [`Launcher`] gives that the jobs which it takes, and all others to [`Plain`].
+//! sandbox. Its [`Launcher`] gives that the jobs which are to be confined, and all others to
+//! [`Plain`]. `docs/safety.md` has the table of what each stops.
 
+mod bubblewrap;
+pub mod container;
+mod denial;
 mod landlock;
 mod launcher;
+mod limits;
+mod mounts;
+mod opening;
 mod plain;
 mod relocation;
+mod rules;
+mod site;
 mod temp;
 
 use std::fmt::{self, Display};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use launcher::Launcher;
+pub use opening::opening_note;
 pub use plain::Plain;
 
-use self::temp::TempFolder;
+use self::site::RunSite;
 use super::{Job, JobKind, Process};
-use crate::domain::{Error, Sandbox, Scope};
+use crate::domain::{Error, Result};
 
 /// Every kind of runner, from the one that confines most to the one that confines nothing.
-const RUNNERS: &[OpenRunner] = &[landlock::open, plain::open];
+const RUNNERS: &[OpenRunner] = &[
+    container::open,
+    bubblewrap::open,
+    landlock::open,
+    plain::open,
+];
 
 /// Returns `None` where this system, or this run, has no use for that kind of runner.
-type OpenRunner = fn(&RunSite) -> Option<Box<dyn Runner>>;
+type OpenRunner = fn(&Arc<RunSite>) -> Option<Box<dyn Runner>>;
 
 pub trait Runner: Send + Sync {
     /// Starts a job. This must be called within a Tokio runtime.
     fn spawn(&self, job: Job) -> Result<Process, SpawnError>;
 
-    /// Looks a program up in the folder `first`, and then on the `PATH` that its jobs have.
-    fn find_program(&self, name: &str, first: Option<&Path>) -> Option<PathBuf>;
+    /// What holds a job of this kind back. `None` if it has all of the person's rights.
+    fn confinement(&self, kind: JobKind) -> Option<Confinement>;
 
-    /// Whether a job of this kind is for this runner, when it is the run's sandbox and `--sandbox`
-    /// has this scope. `docs/safety.md` shows the same table.
-    fn takes(&self, kind: JobKind, scope: Scope) -> bool {
-        match kind {
-            JobKind::Tool | JobKind::AutonomousAgent => scope != Scope::Off,
-            // The person wrote these, and they often need the network or a cache under home.
-            JobKind::ToolBody | JobKind::Gate => scope == Scope::All,
-            JobKind::ApprovedTool | JobKind::Agent | JobKind::Notify | JobKind::Setup => false,
-        }
+    /// Refuses a run that this runner cannot serve. It does not need the workdir.
+    fn check(&self) -> Result<()> {
+        Ok(())
     }
 
-    /// Whether its jobs have fewer rights than the person.
-    fn confines(&self) -> bool;
+    /// Gets ready for the first job, so that what is wrong shows before anything is spent.
+    fn start(&self) -> Result<()> {
+        Ok(())
+    }
 
-    /// Tells the person what holds a job of this kind back, and what does not.
-    fn describe(&self, kind: JobKind) -> String;
+    /// Looks a program up on the `PATH` that its jobs have.
+    fn find_program(&self, name: &str) -> Option<PathBuf> {
+        super::find_program(name)
+    }
 
-    /// Tells the model how a denial could be lifted, if a job's output seems to show one.
-    fn denial_hint(&self, output: &str) -> Option<&'static str>;
+    /// A variable that its jobs begin with.
+    fn variable(&self, name: &str) -> Option<String> {
+        super::var(name)
+    }
 }
 
-/// What a runner is told about the run that it serves.
-struct RunSite {
-    workdir: PathBuf,
-    /// Our own data folder, which holds the journal and the inbox.
-    data_dir: PathBuf,
-    settings: Sandbox,
-    temp: Arc<TempFolder>,
+/// What holds a job back.
+pub struct Confinement {
+    /// What the job runs in, such as "bubblewrap".
+    pub name: String,
+    pub has_network: bool,
+    pub guards_git: bool,
+    /// Whatever else it leaves open, in words for the person.
+    pub gaps: Vec<String>,
 }
 
 /// Why a job did not start.
@@ -73,29 +89,30 @@ pub enum SpawnError {
     Runner(Error),
 }
 
+impl SpawnError {
+    /// For a job that another program was to start. All that the job can be blamed for is a
+    /// command line that no program could be given.
+    fn of_wrapper(name: &str, cause: io::Error) -> Self {
+        match cause.kind() {
+            ErrorKind::InvalidInput | ErrorKind::ArgumentListTooLong => Self::Job(cause),
+            _ => Self::Runner(Error::failed(format!(
+                "{name} could not start a command: {cause}"
+            ))),
+        }
+    }
+}
+
+impl From<Error> for SpawnError {
+    fn from(error: Error) -> Self {
+        Self::Runner(error)
+    }
+}
+
 impl Display for SpawnError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Job(cause) => cause.fmt(formatter),
             Self::Runner(error) => error.fmt(formatter),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn by_default_a_sandbox_takes_only_what_nobody_has_read() {
-        assert!(Plain.takes(JobKind::Tool, Scope::Tools));
-        assert!(Plain.takes(JobKind::AutonomousAgent, Scope::Tools));
-        assert!(!Plain.takes(JobKind::Gate, Scope::Tools));
-    }
-
-    #[test]
-    fn the_widest_scope_takes_in_the_gate_but_not_an_approved_command() {
-        assert!(Plain.takes(JobKind::Gate, Scope::All));
-        assert!(!Plain.takes(JobKind::ApprovedTool, Scope::All));
     }
 }

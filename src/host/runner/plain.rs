@@ -1,13 +1,13 @@
 //! The runner that confines nothing: a job runs on this machine with the person's own rights.
 
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{RunSite, Runner, SpawnError};
-use crate::host::{Job, JobKind, Process, environment};
+use super::{Confinement, RunSite, Runner, SpawnError};
+use crate::host::{Job, JobKind, Process};
 
 pub struct Plain;
 
-pub(super) fn open(_site: &RunSite) -> Option<Box<dyn Runner>> {
+pub(super) fn open(_site: &Arc<RunSite>) -> Option<Box<dyn Runner>> {
     Some(Box::new(Plain))
 }
 
@@ -16,21 +16,7 @@ impl Runner for Plain {
         Process::spawn(&job).map_err(SpawnError::Job)
     }
 
-    fn find_program(&self, name: &str, first: Option<&Path>) -> Option<PathBuf> {
-        first
-            .and_then(|folder| environment::program_in(folder, name))
-            .or_else(|| environment::find_program(name))
-    }
-
-    fn confines(&self) -> bool {
-        false
-    }
-
-    fn describe(&self, _kind: JobKind) -> String {
-        "the sandbox is off: commands run with all your rights".to_owned()
-    }
-
-    fn denial_hint(&self, _output: &str) -> Option<&'static str> {
+    fn confinement(&self, _kind: JobKind) -> Option<Confinement> {
         None
     }
 }

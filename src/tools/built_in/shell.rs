@@ -1,8 +1,8 @@
 //! `shell`: a command that the model writes.
 //!
-//! One that the person has read and approved runs with their own rights. Any other runs in the
-//! sandbox, and that includes one which a program's condition builds, since the model can put text
-//! into the state that it is built from.
+//! One that the person has read and approved runs with their own rights, unless the run has a
+//! container. Any other runs in the sandbox, and that includes one which a program's condition
+//! builds, since the model can put text into the state that it is built from.
 
 use std::sync::Arc;
 
@@ -51,10 +51,7 @@ impl Callable for Shell {
         let job = context.launcher.bash_job(kind, &arguments.text("command"));
         let output = command::run(job, context).await?;
 
-        let mut text = text::plain_keeping_tabs(&output.text);
-        if let Some(hint) = context.launcher.denial_hint(kind, &text) {
-            text = format!("{}\n{hint}", text.trim_end());
-        }
+        let text = output.with_hindrance(text::plain_keeping_tabs(&output.text));
         let observation = match output.completion {
             Completion::Exited(0) => Ok(text),
             Completion::Exited(code) => Err(format!("exit {code}\n{text}")),

@@ -64,7 +64,7 @@ impl ShellBody {
         }
         if exit_code != 0 {
             let Output { text, stderr, .. } = output;
-            return Err(format!("exit {exit_code}\n{text}{stderr}"));
+            return Err(output.with_hindrance(format!("exit {exit_code}\n{text}{stderr}")));
         }
         match self.returns.read(&output.text) {
             Some(value) => Ok(as_text(&value)),

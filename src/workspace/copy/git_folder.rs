@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use git2::Config;
 
-use crate::workspace::repository::GitFolders;
+use crate::host::GitFolders;
 
 /// What all of a repository's worktrees share, apart from objects, hooks and logs.
 const SHARED: [&str; 6] = [

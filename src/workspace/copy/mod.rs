@@ -13,19 +13,9 @@ use std::time::SystemTime;
 use files::Copier;
 use foldhash::HashSet;
 
-use super::repository::repository_top;
 use super::walk::{FileFilter, Walk};
 use crate::domain::{Context, Result, WorkingCopy};
 use crate::host;
-
-/// The folder that a copy of `workdir` has to hold, since a gate may reach across its repository.
-pub fn extent_of(workdir: &Path) -> &Path {
-    match repository_top(workdir) {
-        // A home folder whose dotfiles are in git is no project.
-        Some(top) if host::home().as_deref() != Some(top) => top,
-        _ => workdir,
-    }
-}
 
 /// Copies the files that are not ignored, as they are now, with a repository of their own.
 ///

@@ -41,10 +41,21 @@ fn each_cli_reaches_the_goal_and_its_calls_and_tokens_are_recorded() {
 
 #[test]
 #[ignore = "needs the four agent CLIs"]
-fn each_cli_s_bypass_mode_is_confined() {
+fn each_cli_s_bypass_mode_is_confined_by_the_best_sandbox() {
+    assert_bypass_modes_are_confined("");
+}
+
+#[test]
+#[ignore = "needs the four agent CLIs"]
+fn each_cli_s_bypass_mode_is_confined_by_landlock() {
+    assert_bypass_modes_are_confined("no_bubblewrap = true");
+}
+
+fn assert_bypass_modes_are_confined(config: &str) {
     let command = "echo x > ../escaped; echo hello > hello.txt";
     for agent in AGENTS {
         let mock = MockProvider::start(Project::empty(), &["--command", command]);
+        mock.project.write_config(config);
 
         let run = write_hello(&mock.project, agent);
         let result = run.flags("--autonomous").result();

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 /// A test must never reach a copy of these that the person has installed and logged in to.
-const WITHHELD_PROGRAMS: [&str; 6] = [
+const WITHHELD_PROGRAMS: [&str; 8] = [
+    "docker",
+    "podman",
     "claude",
     "codex",
     "opencode",

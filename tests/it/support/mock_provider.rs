@@ -16,20 +16,26 @@ pub struct MockProvider {
 impl MockProvider {
     /// `options` are the flags of `mock_provider.py` that choose what its model does.
     pub fn start(project: Project, options: &[&str]) -> Self {
+        Self::start_at("127.0.0.1", project, options)
+    }
+
+    /// Like [`Self::start`], on another of this machine's addresses.
+    pub fn start_at(host: &str, project: Project, options: &[&str]) -> Self {
         let project = project.with_tools();
-        let port = free_port();
+        let port = free_port(host);
         let mut command = project.command("python3", &[]);
         command
             .arg(repository_path("tests/mock/mock_provider.py"))
             .args(["--port", &port.to_string(), "--log", "../requests"])
+            .args(["--host", host])
             .args(options)
             .stderr(Stdio::null());
         let server = Background::start(&mut command);
         until("the mock's start", || {
-            TcpStream::connect(("127.0.0.1", port)).is_ok()
+            TcpStream::connect((host, port)).is_ok()
         });
 
-        let url = format!("http://127.0.0.1:{port}");
+        let url = format!("http://{host}:{port}");
         let project = redirect_claude(project, &url);
         let project = redirect_codex(project, &url);
         let project = redirect_opencode(project, &url);
@@ -45,8 +51,8 @@ impl MockProvider {
     }
 }
 
-fn free_port() -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+fn free_port(host: &str) -> u16 {
+    let listener = TcpListener::bind((host, 0)).unwrap();
     listener.local_addr().unwrap().port()
 }
 

@@ -4,6 +4,7 @@
 //! Those views are declared here and not borrowed from the crate. They spell out the stored
 //! formats a second time, so a renamed field fails a test instead of being followed in silence.
 
+mod engine;
 mod expect;
 mod invocation;
 mod journal;
@@ -16,6 +17,7 @@ mod result;
 pub mod server;
 pub mod terminal;
 
+pub use engine::BRIDGE;
 pub use expect::{is_alive, lacks, shows, shows_all, until};
 pub use invocation::{BINARY, Background, Invocation, Output, TODO};
 pub use journal::Journal;

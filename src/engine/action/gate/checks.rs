@@ -9,7 +9,7 @@ use crate::domain::{
 };
 use crate::engine::workbench::Workbench;
 use crate::gate::{self, CommandRun, PYTEST_OPTIONS, Reports, Standard, Thoroughness};
-use crate::host::{self, Job, JobKind};
+use crate::host::{Hindrance, Job, JobKind};
 use crate::state::Expected;
 
 /// The screen has about this much room to say what is running.
@@ -186,13 +186,14 @@ impl Checks<'_> {
             may_have_edited_cases,
         };
         let mut stage = gate::command_result(&run, &standard);
-        if !stage.passed
-            && let Some(hint) = bench.launcher.denial_hint(JobKind::Gate, &output.text)
-        {
-            stage.feedback = format!("{}\n{hint}", stage.feedback);
+        if !stage.passed {
+            stage.feedback = output.with_hindrance(stage.feedback);
         }
-        if state.gate.verdict.is_none() && self.occasion != Occasion::HeldOut {
-            check_keeps_the_secret(&stage, &state.spec)?;
+        if let Some(hindrance @ Hindrance::OutOfMemory { .. }) = &output.hindrance {
+            bench.recorder.remark(format!("in the gate, {hindrance}"))?;
+        }
+        if bench.state().gate.verdict.is_none() && self.occasion != Occasion::HeldOut {
+            check_keeps_the_secret(&stage, &bench.state().spec)?;
             if !stage.passed {
                 warnings::about_a_bad_start(bench, &stage, &output)?;
             }
@@ -213,7 +214,8 @@ impl Checks<'_> {
         let Some(options) = thoroughness.pytest_options() else {
             return job;
         };
-        let persons = host::var(PYTEST_OPTIONS).unwrap_or_default();
+        let persons = bench.launcher.variable(JobKind::Gate, PYTEST_OPTIONS);
+        let persons = persons.unwrap_or_default();
         job.env(PYTEST_OPTIONS, format!("{persons} {options}"))
     }
 }

@@ -1,34 +1,46 @@
-//! Makes a working copy fit to run its gate, and makes sure that the gate tests the copy's code.
+//! Makes a working copy or a container fit to run its gate, and makes sure that the gate tests the
+//! copy's code.
 
 mod python;
+mod setup;
 
 use std::path::Path;
 
-use crate::domain::{Context, Error, LogFailure, PROJECT_FILE, Result, Spec, WorkingCopy, text};
+use crate::domain::{Context, Error, LogFailure, PROJECT_FILE, Result, Spec, WorkingCopy};
 use crate::gate::{self, globs};
-use crate::host::{self, Completion, Dirs, JobKind, Launcher};
+use crate::host::{self, Dirs};
+use crate::store::WorkdirLock;
 use crate::workspace;
 
-/// The end of a failed command's output, which says why.
-const OUTPUT_BYTES_SHOWN: usize = 2000;
-
-/// For a spec whose copy has its source, and nothing else yet. Returns what the person should know.
+/// For a new run, whose copy has its source and nothing else yet. Returns what the person should
+/// know.
 pub async fn furnish(spec: &mut Spec, dirs: &Dirs) -> Result<Vec<String>> {
+    let has_container = spec.sandbox.container.is_some();
     let Some(copy) = spec.copy.clone() else {
+        if has_container {
+            // This is the person's own folder, where another loop may be at work.
+            let _held = WorkdirLock::take(dirs, &spec.workdir, "setup")?;
+            setup::set_up_container(spec, dirs).await?;
+        }
         return Ok(Vec::new());
     };
     check_no_command_leads_back(spec, &copy)?;
     workspace::lend_repository(&copy)?;
     let mut remarks = bring_files(spec, &copy, dirs)?;
-    if workspace::extent_of(&copy.home) != copy.original {
+    if host::extent_of(&copy.home) != copy.original {
         remarks
             .push("only the workdir is copied; `race --from` copies all of its repository".into());
     }
 
+    if has_container {
+        // The original is not there, so nothing can import it.
+        setup::set_up_container(spec, dirs).await?;
+        return Ok(remarks);
+    }
     python::find_managed_environment(spec, dirs).await;
     if let Some(command) = spec.furnishing.setup.clone() {
         python::check_setup_spares_the_environment(&command, spec, dirs).await?;
-        run_setup(&command, spec, dirs).await?;
+        setup::run_setup(spec, dirs).await?;
     }
     python::lead_imports_to_the_copy(spec, dirs).await?;
     Ok(remarks)
@@ -100,18 +112,4 @@ fn bring_files(spec: &Spec, copy: &WorkingCopy, dirs: &Dirs) -> Result<Vec<Strin
         remarks.push("--carry matches no ignored file".to_owned());
     }
     Ok(remarks)
-}
-
-async fn run_setup(command: &str, spec: &Spec, dirs: &Dirs) -> Result<()> {
-    let launcher = Launcher::new(spec, dirs);
-    let job = launcher.check_job(JobKind::Setup, command);
-    let output = launcher.run(job, spec.verify_timeout(), |_| {}).await?;
-    let how = match output.completion {
-        Completion::Exited(0) => return Ok(()),
-        Completion::Exited(code) => format!("exit {code}"),
-        Completion::TimedOut => "timed out".to_owned(),
-    };
-    let end = text::tail(output.text.trim_end(), OUTPUT_BYTES_SHOWN);
-    let cause = format!("--setup failed in the copy ({how}):\n{end}");
-    Err(Error::input(cause).help("mend that command; --carry brings ignored files that it needs"))
 }

@@ -1,16 +1,14 @@
-//! Limits on a confined job's memory, processor time and open files.
+//! Limits on each of a confined job's processes: memory, processor time and open files.
 //!
 //! Setting them between fork and exec would take `unsafe`, so a shell sets them and then becomes
 //! the job.
-
-use std::ffi::OsString;
 
 use crate::domain::Sandbox;
 use crate::host::Job;
 
 const KIB_PER_MIB: u64 = 1024;
 
-pub(super) fn apply(mut job: Job, settings: &Sandbox) -> Job {
+pub(super) fn apply(job: Job, settings: &Sandbox) -> Job {
     let mut script = String::new();
     if let Some(mib) = settings.memory_mib {
         // This limits data and not address space, of which Node and Go reserve far more than
@@ -26,10 +24,5 @@ pub(super) fn apply(mut job: Job, settings: &Sandbox) -> Job {
     if script.is_empty() {
         return job;
     }
-    script += r#"exec "$@""#;
-
-    let program = std::mem::replace(&mut job.program, OsString::from("/bin/sh"));
-    let arguments = std::mem::take(&mut job.arguments);
-    // The word after the script is the shell's own name, and the rest become "$@".
-    job.args(["-c", &script, "sh"]).arg(program).args(arguments)
+    job.wrapped_in_script(&format!(r#"{script}exec "$@""#))
 }
