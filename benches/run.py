@@ -22,6 +22,7 @@ import checkpoints
 import diffs
 import growth
 import idle
+import isolation
 import machine
 import overhead
 import peers
@@ -53,6 +54,7 @@ PARTS = {
     "growth": Part(growth.against_targets, growth.side_by_side),
     "diff": Part(diffs.against_targets, diffs.side_by_side),
     "idle": Part(idle.against_targets, idle.side_by_side),
+    "isolation": Part(isolation.against_targets, isolation.side_by_side),
 }
 
 
