@@ -3,6 +3,7 @@
 #
 #   install_tools   exports SPINLOOP_TEST_BIN, one folder of pinned tools
 #   fetch_packages  exports SPINLOOP_TEST_PACKAGES, which holds the source of published packages
+#   build_quickjs   exports SPINLOOP_TEST_QUICKJS, the module that runs JavaScript
 #   start_ollama    exports SPINLOOP_TEST_OLLAMA, the address of a private server
 #   stop_ollama     ends that server, and is harmless when none was started
 #   start_llama_cpp exports SPINLOOP_TEST_LLAMA_CPP; it serves the model that start_ollama made
@@ -18,6 +19,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/services/tools.sh"
 # shellcheck source=.ci/services/packages.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/packages.sh"
+# shellcheck source=.ci/services/wasm.sh
+source "$(dirname "${BASH_SOURCE[0]}")/services/wasm.sh"
 # shellcheck source=.ci/services/ollama.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/ollama.sh"
 # shellcheck source=.ci/services/llama_cpp.sh

@@ -131,6 +131,13 @@ impl<S> Loop<S> {
         self
     }
 
+    /// Offers the `run_javascript` tool, whose code runs unasked in WebAssembly. It needs
+    /// `quickjs.wasm` in the [data folder](Self::home), which `spinloop-tui build-quickjs` builds.
+    pub fn scripts(mut self) -> Self {
+        self.parts.options.scripts.scripts = true;
+        self
+    }
+
     /// Ends the loop as soon as the gate is green. By default the model is told, and goes on until
     /// it stops.
     pub fn stop_at_green(mut self) -> Self {

@@ -3,6 +3,7 @@
 //! An unknown key is an error, so that a misspelt limit cannot pass for one that holds.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -32,6 +33,8 @@ pub struct Config {
     #[serde(skip)]
     pub(super) default_model: Option<String>,
     pub theme: Option<String>,
+    /// The module that JavaScript runs on, from the config's own folder unless absolute.
+    pub(super) quickjs: Option<PathBuf>,
     /// By model spec or bare name.
     pub(super) prices: HashMap<String, Price>,
     /// The model that each `--provider` stands for.

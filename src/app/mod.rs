@@ -24,6 +24,8 @@ mod start;
 pub mod stored;
 pub mod view;
 
+use std::path::PathBuf;
+
 pub use crate::engine::{Branch, BranchKind};
 pub use config::Config;
 pub use feed::{Feed, LiveActivity};
@@ -107,8 +109,22 @@ impl App {
             .or_else(|| self.config.default_model.clone())
     }
 
+    /// Where the module that JavaScript runs on is looked for.
+    pub fn quickjs(&self) -> PathBuf {
+        let Some(named) = &self.config.quickjs else {
+            return self.dirs.quickjs();
+        };
+        match (named.strip_prefix("~"), host::home()) {
+            (Ok(below), Some(home)) => home.join(below),
+            _ => self.dirs.config.join(named),
+        }
+    }
+
     /// What the engine needs for a run that nobody attends or observes.
     fn setup(&self) -> Setup {
-        Setup::new(self.dirs.clone(), self.models.clone())
+        Setup {
+            quickjs: self.quickjs(),
+            ..Setup::new(self.dirs.clone(), self.models.clone())
+        }
     }
 }

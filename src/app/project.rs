@@ -16,8 +16,9 @@ use crate::options::Options;
 /// Far more than anyone writes by hand, or would read before trusting it.
 const MAX_FILE_MIB: u64 = 1;
 
-/// These say where the person's code and keys are sent, and at what price.
-const PERSONAL_KEYS: [&str; 6] = [
+/// These say where the person's code and keys are sent, at what price, and what runs scripts.
+const PERSONAL_KEYS: [&str; 7] = [
+    "quickjs",
     "endpoints",
     "providers",
     "prices",

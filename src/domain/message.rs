@@ -10,7 +10,7 @@ use super::{Usage, Usd, text};
 const MAX_ARGUMENT_DEPTH: usize = 100;
 
 /// The arguments that say most about a call, best first, as we and other agents name them.
-const SUBJECT_ARGUMENTS: [&str; 8] = [
+const SUBJECT_ARGUMENTS: [&str; 9] = [
     "command",
     "cmd",
     "pattern",
@@ -19,6 +19,7 @@ const SUBJECT_ARGUMENTS: [&str; 8] = [
     "filePath",
     "question",
     "keystrokes",
+    "code",
 ];
 
 // These keep a call's title to one row of the timeline.

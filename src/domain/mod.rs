@@ -51,7 +51,7 @@ pub use model_spec::{ModelInfo, ModelKind, ModelSpec};
 pub use money::{Billing, LongRates, Price, Usage, Usd};
 pub use opening::{InstructionSource, Instructions, Opening};
 pub use pause::{Activity, PauseCause};
-pub use program::{LAST_OUTPUT, Program, ProgramTool, Type};
+pub use program::{FileAccess, Helper, HelperKind, LAST_OUTPUT, Program, ProgramTool, Type};
 pub use proof::{NewTests, Proof, fixed_tests};
 pub use reading::{Cutoff, FailedTest, Reading, Suite, SuiteStatus};
 pub use reason::{Evidence, Reason};

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
 use super::{
-    Error, Furnishing, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef, Tuning,
+    Error, Furnishing, Helper, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef, Tuning,
     WorkingCopy,
 };
 
@@ -94,6 +94,9 @@ pub struct Spec {
     pub bin_dir: Option<PathBuf>,
 
     pub file_tools: bool,
+    /// The model may run its own JavaScript, in WebAssembly.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub scripts: bool,
     /// Tools that are closures of the program that owns the run.
     pub functions: Vec<ToolDef>,
     pub program: Option<Program>,
@@ -159,6 +162,7 @@ impl Default for Spec {
             sandbox: Sandbox::default(),
             bin_dir: None,
             file_tools: true,
+            scripts: false,
             functions: Vec::new(),
             program: None,
             session: None,
@@ -229,6 +233,12 @@ impl Spec {
 
     pub fn has_invariants(&self) -> bool {
         !self.invariants().is_empty()
+    }
+
+    /// The modules and scripts that are bodies of the program's tools.
+    pub fn helpers(&self) -> impl Iterator<Item = &Helper> {
+        let tools = self.program.iter().flat_map(|program| &program.tools);
+        tools.filter_map(|tool| tool.helper.as_ref())
     }
 
     pub fn fallback(&self) -> Option<&str> {

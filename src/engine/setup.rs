@@ -1,6 +1,7 @@
 //! What a run needs from its process, as opposed to what its journal holds.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use crate::domain::Record;
 use crate::host::Dirs;
@@ -16,6 +17,8 @@ pub type Observer = Box<dyn FnMut(&Record, &RunState) + Send>;
 pub struct Setup {
     pub dirs: Dirs,
     pub models: model::Settings,
+    /// The module that JavaScript runs on. Only a run that has some looks for it.
+    pub quickjs: PathBuf,
     pub attendance: Attendance,
     /// Pause before the first step.
     pub paused: bool,
@@ -28,6 +31,7 @@ impl Setup {
     /// For a run that nobody attends or observes.
     pub fn new(dirs: Dirs, models: model::Settings) -> Self {
         Self {
+            quickjs: dirs.quickjs(),
             dirs,
             models,
             attendance: Attendance::Unattended,

@@ -9,7 +9,7 @@ use super::setup::GateFn;
 use crate::domain::{Author, Event, Result};
 use crate::host::Launcher;
 use crate::state::RunState;
-use crate::tools::Toolbox;
+use crate::tools::{Modules, Toolbox};
 
 pub struct Workbench {
     /// The journal, and with it the run's state.
@@ -21,6 +21,8 @@ pub struct Workbench {
     /// Starts every child process.
     pub launcher: Launcher,
     pub toolbox: Toolbox,
+    /// The code of the tools that run in WebAssembly.
+    pub modules: Modules,
     /// The models and agents that have been opened.
     pub actors: Actors,
     /// What they are paid from.

@@ -71,6 +71,16 @@ impl Dirs {
         self.data.join("trusted").join(format!("{hash:016x}"))
     }
 
+    /// Holds the helpers that runs have used, each under the hash of its contents.
+    pub fn helpers(&self) -> PathBuf {
+        self.data.join("helpers")
+    }
+
+    /// The module that JavaScript runs on, unless the config names another.
+    pub fn quickjs(&self) -> PathBuf {
+        self.data.join("quickjs.wasm")
+    }
+
     pub fn races(&self) -> PathBuf {
         self.data.join("races")
     }

@@ -9,6 +9,8 @@ pub mod fs;
 pub mod log;
 mod memory;
 mod process;
+#[cfg(feature = "tui")]
+mod quickjs;
 mod repository;
 mod runner;
 mod runtime;
@@ -26,6 +28,8 @@ pub use process::{
     BROKEN_PIPE, Completion, Detached, Hindrance, Job, JobKind, Output, Process, has_pipeline,
     start_detached, start_ourselves_detached, tracked_by_git,
 };
+#[cfg(feature = "tui")]
+pub use quickjs::build_quickjs;
 pub use repository::{GitFolders, extent_of, repository_top};
 pub use runner::{Launcher, Plain, Runner, container, opening_note};
 pub use runtime::block_on;

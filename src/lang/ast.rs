@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde_json::Value;
 
 use crate::domain::expr::Op;
+use crate::domain::{FileAccess, HelperKind};
 
 /// A program's blocks, in the order of the source.
 ///
@@ -83,14 +84,27 @@ pub struct FieldSyntax {
     pub value: Expression,
 }
 
-/// `tool name(parameters) -> returns { shell "body" }`
+/// `tool name(parameters) -> returns { body }`
 pub struct ToolSyntax {
     pub name: Identifier,
     /// The `///` lines above it, joined.
     pub description: String,
     pub parameters: Vec<TypedName>,
     pub returns: Option<TypeSyntax>,
-    pub body: Option<String>,
+    pub body: Option<BodySyntax>,
+}
+
+pub enum BodySyntax {
+    /// `shell "command"`
+    Shell(String),
+    Helper(HelperSyntax),
+}
+
+/// `wasm "path" files read`
+pub struct HelperSyntax {
+    pub kind: HelperKind,
+    pub path: Spanned<String>,
+    pub files: FileAccess,
 }
 
 /// `name: type`, as a tool's parameter or as a field of an object type.

@@ -36,19 +36,21 @@ pub struct Checked {
 impl Checked {
     pub fn file(path: &Path) -> Result<Self> {
         let source = host::fs::read_text(path, "the program", MAX_PROGRAM_MIB)?;
-        Ok(Self::source(&path.display().to_string(), &source))
+        Ok(Self::source(path, &source))
     }
 
-    /// `name` is what the diagnostics call the file.
-    pub fn source(name: &str, source: &str) -> Self {
+    /// `file` is what the diagnostics call the source, and what its paths are relative to.
+    pub fn source(file: impl AsRef<Path>, source: &str) -> Self {
+        let file = file.as_ref();
+        let folder = file.parent().unwrap_or(file);
         let mut diagnostics = Diagnostics::default();
         let mut spec = None;
         match syntax::parse_program(source) {
-            Ok(program) => spec = check::spec(source, &program, &mut diagnostics),
+            Ok(program) => spec = check::spec(source, &program, folder, &mut diagnostics),
             Err(diagnostic) => diagnostics.push(diagnostic),
         }
         Self {
-            name: name.to_owned(),
+            name: file.display().to_string(),
             source: source.to_owned(),
             diagnostics: diagnostics.into_sorted(),
             spec,

@@ -15,6 +15,7 @@ mod millis;
 mod model;
 mod output;
 mod place;
+mod scripts;
 mod settings;
 
 use std::path::PathBuf;
@@ -28,6 +29,7 @@ pub use millis::Millis;
 pub use model::ModelOptions;
 pub use output::OutputOptions;
 pub use place::{FurnishingOptions, PlaceOptions};
+pub use scripts::ScriptOptions;
 pub use settings::SettingOptions;
 
 use crate::domain::{InstructionSource, Spec, Style};
@@ -113,6 +115,10 @@ pub struct Options {
 
     #[cfg_attr(feature = "tui", command(flatten))]
     #[serde(skip)]
+    pub scripts: ScriptOptions,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
     pub output: OutputOptions,
 
     /// Run this with the result on standard input when the run ends or needs a person
@@ -128,6 +134,7 @@ impl Options {
         self.gate.apply_to(spec);
         self.limits.apply_to(spec);
         self.place.apply_to(spec);
+        self.scripts.apply_to(spec);
         overlay(&mut spec.style, &self.style);
         if let Some(path) = &self.instructions {
             spec.instructions = InstructionSource::File(path.clone());
@@ -156,6 +163,7 @@ impl Options {
             settings: toml::from_str(text)?,
             gate: toml::from_str(text)?,
             limits: toml::from_str(text)?,
+            scripts: toml::from_str(text)?,
             place: PlaceOptions {
                 furnishing: toml::from_str(text)?,
                 ..toml::from_str(text)?
@@ -173,6 +181,7 @@ impl Options {
             keys_of::<LimitOptions>(),
             keys_of::<PlaceOptions>(),
             keys_of::<FurnishingOptions>(),
+            keys_of::<ScriptOptions>(),
             keys_of::<Self>(),
         ]
         .concat()

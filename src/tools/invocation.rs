@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::arguments::Arguments;
-use super::tool::{Behaviour, Callable};
-use super::{Edit, Observation, StateUpdate, ToolContext};
+use super::tool::{Behaviour, Callable, Sandboxed};
+use super::{Drafted, Edit, StateUpdate, ToolContext};
 use crate::domain::{Call, Effect, Question, Result};
 
 pub enum Invocation {
-    /// The engine awaits the tool, with a checkpoint around it if its effect is opaque.
+    /// The engine awaits the tool, with a checkpoint around it if its effect is opaque. Then it
+    /// writes the tool's drafts, if protection allows.
     Runs(Execution),
     /// The engine writes the file, if protection allows.
     EditsFile(Edit),
@@ -22,27 +23,34 @@ pub enum Invocation {
 pub struct Execution {
     /// The call on one line, for the screen.
     pub title: String,
-    /// Either [`Effect::Reads`] or [`Effect::Opaque`].
     pub effect: Effect,
     /// What the person is asked first, unless they have allowed all such calls.
     pub approval_question: Option<Question>,
-    callable: Arc<dyn Callable>,
+    code: Code,
     arguments: Arguments,
+}
+
+enum Code {
+    Native(Arc<dyn Callable>),
+    Sandboxed(Arc<dyn Sandboxed>),
 }
 
 impl Invocation {
     pub(super) fn new(call: &Call, behaviour: &Behaviour, arguments: Arguments) -> Self {
+        let effect = behaviour.effect();
         match behaviour {
-            Behaviour::Reads(callable) => {
-                Self::Runs(Execution::new(call, Effect::Reads, callable, arguments))
-            }
-            Behaviour::Runs(callable) => {
-                Self::Runs(Execution::new(call, Effect::Opaque, callable, arguments))
+            Behaviour::Reads(callable) | Behaviour::Runs(callable) => {
+                let code = Code::Native(Arc::clone(callable));
+                Self::Runs(Execution::new(call, effect, code, arguments))
             }
             Behaviour::RunsOnApproval(callable, question) => Self::Runs(Execution {
                 approval_question: Some(question(&arguments)),
-                ..Execution::new(call, Effect::Opaque, callable, arguments)
+                ..Execution::new(call, effect, Code::Native(Arc::clone(callable)), arguments)
             }),
+            Behaviour::Sandboxed(_, sandboxed) => {
+                let code = Code::Sandboxed(Arc::clone(sandboxed));
+                Self::Runs(Execution::new(call, effect, code, arguments))
+            }
             Behaviour::EditsFile(rule) => Self::EditsFile(Edit::new(*rule, arguments)),
             Behaviour::SetsState(program) => Self::SetsState(StateUpdate::new(program, arguments)),
             Behaviour::Asks(question) => Self::Asks(question(&arguments)),
@@ -51,28 +59,34 @@ impl Invocation {
 }
 
 impl Execution {
-    fn new(
-        call: &Call,
-        effect: Effect,
-        callable: &Arc<dyn Callable>,
-        arguments: Arguments,
-    ) -> Self {
+    fn new(call: &Call, effect: Effect, code: Code, arguments: Arguments) -> Self {
         Self {
             title: call.title(),
             effect,
             approval_question: None,
-            callable: Arc::clone(callable),
+            code,
             arguments,
         }
     }
 
     /// The file whose text this shows the model, by the path that the model gave.
     pub fn file_shown(&self) -> Option<String> {
-        self.callable.file_shown(&self.arguments)
+        match &self.code {
+            Code::Native(callable) => callable.file_shown(&self.arguments),
+            Code::Sandboxed(_) => None,
+        }
+    }
+
+    /// Whether it runs code that is not ours, which can go on until its time is up.
+    pub fn may_take_long(&self) -> bool {
+        self.effect == Effect::Opaque || matches!(self.code, Code::Sandboxed(_))
     }
 
     /// Dropping the future ends whatever the tool has started.
-    pub async fn run(&self, context: &ToolContext<'_>) -> Result<Observation> {
-        self.callable.call(&self.arguments, context).await
+    pub async fn run(&self, context: &ToolContext<'_>) -> Result<Drafted> {
+        match &self.code {
+            Code::Native(callable) => Ok(callable.call(&self.arguments, context).await?.into()),
+            Code::Sandboxed(sandboxed) => sandboxed.call(&self.arguments, context).await,
+        }
     }
 }

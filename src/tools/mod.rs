@@ -11,6 +11,7 @@ mod built_in;
 mod closure;
 mod command;
 mod dialect;
+mod draft;
 mod edit;
 mod excerpt;
 mod invocation;
@@ -24,12 +25,15 @@ mod source;
 mod text_file;
 mod tool;
 mod toolbox;
+mod wasm;
 
 pub use blocks::{Aim, Project, new_files_in, translate as translate_blocks};
 pub use built_in::{
     BuiltIn, GATE_LOG, READ_FILE, answer_observation, built_in, built_ins, is_a_path,
+    offers_javascript,
 };
 pub use closure::ToolFn;
+pub use draft::{Draft, Drafted};
 pub use edit::{Edit, Proposal};
 pub use invocation::{Execution, Invocation};
 pub use outline::{Outline, Role, Syntax};
@@ -37,6 +41,7 @@ pub use preview::preview_edit;
 pub use program::{SET_STATE, StateUpdate, condition_value, state_with_last_output};
 pub use tool::{Approval, Observation, ToolContext};
 pub use toolbox::{Offering, Toolbox};
+pub use wasm::{Modules, pin_helper, uses_modules};
 
 /// Every source. The model sees their tools in this order, and of two with one name the first.
 /// The program comes last, because it chooses among the tools of all the others.

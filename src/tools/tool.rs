@@ -7,7 +7,8 @@ use async_trait::async_trait;
 
 use super::arguments::{ArgumentBinding, Arguments};
 use super::edit::EditRule;
-use crate::domain::{Effect, Program, Question, Result, ToolDef, Verdict};
+use super::{Drafted, Modules};
+use crate::domain::{Effect, FileAccess, Program, Question, Result, ToolDef, Verdict};
 use crate::host::Launcher;
 use crate::workspace::Confined;
 
@@ -30,6 +31,8 @@ pub enum Behaviour {
     Runs(Arc<dyn Callable>),
     /// The same, but the model decides what runs, so the person is first asked this question.
     RunsOnApproval(Arc<dyn Callable>, fn(&Arguments) -> Question),
+    /// It runs in WebAssembly with this access, and works out the files that it would change.
+    Sandboxed(FileAccess, Arc<dyn Sandboxed>),
     /// It works out the next contents of the file that its `path` argument names.
     EditsFile(EditRule),
     /// It works out the next state of this program.
@@ -43,6 +46,8 @@ impl Behaviour {
         match self {
             Self::Reads(_) => Effect::Reads,
             Self::Runs(_) | Self::RunsOnApproval(..) => Effect::Opaque,
+            Self::Sandboxed(FileAccess::None | FileAccess::Read, _) => Effect::Reads,
+            Self::Sandboxed(FileAccess::Write, _) => Effect::Edits,
             Self::EditsFile(_) | Self::SetsState(_) => Effect::Edits,
             Self::Asks(_) => Effect::Asks,
         }
@@ -67,6 +72,12 @@ pub trait Callable: Send + Sync {
     }
 }
 
+/// The code of a tool that runs a WebAssembly module. Its terms are those of a [`Callable`].
+#[async_trait]
+pub trait Sandboxed: Send + Sync {
+    async fn call(&self, arguments: &Arguments, context: &ToolContext<'_>) -> Result<Drafted>;
+}
+
 /// What the model is told: a tool's output, or why it failed.
 pub type Observation = Result<String, String>;
 
@@ -76,6 +87,7 @@ pub struct ToolContext<'run> {
     /// The gate's latest verdict, whose output can be read as a file.
     pub verdict: Option<&'run Verdict>,
     pub launcher: &'run Launcher,
+    pub modules: &'run Modules,
     pub time_limit: Duration,
     /// How much output will be shown whole. A tool that can answer in parts stays within it.
     pub max_bytes: usize,

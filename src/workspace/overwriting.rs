@@ -31,11 +31,15 @@ pub struct Applied {
 
 impl Applied {
     pub fn check_is_whole(&self) -> Result<()> {
-        if self.failures.is_empty() {
-            return Ok(());
+        match self.failures() {
+            None => Ok(()),
+            Some(failures) => Err(Error::failed(format!("cannot restore {failures}"))),
         }
-        let failures = text::some_of(&self.failures, FAILURES_NAMED);
-        Err(Error::failed(format!("cannot restore {failures}")))
+    }
+
+    /// The paths that are still as they were, with the reasons.
+    pub fn failures(&self) -> Option<String> {
+        (!self.failures.is_empty()).then(|| text::some_of(&self.failures, FAILURES_NAMED))
     }
 }
 

@@ -35,3 +35,5 @@ mod support;
 mod team;
 mod tools;
 mod traces;
+#[cfg(feature = "wasm")]
+mod wasm;

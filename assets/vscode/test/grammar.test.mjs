@@ -63,6 +63,20 @@ test("a tool declaration is told apart piece by piece", () => {
   });
 });
 
+test("a helper's kind and its grant are keywords, and elsewhere they are names", () => {
+  assertScopes('tools { tool a() { wasm "a" files write } tool b() { script "b" files read } }', {
+    wasm: "keyword.other.helper",
+    script: "keyword.other.helper",
+    "files write": "storage.modifier.files",
+    "files read": "storage.modifier.files",
+  });
+  assertScopes("state { wasm: 1 } until { script(state.files) }", {
+    wasm: "variable.other.property",
+    script: "entity.name.function.call",
+    files: "variable.other.property",
+  });
+});
+
 test("state fields and conditions are coloured", () => {
   assertScopes(example("raise_coverage.loop"), {
     state: "keyword.control.block",

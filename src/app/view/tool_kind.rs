@@ -47,7 +47,7 @@ impl ToolKind {
             | "str_replace_based_edit_tool" => Self::Edit,
             "shell" | "bash" | "sh" | "execute" | "exec" | "exec_command" | "shell_command"
             | "local_shell" | "bash_command" | "execute_bash" | "execute_command"
-            | "run_command" | "run_shell_command" | "terminal" => Self::Command,
+            | "run_command" | "run_shell_command" | "terminal" | "run_javascript" => Self::Command,
             _ => Self::Other,
         }
     }

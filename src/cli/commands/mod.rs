@@ -5,6 +5,7 @@
 
 mod apply;
 mod attach;
+mod build_quickjs;
 mod check;
 mod compare;
 mod copies;
@@ -122,6 +123,10 @@ pub enum Command {
     #[command(subcommand, after_help = example(hook::EXAMPLE))]
     Hook(hook::HookCommand),
 
+    /// Build the WebAssembly module that JavaScript runs on; needs cargo and pip
+    #[command(after_help = example("build-quickjs"))]
+    BuildQuickjs,
+
     /// Print a completion script for a shell
     #[command(after_help = example(manual::COMPLETIONS_EXAMPLE))]
     Completions { shell: clap_complete::Shell },
@@ -161,6 +166,7 @@ impl Command {
             // broken.
             Self::Install(flags) => load_app().and_then(|_| flags.execute()),
             Self::Hook(command) => command.execute(&load_app()?),
+            Self::BuildQuickjs => build_quickjs::execute(&load_app()?),
             Self::Completions { shell } => manual::print_completions(shell),
             Self::Man => manual::print_man_page(),
         }

@@ -3,6 +3,7 @@
 //! The state keeps the type of the first state for the whole run: no update adds a field, drops
 //! one, or gives one a value of another type.
 
+mod helper;
 mod types;
 
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,7 @@ use serde_json::Value;
 
 use super::expr::Expr;
 use super::text;
+pub use helper::{FileAccess, Helper, HelperKind};
 pub use types::Type;
 
 /// The state field that always exists and holds the last tool's result.
@@ -39,8 +41,19 @@ pub struct ProgramTool {
     /// Each one's name and type, in the order in which a condition passes them.
     pub parameters: Vec<(String, Type)>,
     pub returns: Option<Type>,
-    /// A shell command. Without one the tool is built in, or supplied through the library.
+    /// A shell command.
     pub body: Option<String>,
+    /// The other kind of body. It has a field of its own, so that a version which knows only
+    /// commands can still read the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub helper: Option<Helper>,
+}
+
+impl ProgramTool {
+    /// Without one the tool is built in, or supplied through the library.
+    pub fn has_body(&self) -> bool {
+        self.body.is_some() || self.helper.is_some()
+    }
 }
 
 impl Program {

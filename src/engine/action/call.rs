@@ -13,9 +13,7 @@ use crate::engine::control::Halt;
 use crate::engine::workbench::Workbench;
 use crate::engine::{steering, words};
 use crate::host::{JobKind, REDACTED};
-use crate::tools::{
-    Approval, Execution, Invocation, Observation, Offering, StateUpdate, ToolContext,
-};
+use crate::tools::{Approval, Drafted, Execution, Invocation, Offering, StateUpdate, ToolContext};
 
 pub async fn call(bench: &mut Workbench) -> Result<()> {
     let Some(stored) = bench.state().pending_call() else {
@@ -81,7 +79,7 @@ pub fn answer_at_once(
 async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> Result<()> {
     let is_opaque = execution.effect == Effect::Opaque;
     // There is no telling whether a command would write the mark over the real value.
-    if is_opaque && holds_a_redaction(call) {
+    if execution.effect != Effect::Reads && holds_a_redaction(call) {
         return refuse_call(bench, &words::command_holds_a_redaction());
     }
     let is_preapproved = bench.state().spec.autonomous || bench.state().shell_allowed;
@@ -104,7 +102,14 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
     let started = StartedCall::record(bench, call, execution.effect)?;
     let max_bytes = bytes_shown(bench.state());
     let observation = match execute(bench, execution, approval, max_bytes).await? {
-        Ok(observation) => observation,
+        Ok(Drafted {
+            observation,
+            drafts,
+        }) => {
+            let recorder = &mut bench.recorder;
+            let written = bench.checkpoints.write_drafts(recorder, &drafts)?;
+            written.and(observation)
+        }
         Err(halt) => {
             let so_far = text::plain_keeping_tabs(&bench.control.handle().live().text);
             Err(format!("{halt}\n{so_far}"))
@@ -125,14 +130,14 @@ pub async fn execute(
     execution: &Execution,
     approval: Approval,
     max_bytes: usize,
-) -> Result<Result<Observation, Halt>> {
+) -> Result<Result<Drafted, Halt>> {
     let is_unread = execution.approval_question.is_some() && approval == Approval::NotAsked;
     if is_unread && bench.launcher.fails_to_confine(JobKind::Tool) {
         let warning = "this system cannot confine commands, so this one runs with all your rights";
         bench.recorder.remark(warning)?;
     }
     let handle = bench.control.handle().clone();
-    if execution.effect == Effect::Opaque {
+    if execution.may_take_long() {
         handle.announce(&format!("running {}", execution.title));
     }
     let state = bench.recorder.state();
@@ -140,13 +145,14 @@ pub async fn execute(
         files: bench.checkpoints.files(),
         verdict: state.gate.verdict.as_deref(),
         launcher: &bench.launcher,
+        modules: &bench.modules,
         time_limit: Duration::from_millis(state.spec.tool_timeout_ms),
         max_bytes,
         approval,
         watch: &|bytes| handle.append_bytes(bytes),
     };
     match bench.control.guard(state, execution.run(&context)).await {
-        Ok(observation) => Ok(Ok(observation?)),
+        Ok(drafted) => Ok(Ok(drafted?)),
         Err(halt) => Ok(Err(halt)),
     }
 }

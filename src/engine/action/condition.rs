@@ -49,7 +49,8 @@ async fn value_of(
     let observation = match bench.toolbox.resolve_for_condition(name, &call.arguments) {
         // The model can put text into the state, so a command that is built from it is unread.
         Ok(execution) => match execute(bench, &execution, Approval::NotAsked, ALL_BYTES).await? {
-            Ok(observation) => observation,
+            // A condition only asks, so what its tool would write is dropped.
+            Ok(drafted) => drafted.observation,
             Err(halt) => {
                 bench.recorder.remark(format!("a condition was {halt}"))?;
                 return Ok(None);

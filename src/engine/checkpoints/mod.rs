@@ -3,6 +3,7 @@
 //! The disk does not say who wrote a file. So a checkpoint is taken on either side of anything
 //! that can write: what it finds before is the person's, and what it finds after is that thing's.
 
+mod drafts;
 mod losses;
 mod protection;
 

@@ -15,7 +15,7 @@ use crate::gate::{self, Protection, Reports};
 use crate::host::{self, Launcher, Secrets};
 use crate::state::RunState;
 use crate::store::{self, Inbox, Journal, WorkdirLock};
-use crate::tools::Toolbox;
+use crate::tools::{self, Modules, Toolbox};
 use crate::workspace::Workspace;
 
 /// A version that does not know `--require-proof` would call such a run done without it.
@@ -23,11 +23,13 @@ const REQUIRE_PROOF: &str = "require_proof";
 const HELD_OUT: &str = "held_out";
 /// One that does not know races would give each branch the whole budget.
 const RACE: &str = "race";
+/// One that does not know WebAssembly would offer other tools, or take a helper for a built-in.
+const WASM: &str = "wasm";
 /// One that does not know these would go on with the run unconfined.
 const CONTAINER: &str = "container";
 const READ_ONLY_GIT: &str = "read_only_git";
 /// The entries of a run's `requires` that this version can honour.
-const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE, CONTAINER, READ_ONLY_GIT];
+const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE, CONTAINER, READ_ONLY_GIT, WASM];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
 /// More keys than a `devcontainer.json` usually has.
@@ -40,6 +42,7 @@ pub struct Admitted {
     actors: Actors,
     toolbox: Toolbox,
     launcher: Launcher,
+    modules: Modules,
     pub remarks: Vec<String>,
     setup: Setup,
 }
@@ -64,6 +67,7 @@ impl Admitted {
         Reports::check_globs(&spec.reports)?;
         Breakpoint::check_all(&setup.breakpoints, spec)?;
         let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
+        let modules = Modules::load(spec, &setup.dirs, &setup.quickjs)?;
         launcher.check()?;
         let sandbox_remark = host::opening_note(&launcher, spec, ModelSpec::from(name).kind())?;
 
@@ -97,6 +101,7 @@ impl Admitted {
             sandbox_remark,
             devcontainer_remark(spec),
             style_remark(spec, &model),
+            scripts_remark(spec, &model),
             unused_remark(&model),
             price_remark,
             withheld_remark(spec),
@@ -106,6 +111,7 @@ impl Admitted {
             actors,
             toolbox,
             launcher,
+            modules,
             remarks: remarks.into_iter().flatten().collect(),
             setup,
         })
@@ -141,6 +147,7 @@ impl Admitted {
             checkpoints: Checkpoints::new(workspace, Protection::new(spec)?, lock),
             launcher: self.launcher,
             toolbox: self.toolbox,
+            modules: self.modules,
             actors: self.actors,
             gate_closures: setup.closures.gates,
         };
@@ -224,6 +231,21 @@ fn style_remark(spec: &Spec, model: &ModelInfo) -> Option<String> {
     Some(remark.to_owned())
 }
 
+fn scripts_remark(spec: &Spec, model: &ModelInfo) -> Option<String> {
+    let why = if !spec.scripts {
+        return None;
+    } else if model.is_agent() {
+        "an agent brings its own tools"
+    } else if model.style == Style::Blocks {
+        "a model that answers in code blocks calls no tool; --style calls gives it tools"
+    } else if spec.program.is_some() && !tools::offers_javascript(spec) {
+        "a program has the tools that it declares; add `tool run_javascript(code: string)`"
+    } else {
+        return None;
+    };
+    Some(format!("--scripts is not used: {why}"))
+}
+
 fn unused_remark(model: &ModelInfo) -> Option<String> {
     let flags = model.unused_flags.join(" or ");
     (!flags.is_empty()).then(|| format!("{} has no setting for {flags}", model.spec))
@@ -249,6 +271,7 @@ pub fn requirements(spec: &Spec) -> Vec<String> {
         spec.race.is_some().then_some(RACE),
         spec.sandbox.container.is_some().then_some(CONTAINER),
         spec.sandbox.read_only_git.then_some(READ_ONLY_GIT),
+        tools::uses_modules(spec).then_some(WASM),
     ];
     entries.into_iter().flatten().map(String::from).collect()
 }

@@ -66,6 +66,7 @@ impl Protection {
                 .iter()
                 .map(|path| format!("/{}", globset::escape(path))),
         );
+        protected.extend(helpers_in_the_project(spec));
         let unprotected = from_workdir(&spec.unprotect, &spec.workdir);
         let reports = from_workdir(&spec.reports, &spec.workdir);
 
@@ -265,6 +266,16 @@ fn deciding_commands(spec: &Spec) -> Vec<&str> {
         }
     }
     commands
+}
+
+/// A run keeps its own copy of each helper, but the next run would take up the model's version.
+fn helpers_in_the_project(spec: &Spec) -> impl Iterator<Item = String> {
+    // A program is read before a working copy is made, so it names the person's files.
+    let project = spec.home().unwrap_or(&spec.workdir);
+    spec.helpers().filter_map(move |helper| {
+        let path = helper.path.strip_prefix(project).ok()?.to_str()?;
+        Some(format!("/{}", globset::escape(path)))
+    })
 }
 
 /// Rewrites each pattern that begins with the workdir's own path as one that is tied to its top.

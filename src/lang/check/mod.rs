@@ -5,9 +5,12 @@
 
 mod conditions;
 mod duplicates;
+mod helpers;
 mod limits;
 mod literals;
 mod tools;
+
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -16,8 +19,13 @@ use super::diagnostic::Diagnostics;
 use crate::domain::{Check, LAST_OUTPUT, Program, Spec};
 use crate::model::ModelChoice;
 
-/// `None` when there are errors.
-pub fn spec(source: &str, syntax: &ProgramSyntax, diagnostics: &mut Diagnostics) -> Option<Spec> {
+/// `None` when there are errors. The program's helpers are looked for from `folder`.
+pub fn spec(
+    source: &str,
+    syntax: &ProgramSyntax,
+    folder: &Path,
+    diagnostics: &mut Diagnostics,
+) -> Option<Spec> {
     let block_names = syntax.blocks.iter().map(|block| &block.name);
     duplicates::refuse(block_names, "block", diagnostics);
     require_task_and_ending(syntax, diagnostics);
@@ -25,7 +33,7 @@ pub fn spec(source: &str, syntax: &ProgramSyntax, diagnostics: &mut Diagnostics)
     check_model(syntax, diagnostics);
 
     let state = first_state(syntax, diagnostics);
-    let tools = tools::lower(syntax.tools(), diagnostics);
+    let tools = tools::lower(syntax.tools(), folder, diagnostics);
     let conditions = conditions::lower(source, syntax, &state, &tools, diagnostics);
     let mut spec = Spec::default();
     let stated_limits = syntax.fields(BlockName::Limits);

@@ -1,8 +1,10 @@
 //! The declarations in the `tools` block, and the types that they name.
 
-use super::duplicates;
+use std::path::Path;
+
+use super::{duplicates, helpers};
 use crate::domain::{ProgramTool, Type};
-use crate::lang::ast::{Identifier, ToolSyntax, TypeSyntax, TypedName};
+use crate::lang::ast::{BodySyntax, Identifier, ToolSyntax, TypeSyntax, TypedName};
 use crate::lang::diagnostic::Diagnostics;
 use crate::lang::typing::FUNCTIONS;
 use crate::tools::{self, SET_STATE};
@@ -23,18 +25,32 @@ const SHELL_VARIABLES: [&str; 8] = [
     "LD_LIBRARY_PATH",
 ];
 
-pub fn lower(declared: &[ToolSyntax], diagnostics: &mut Diagnostics) -> Vec<ProgramTool> {
+/// `folder` is the program's own.
+pub fn lower(
+    declared: &[ToolSyntax],
+    folder: &Path,
+    diagnostics: &mut Diagnostics,
+) -> Vec<ProgramTool> {
     duplicates::refuse(declared.iter().map(|tool| &tool.name), "tool", diagnostics);
     let mut lowered = Vec::new();
     for tool in declared {
         check_declaration(tool, diagnostics);
-        refuse_shell_variables(&tool.parameters, diagnostics);
+        let (body, helper) = match &tool.body {
+            Some(BodySyntax::Shell(command)) => (Some(command.clone()), None),
+            Some(BodySyntax::Helper(it)) => (None, Some(helpers::lower(it, folder, diagnostics))),
+            None => (None, None),
+        };
+        // A helper's arguments are JSON, where any name is harmless.
+        if helper.is_none() {
+            refuse_shell_variables(&tool.parameters, diagnostics);
+        }
         lowered.push(ProgramTool {
             name: tool.name.value.clone(),
             description: tool.description.clone(),
             parameters: resolve_names(&tool.parameters, diagnostics),
             returns: tool.returns.as_ref().map(|ty| resolve(ty, diagnostics)),
-            body: tool.body.clone(),
+            body,
+            helper,
         });
     }
     lowered

@@ -3,8 +3,10 @@
 use super::expressions::{expressions, fields};
 use super::grammar::{ParseChildren, ParseNode, Rule, identifier};
 use super::strings::string;
-use crate::domain::text;
-use crate::lang::ast::{BlockBody, BlockSyntax, ToolSyntax, TypeSyntax, TypedName};
+use crate::domain::{FileAccess, HelperKind, text};
+use crate::lang::ast::{
+    BlockBody, BlockSyntax, BodySyntax, HelperSyntax, ToolSyntax, TypeSyntax, TypedName,
+};
 use crate::lang::diagnostic::Diagnostic;
 
 /// How far above a tool its `///` lines are looked for. Without a limit, a file of many tools on
@@ -33,7 +35,7 @@ fn tool(node: ParseNode<'_>) -> Result<ToolSyntax, Diagnostic> {
         name: identifier(&children.required()),
         parameters: typed_names(children.required()),
         returns: children.optional(Rule::type_).map(type_syntax),
-        body: children.optional(Rule::body).map(command).transpose()?,
+        body: children.optional(Rule::body).map(body).transpose()?,
     })
 }
 
@@ -52,11 +54,25 @@ fn description_above(tool: &ParseNode<'_>) -> String {
     lines.join(" ")
 }
 
-/// The command in `{ shell "command" }`.
-fn command(body: ParseNode<'_>) -> Result<String, Diagnostic> {
-    let mut children = ParseChildren::of(body);
-    let _keyword = children.required();
-    Ok(string(children.required())?.value)
+fn body(node: ParseNode<'_>) -> Result<BodySyntax, Diagnostic> {
+    let mut children = ParseChildren::of(node);
+    let keyword = children.required();
+    let text = string(children.required())?;
+    let kind = match keyword.as_str() {
+        "wasm" => HelperKind::Wasm,
+        "script" => HelperKind::Script,
+        _ => return Ok(BodySyntax::Shell(text.value)),
+    };
+    let files = match children.last().map(|access| access.as_str()) {
+        Some("write") => FileAccess::Write,
+        Some(_) => FileAccess::Read,
+        None => FileAccess::None,
+    };
+    Ok(BodySyntax::Helper(HelperSyntax {
+        kind,
+        path: text,
+        files,
+    }))
 }
 
 fn typed_names(parameters: ParseNode<'_>) -> Vec<TypedName> {

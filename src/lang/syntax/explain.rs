@@ -26,6 +26,7 @@ pub fn syntax_error(source: &str, error: &Error<Rule>) -> Diagnostic {
         .or_else(|| stumble.unknown_block())
         .or_else(|| stumble.early_end())
         .or_else(|| stumble.unclosed_block())
+        .or_else(|| stumble.unknown_body())
         .or_else(|| stumble.wrong_comma())
         .unwrap_or_else(|| stumble.unexpected())
 }
@@ -144,6 +145,14 @@ impl<'a> Stumble<'a> {
         Some(self.after_previous(&message, "type `}` here"))
     }
 
+    fn unknown_body(&self) -> Option<Diagnostic> {
+        if !self.expects(Rule::helper_word) {
+            return None;
+        }
+        let label = "begin it with `shell`, `wasm` or `script`";
+        Some(self.at_token("this is no kind of body", label))
+    }
+
     fn wrong_comma(&self) -> Option<Diagnostic> {
         if self.token == "," && self.expects(Rule::tool_word) {
             return Some(self.at_token("tools have no comma between them", "remove it"));
@@ -209,6 +218,9 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::type_ => "a type",
         Rule::tool | Rule::tool_word => "`tool`",
         Rule::shell_word => "`shell`",
+        Rule::helper_word => "`wasm`, `script`",
+        Rule::files_word => "`files`",
+        Rule::access_word => "`read` or `write`",
         Rule::object => "`{`",
         _ => return punctuation(rule).map(|characters| format!("`{characters}`")),
     };

@@ -3,7 +3,7 @@
 use super::checker::{TypeChecker, TypedNode};
 use super::{names, operators};
 use crate::domain::expr::Node;
-use crate::domain::{Effect, ProgramTool, Type, units};
+use crate::domain::{Effect, FileAccess, ProgramTool, Type, units};
 use crate::lang::ast::{Expression, Identifier, SourceSpan};
 use crate::tools;
 
@@ -100,6 +100,13 @@ impl TypeChecker<'_> {
             let message = format!("`{name}` returns nothing");
             return self.refuse(span, message, "add `-> type` to its declaration");
         };
+        if let Some(helper) = &tool.helper
+            && helper.files == FileAccess::Write
+        {
+            let message = format!("what `{name}` writes is dropped when a condition calls it");
+            let label = "`files read` is enough, unless the model calls it too";
+            self.diagnostics.warning(span, message, label);
+        }
         let ids = ids.into_iter().collect::<Option<_>>()?;
         Some(self.add(Node::Tool(name.clone(), ids), returns.clone()))
     }
@@ -107,7 +114,7 @@ impl TypeChecker<'_> {
 
 /// What a tool of the program's own does is up to its author, whatever it is called.
 fn fits_a_condition(tool: &ProgramTool) -> bool {
-    tool.body.is_some()
+    tool.has_body()
         || tools::built_in(&tool.name).is_none_or(|built_in| built_in.fits_a_condition())
 }
 

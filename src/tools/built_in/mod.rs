@@ -7,19 +7,21 @@ mod ask_human;
 mod edit_file;
 mod list_dir;
 mod read_file;
+mod run_javascript;
 mod search;
 mod shell;
 mod write_file;
 
 pub use ask_human::answer_observation;
 pub use read_file::{GATE_LOG, READ_FILE};
+pub use run_javascript::offers_javascript;
 use serde_json::json;
 
 use super::arguments::ArgumentBinding;
 use super::dialect::is_same_name;
 use super::source::Supplies;
 use super::tool::{Behaviour, Tool};
-use crate::domain::{Effect, Result, ToolDef, Type};
+use crate::domain::{Effect, Result, Spec, ToolDef, Type};
 
 /// In the order in which the model sees them.
 const BUILT_INS: &[fn() -> BuiltIn] = &[
@@ -29,6 +31,7 @@ const BUILT_INS: &[fn() -> BuiltIn] = &[
     list_dir::tool,
     search::tool,
     shell::tool,
+    run_javascript::tool,
     ask_human::tool,
 ];
 
@@ -77,9 +80,7 @@ pub fn is_a_path(argument: &str) -> bool {
 
 pub fn add_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
     for tool in built_ins() {
-        if supplies.spec.file_tools || tool.is_always_offered() {
-            tools.push(tool.into_tool());
-        }
+        tools.extend(tool.offered_in(supplies.spec).map(BuiltIn::into_tool));
     }
     Ok(())
 }
@@ -167,6 +168,20 @@ impl BuiltIn {
 
     pub(super) fn needs_approval(&self) -> bool {
         self.behaviour.needs_approval()
+    }
+
+    fn offered_in(self, spec: &Spec) -> Option<Self> {
+        if self.name != run_javascript::NAME {
+            return (spec.file_tools || self.is_always_offered()).then_some(self);
+        }
+        if !offers_javascript(spec) {
+            return None;
+        }
+        Some(if spec.file_tools {
+            self
+        } else {
+            run_javascript::without_files()
+        })
     }
 
     /// Every loop can turn to the person, since that is a model's honest way out.

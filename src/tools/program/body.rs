@@ -7,26 +7,19 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::definition_of;
-use crate::domain::{ProgramTool, Result, Type, text};
+use super::{typed_output, with_body};
+use crate::domain::{ProgramTool, Result, Type};
 use crate::host::{BROKEN_PIPE, Completion, JobKind, Output};
-use crate::tools::arguments::{ArgumentBinding, Arguments, as_text};
+use crate::tools::arguments::Arguments;
 use crate::tools::command;
 use crate::tools::tool::{Behaviour, Callable, Observation, Tool, ToolContext};
-
-/// Enough of an output to show why it is not of the declared type.
-const MAX_QUOTED_CHARS: usize = 200;
 
 pub fn tool(declaration: &ProgramTool, command: &str) -> Tool {
     let body = ShellBody {
         command: command.to_owned(),
         returns: declaration.returns.clone().unwrap_or(Type::String),
     };
-    Tool {
-        definition: definition_of(declaration, declaration.parameters.len()),
-        binding: ArgumentBinding::Typed(declaration.parameters.clone()),
-        behaviour: Behaviour::Runs(Arc::new(body)),
-    }
+    with_body(declaration, Behaviour::Runs(Arc::new(body)))
 }
 
 struct ShellBody {
@@ -56,7 +49,6 @@ impl Callable for ShellBody {
 }
 
 impl ShellBody {
-    /// The result as the declared type, written so that [`Type::read`] reads it back.
     fn result(&self, exit_code: i32, output: &Output) -> Observation {
         // A bool is the exit status itself, so a failure is an answer too.
         if self.returns == Type::Bool {
@@ -66,13 +58,6 @@ impl ShellBody {
             let Output { text, stderr, .. } = output;
             return Err(output.with_hindrance(format!("exit {exit_code}\n{text}{stderr}")));
         }
-        match self.returns.read(&output.text) {
-            Some(value) => Ok(as_text(&value)),
-            None => Err(format!(
-                "the output is not {}: {}",
-                self.returns,
-                text::headline(&output.text, MAX_QUOTED_CHARS)
-            )),
-        }
+        typed_output(&self.returns, &output.text)
     }
 }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::return_type;
-use crate::domain::{Program, Type, text};
+use super::{declaration_of, return_type};
+use crate::domain::{Program, ProgramTool, Type, text};
 use crate::tools::Observation;
 
 /// A tool's error is shown among a condition's values, which share one line.
@@ -16,7 +16,13 @@ pub fn condition_value(
     observation: &Observation,
 ) -> Result<Value, String> {
     let wanted = return_type(program, tool).unwrap_or(&Type::String);
-    typed_value(observation, wanted).map_err(|problem| format!("{tool}: {problem}"))
+    let has_body = declaration_of(program, tool).is_some_and(ProgramTool::has_body);
+    let value = match observation {
+        // A body says no with `false`. Its error is no answer, so `!` must not make a yes of it.
+        Err(problem) if has_body => Err(text::headline(problem, MAX_ERROR_CHARS)),
+        _ => typed_value(observation, wanted),
+    };
+    value.map_err(|problem| format!("{tool}: {problem}"))
 }
 
 pub fn typed_value(observation: &Observation, wanted: &Type) -> Result<Value, String> {

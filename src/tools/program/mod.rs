@@ -5,6 +5,7 @@
 
 mod body;
 mod condition;
+mod helper;
 mod last_output;
 mod set_state;
 
@@ -12,11 +13,14 @@ pub use condition::condition_value;
 pub use last_output::state_with_last_output;
 pub use set_state::{SET_STATE, StateUpdate};
 
-use super::arguments::ArgumentBinding;
+use super::arguments::{ArgumentBinding, as_text};
 use super::source::Supplies;
-use super::tool::Tool;
+use super::tool::{Behaviour, Observation, Tool};
 use super::{BuiltIn, built_in, built_ins};
-use crate::domain::{Error, Program, ProgramTool, Result, ToolDef, Type};
+use crate::domain::{Error, Program, ProgramTool, Result, ToolDef, Type, text};
+
+/// Enough of an output to show why it is not of the declared type.
+const MAX_QUOTED_CHARS: usize = 200;
 
 /// Replaces the other sources' tools with the program's, if the run has a program.
 pub fn declare_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<()> {
@@ -25,9 +29,10 @@ pub fn declare_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<(
     };
     let supplied = std::mem::take(tools);
     for declaration in &program.tools {
-        tools.push(match &declaration.body {
-            Some(command) => body::tool(declaration, command),
-            None => redeclared(declaration, &supplied)?,
+        tools.push(match (&declaration.body, &declaration.helper) {
+            (Some(command), _) => body::tool(declaration, command),
+            (None, Some(helper)) => helper::tool(declaration, helper),
+            (None, None) => redeclared(declaration, &supplied)?,
         });
     }
     tools.push(set_state::tool(program));
@@ -37,6 +42,25 @@ pub fn declare_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<(
         }
     }
     Ok(())
+}
+
+fn with_body(declaration: &ProgramTool, behaviour: Behaviour) -> Tool {
+    Tool {
+        definition: definition_of(declaration, declaration.parameters.len()),
+        binding: ArgumentBinding::Typed(declaration.parameters.clone()),
+        behaviour,
+    }
+}
+
+/// A body's output as the declared type, written so that [`Type::read`] reads it back.
+fn typed_output(returns: &Type, output: &str) -> Observation {
+    match returns.read(output) {
+        Some(value) => Ok(as_text(&value)),
+        None => Err(format!(
+            "the output is not {returns}: {}",
+            text::headline(output, MAX_QUOTED_CHARS)
+        )),
+    }
 }
 
 /// Another source's tool, with the parameters that the program gives it.
@@ -94,9 +118,15 @@ fn definition_of(declaration: &ProgramTool, required_count: usize) -> ToolDef {
 
 /// The type that a program says a tool returns.
 fn return_type<'program>(program: &'program Program, tool: &str) -> Option<&'program Type> {
+    declaration_of(program, tool)?.returns.as_ref()
+}
+
+fn declaration_of<'program>(
+    program: &'program Program,
+    tool: &str,
+) -> Option<&'program ProgramTool> {
     let mut declarations = program.tools.iter();
-    let declaration = declarations.find(|declaration| declaration.name == tool)?;
-    declaration.returns.as_ref()
+    declarations.find(|declaration| declaration.name == tool)
 }
 
 #[cfg(test)]

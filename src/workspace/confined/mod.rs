@@ -1,5 +1,7 @@
 //! Reads and writes that cannot leave the workdir, enter `.git` or touch our own records.
 
+#[cfg(feature = "wasm")]
+mod handles;
 mod writing;
 
 use std::io::{self, Read};
@@ -71,8 +73,6 @@ impl Confined {
         let Ok(Some(path)) = real.strip_prefix(&self.root).map(Path::to_str) else {
             return Err(outside());
         };
-        // Some file systems ignore case.
-        let is_git = |part: &str| part.eq_ignore_ascii_case(".git");
         if path.split('/').any(is_git) {
             return Err(format!(
                 "`{given}` is inside .git, which file tools leave alone"
@@ -152,6 +152,11 @@ impl Confined {
         names.sort();
         Ok(names)
     }
+}
+
+/// Some file systems ignore case.
+fn is_git(name: &str) -> bool {
+    name.eq_ignore_ascii_case(".git")
 }
 
 fn is_among(path: impl AsRef<Path>, places: &[String]) -> bool {

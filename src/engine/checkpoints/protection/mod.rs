@@ -17,7 +17,7 @@ use crate::domain::{Author, Change, Entry, Files, Result, Speaker, StageResult};
 use crate::engine::recorder::Recorder;
 use crate::gate::{Breach, Project, Substitute, Versions};
 use crate::state::RunState;
-use crate::tools::Proposal;
+use crate::tools::{Draft, Proposal};
 
 impl Checkpoints {
     /// Whether protection lets the model make this edit.
@@ -50,6 +50,26 @@ impl Checkpoints {
             after: Some(proposal.after.clone().into_bytes()),
         };
         self.protection.breach(&versions, &project)
+    }
+
+    /// Why the model may not have this draft written. Its file has just been checkpointed.
+    pub(super) fn refusal_of_draft(
+        &self,
+        state: &RunState,
+        draft: &Draft,
+    ) -> Result<Option<String>> {
+        let path = &draft.path;
+        let project = self.project(state);
+        if !self.protection.concerns(path, &project) {
+            return Ok(None);
+        }
+        let versions = Versions {
+            path,
+            before: project.original(path)?,
+            after: draft.contents.clone(),
+        };
+        let breach = self.protection.breach(&versions, &project)?;
+        Ok(breach.map(|breach| words::edit_refused(path, &breach.parts, "")))
     }
 
     /// Puts back what is protected and was changed by other means than an edit.
