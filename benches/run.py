@@ -27,6 +27,7 @@ import machine
 import overhead
 import peers
 import races
+import scripts
 import targets
 import traces
 from figures import Figures
@@ -53,6 +54,7 @@ PARTS = {
     "traces": Part(traces.against_targets, traces.side_by_side),
     "growth": Part(growth.against_targets, growth.side_by_side),
     "diff": Part(diffs.against_targets, diffs.side_by_side),
+    "scripts": Part(scripts.against_targets, scripts.side_by_side),
     "idle": Part(idle.against_targets, idle.side_by_side),
     "isolation": Part(isolation.against_targets, isolation.side_by_side),
 }
@@ -68,6 +70,8 @@ def main() -> int:
     else:
         for peer in peers_needed(options):
             peer.install(cache)
+        if "scripts" in options.only:
+            scripts.install(cache)
         machine.restart_offline([sys.executable, *sys.argv, "--binary", str(binary), "--offline"])
 
     started = time.monotonic()

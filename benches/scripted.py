@@ -37,11 +37,16 @@ class Run:
 
 
 def play(
-    rig: Rig, binary: Path, replies: Iterable[Json], *options: str, workdir: Path | None = None
+    rig: Rig,
+    binary: Path,
+    replies: Iterable[Json],
+    *options: str,
+    workdir: Path | None = None,
+    store: Path | None = None,
 ) -> Run:
-    """Runs a script headless with an empty store, and checks that each of its calls worked."""
+    """Runs a script headless with a store of no runs, and checks that each of its calls worked."""
     script = list(replies)
-    store = rig.folder()
+    store = store or rig.folder()
     workdir = workdir or rig.folder()
     headless = [*command(rig, binary, script), *options, "--json"]
     finished = timed(headless, workdir, rig.env(store), status=NOT_DONE)
