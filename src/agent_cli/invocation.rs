@@ -12,7 +12,7 @@ use super::cli::{AgentCli, Circumstances, Linger, Permission};
 use super::transcript::AgentTranscript;
 use super::{Agent, INSIDE, Trouble};
 use crate::domain::{Context, Effort, Inner, LogFailure, Result, Usage, Usd, text};
-use crate::host::{Completion, Hindrance, Job, JobKind, Launcher, Output, Process, Secrets};
+use crate::host::{Completion, Job, JobKind, Launcher, Output, Process, Secrets};
 
 /// How long a CLI may take to exit after its result: enough to save its state, and so little that
 /// one which hangs does not hold up the run.
@@ -179,7 +179,7 @@ fn explain_silent_failure(output: &Output, transcript: &mut AgentTranscript) {
     let Completion::Exited(code) = output.completion else {
         return;
     };
-    if let Some(hindrance @ Hindrance::OutOfMemory { .. }) = &output.hindrance {
+    if let Some(hindrance) = &output.hindrance {
         transcript.trouble = Some(Trouble::Other(hindrance.to_string()));
         return;
     }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
 use super::{
-    Error, Furnishing, Helper, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef, Tuning,
-    WorkingCopy,
+    Error, Furnishing, Helper, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef,
+    Tuning, WorkingCopy,
 };
 
 /// The file at a project's root that holds the options which its team shares.

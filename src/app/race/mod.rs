@@ -15,6 +15,7 @@ mod result;
 mod terms;
 mod winner;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub use conductor::{Race, RaceCanceller};
@@ -30,7 +31,7 @@ use super::{App, stored};
 use crate::domain::{Error, Reason, Record, Result, StopCondition};
 use crate::host::Dirs;
 use crate::state::RunState;
-use crate::store::RaceLock;
+use crate::store::{self, RaceLock, Summary};
 
 /// Is shown each record of each branch, with the branch's number, from 1.
 pub type RaceObserver = Arc<dyn Fn(usize, &Record, &RunState) + Send + Sync>;
@@ -69,7 +70,16 @@ pub fn flags_to_go_on(branch: &RunState) -> Option<&'static str> {
 }
 
 /// The id of a race's winner. Any other name stays as it is.
-pub fn winner_or_same(dirs: &Dirs, name: &str) -> Result<String> {
+///
+/// After a race, `last` is its winner too, and not whichever branch happened to end last.
+pub fn winner_or_same(dirs: &Dirs, name: &str, workdir: &Path) -> Result<String> {
+    if name == "last"
+        && let Ok(id) = store::resolve(dirs, name, workdir)
+        && let Some(race) = Summary::load(dirs, &id).and_then(|run| run.race)
+        && let Some(winner) = RaceRecord::load(dirs, &race)?.winner
+    {
+        return Ok(winner);
+    }
     if !is_a_race(name) {
         return Ok(name.to_owned());
     }

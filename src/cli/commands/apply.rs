@@ -24,8 +24,9 @@ pub struct ApplyFlags {
 
 impl ApplyFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
-        let name = winner_or_same(&app.dirs, &self.run)?;
-        let run = store::resolve(&app.dirs, &name, &self.workdir.folder()?)?;
+        let folder = self.workdir.folder()?;
+        let name = winner_or_same(&app.dirs, &self.run, &folder)?;
+        let run = store::resolve(&app.dirs, &name, &folder)?;
         match copies::apply(&app.dirs, &run, self.commit)? {
             Application::Made(applied) => {
                 if let Some(caveat) = &applied.caveat {

@@ -82,7 +82,7 @@ impl ExportFlags {
     pub fn execute(&self, app: &App) -> Result<Exit> {
         let feed = open(
             app,
-            &winner_or_same(&app.dirs, &self.source)?,
+            &winner_or_same(&app.dirs, &self.source, &self.workdir.folder()?)?,
             &self.workdir,
         )?;
         match self.format {

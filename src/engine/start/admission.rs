@@ -12,26 +12,11 @@ use crate::engine::recorder::Recorder;
 use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
 use crate::gate::{self, Protection, Reports};
-use crate::host::{self, Launcher, Secrets};
-use crate::state::RunState;
-use crate::store::{self, Inbox, Journal, WorkdirLock};
+use crate::host::{self, Dirs, Launcher, Secrets, container};
+use crate::store::{Inbox, Journal, WorkdirLock};
 use crate::tools::{self, Modules, Toolbox};
 use crate::workspace::Workspace;
 
-/// A version that does not know `--require-proof` would call such a run done without it.
-const REQUIRE_PROOF: &str = "require_proof";
-const HELD_OUT: &str = "held_out";
-/// One that does not know races would give each branch the whole budget.
-const RACE: &str = "race";
-/// One that does not know WebAssembly would offer other tools, or take a helper for a built-in.
-const WASM: &str = "wasm";
-/// One that does not know these would go on with the run unconfined.
-const CONTAINER: &str = "container";
-const READ_ONLY_GIT: &str = "read_only_git";
-/// The entries of a run's `requires` that this version can honour.
-const SUPPORTED: &[&str] = &[REQUIRE_PROOF, HELD_OUT, RACE, CONTAINER, READ_ONLY_GIT, WASM];
-/// A refusal names this many of the others, and counts the rest.
-const REQUIREMENTS_NAMED: usize = 6;
 /// More keys than a `devcontainer.json` usually has.
 const IGNORED_KEYS_NAMED: usize = 20;
 
@@ -104,7 +89,7 @@ impl Admitted {
             scripts_remark(spec, &model),
             unused_remark(&model),
             price_remark,
-            withheld_remark(spec),
+            withheld_remark(spec, &setup.dirs),
         ];
         Ok(Self {
             model,
@@ -201,8 +186,15 @@ fn devcontainer_remark(spec: &Spec) -> Option<String> {
     ))
 }
 
-fn withheld_remark(spec: &Spec) -> Option<String> {
+fn withheld_remark(spec: &Spec, dirs: &Dirs) -> Option<String> {
     spec.held_out.as_ref()?;
+    let lent = container::held_out_files_outside(spec, dirs);
+    if !lent.is_empty() {
+        let paths = Vec::from_iter(lent.iter().map(|it| it.to_string_lossy())).join(", ");
+        return Some(format!(
+            "held out, and mounted where commands can read it: {paths}"
+        ));
+    }
     if spec.withheld.iter().all(|path| path == PROJECT_FILE) {
         let remark =
             "the held-out command names no file of its own, so the model can read its tests";
@@ -261,39 +253,6 @@ fn check_can_do_the_work(model: &ModelInfo, spec: &Spec) -> Result<()> {
     );
     Err(Error::input(cause)
         .help("use a model, such as ollama:NAME, or end the loop on `verify` commands"))
-}
-
-/// What a version has to support before it may go on with a run of this spec.
-pub fn requirements(spec: &Spec) -> Vec<String> {
-    let entries = [
-        spec.require_proof.then_some(REQUIRE_PROOF),
-        spec.held_out.is_some().then_some(HELD_OUT),
-        spec.race.is_some().then_some(RACE),
-        spec.sandbox.container.is_some().then_some(CONTAINER),
-        spec.sandbox.read_only_git.then_some(READ_ONLY_GIT),
-        tools::uses_modules(spec).then_some(WASM),
-    ];
-    entries.into_iter().flatten().map(String::from).collect()
-}
-
-/// Refuses to resume or fork a record that this process cannot do justice to.
-pub fn check_can_go_on(stored: &RunState) -> Result<()> {
-    let id = &stored.id;
-    let mut unsupported = stored.requires.clone();
-    unsupported.retain(|entry| !SUPPORTED.contains(&entry.as_str()));
-    if !unsupported.is_empty() {
-        let needs = text::plain(&text::some_of(unsupported, REQUIREMENTS_NAMED));
-        let cause = format!("run {id} requires {needs}, which this spinloop-tui does not have");
-        return Err(Error::input(cause).help("upgrade spinloop-tui; `replay` still works"));
-    }
-    if stored.spec.uses_closures() {
-        let cause = format!("run {id} used closures, which ended with their program");
-        return Err(Error::input(cause).help("`replay` and `restore` still work"));
-    }
-    if store::is_undo_record(id) || stored.model.spec.as_str().is_empty() {
-        return Err(Error::input(format!("{id} is not a run that can go on")));
-    }
-    Ok(())
 }
 
 /// An `until` that calls no tool reads only the state, which is set through a tool of ours.

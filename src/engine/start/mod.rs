@@ -6,6 +6,7 @@
 mod admission;
 mod amendments;
 mod furnish;
+mod requirements;
 
 use std::path::PathBuf;
 
@@ -80,7 +81,7 @@ impl Driver {
         let (mut bench, opening) = admitted.assemble(&spec, journal, workspace, lock)?;
 
         bench.record(Event::Started {
-            requires: admission::requirements(&spec),
+            requires: requirements::of(&spec),
             spec: Box::new(spec),
         })?;
         bench.checkpoints.start_baseline();
@@ -97,7 +98,7 @@ impl Driver {
     pub async fn resume(id: &str, amendments: Amendments, setup: Setup) -> Result<Self> {
         let dirs = setup.dirs.clone();
         let stored = Reader::load(&dirs.journal(id))?.into_state();
-        admission::check_can_go_on(&stored)?;
+        requirements::check_can_go_on(&stored)?;
         amendments.check_review_is_awaited(&stored)?;
         restore::check_workdir(&stored)?;
         let name = amendments.model_or(&stored.model);
@@ -133,7 +134,7 @@ impl Driver {
         let reader = Reader::load_intact(&dirs.journal(id))?;
         let parent = reader.state();
         let last_kept = restore::step_summary(parent, step)?;
-        admission::check_can_go_on(parent)?;
+        requirements::check_can_go_on(parent)?;
         // The branch takes the next step again, so by default with the model that took it before.
         let retaken = parent.timeline.get(step + 1).unwrap_or(last_kept);
         let name = amendments.model_or(&retaken.model);
@@ -176,13 +177,7 @@ impl Driver {
         });
 
         let begin = || {
-            let journal = Journal::branch(
-                &dirs,
-                &child,
-                &reader,
-                step,
-                &admission::requirements(&spec),
-            )?;
+            let journal = Journal::branch(&dirs, &child, &reader, step, &requirements::of(&spec))?;
             let carried = match branch.kind {
                 BranchKind::Fork => Usd::ZERO,
                 BranchKind::Rewind => parent.totals.cost - journal.state().totals.cost,

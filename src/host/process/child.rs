@@ -31,9 +31,6 @@ const DRAIN: Duration = Duration::from_millis(250);
 /// to show that it has.
 const LAST_LOOK: Duration = Duration::from_millis(50);
 
-/// A shell reports a death by signal as this plus the signal's number.
-const SIGNALLED: i32 = 128;
-
 /// Stands for a status that the system would not tell us.
 const UNKNOWN_STATUS: i32 = -1;
 
@@ -170,7 +167,7 @@ impl Process {
                 output.completion = Completion::Exited(UNKNOWN_STATUS);
             }
             Some(Ok(status)) => match self.remote.take() {
-                None => output.completion = Completion::Exited(shell_status(*status)),
+                None => output.completion = completion_of(*status),
                 Some(remote) => {
                     let account = remote.account(*status, &output.stderr)?;
                     output.completion = Completion::Exited(account.exit_code);
@@ -225,9 +222,11 @@ fn command_for(job: &Job) -> Command {
     command
 }
 
-fn shell_status(status: ExitStatus) -> i32 {
-    let signalled = status.signal().map(|signal| SIGNALLED + signal);
-    status.code().or(signalled).unwrap_or(UNKNOWN_STATUS)
+fn completion_of(status: ExitStatus) -> Completion {
+    match status.signal() {
+        Some(number) => Completion::by_signal(number),
+        None => Completion::Exited(status.code().unwrap_or(UNKNOWN_STATUS)),
+    }
 }
 
 #[cfg(test)]

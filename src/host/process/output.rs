@@ -23,9 +23,32 @@ pub enum Completion {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Hindrance {
     /// Its output seems to show a denial. The hint says how a person could lift that.
-    Denied { hint: String },
+    Denied {
+        hint: String,
+    },
     /// The kernel ended one of its processes.
-    OutOfMemory { limit_mib: Option<u64> },
+    OutOfMemory {
+        limit_mib: Option<u64>,
+    },
+    OutOfProcessorTime {
+        limit_seconds: u64,
+    },
+}
+
+impl Completion {
+    pub(in crate::host) fn by_signal(number: i32) -> Self {
+        /// A shell reports a death by signal as this plus the signal's number.
+        const SIGNALLED: i32 = 128;
+
+        Self::Exited(SIGNALLED + number)
+    }
+}
+
+impl Hindrance {
+    /// Whether it surely ended the job or a part of it, which a person has to know too.
+    pub fn is_a_limit(&self) -> bool {
+        !matches!(self, Self::Denied { .. })
+    }
 }
 
 impl Output {
@@ -46,6 +69,11 @@ impl Display for Hindrance {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Denied { hint } => formatter.write_str(hint),
+            Self::OutOfProcessorTime { limit_seconds } => write!(
+                formatter,
+                "a process was ended after {limit_seconds}s of processor time; \
+                 a person can raise cpu_seconds under [resources]."
+            ),
             Self::OutOfMemory { limit_mib: None } => {
                 formatter.write_str("a process was killed because the machine ran out of memory")
             }

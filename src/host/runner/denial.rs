@@ -38,8 +38,9 @@ pub(super) fn in_output(
         return None;
     }
 
+    let scratch = confinement.scratch;
     let mut hint =
-        "this ran in the sandbox, which allows writes only in the workdir and $TMPDIR".to_owned();
+        format!("this ran in the sandbox, which allows writes only in the workdir and {scratch}");
     if confinement.guards_git {
         hint += ", none in .git";
     }

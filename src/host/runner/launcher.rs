@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::{Confinement, Plain, RUNNERS, RunSite, Runner, SpawnError, denial, relocation};
+use super::{Confinement, Plain, RUNNERS, RunSite, Runner, SpawnError, denial, limits, relocation};
 use crate::domain::{LogFailure, Result, Scope, Spec};
 use crate::host::environment::program_in;
 use crate::host::{Completion, Dirs, Job, JobKind, Output, Process, has_pipeline};
@@ -104,7 +104,8 @@ impl Launcher {
             Err(SpawnError::Runner(error)) => return Err(error),
         };
         if output.hindrance.is_none() && self.is_for_the_sandbox(kind) {
-            output.hindrance = denial::in_output(&output, || self.confinement(kind));
+            output.hindrance = limits::exceeded(output.completion, &self.site.settings)
+                .or_else(|| denial::in_output(&output, || self.confinement(kind)));
         }
         Ok(output)
     }

@@ -76,6 +76,8 @@ pub struct Confinement {
     pub name: String,
     pub has_network: bool,
     pub guards_git: bool,
+    /// Where it may write beside the workdir, in words for the model.
+    pub scratch: &'static str,
     /// Whatever else it leaves open, in words for the person.
     pub gaps: Vec<String>,
 }

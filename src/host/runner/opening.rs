@@ -35,7 +35,12 @@ pub fn opening_note(launcher: &Launcher, spec: &Spec, actor: ModelKind) -> Resul
 
     let names = |parts: Vec<&Part>| parts.iter().map(|part| part.name.to_owned()).collect();
     let mut left_open: Vec<String> = names(outside);
-    let opened = spec.sandbox.allow_write.iter();
+    // The line has a word of its own for `.git`.
+    let opened = spec
+        .sandbox
+        .allow_write
+        .iter()
+        .filter(|it| !it.ends_with(".git"));
     left_open.extend(opened.map(|folder| format!("writing {}", folder.display())));
     Ok(Some(describe(confinement, &names(inside), left_open)))
 }
@@ -48,6 +53,7 @@ fn parts_of(spec: &Spec, actor: ModelKind) -> Vec<Part> {
         // It was started by the person, as a notification is for them.
         (ModelKind::Outside, _) => ("your agent", JobKind::Notify),
         (_, true) => ("the tools", JobKind::Tool),
+        (_, false) if spec.sandbox.container.is_some() => ("the tools", JobKind::ApprovedTool),
         (_, false) => ("commands that you approve", JobKind::ApprovedTool),
     };
     let mut parts = vec![Part { name, kind }];

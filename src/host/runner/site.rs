@@ -16,6 +16,8 @@ pub(super) struct RunSite {
     pub data_dir: PathBuf,
     /// The home folder that its containers have, if it has any.
     pub container_home: PathBuf,
+    /// What they can read outside the project.
+    pub lent: Vec<PathBuf>,
     pub settings: Sandbox,
     pub temp: TempFolder,
     /// The runner serves `--setup`, and not the loop.
@@ -38,6 +40,7 @@ impl RunSite {
             project: project.to_owned(),
             data_dir: dirs.data.clone(),
             container_home: super::container::home::place(spec, dirs),
+            lent: super::container::held_out_files_outside(spec, dirs),
             settings: spec.sandbox.clone(),
             temp,
             is_for_setup: false,
@@ -49,6 +52,14 @@ impl RunSite {
         let mut writable = vec![self.workdir.clone()];
         writable.extend_from_slice(&self.settings.allow_write);
         writable
+    }
+
+    /// Whether `--allow-write` names a repository's `.git`.
+    pub fn has_git_opened(&self) -> bool {
+        self.settings
+            .allow_write
+            .iter()
+            .any(|it| it.ends_with(".git"))
     }
 
     /// Looks for a program that is to confine the loop, but not where the loop may have put it.

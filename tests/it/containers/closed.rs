@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::os::unix::fs::MetadataExt;
 
-use super::{contained, heard};
+use super::{before_each_call, contained, heard};
 use crate::support::server::KEY;
 use crate::support::{BINARY, BRIDGE, Output, Project, lacks, say, shell, shows, shows_all, write};
 
@@ -63,11 +63,27 @@ fn git_can_look_and_cannot_be_changed_or_moved_away() {
 fn a_person_can_open_git_by_its_name() {
     let project = Project::with(&[("a.txt", "one\n")]).with_docker();
     project.commit_all();
+    project.sh("git config --remove-section user");
+    project.write(
+        "../home/.gitconfig",
+        "[user]\nname = Me\nemail = me@example.com\n",
+    );
 
     let commit = "git commit --quiet --allow-empty --message second";
     heard(&project, "python", "--allow-write .git", [commit]);
 
-    assert_eq!(project.sh("git log --format=%s"), "second\nfirst\n");
+    assert_eq!(project.sh("git log -1 --format='%s %an'"), "second Me\n");
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn root_can_work_on_another_user_s_project() {
+    let project = Project::with(&[("a.txt", "one\n")]).with_docker();
+    project.sh("chown -R 501 .");
+
+    heard(&project, "busybox", "", ["echo two >> a.txt"]);
+
+    assert_eq!(project.read("a.txt"), "one\ntwo\n");
 }
 
 #[test]
@@ -98,15 +114,7 @@ fn no_variable_gets_in_but_one_that_is_passed_and_that_is_in_no_command_line() {
     for engine in ["docker", "podman"] {
         let project = Project::empty().with_engine(engine);
         let project = project.env("OPENAI_API_KEY", KEY).env("OTHER", "private");
-        let client = project.path(&format!("../bin/{engine}"));
-        let spy = format!(
-            "#!/bin/sh\necho \"$@\" >> {}\nexec {} \"$@\"\n",
-            project.path("../arguments").display(),
-            client.read_link().unwrap().display()
-        );
-        std::fs::remove_file(&client).unwrap();
-        project.write(&format!("../bin/{engine}"), spy);
-        project.chmod(&format!("../bin/{engine}"), 0o755);
+        before_each_call(&project, engine, r#"echo "$@" >> ../arguments"#);
 
         heard(&project, "busybox", "", ["env > closed"]);
         let pass = "--pass-env OPENAI_API_KEY";
@@ -175,11 +183,18 @@ fn what_is_written_belongs_to_the_person_who_has_a_name_and_a_home() {
 fn processor_time_and_open_files_are_limited_on_either_engine() {
     for engine in ["docker", "podman"] {
         let project = Project::empty().with_engine(engine);
-        project.write_config("[resources]\ncpu_seconds = 7\nopen_files = 99\n");
+        project.write_config("[resources]\ncpu_seconds = 1\nopen_files = 99\n");
 
-        let [limits] = heard(&project, "busybox", "", ["ulimit -t; ulimit -n"]);
+        let [files, spin] = heard(
+            &project,
+            "busybox",
+            "",
+            ["ulimit -n", "while :; do :; done"],
+        );
 
-        assert_eq!(limits, "7\n99\n", "{engine}");
+        assert_eq!(files, "99\n", "{engine}");
+        shows(spin, "after 1s of processor time");
+        assert_eq!(project.sh("ls"), "");
     }
 }
 

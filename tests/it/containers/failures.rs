@@ -1,6 +1,6 @@
 //! An engine's failure is no verdict, and nothing outlives its command or its run.
 
-use super::{contained, heard, once_started};
+use super::{before_each_call, contained, heard, once_started};
 use crate::support::{Project, Reason, RunResult, lacks, say, shell, shows, until, write};
 
 /// A gate that waits the first time, and from then on wants the file `made`.
@@ -39,15 +39,11 @@ fn a_container_that_dies_gives_no_verdict_and_resume_opens_another() {
 #[ignore = "needs a container engine"]
 fn a_client_that_is_terminated_gives_no_verdict_although_it_exits_with_0() {
     let project = Project::empty().with_docker();
-    // The client takes the place of this script, and so has its id.
-    let client = project.path("../bin/docker").read_link().unwrap();
-    let script = format!(
-        "#!/bin/sh\n[ \"$1\" = exec ] && echo $$ > ../client\nexec {} \"$@\"\n",
-        client.display()
+    before_each_call(
+        &project,
+        "docker",
+        r#"[ "$1" = exec ] && echo $$ > ../client"#,
     );
-    project.sh("rm ../bin/docker");
-    project.write("../bin/docker", script);
-    project.chmod("../bin/docker", 0o755);
 
     let result = after_a_mishap(&project, || {
         project.sh("kill $(cat ../client)");

@@ -36,3 +36,13 @@ fn once_started(project: &Project, run: Invocation) -> Background {
     until("the command's start", || project.has("started"));
     running
 }
+
+/// Has a line of shell run before each call of the engine's command, which then has the shell's id.
+fn before_each_call(project: &Project, engine: &str, line: &str) {
+    let path = format!("../bin/{engine}");
+    let real = project.path(&path).read_link().unwrap();
+    std::fs::remove_file(project.path(&path)).unwrap();
+    let script = format!("#!/bin/sh\n{line}\nexec {} \"$@\"\n", real.display());
+    project.write(&path, script);
+    project.chmod(&path, 0o755);
+}

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{contained, heard};
+use super::{before_each_call, contained, heard};
 use crate::support::terminal::{SMALL, Terminal};
-use crate::support::{Project, Proof, call, say, shell, write};
+use crate::support::{Project, Proof, call, is_alive, say, shell, until, write};
 
 #[test]
 #[ignore = "needs a container engine"]
@@ -69,6 +69,43 @@ fn tools_conditions_the_gate_and_the_held_out_check_share_one_container() {
 
 #[test]
 #[ignore = "needs a container engine"]
+fn a_held_out_check_that_is_kept_outside_the_project_is_lent_and_cannot_be_changed() {
+    let project = Project::with(&[("../check.sh", "grep -q right made\n")]).with_docker();
+
+    let replies = [
+        shell("echo true > ../check.sh; touch made"),
+        say("Done."),
+        write("made", "right"),
+    ];
+    let run = contained(&project, "busybox", &replies).gate("test -f made");
+    let result = run.option("--held-out", "sh ../check.sh").result();
+
+    assert!(result.done, "{result:?}");
+    assert_eq!(project.read("made"), "right");
+}
+
+#[test]
+#[ignore = "needs a container engine"]
+fn pip_installs_into_an_environment_at_home_where_the_image_s_own_is_read_only() {
+    let packages = std::env::var("SPINLOOP_TEST_PACKAGES").expect("`.ci/run` sets it");
+    let project = Project::empty().with_docker();
+    project.sh(&format!("cp {packages}/package-python/setuptools-*.whl ."));
+    let install = "python3 -m pip install --no-index --force-reinstall ./*.whl";
+    let run = |setup: &str| {
+        let run = contained(&project, "python", &[write("made", "")]).option("--setup", setup);
+        run.gate("python3 -c 'import setuptools' && test -f made")
+    };
+
+    run(install).gets_refused(&["python3 -m venv ~/.local && hash -r &&"]);
+    assert!(
+        run(&format!("python3 -m venv ~/.local && hash -r && {install}"))
+            .result()
+            .done
+    );
+}
+
+#[test]
+#[ignore = "needs a container engine"]
 fn output_and_errors_keep_their_order() {
     let project = Project::empty().with_docker();
 
@@ -97,12 +134,18 @@ fn a_file_that_is_saved_outside_is_seen_inside_at_once() {
 #[ignore = "needs a container engine"]
 fn an_approved_command_runs_inside_and_a_container_lost_meanwhile_is_replaced() {
     let project = Project::empty().with_docker();
+    before_each_call(
+        &project,
+        "docker",
+        r#"[ "$1" = run ] && echo $$ > ../client"#,
+    );
     let replies = [shell("ls /.dockerenv"), say("Done.")];
     let flags = ["--container", "busybox"];
     let mut terminal = Terminal::run_script(&project, SMALL, &replies, &flags);
     terminal.sees("once, in the container");
 
     project.sh(&format!("docker rm --force {}", project.containers()[0]));
+    until("the client's end", || !is_alive(&project.read("../client")));
     terminal.press("y").sees("model_finished");
 
     assert_eq!(

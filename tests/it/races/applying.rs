@@ -33,6 +33,20 @@ fn work_is_merged_with_later_edits_and_can_be_undone() {
 }
 
 #[test]
+fn last_is_the_winner_although_a_loser_has_ended_after_it() {
+    let project = Project::todo("a\n");
+    let branches: [&[_]; 2] = [&[todo("")], &[write("junk", "")]];
+    let race = project.race(&branches).gate(TODO);
+    race.flags("--jobs 1 --pick smallest --max-steps 2")
+        .succeeds();
+
+    project.spinloop("apply last").succeeds();
+
+    assert_eq!(project.read("todo.txt"), "");
+    assert!(!project.has("junk"));
+}
+
+#[test]
 fn a_conflict_is_named_and_changes_nothing() {
     let project = raced();
     project.write("code", "uno\n2\n3\n4\n5\n");

@@ -162,6 +162,16 @@ fn resources_are_limited_by_the_config() {
     }
 }
 
+#[test]
+fn a_command_that_uses_up_its_processor_time_is_told_so() {
+    let project = Project::empty();
+    project.write_config("[resources]\ncpu_seconds = 1\n");
+
+    if let Some(heard) = confined(&project, "while :; do :; done", "") {
+        shows(heard, "after 1s of processor time");
+    }
+}
+
 fn with_a_key() -> Project {
     Project::empty().env("OPENAI_API_KEY", KEY)
 }

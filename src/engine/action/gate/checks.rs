@@ -9,7 +9,7 @@ use crate::domain::{
 };
 use crate::engine::workbench::Workbench;
 use crate::gate::{self, CommandRun, PYTEST_OPTIONS, Reports, Standard, Thoroughness};
-use crate::host::{Hindrance, Job, JobKind};
+use crate::host::{Job, JobKind};
 use crate::state::Expected;
 
 /// The screen has about this much room to say what is running.
@@ -189,7 +189,7 @@ impl Checks<'_> {
         if !stage.passed {
             stage.feedback = output.with_hindrance(stage.feedback);
         }
-        if let Some(hindrance @ Hindrance::OutOfMemory { .. }) = &output.hindrance {
+        if let Some(hindrance) = output.hindrance.as_ref().filter(|it| it.is_a_limit()) {
             bench.recorder.remark(format!("in the gate, {hindrance}"))?;
         }
         if bench.state().gate.verdict.is_none() && self.occasion != Occasion::HeldOut {

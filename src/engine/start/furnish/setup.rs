@@ -26,16 +26,33 @@ pub async fn run_setup(spec: &Spec, dirs: &Dirs) -> Result<()> {
         Completion::TimedOut => "timed out".to_owned(),
     };
 
-    let (place, fix) = if launcher.has_container() {
-        let fix = "mend that command; it runs as you, and can write only the workdir and $HOME, \
-                   so system packages belong in the image";
-        ("container", fix)
+    let place = if launcher.has_container() {
+        "container"
     } else {
-        let fix = "mend that command; --carry brings ignored files that it needs";
-        ("copy", fix)
+        "copy"
     };
     let printed = Secrets::from_env().scrub(&text::plain(&output.text));
     let end = text::tail(printed.trim_end(), OUTPUT_BYTES_SHOWN);
     let cause = format!("--setup failed in the {place} ({how}):\n{end}");
-    Err(Error::input(output.with_hindrance(cause)).help(fix))
+    let mut refusal = Error::input(cause);
+    if let Some(limit) = output.hindrance.as_ref().filter(|it| it.is_a_limit()) {
+        refusal = refusal.help(limit);
+    }
+    if launcher.has_container() {
+        refusal = refusal.help(fix_in_a_container(end));
+    }
+    if spec.copy.is_some() {
+        refusal = refusal.help("mend that command; --carry brings ignored files that it needs");
+    }
+    Err(refusal)
+}
+
+fn fix_in_a_container(printed: &str) -> &'static str {
+    // Pip installs for the user where it must, unless the image's Python is a virtual environment.
+    if printed.contains("Read-only file system") && printed.contains("site-packages") {
+        "the image's Python is read-only; begin with `python3 -m venv ~/.local && hash -r &&`"
+    } else {
+        "it runs as you, and can write only the workdir and $HOME, \
+         so system packages belong in the image"
+    }
 }

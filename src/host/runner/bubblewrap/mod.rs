@@ -110,7 +110,8 @@ impl Runner for Bubblewrap {
         Some(Confinement {
             name: NAME.to_owned(),
             has_network: rules.has_network,
-            guards_git: self.site.settings.read_only_git,
+            guards_git: self.site.settings.read_only_git && !self.site.has_git_opened(),
+            scratch: "$TMPDIR",
             gaps: rules.gaps(&self.site),
         })
     }

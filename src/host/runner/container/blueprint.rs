@@ -1,8 +1,10 @@
 //! The options of `docker run` that make a run's container. All is closed that is not opened here.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use git2::Repository;
 use rustix::process::{Resource, getegid, geteuid, getrlimit};
 
 use super::engine::Engine;
@@ -11,6 +13,7 @@ use super::image::Image;
 use crate::domain::{Context, Result};
 use crate::host;
 use crate::host::runner::RunSite;
+use crate::host::runner::limits::GRACE_SECONDS;
 use crate::host::runner::mounts::{Access, Mount, Mounts};
 
 /// Each option is one word, so that none can take another for its value.
@@ -25,6 +28,8 @@ const FIXED_OPTIONS: &[&str] = &[
     // SELinux would otherwise deny the workdir, unless the person's files were relabelled.
     "--security-opt=label=disable",
     "--no-healthcheck",
+    // A crash would otherwise leave its memory in the workdir.
+    "--ulimit=core=0",
     // Our keeper is the first process, and has nothing to save when it is stopped.
     "--init=false",
     "--stop-timeout=0",
@@ -50,6 +55,7 @@ impl Blueprint<'_> {
         options.extend(variables.iter().map(|variable| format!("--env={variable}")));
         options.extend(self.namespaces());
         options.extend(self.user()?);
+        options.extend(self.git_identity());
         options.extend(self.limits());
         options.extend(self.project_mounts()?);
         options.extend(self.home_mounts()?);
@@ -90,6 +96,13 @@ impl Blueprint<'_> {
         }
         options.push(format!("--user={user}:{group}"));
 
+        // Root often works on another user's files, as in CI or after unpacking an archive.
+        let owner = self.site.workdir.metadata().map(|it| it.uid());
+        if geteuid().is_root() && owner.is_ok_and(|owner| owner != 0) {
+            options.push("--cap-add=DAC_OVERRIDE".to_owned());
+            options.push("--cap-add=FOWNER".to_owned());
+        }
+
         // The image does not know this user, and many programs fail for one without a name.
         let name = if user == 0 { "root" } else { "spinloop" };
         let home = home::INSIDE;
@@ -98,6 +111,23 @@ impl Blueprint<'_> {
         options.push(self.file_in_etc("passwd", &passwd)?);
         options.push(self.file_in_etc("group", &format!("{name}:x:{group}:\n"))?);
         Ok(options)
+    }
+
+    /// For a container that may commit. The person's own settings of git stay outside.
+    fn git_identity(&self) -> Vec<String> {
+        let mut options = Vec::new();
+        if self.site.has_git_opened()
+            && let Ok(repository) = Repository::discover(&self.site.workdir)
+            && let Ok(person) = repository.signature()
+        {
+            let name = String::from_utf8_lossy(person.name_bytes());
+            let email = String::from_utf8_lossy(person.email_bytes());
+            for role in ["AUTHOR", "COMMITTER"] {
+                options.push(format!("--env=GIT_{role}_NAME={name}"));
+                options.push(format!("--env=GIT_{role}_EMAIL={email}"));
+            }
+        }
+        options
     }
 
     /// It is kept beside the home folder, where no command can put a link in its place.
@@ -124,7 +154,8 @@ impl Blueprint<'_> {
             options.push(format!("--pids-limit={count}"));
         }
         if let Some(seconds) = settings.cpu_seconds {
-            options.push(format!("--ulimit=cpu={seconds}"));
+            let last_resort = seconds.saturating_add(GRACE_SECONDS);
+            options.push(format!("--ulimit=cpu={seconds}:{last_resort}"));
         }
 
         let ceiling = podman_ceiling(engine);
@@ -142,6 +173,7 @@ impl Blueprint<'_> {
         let site = self.site;
         let mut mounts = Mounts::default();
         mounts.add(Access::Read, [site.project.clone()]);
+        mounts.add(Access::Read, site.lent.clone());
         mounts.add(Access::Write, site.writable());
         mounts.add(Access::Read, self.read_only_git.to_vec());
         if let Ok(data) = site.data_dir.canonicalize()

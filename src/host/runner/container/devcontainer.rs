@@ -80,9 +80,8 @@ fn parse(text: &str) -> Result<Container> {
         .map_err(|error| error.help(format!("correct it, or {NAME_AN_IMAGE}")))?;
     let Some(Value::String(image)) = keys.shift_remove("image") else {
         return Err(
-            Error::input("it names no `image`, and nothing else in it is used").help(format!(
-                "build its Dockerfile yourself, and {NAME_AN_IMAGE}"
-            )),
+            Error::input("it names no `image`, and nothing else in it is used")
+                .help(format!("{NAME_AN_IMAGE}; build any Dockerfile first")),
         );
     };
     let ignored = keys.into_iter().map(|(key, _)| key);

@@ -1,6 +1,8 @@
 //! One job inside the container, under a witness that says how it really ended.
 
 use std::ffi::OsString;
+use std::fmt::Display;
+use std::path::Path;
 use std::process::ExitStatus;
 
 use super::Slot;
@@ -32,7 +34,7 @@ pub(super) fn spawn(job: Job, slot: &Slot, settings: &Sandbox) -> Result<Process
 }
 
 /// The `docker exec` that runs the job.
-fn client_job(mut job: Job, engine: &std::path::Path, container: &str, mark: &str) -> Job {
+fn client_job(mut job: Job, engine: &Path, container: &str, mark: &str) -> Job {
     let mut arguments: Vec<OsString> = vec!["exec".into(), "--workdir".into(), (&job.dir).into()];
     if job.has_piped_stdin {
         arguments.push("--interactive".into());
@@ -52,7 +54,8 @@ fn client_job(mut job: Job, engine: &std::path::Path, container: &str, mark: &st
 
     // The engine carries the two streams apart, so they keep their order only if joined inside.
     let stderr = if job.has_separate_stderr { "2" } else { "1" };
-    let witness = [container, "/bin/sh", "-c", WITNESS, "sh", mark, stderr];
+    let script = super::without_comments(WITNESS);
+    let witness = [container, "/bin/sh", "-c", &script, "sh", mark, stderr];
     arguments.extend(witness.map(OsString::from));
     job.wrapped_in(engine, arguments).separate_stderr()
 }
@@ -133,7 +136,7 @@ impl Report {
     }
 }
 
-fn lost(cause: impl std::fmt::Display) -> Error {
+fn lost(cause: impl Display) -> Error {
     Error::failed(format!(
         "the container was lost during a command, which therefore has no result ({cause})"
     ))

@@ -33,7 +33,7 @@ impl Instance {
         let mut command = image.engine.command();
         command.args(["run", "--name", &name]);
         command.args(blueprint.options()?);
-        command.args([&image.name, "-c", KEEPER]);
+        command.args([&image.name, "-c", &super::without_comments(KEEPER)]);
         command.stdin(Stdio::piped());
         log::debug!("starting a container: {command:?}");
 

@@ -11,6 +11,7 @@ mod client;
 mod devcontainer;
 mod engine;
 mod exec;
+mod held_out;
 pub(super) mod home;
 mod image;
 mod instance;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use self::devcontainer::resolve_devcontainer;
+pub use self::held_out::held_out_files_outside;
 pub use self::home::empty_home;
 
 use self::blueprint::Blueprint;
@@ -86,7 +88,8 @@ impl Runner for Container {
         Some(Confinement {
             name: format!("{engine_name}, with the image {},", self.image_name),
             has_network: settings.allow_net || self.site.is_for_setup,
-            guards_git: !settings.allow_write.iter().any(|it| it.ends_with(".git")),
+            guards_git: !self.site.has_git_opened(),
+            scratch: "/tmp and $HOME (where only --setup can install in .local)",
             gaps: engine.map(|it| it.gaps(settings)).unwrap_or_default(),
         })
     }
@@ -125,6 +128,13 @@ impl Runner for Container {
         let passed = host::var(name).filter(|_| is_passed);
         passed.or_else(|| self.image().ok()?.variable(name).map(String::from))
     }
+}
+
+/// A script of ours as it is handed to the container, whose `ps` would show its comments to the
+/// model.
+fn without_comments(script: &str) -> String {
+    let code = script.lines().map(str::trim_start);
+    Vec::from_iter(code.filter(|line| !line.is_empty() && !line.starts_with('#'))).join("\n")
 }
 
 impl Container {

@@ -41,6 +41,7 @@ impl Runner for Landlock {
             has_network: rules.has_network,
             // It only grants, so it cannot make a part of a writable folder read-only.
             guards_git: false,
+            scratch: "$TMPDIR",
             gaps,
         })
     }

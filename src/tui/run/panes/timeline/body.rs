@@ -138,7 +138,10 @@ impl<'a> BodyWriter<'a> {
             let lines = self.first_lines(&remark.text, theme.person);
             self.push(remark.label, theme.person, lines);
         } else {
-            let lines = self.first_lines(&remark.text, theme.text);
+            // No pane has the rest of a warning, as the others have of a thought or an output.
+            let words = text::head(&remark.text, MAX_TEXT_BYTES);
+            let lines = layout::wrap(words, self.width, theme.text);
+            let lines = self.cut_to(2 * self.lines_per_part, lines);
             self.push(remark.label, theme.warn, lines);
         }
     }
@@ -238,10 +241,14 @@ impl<'a> BodyWriter<'a> {
     }
 
     /// As many of the lines as a part may take, without the blank ones.
-    fn cut_short(&self, mut lines: Vec<Line<'static>>) -> Vec<Line<'static>> {
+    fn cut_short(&self, lines: Vec<Line<'static>>) -> Vec<Line<'static>> {
+        self.cut_to(self.lines_per_part, lines)
+    }
+
+    fn cut_to(&self, count: usize, mut lines: Vec<Line<'static>>) -> Vec<Line<'static>> {
         lines.retain(|line| line.width() > 0);
-        if lines.len() > self.lines_per_part {
-            lines.truncate(self.lines_per_part);
+        if lines.len() > count {
+            lines.truncate(count);
             if let Some(last) = lines.last_mut() {
                 *last = self.with_ellipsis(std::mem::take(last));
             }
