@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the shell scripts, the Python and the workflow, with the tools that are on PATH.
+# Lints the shell scripts, the Python, JavaScript and Go, and the workflow, with the tools on PATH.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -24,6 +24,18 @@ mypy --config-file .ci/mypy.ini "${without_harbor[@]}"
 harbor_python=$(dirname "$(command -v atif-validate)")/../harbor/bin/python3
 MYPYPATH=tests/mock mypy --config-file .ci/mypy.ini --python-executable "$harbor_python" \
     assets/harbor tests/harbor
+
+# The editor's extension has a linter of its own.
+mapfile -t javascript < <(git ls-files 'assets/quickjs/*js' 'examples/*.js')
+NODE_PATH=$(dirname "$(command -v eslint)")/../javascript-linters/node_modules \
+    eslint --config .ci/eslint.config.cjs --max-warnings 0 "${javascript[@]}"
+tsc --project .ci/tsconfig.json
+
+mapfile -t go < <(git ls-files '*.go' "$not_fixtures")
+for file in "${go[@]}"; do
+    gofmt "$file" | diff --unified "$file" -
+    GOOS=wasip1 GOARCH=wasm go vet "$file"
+done
 
 actionlint .github/workflows/*.yml
 # shellcheck disable=SC2016 # The backticks are Markdown's.

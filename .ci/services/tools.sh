@@ -11,6 +11,8 @@ install_tools() {
         pytest==9.2.0 mypy==2.5.0 ruff==0.17.8 pillow==13.0.0 wcwidth==0.9.6 || return
     _ci_install_once poetry _ci_from_pip poetry==2.5.4 || return
     _ci_install_once javascript _ci_from_npm jest@30.5.2 mocha@12.0.3 || return
+    _ci_install_once javascript-linters _ci_from_npm \
+        eslint@10.0.3 @eslint/js@10.0.1 typescript@7.1.2 || return
     _ci_install_once tracer _ci_from_conda strace=7.2 || return
     # The build of Go that can call C would bring a C compiler with it.
     _ci_install_once go _ci_from_conda go-nocgo=1.26.3 || return
@@ -28,8 +30,9 @@ install_tools() {
     _ci_offer python/bin python3 pytest mypy ruff || return
     _ci_offer poetry/bin poetry || return
     _ci_offer javascript/node_modules/.bin jest mocha || return
+    _ci_offer javascript-linters/node_modules/.bin eslint tsc || return
     _ci_offer tracer/bin strace || return
-    _ci_offer go/bin go || return
+    _ci_offer go/bin go gofmt || return
     _ci_offer agents/node_modules/.bin claude codex opencode copilot || return
     _ci_write_launcher atif-validate \
         "$_ci_cache/harbor/bin/python3" -m harbor.utils.trajectory_validator || return

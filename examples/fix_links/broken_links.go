@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"io/fs"
 	"log"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
-// A link with a colon leaves the project, and what follows a # is no part of the path.
-var link = regexp.MustCompile(`\]\(([^)#:]+)[)#]`)
+// A link's target is in angle brackets, or else ends at the space before its title.
+var link = regexp.MustCompile(`\]\(\s*(<[^>]*>|[^)\s]+)[^)]*\)`)
 
 func main() {
 	var arguments struct{ Folder string }
@@ -33,10 +35,28 @@ func check(page string, entry fs.DirEntry, err error) error {
 		return err
 	}
 	for _, found := range link.FindAllSubmatch(text, -1) {
-		target := string(found[1])
-		if _, err := os.Stat(filepath.Join(filepath.Dir(page), target)); err != nil {
+		target := strings.Trim(string(found[1]), "<>")
+		if isBroken(page, target) {
 			fmt.Printf("%s: %s\n", page, target)
 		}
 	}
 	return nil
+}
+
+func isBroken(page, target string) bool {
+	address, err := url.Parse(target)
+	if err != nil {
+		// A name such as 100%.md is no URL, and may still be a file's.
+		address = &url.URL{Path: target}
+	}
+	leavesTheProject := address.Scheme != "" || address.Host != ""
+	if leavesTheProject || address.Path == "" {
+		return false
+	}
+	folder := filepath.Dir(page)
+	if strings.HasPrefix(address.Path, "/") {
+		folder = "."
+	}
+	_, err = os.Stat(filepath.Join(folder, address.Path))
+	return err != nil
 }

@@ -52,6 +52,13 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
             uncovered.retain(|path| !recorded.contains_key(path));
             // Nearly every test runner leaves a cache, which nobody misses.
             uncovered.retain(|path| !path.contains("cache") && !destroyed.contains(path));
+            // A file that a tool has written is covered even in an ignored folder.
+            for folder in &mut uncovered {
+                let prefix = format!("{folder}/");
+                if recorded.keys().any(|path| path.starts_with(&prefix)) {
+                    *folder = format!("the rest of {folder}");
+                }
+            }
             restore_step(dirs, &state, step, files)?
         }
     };

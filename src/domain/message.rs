@@ -131,9 +131,16 @@ impl Call {
     pub fn subject(&self) -> String {
         let one_line = |words: &str| text::headline(words, MAX_SUBJECT_CHARACTERS);
         for name in SUBJECT_ARGUMENTS {
-            if let Some(subject) = self.arguments[name].as_str() {
-                return one_line(subject);
+            let Some(subject) = self.arguments[name].as_str() else {
+                continue;
+            };
+            // A script's first line is often a comment, and must not pass for the whole of it.
+            if name == "code"
+                && let Some((first_line, _)) = subject.trim().split_once('\n')
+            {
+                return one_line(&format!("{} …", first_line.trim_end()));
             }
+            return one_line(subject);
         }
         match &self.arguments {
             Value::String(unparsed) => one_line(unparsed),
@@ -207,5 +214,10 @@ mod tests {
         assert_eq!(call(json!({"path": ".", "pattern": "x"})).title(), "tool x");
         assert_eq!(call(json!({"a": 1, "b": 2})).title(), "tool a=1 b=2");
         assert_eq!(call(json!({})).title(), "tool");
+        assert_eq!(
+            call(json!({"code": "\na();\r\nb();"})).title(),
+            "tool a(); …"
+        );
+        assert_eq!(call(json!({"code": "\na();\n"})).title(), "tool a();");
     }
 }

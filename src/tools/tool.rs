@@ -88,6 +88,8 @@ pub struct ToolContext<'run> {
     pub verdict: Option<&'run Verdict>,
     pub launcher: &'run Launcher,
     pub modules: &'run Modules,
+    /// The paths that checkpoints hold. Only scripts need them, so other runs have none here.
+    pub checkpointed: &'run [String],
     pub time_limit: Duration,
     /// How much output will be shown whole. A tool that can answer in parts stays within it.
     pub max_bytes: usize,

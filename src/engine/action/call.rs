@@ -141,7 +141,12 @@ pub async fn execute(
         handle.announce(&format!("running {}", execution.title));
     }
     let state = bench.recorder.state();
+    let mut checkpointed = Vec::new();
+    if bench.modules.has_scripts() {
+        checkpointed = bench.checkpoints.paths();
+    }
     let context = ToolContext {
+        checkpointed: &checkpointed,
         files: bench.checkpoints.files(),
         verdict: state.gate.verdict.as_deref(),
         launcher: &bench.launcher,

@@ -62,6 +62,11 @@ impl Checkpoints {
         self.workspace.files()
     }
 
+    /// The paths of the files that the latest checkpoint holds.
+    pub fn paths(&self) -> Vec<String> {
+        self.workspace.recorded_paths().map(str::to_owned).collect()
+    }
+
     pub fn objects(&self) -> &Objects {
         self.workspace.objects()
     }

@@ -14,11 +14,12 @@ use crate::tools::{Draft, Drafted};
 pub const NAME: &str = "run_javascript";
 
 const WITH_FILES: &str = "Run JavaScript to count, parse or transform files, and see what it \
-    prints. It is not Node.js: there are no imports, network or commands. Use print(value), \
-    readFile(path) -> text, writeFile(path, text), removeFile(path), and listFiles(folder) -> \
-    the paths of all files below it. None is async. If the code throws, no file is changed.";
-const WITHOUT_FILES: &str = "Run JavaScript, and see what it prints with print(value). It is \
-    not Node.js: there are no imports, files, network or commands.";
+    prints. It runs in strict mode and is not Node.js: there are no packages, network or \
+    commands. Use print(value), readFile(path) -> UTF-8 text, writeFile(path, text), \
+    removeFile(path), renameFile(from, to), and listFiles(folder) -> the paths of the files \
+    below it that git does not ignore. None is async. If the code throws, no file is changed.";
+const WITHOUT_FILES: &str = "Run JavaScript, and see what it prints with print(value). It \
+    runs in strict mode and is not Node.js: there are no packages, files, network or commands.";
 
 /// The report of a call names this many changed files, and counts the rest.
 const PATHS_NAMED: usize = 20;

@@ -56,7 +56,12 @@ impl ShellBody {
         }
         if exit_code != 0 {
             let Output { text, stderr, .. } = output;
-            return Err(output.with_hindrance(format!("exit {exit_code}\n{text}{stderr}")));
+            // Standard error comes first, since a condition shows only the start.
+            let mut problem = format!("exit {exit_code}\n{stderr}");
+            if !problem.ends_with('\n') && !text.is_empty() {
+                problem.push('\n');
+            }
+            return Err(output.with_hindrance(problem + text));
         }
         typed_output(&self.returns, &output.text)
     }

@@ -19,10 +19,17 @@ pub fn condition_value(
     let has_body = declaration_of(program, tool).is_some_and(ProgramTool::has_body);
     let value = match observation {
         // A body says no with `false`. Its error is no answer, so `!` must not make a yes of it.
-        Err(problem) if has_body => Err(text::headline(problem, MAX_ERROR_CHARS)),
+        Err(problem) if has_body => Err(ending_and_cause(problem)),
         _ => typed_value(observation, wanted),
     };
     value.map_err(|problem| format!("{tool}: {problem}"))
+}
+
+/// A body's error says in its first line how it ended, as in `exit 1`, and only in the next why.
+fn ending_and_cause(problem: &str) -> String {
+    let lines = problem.lines().map(str::trim);
+    let first_two: Vec<&str> = lines.filter(|line| !line.is_empty()).take(2).collect();
+    text::headline(&first_two.join(": "), MAX_ERROR_CHARS)
 }
 
 pub fn typed_value(observation: &Observation, wanted: &Type) -> Result<Value, String> {

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 
-use super::{typed_output, with_body};
-use crate::domain::{Helper, ProgramTool, Result, Type};
+use super::{MAX_QUOTED_CHARS, typed_output, with_body};
+use crate::domain::{Helper, HelperKind, ProgramTool, Result, Type, text};
 use crate::tools::Drafted;
 use crate::tools::arguments::Arguments;
 use crate::tools::tool::{Behaviour, Observation, Sandboxed, Tool, ToolContext};
-use crate::tools::wasm::Exited;
+use crate::tools::wasm::{Exited, Printed};
 
 pub fn tool(declaration: &ProgramTool, helper: &Helper) -> Tool {
     let body = HelperBody {
@@ -52,13 +52,33 @@ impl Sandboxed for HelperBody {
 impl HelperBody {
     fn result(&self, exited: &Exited) -> Observation {
         let printed = &exited.printed;
-        // A panic and an uncaught exception are exit statuses too, and must not pass for a no.
-        let is_a_plain_no = printed.stderr.trim().is_empty() && printed.refusal.is_none();
         match (&self.returns, exited.status) {
-            (Type::Bool, 0) => Ok((printed.stdout.trim() != "false").to_string()),
-            (Type::Bool, _) if is_a_plain_no => Ok(false.to_string()),
+            (Type::Bool, 0) => self.yes_or_no(printed.stdout.trim()),
+            (Type::Bool, _) if is_a_plain_no(printed) => Ok(false.to_string()),
             (returns, 0) => typed_output(returns, &printed.stdout),
-            _ => Err(exited.complaint()),
+            _ => Err(exited.complaint_with_error_first()),
         }
     }
+
+    /// This may end a run as done, so nothing doubtful counts as a yes.
+    fn yes_or_no(&self, output: &str) -> Observation {
+        let wanted = "a bool helper must print just `true` or `false`";
+        match (output, self.helper.kind) {
+            ("true" | "false", _) => Ok(output.to_owned()),
+            // A command answers by its status, but a script ends with 0 when it forgets to answer.
+            ("", HelperKind::Wasm) => Ok(true.to_string()),
+            ("", HelperKind::Script) => Err(format!("{wanted}, and it printed nothing")),
+            _ => {
+                let quoted = text::headline(&format!("{output:?}"), MAX_QUOTED_CHARS);
+                Err(format!("{wanted}, and it printed {quoted}"))
+            }
+        }
+    }
+}
+
+/// A panic and an uncaught exception are exit statuses too, and must not pass for a no.
+fn is_a_plain_no(printed: &Printed) -> bool {
+    matches!(printed.stdout.trim(), "" | "false")
+        && printed.stderr.trim().is_empty()
+        && printed.refusal.is_none()
 }

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use super::helper;
 use super::job::{ATTACHMENTS, Attachment, Exited, Failure, Job};
 use super::runtime::Command;
-use crate::domain::{Error, HelperKind, Result};
+use super::{helper, node_imports};
+use crate::domain::{Error, FileAccess, HelperKind, Result};
 
 /// The functions that every script has.
 const PRELUDE: &str = include_str!("../../../assets/quickjs/prelude.js");
+/// What `require` gives.
+const NODE: &str = include_str!("../../../assets/quickjs/node.js");
 
 pub fn load_quickjs(path: &Path) -> Result<Command> {
     let place = path.display();
@@ -29,6 +31,7 @@ pub async fn run(
     quickjs: &Command,
     name: &str,
     source: &str,
+    checkpointed: &[String],
     mut job: Job<'_>,
 ) -> Result<Result<Exited, Failure>> {
     job.arguments = vec![
@@ -40,18 +43,29 @@ pub async fn run(
     ];
     // Ours are in a folder, so that a helper may have any name.
     job.attachments = vec![
-        (name.to_owned(), Attachment::Text(source.to_owned())),
-        (
-            "own/prelude.js".to_owned(),
-            Attachment::Text(PRELUDE.to_owned()),
-        ),
-        ("own/listing".to_owned(), Attachment::Listing),
+        text_file(name, &node_imports::redirected(source)),
+        text_file("own/prelude.js", PRELUDE),
+        text_file("own/node.js", NODE),
     ];
+    job.attachments.extend(node_imports::attachments());
+    if job.access != FileAccess::None {
+        let workdir = job.workdir.root().to_string_lossy();
+        job.attachments.push(text_file("own/workdir", &workdir));
+        let checkpointed = checkpointed.to_vec();
+        let listing = Attachment::Listing { checkpointed };
+        job.attachments.push(("own/listing:".to_owned(), listing));
+    }
     let mut ended = quickjs.run(job).await?;
     if let Ok(Exited { printed, .. }) = &mut ended {
         printed.stderr = without_our_frames(&printed.stderr);
+        let advice = node_imports::advice_on(&printed.stderr);
+        printed.stderr.extend(advice);
     }
     Ok(ended)
+}
+
+fn text_file(name: &str, text: &str) -> (String, Attachment) {
+    (name.to_owned(), Attachment::Text(text.to_owned()))
 }
 
 /// A stack trace is worth reading only as far as it is about the script itself.

@@ -24,8 +24,11 @@ pub struct Job<'run> {
 /// A file that a module can read, and that is on no disk.
 pub enum Attachment {
     Text(String),
-    /// The paths of the workdir's files that git does not ignore, each ended by a zero byte.
-    Listing,
+    /// The paths of the files below a folder, each ended by a zero byte. It is opened by its own
+    /// name with the folder's path after it.
+    Listing {
+        checkpointed: Vec<String>,
+    },
 }
 
 /// A module that ran to an end of its own choosing.
@@ -41,6 +44,16 @@ impl Exited {
     pub fn complaint(&self) -> String {
         format!("exit {}\n{}", self.status, self.printed)
     }
+
+    /// The same with standard error first, for where only the start may be shown.
+    pub fn complaint_with_error_first(&self) -> String {
+        let Printed { stdout, stderr, .. } = &self.printed;
+        format!(
+            "exit {}\n{}",
+            self.status,
+            self.printed.joined([stderr, stdout])
+        )
+    }
 }
 
 #[derive(Debug, Default)]
@@ -49,6 +62,17 @@ pub struct Printed {
     pub stderr: String,
     /// Why the module was last refused a file. It heard only a number.
     pub refusal: Option<String>,
+}
+
+impl Printed {
+    /// These streams, and then the refusal.
+    fn joined(&self, streams: [&str; 2]) -> String {
+        let refusal = self.refusal.as_ref().map(|why| format!("[{why}]"));
+        let mut parts = Vec::from(streams.map(str::trim_end));
+        parts.extend(refusal.as_deref());
+        parts.retain(|part| !part.is_empty());
+        text::plain_keeping_tabs(&parts.join("\n"))
+    }
 }
 
 /// A module that was stopped.
@@ -95,15 +119,9 @@ impl Display for Fault {
     }
 }
 
-/// Both streams, and then the refusal.
 impl Display for Printed {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let refusal = self.refusal.as_ref().map(|why| format!("[{why}]"));
-        let streams = [self.stdout.trim_end(), self.stderr.trim_end()];
-        let mut parts = Vec::from(streams);
-        parts.extend(refusal.as_deref());
-        parts.retain(|part| !part.is_empty());
-        formatter.write_str(&text::plain_keeping_tabs(&parts.join("\n")))
+        formatter.write_str(&self.joined([&self.stdout, &self.stderr]))
     }
 }
 

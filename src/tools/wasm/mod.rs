@@ -8,7 +8,7 @@
 //! - `helper.rs` reads a program's helper, and pins it by its contents.
 //! - `modules.rs` loads all that a run needs, before anything is spent.
 //! - `job.rs` says what goes into one run of a module, and what comes out.
-//! - `javascript.rs` makes such a job of a script.
+//! - `javascript.rs` makes such a job of a script, and `node_imports.rs` answers its imports.
 //! - `runtime` carries it out. It serves WASI itself, because a library for that passes calls on
 //!   to the real disk, where a write could not be checked first or taken back.
 
@@ -17,9 +17,10 @@ mod javascript;
 #[cfg_attr(not(feature = "wasm"), allow(dead_code))]
 mod job;
 mod modules;
+mod node_imports;
 #[cfg_attr(not(feature = "wasm"), path = "no_runtime.rs")]
 mod runtime;
 
 pub use helper::pin_helper;
-pub use job::Exited;
+pub use job::{Exited, Printed};
 pub use modules::{Modules, uses_modules};

@@ -83,7 +83,8 @@ impl Modules {
             }
             HelperKind::Script => {
                 let source = loaded(self.scripts.get(&helper.sha256))?;
-                javascript::run(loaded(self.quickjs.as_ref())?, &name, source, job).await
+                let quickjs = loaded(self.quickjs.as_ref())?;
+                javascript::run(quickjs, &name, source, context.checkpointed, job).await
             }
         }
     }
@@ -96,7 +97,12 @@ impl Modules {
         context: &ToolContext<'_>,
     ) -> Result<Result<Exited, Failure>> {
         let job = self.job(access, context);
-        javascript::run(loaded(self.quickjs.as_ref())?, "code.js", source, job).await
+        let quickjs = loaded(self.quickjs.as_ref())?;
+        javascript::run(quickjs, "code.js", source, context.checkpointed, job).await
+    }
+
+    pub fn has_scripts(&self) -> bool {
+        self.quickjs.is_some()
     }
 
     fn job<'run>(&self, access: FileAccess, context: &ToolContext<'run>) -> Job<'run> {

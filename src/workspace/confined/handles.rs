@@ -7,9 +7,11 @@ use std::io;
 use std::path::Path;
 
 use cap_std::fs::{FileType, Metadata, OpenOptions, OpenOptionsExt};
+use foldhash::HashSet;
 use rustix::fs::OFlags;
 
 use super::{Confined, is_git, relative};
+use crate::workspace::walk::Walk;
 
 impl Confined {
     /// A second handle with the same limits, for another thread.
@@ -20,6 +22,16 @@ impl Confined {
             own_folders: self.own_folders.clone(),
             withheld: self.withheld.clone(),
         })
+    }
+
+    /// All of [`Self::paths_in_sight`] in no order, or `None` if this folder is left out of them.
+    pub fn sight_that_reaches(&self, folder: &str) -> Option<Vec<String>> {
+        let walk = Walk::of(&self.root, &HashSet::default(), &|_, stat| !stat.is_link());
+        if !walk.folders.iter().any(|walked| walked == folder) {
+            return None;
+        }
+        let paths = walk.files.into_iter().map(|file| file.path);
+        Some(paths.filter(|path| !self.is_off_limits(path)).collect())
     }
 
     /// It does not follow a link.

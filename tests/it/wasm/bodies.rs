@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::guests::{EXIT_1, HOARD, SPIN, TRAP, complaining, echoing, printing};
 use super::{call_helper, observed, project_with, run_program, until_holds, with_helper};
-use crate::support::{Reason, call, lacks, shows, shows_all};
+use crate::support::{Reason, call, lacks, say, shows, shows_all};
 
 const BOOL_HELPER: &str = r#"tool helper() -> bool { wasm "h.wasm" }"#;
 
@@ -86,6 +86,40 @@ fn a_bool_is_false_by_its_status_or_by_its_word() {
     assert!(holds("helper()", &printing("", "")));
     assert!(holds("!helper()", &printing("", EXIT_1)));
     assert!(holds("!helper()", &printing("false\n", "")));
+}
+
+#[test]
+fn a_bool_that_is_neither_true_nor_false_is_no_answer() {
+    assert!(holds("helper()", &printing("true\n", "")));
+    assert!(holds("!helper()", &printing("false\n", EXIT_1)));
+    for module in [
+        printing("checking\nfalse", ""),
+        printing("0", ""),
+        printing("true", EXIT_1),
+    ] {
+        assert!(!holds("helper() || !helper()", &module));
+    }
+}
+
+#[test]
+fn a_condition_says_why_its_body_failed() {
+    let bodies = [
+        r#"wasm "h.wasm""#,
+        r#"shell "echo counting; echo no such table >&2; exit 1""#,
+    ];
+    for body in bodies {
+        let tool = format!("tool count() -> int {{ {body} }}");
+        let project = project_with(&tool, "count() == 0", &complaining("no such table"));
+
+        let result = run_program(&project, &[say("Done.")])
+            .flags("--max-steps 1")
+            .result();
+
+        shows(
+            project.journal_text(&result.run),
+            "count: exit 1: no such table",
+        );
+    }
 }
 
 #[test]

@@ -38,7 +38,14 @@ fn the_script_example_is_done_once_the_translation_is_whole() {
 fn the_compiled_example_builds_by_its_own_command_and_is_done_once_the_links_work() {
     let pages = [
         ("docs/a.md", "[b](b.md), [top](#top)"),
-        ("docs/more/b.md", "[a](../a.md)"),
+        (
+            "docs/more/b.md",
+            r#"[a](../a.md "A") [c](../my%20c.md#top) [a](/docs/a.md)"#,
+        ),
+        (
+            "docs/my c.md",
+            "[c](<my c.md>) [web](https://example.com/x) [web](//example.com/x)",
+        ),
     ];
     let project = Project::with(&pages).with_tools();
     let program = read_repository_file("examples/fix_links/fix_links.loop");

@@ -8,11 +8,11 @@ use crate::support::{
     Invocation, Project, Reply, TODO, call, lacks, say, shows, shows_all, utf16_with_bom,
 };
 
-fn javascript(code: &str) -> Reply {
+pub fn javascript(code: &str) -> Reply {
     call("run_javascript", json!({"code": code}))
 }
 
-fn project() -> Project {
+pub fn project() -> Project {
     let project = Project::with(&[
         ("data/a.csv", "tea,2\ncafé,3\n"),
         ("data/old/b.csv", "jam,5\n"),
@@ -23,12 +23,12 @@ fn project() -> Project {
     with_quickjs(project)
 }
 
-fn run<'a>(project: &'a Project, code: &str) -> Invocation<'a> {
+pub fn run<'a>(project: &'a Project, code: &str) -> Invocation<'a> {
     project.run_script(&[javascript(code)]).flags("--scripts")
 }
 
 /// Whether a condition holds that calls this script as `check(n)`.
-fn holds(until: &str, script: impl AsRef<[u8]>) -> bool {
+pub fn holds(until: &str, script: impl AsRef<[u8]>) -> bool {
     let tool = r#"tool check(n: int) -> bool { script "check.js" }"#;
     let project = with_quickjs(project_with(tool, until, &[]));
     project.write("check.js", script);

@@ -7,6 +7,7 @@ mod files;
 mod guests;
 mod javascript;
 mod pinning;
+mod prelude;
 mod setting_up;
 
 use serde_json::json;

@@ -6,6 +6,7 @@
 
 mod changing;
 mod contents;
+mod listing;
 #[cfg(test)]
 mod tests;
 
@@ -190,19 +191,6 @@ impl Overlay {
             };
         }
         Ok(entries)
-    }
-
-    /// The files that the model may know of, and those that the module has made, sorted.
-    pub fn paths_in_sight(&self) -> Vec<String> {
-        let mut paths = self.disk.paths_in_sight();
-        paths.retain(|path| !self.changes.contains_key(path));
-        for (path, change) in &self.changes {
-            if matches!(change, Change::File { .. }) {
-                paths.push(path.clone());
-            }
-        }
-        paths.sort();
-        paths
     }
 }
 

@@ -85,7 +85,9 @@ fn a_module_sees_its_own_changes_and_the_disk_does_not() {
 
     assert_eq!(bench.read("a.txt").unwrap(), "new");
     assert_eq!(bench.names_in(""), ["a.txt", "lib", "made"]);
-    assert_eq!(bench.files.paths_in_sight(), ["a.txt", "made/c.txt"]);
+    let checkpointed = ["hidden/t", "lib/b.txt", "gone"].map(String::from);
+    let listed = bench.files.files_below("", &checkpointed).unwrap();
+    assert_eq!(Vec::from_iter(listed), ["a.txt", "made/c.txt"]);
     assert_eq!(fs::read(bench.root.join("a.txt")).unwrap(), b"a.txt");
     let drafts = [
         draft("a.txt", Some("new"), None),

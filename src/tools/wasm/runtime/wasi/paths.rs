@@ -47,16 +47,19 @@ impl Syscall<'_> {
     }
 
     fn attachment(&mut self, name: &str) -> Served<Vec<u8>> {
-        let mut attachments = self.process.attachments.iter();
-        match attachments.find(|(attached, _)| attached == name) {
-            None => Err(Errno::NotFound.into()),
-            Some((_, Attachment::Text(text))) => Ok(text.clone().into_bytes()),
-            Some((_, Attachment::Listing)) => {
-                let paths = self.process.workdir.files()?.paths_in_sight();
-                let listing: String = paths.into_iter().map(|path| path + "\0").collect();
-                Ok(listing.into_bytes())
+        for (attached, attachment) in &self.process.attachments {
+            match (attachment, name.strip_prefix(attached)) {
+                (Attachment::Text(text), Some("")) => return Ok(text.clone().into_bytes()),
+                (Attachment::Listing { checkpointed }, Some(folder)) => {
+                    let files = self.process.workdir.files()?;
+                    let paths = files.files_below(&files.resolve(folder)?, checkpointed)?;
+                    let listing: String = paths.into_iter().map(|path| path + "\0").collect();
+                    return Ok(listing.into_bytes());
+                }
+                _ => {}
             }
         }
+        Err(Errno::NotFound.into())
     }
 
     pub fn path_filestat_get(
