@@ -42,6 +42,8 @@ mod tools;
 mod trace;
 #[cfg(feature = "tui")]
 mod tui;
+#[cfg(feature = "tui")]
+mod web;
 mod workspace;
 
 /// The README's example has to compile.

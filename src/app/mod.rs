@@ -4,6 +4,7 @@
 //! [`Feed`]. It never reaches past this module to the engine, the tools, the workspace or a model,
 //! so whatever one front end can do, another can do without writing it again.
 
+mod board;
 pub mod breakpoints;
 pub mod compare;
 mod config;
@@ -14,6 +15,7 @@ mod feed;
 pub mod hooked;
 mod image;
 mod launch;
+mod limits;
 pub mod models;
 mod project;
 pub mod race;
@@ -27,9 +29,11 @@ pub mod view;
 use std::path::PathBuf;
 
 pub use crate::engine::{Branch, BranchKind};
+pub use board::{Board, BoardRun};
 pub use config::Config;
 pub use feed::{Feed, LiveActivity};
 pub use launch::{Launch, NewRun, SessionUse};
+pub use limits::parse_limits;
 pub use project::{ProjectFile, Trust};
 pub use recorded::recorded_changes;
 pub use start::Canceller;

@@ -21,6 +21,10 @@ pub fn run_to_end(app: &App, launch: Launch, output: &OutputOptions) -> Result<E
     if let Some(file) = &output.trace {
         check_trace_can_be_written(file)?;
     }
+    if output.detach && !output.attended && (output.paused || !output.breakpoints.is_empty()) {
+        let cause = "with --detach, nobody is there to continue from --paused or --break";
+        return Err(Error::input(cause).help("add --attended, and continue it from `attach`"));
+    }
     app.fetch_image_for(&launch, &mut show_progress)?;
     if output.detach {
         return detach::start_again_detached(output.json);
@@ -105,7 +109,7 @@ fn run_in_lines(app: &App, mut launch: Launch, output: &OutputOptions) -> Result
     if !output.detached {
         launch = launch.observed_by(headless::print_record);
     }
-    let run = app.start_unattended(launch)?;
+    let run = app.start_without_a_screen(launch, output.attended)?;
     canceller.get_or_init(|| run.canceller());
     if output.detached {
         print(run.id())?;

@@ -24,6 +24,10 @@ pub fn follow(
         let fix = "`attach` steers a branch, and `export` gives its trace";
         return Err(Error::input(cause).help(fix));
     }
+    if output.attended {
+        let cause = "--attended is for one run, since a race waits for nobody";
+        return Err(Error::input(cause).help("drop it"));
+    }
     if output.detach {
         return detach::start_again_detached(output.json);
     }

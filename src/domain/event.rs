@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Answer, Author, CallStatus, Change, Condition, Displaced, Effect, Evidence, HardLinks, Inner,
-    Limits, ModelInfo, ModelSettings, ModelSpec, Opening, PauseCause, Proof, Question, Reason,
-    Reply, Spec, StageResult, Task, Usage, Usd, Verdict, WorkingCopy,
+    Alert, Answer, Author, CallStatus, Change, Condition, Displaced, Effect, Evidence, HardLinks,
+    Inner, Limits, ModelInfo, ModelSettings, ModelSpec, Opening, PauseCause, Proof, Question,
+    Reason, Reply, Spec, StageResult, Task, Usage, Usd, Verdict, WorkingCopy,
 };
 
 /// The version of journals and traces.
@@ -82,6 +82,9 @@ pub enum Event {
     Note {
         text: String,
     },
+
+    /// The spend has passed a share of the budget that the person wanted to hear of.
+    Alerted(Alert),
 
     // Steps, and the model's part in them.
     /// What the model is given before its first step.

@@ -134,8 +134,8 @@ impl Call {
             let Some(subject) = self.arguments[name].as_str() else {
                 continue;
             };
-            // A script's first line is often a comment, and must not pass for the whole of it.
-            if name == "code"
+            // The first line of a script or a command must not pass for the whole of it.
+            if matches!(name, "code" | "command")
                 && let Some((first_line, _)) = subject.trim().split_once('\n')
             {
                 return one_line(&format!("{} …", first_line.trim_end()));

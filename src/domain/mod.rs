@@ -3,6 +3,7 @@
 //! Every other module may import this one, and it imports none of them. Most types here are
 //! written to the journal, so their JSON may gain fields and must never lose or rename one.
 
+mod alert;
 mod call;
 mod change;
 mod copy;
@@ -34,6 +35,7 @@ mod tuning;
 pub mod units;
 mod verdict;
 
+pub use alert::{Alert, Percent};
 pub use call::{CallStatus, Effect};
 pub use change::{Author, Change, Displaced, Entry, Files, HardLinks};
 pub use copy::{Furnishing, WorkingCopy};

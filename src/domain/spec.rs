@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
 use super::{
-    Error, Furnishing, Helper, InstructionSource, Limits, Price, Program, Result, Sandbox, ToolDef,
-    Tuning, WorkingCopy,
+    Error, Furnishing, Helper, InstructionSource, Limits, Percent, Price, Program, Result, Sandbox,
+    ToolDef, Tuning, WorkingCopy,
 };
 
 /// The file at a project's root that holds the options which its team shares.
@@ -112,7 +112,10 @@ pub struct Spec {
     /// The race whose budget the run shares.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub race: Option<String>,
-    /// A command to run when the run ends or needs a person.
+    /// The shares of the budget at which the person is told, in ascending order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub alerts: Vec<Percent>,
+    /// A command to run when the run ends, needs a person or raises an alert.
     pub notify: Option<String>,
     /// The tool whose trace this is, when it is not ours.
     pub origin: Option<String>,
@@ -171,6 +174,7 @@ impl Default for Spec {
             copy: None,
             furnishing: Furnishing::default(),
             race: None,
+            alerts: Vec::new(),
             notify: None,
             origin: None,
         }

@@ -5,7 +5,7 @@
 //!
 //! The amount is not kept here: it is each run's limit, which a person can raise at any time.
 
-use crate::domain::{LogFailure, Result, Usd};
+use crate::domain::{Alert, LogFailure, Result, Usd};
 use crate::host::Dirs;
 use crate::state::RunState;
 use crate::store::{self, Claim, Claims, Ledger};
@@ -60,6 +60,30 @@ impl Account {
             let settled = Ledger::of(&self.dirs, race).update(|claims| settle(claims, state));
             settled.or_log("settle a request in the race's ledger");
         }
+    }
+
+    /// The alerts that are due. Of a race's branches, the first to ask is given them.
+    pub fn take_alerts(&self, state: &RunState) -> Result<Vec<Alert>> {
+        let percents = &state.spec.alerts;
+        let Some(budget) = state.spec.limits.budget.filter(|_| !percents.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let Some(race) = &state.spec.race else {
+            let known = state.alerts.known_spend;
+            return Ok(Alert::between(known, state.totals.cost, budget, percents));
+        };
+        Ledger::of(&self.dirs, race).update(|claims| {
+            let others = claims.iter().filter(|(run, _)| **run != state.id);
+            let spent = others.fold(state.totals.cost, |sum, (_, other)| sum + other.spent);
+            let alerted_at = claims.values().map(|claim| claim.alerted_at);
+            let known = alerted_at.fold(state.totals.cost_inherited, Usd::max);
+
+            let alerts = Alert::between(known, spent, budget, percents);
+            if !alerts.is_empty() {
+                claims.entry(state.id.clone()).or_default().alerted_at = spent;
+            }
+            alerts
+        })
     }
 
     /// For a branch that pauses: the others need not save up for its next request meanwhile.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::control::Handle;
 use super::next::{self, Action, next};
+use super::notifier::notify_in_background;
 use super::workbench::Workbench;
 use super::{action, steering};
 use crate::domain::{Author, Ending, Event, Purpose, Reason, Result, Task};
@@ -49,6 +50,7 @@ impl Driver {
     /// Takes one action, unless the person steps in first.
     async fn advance(&mut self) -> Result<ControlFlow<Lull>> {
         let bench = &mut self.bench;
+        raise_alerts(bench)?;
         let due = next(bench.state());
         if due == Action::Think && !bench.actors.is_ready(bench.state()) {
             return Ok(ControlFlow::Break(Lull::Waiting));
@@ -108,6 +110,15 @@ impl Driver {
     pub fn into_state(self) -> RunState {
         self.bench.recorder.into_state()
     }
+}
+
+/// This is no rule of `next`, because a race's spend is in its ledger and not in the run's state.
+fn raise_alerts(bench: &mut Workbench) -> Result<()> {
+    for alert in bench.account.take_alerts(bench.state())? {
+        bench.record(Event::Alerted(alert))?;
+        notify_in_background(bench);
+    }
+    Ok(())
 }
 
 /// What may be done from outside during a [`Lull`].

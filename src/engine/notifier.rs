@@ -11,24 +11,29 @@ use crate::host::{JobKind, Process};
 /// Enough to post a message somewhere. A command that hangs must not hold up the exit for long.
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 
-/// For a run that needs a person, and has to keep listening for them.
-pub fn notify_in_background(bench: &Workbench) {
-    if let Some(process) = start(bench) {
-        tokio::spawn(process.finish(TIME_LIMIT, |_| {}));
+/// For a run that goes on, or has to keep listening for the person.
+pub fn notify_in_background(bench: &mut Workbench) {
+    let Some(command) = &bench.state().spec.notify else {
+        return;
+    };
+    if let Some(process) = spawn(bench, command).or_log("run the notify command") {
+        bench.notifications.spawn(async {
+            let finished = process.finish(TIME_LIMIT, |_| {}).await;
+            finished.or_log("run the notify command");
+        });
     }
 }
 
-/// For a run that has ended, whose process would otherwise exit and take the command with it.
-pub async fn notify_and_wait(bench: &Workbench) {
-    if let Some(process) = start(bench) {
-        let finished = process.finish(TIME_LIMIT, |_| {}).await;
-        finished.or_log("run the notify command");
-    }
+/// For a run that has ended, whose process would otherwise exit and take the commands with it.
+pub async fn notify_and_wait(bench: &mut Workbench) {
+    // The ending is heard of last.
+    wait_for_notifications(bench).await;
+    notify_in_background(bench);
+    wait_for_notifications(bench).await;
 }
 
-fn start(bench: &Workbench) -> Option<Process> {
-    let command = bench.state().spec.notify.as_ref()?;
-    spawn(bench, command).or_log("run the notify command")
+async fn wait_for_notifications(bench: &mut Workbench) {
+    while bench.notifications.join_next().await.is_some() {}
 }
 
 fn spawn(bench: &Workbench, command: &str) -> Result<Process> {

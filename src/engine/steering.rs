@@ -21,6 +21,10 @@ use crate::model;
 
 /// Lets the action that is due go ahead, or breaks because it has to be decided again.
 pub async fn control_point(bench: &mut Workbench, due: &Action) -> Result<ControlFlow<()>> {
+    if *due == Action::Think {
+        // Whoever has sent a message has been told that the next request carries it.
+        bench.control.read_inbox();
+    }
     if let Some(directive) = bench.control.poll() {
         obey(bench, directive).await?;
     } else if cancel_is_due(bench) {

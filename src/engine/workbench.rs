@@ -1,5 +1,7 @@
 //! The parts of a live run. Each owns its data, and an action borrows the ones that it needs.
 
+use tokio::task::JoinSet;
+
 use super::actor::Actors;
 use super::budget::Account;
 use super::checkpoints::Checkpoints;
@@ -29,6 +31,8 @@ pub struct Workbench {
     pub account: Account,
     /// In the order of the gate's closure stages.
     pub gate_closures: Vec<GateFn>,
+    /// The `--notify` commands that have been started.
+    pub notifications: JoinSet<()>,
 }
 
 /// Shorthands for what nearly every action does.

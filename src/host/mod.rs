@@ -26,7 +26,7 @@ pub use environment::{find_program, folder_of, home, var};
 pub use memory::total_memory;
 pub use process::{
     BROKEN_PIPE, Completion, Detached, Hindrance, Job, JobKind, Output, Process, has_pipeline,
-    start_detached, start_ourselves_detached, tracked_by_git,
+    open_in_browser, start_detached, start_ourselves_detached, tracked_by_git,
 };
 #[cfg(feature = "tui")]
 pub use quickjs::build_quickjs;
@@ -35,6 +35,6 @@ pub use runner::{Launcher, Plain, Runner, container, opening_note};
 pub use runtime::block_on;
 #[cfg(test)]
 pub use secrets::PROVIDER_KEYS;
-pub use secrets::{REDACTED, Secrets};
+pub use secrets::{REDACTED, Secrets, forbid_inspection};
 #[cfg(feature = "tui")]
 pub use signals::on_termination;

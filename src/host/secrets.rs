@@ -115,6 +115,13 @@ impl Secrets {
         Self { values }
     }
 
+    /// The same secrets as they are spelt in a text of another kind, such as a web page.
+    pub fn spelt(&self, spell: impl Fn(&String) -> String) -> Self {
+        Self {
+            values: self.values.iter().map(spell).collect(),
+        }
+    }
+
     /// Whether any of them is in this JSON text, where it would stand escaped.
     pub fn appear_in_json(&self, json: &str) -> bool {
         self.values.iter().any(|secret| {
@@ -156,6 +163,19 @@ impl Secrets {
         } else {
             Cow::Borrowed(text)
         }
+    }
+}
+
+/// Keeps the person's other processes from reading our memory and our open files, on Linux. Root's
+/// still can.
+pub fn forbid_inspection() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+
+        use crate::domain::LogFailure;
+
+        set_dumpable_behavior(DumpableBehavior::NotDumpable).or_log("hide our memory");
     }
 }
 

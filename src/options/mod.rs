@@ -32,7 +32,7 @@ pub use place::{FurnishingOptions, PlaceOptions};
 pub use scripts::ScriptOptions;
 pub use settings::SettingOptions;
 
-use crate::domain::{InstructionSource, Spec, Style};
+use crate::domain::{Error, InstructionSource, Percent, Result, Spec, Style};
 
 /// What only makes sense for one project, and so is no key of the person's config.
 pub const PROJECT_KEYS: &[&str] = &[
@@ -95,6 +95,11 @@ pub struct Options {
     #[serde(skip)]
     pub limits: LimitOptions,
 
+    /// Tell you once the spend passes this share of the budget; repeatable
+    #[cfg_attr(feature = "tui", arg(long, value_name = "PERCENT"))]
+    #[cfg_attr(feature = "tui", arg(allow_hyphen_values = true))]
+    pub alert: Vec<Percent>,
+
     /// A command that takes longer is ended [default: 2m]
     #[cfg_attr(
         feature = "tui",
@@ -121,7 +126,7 @@ pub struct Options {
     #[serde(skip)]
     pub output: OutputOptions,
 
-    /// Run this with the result on standard input when the run ends or needs a person
+    /// Run this with the result on standard input when the run ends, needs a person or alerts
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
     pub notify: Option<String>,
 }
@@ -144,6 +149,20 @@ impl Options {
         overlay(&mut spec.tool_timeout_ms, &self.tool_timeout);
         overlay(&mut spec.step_timeout_ms, &self.step_timeout);
         overlay(&mut spec.notify, &self.notify);
+        spec.alerts.extend_from_slice(&self.alert);
+        spec.alerts.sort();
+        spec.alerts.dedup();
+    }
+
+    /// For the flags. A config's alerts are for those runs that have a budget.
+    pub fn check_alerts_can_fire(&self, spec: &Spec) -> Result<()> {
+        if self.alert.is_empty() || spec.limits.budget.is_some() {
+            return Ok(());
+        }
+        Err(
+            Error::input("--alert is a share of the budget, and this run has none")
+                .help("add --budget X"),
+        )
     }
 
     /// Lays this layer under a goal or a program, so that the program's own limits still stand.

@@ -30,8 +30,12 @@ pub struct OutputOptions {
     pub json: bool,
 
     /// Leave the run going in the background, and print its id
-    #[cfg_attr(feature = "tui", arg(long, conflicts_with_all = ["paused", "breakpoints"]))]
+    #[cfg_attr(feature = "tui", arg(long))]
     pub detach: bool,
+
+    /// Without a screen, wait for answers from `attach` or `web --control` instead of ending
+    #[cfg_attr(feature = "tui", arg(long))]
+    pub attended: bool,
 
     /// This is the process that `--detach` has started.
     #[cfg_attr(feature = "tui", arg(long, hide = true))]

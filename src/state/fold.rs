@@ -88,6 +88,7 @@ impl RunState {
             }
             Event::Hidden { paths } => self.hide(paths),
             Event::Note { .. } | Event::Inner(_) => {}
+            Event::Alerted(alert) => self.alerts.add(*alert),
             Event::Masked {
                 exchanges, dropped, ..
             } => self.masked(*exchanges, *dropped),
@@ -193,13 +194,22 @@ impl RunState {
             Event::Told { source, .. } => self.told(*source),
             Event::Paused { cause, .. } => self.paused = Some(cause.clone()),
             Event::Continued {} => self.paused = None,
-            Event::Asked { question } => self.question = Some(question.clone()),
+            Event::Asked { question } => {
+                self.question = Some(question.clone());
+                self.questions_asked += 1;
+            }
             Event::Answered { answer } => self.answered(answer),
             Event::Excused { patterns, tests } => {
                 self.gate.excused(patterns, tests, self.spec.gate.len());
             }
             Event::DoubtAccepted {} => self.gate.doubt_accepted(),
-            Event::LimitsSet { limits } => self.spec.limits = *limits,
+            Event::LimitsSet { limits } => {
+                // Whoever sets a budget has just seen what is spent.
+                if limits.budget != self.spec.limits.budget {
+                    self.alerts.known_spend = self.totals.cost;
+                }
+                self.spec.limits = *limits;
+            }
             Event::SettingsChanged { settings } => self.spec.take_settings(settings),
             Event::BreakpointsSet { breakpoints } => self.breakpoints = breakpoints.clone(),
 
@@ -261,6 +271,7 @@ impl RunState {
         self.parent = Some(parent.clone());
         self.totals.cost += carried;
         self.totals.cost_inherited = self.totals.cost;
+        self.alerts.known_spend = self.totals.cost;
         self.totals.uncertain_inherited = self.totals.cost_uncertain;
         self.reopen();
     }

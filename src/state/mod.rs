@@ -8,6 +8,7 @@
 //! - [`Conversation`] is what the model is sent.
 //! - [`Detail`] is all of one step, folded from that step's events when someone looks at it.
 
+mod alerts;
 mod conversation;
 mod detail;
 mod files;

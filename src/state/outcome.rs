@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Detail, RunState};
-use crate::domain::{Doubt, Evidence, Proof, Reason, Status, Usage, Usd, Verdict};
+use crate::domain::{Alert, Doubt, Evidence, Proof, Reason, Status, Usage, Usd, Verdict};
 
 /// How a run ended. It serialises to the JSON that `--json` prints, with every step.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +33,8 @@ pub struct Outcome {
     cost_uncertain: Usd,
     /// Without what was spent before a fork.
     own_cost: Option<Usd>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    alerts: Vec<Alert>,
     state: Value,
     usage: Tokens,
     model: String,
@@ -165,6 +167,7 @@ impl Outcome {
             cost: state.totals.known_cost(),
             cost_uncertain: state.totals.cost_uncertain,
             own_cost: state.totals.since_the_fork().known_cost(),
+            alerts: state.alerts.raised.clone(),
             state: (*state.vars).clone(),
             usage: state.totals.usage.into(),
             model: state.model.spec.to_string(),

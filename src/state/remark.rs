@@ -47,6 +47,7 @@ impl Remark {
     fn about_the_run(event: &Event) -> Option<Self> {
         match event {
             Event::Note { text } => Self::by_engine("note", text),
+            Event::Alerted(alert) => Self::by_engine("alert", alert.to_string()),
             Event::Forked { parent, .. } => {
                 let text = format!("from step {} of run {}", parent.step, parent.run);
                 Self::by_engine("forked", text)

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::alerts::Alerts;
 use super::gate::GateState;
 use super::restarts::Restarts;
 use super::safekeeping::Safekeeping;
@@ -56,6 +57,7 @@ pub struct RunState {
     pub in_flight: Option<InFlight>,
     pub has_had_a_reply: bool,
     pub totals: Totals,
+    pub alerts: Alerts,
     /// A foreign trace gave no cost, so it was worked out from our prices.
     pub cost_estimated: bool,
     /// Replies so far from each scripted model, which is where its script goes on.
@@ -77,6 +79,8 @@ pub struct RunState {
     // The person.
     pub paused: Option<PauseCause>,
     pub question: Option<Question>,
+    /// So that an answer from afar can say which one it is for.
+    pub questions_asked: usize,
     /// A question of the model's is sent back only once in a run.
     pub has_returned_a_question: bool,
     /// That question and its step, until the run has ended.

@@ -18,9 +18,14 @@ const MAX_IDS_SHOWN: usize = 6;
 
 /// The stored runs, newest first.
 pub fn list(dirs: &Dirs) -> Vec<Summary> {
+    newest_first(dirs, &run_ids(dirs))
+}
+
+/// In no order.
+pub fn run_ids(dirs: &Dirs) -> Vec<String> {
     let mut ids = stored_ids(dirs);
     ids.retain(|id| !is_undo_record(id));
-    newest_first(dirs, &ids)
+    ids
 }
 
 pub fn list_with_undo_records(dirs: &Dirs) -> Vec<Summary> {

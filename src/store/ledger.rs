@@ -29,6 +29,8 @@ pub struct Claim {
     pub usual_need: Usd,
     /// In its best state so far. `None` when they were not counted.
     pub failures: Option<u32>,
+    /// What the whole race had spent when this branch last raised an alert for it.
+    pub alerted_at: Usd,
 }
 
 impl Ledger {

@@ -20,7 +20,7 @@ mod upgrade;
 
 pub use catalog::{
     discard, is_undo_record, list, list_with_undo_records, new_run_id, new_undo_id, resolve,
-    undo_records_of,
+    run_ids, undo_records_of,
 };
 pub use header::{JOURNAL_FORMAT, JournalHeader, MAX_HEADER_BYTES, TRACE_FORMAT};
 pub use inbox::Inbox;

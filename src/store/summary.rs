@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, is_live};
-use crate::domain::{Billing, Context, LogFailure, ModelSpec, Parent, Reason, Result, Usd, text};
+use crate::domain::{
+    Alert, Billing, Context, LogFailure, ModelSpec, Parent, Reason, Result, Usd, text,
+};
 use crate::host::{self, Dirs};
 use crate::state::RunState;
 
@@ -43,6 +45,9 @@ pub struct Summary {
     /// Its model is paid for by the token, even if it has not been yet.
     #[serde(default)]
     pub priced: bool,
+    /// The latest, unless the budget has been changed since.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alert: Option<Alert>,
     pub parent: Option<Parent>,
     pub session: Option<String>,
     /// It is a prompt cycle.
@@ -76,7 +81,7 @@ impl Summary {
         Some(summary)
     }
 
-    pub(super) fn of(state: &RunState, bytes: u64) -> Self {
+    pub fn of(state: &RunState, bytes: u64) -> Self {
         let spec = &state.spec;
         let reason = state.ending.as_ref().map(|ending| ending.reason);
         let copy_of = spec.home().map(Path::to_owned);
@@ -97,6 +102,7 @@ impl Summary {
             own_cost: state.totals.since_the_fork().known_cost(),
             cost_uncertain: state.totals.cost_uncertain,
             priced: matches!(state.model.billing, Billing::Priced(_)),
+            alert: state.alerts.standing(spec.limits.budget).copied(),
             parent: state.parent.clone(),
             session: spec.session.clone(),
             cycles: spec.cycles.is_some(),

@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod alerts;
 mod blocks;
 mod budget;
 mod charges;
@@ -13,6 +14,7 @@ mod checkpoints;
 mod commands;
 mod containers;
 mod crash;
+mod dashboard;
 mod debugger;
 mod gate;
 mod hook;

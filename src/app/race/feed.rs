@@ -5,7 +5,7 @@ use std::thread::JoinHandle;
 
 use super::{Pick, Race, RaceCanceller, RaceRecord, RaceResult};
 use crate::app::Feed;
-use crate::domain::{Context, Result, Spec, Usd};
+use crate::domain::{Alert, Context, Result, Spec, Usd};
 use crate::host::Dirs;
 use crate::store::RaceLock;
 
@@ -95,6 +95,12 @@ impl RaceFeed {
 
     pub fn budget(&self) -> Option<Usd> {
         self.record.budget()
+    }
+
+    /// Those that any of its branches has raised.
+    pub fn alerts(&self) -> impl Iterator<Item = &Alert> {
+        let runs = self.lanes.iter().flat_map(|lane| &lane.run);
+        runs.flat_map(|run| &run.state().alerts.raised)
     }
 
     pub fn pick(&self) -> Pick {

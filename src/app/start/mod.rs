@@ -37,20 +37,24 @@ impl App {
         Ok(feed)
     }
 
-    /// Starts a run that nobody attends. Where it would need a person, it ends instead.
-    pub fn start_unattended(&self, launch: Launch) -> Result<UnattendedRun> {
-        let setup = Setup {
-            attendance: Attendance::Unattended,
-            ..self.setup()
-        };
-        spawn(launch, setup).map(UnattendedRun)
+    /// Where such a run needs a person, it ends, unless one attends it from another process.
+    pub fn start_without_a_screen(
+        &self,
+        launch: Launch,
+        is_attended: bool,
+    ) -> Result<ScreenlessRun> {
+        let mut setup = self.setup();
+        if is_attended {
+            setup.attendance = Attendance::Attended;
+        }
+        spawn(launch, setup).map(ScreenlessRun)
     }
 }
 
 /// A run that goes on by itself. Dropping this cancels it.
-pub struct UnattendedRun(LiveRun);
+pub struct ScreenlessRun(LiveRun);
 
-impl UnattendedRun {
+impl ScreenlessRun {
     pub fn id(&self) -> &str {
         &self.0.id
     }

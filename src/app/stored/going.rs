@@ -17,7 +17,7 @@ const CANCEL_INTERVAL: Duration = Duration::from_millis(50);
 const CANCEL_PATIENCE: Duration = Duration::from_secs(60);
 
 /// A run that a process is driving, or that waits for a hooked agent to stop.
-pub(super) fn is_going(run: &Summary) -> bool {
+pub(in crate::app) fn is_going(run: &Summary) -> bool {
     run.reason.is_none() && (run.live || run.model.kind() == ModelKind::Outside)
 }
 

@@ -1,8 +1,9 @@
 //! The stored runs as a tree of forks, with the words that a list shows for each.
 
+use super::Tally;
 use super::going::is_going;
 use crate::app::report::{self, Spent};
-use crate::domain::{Usd, text, units};
+use crate::domain::{text, units};
 use crate::host::Dirs;
 use crate::store::{self, Summary};
 
@@ -34,14 +35,16 @@ pub fn tree_of(mut unlisted: Vec<Summary>) -> Vec<ListedRun> {
 
 /// What these runs have spent together, unless that is nothing.
 pub fn spent_in_all(runs: &[ListedRun]) -> Option<Spent> {
-    let costs = || runs.iter().map(|run| run.summary.own_cost);
-    let sum = costs().flatten().fold(Usd::ZERO, |sum, cost| sum + cost);
-    if sum.is_zero() {
-        None
-    } else if costs().any(|cost| cost.is_none()) {
-        Some(Spent::AtLeast(sum))
-    } else {
-        Some(Spent::Exactly(sum))
+    let tally: Tally = runs.iter().map(|run| &run.summary).collect();
+    (!tally.cost.is_zero()).then(|| tally.spent())
+}
+
+/// What a run has spent itself, as far as its summary can tell.
+pub fn own_spend(run: &Summary) -> Spent {
+    match run.own_cost {
+        Some(cost) if cost.is_zero() && !run.priced => Spent::Free,
+        Some(cost) => Spent::Exactly(cost),
+        None => Spent::Unknown,
     }
 }
 
@@ -105,11 +108,7 @@ impl ListedRun {
             None => "interrupted",
         };
         let steps = units::plural(run.steps, "step");
-        let cost = match run.own_cost {
-            Some(cost) if cost.is_zero() && !run.priced => "free".to_owned(),
-            Some(cost) => cost.to_string(),
-            None => "unknown".to_owned(),
-        };
+        let cost = own_spend(run).to_string();
         let age = report::age(run.updated);
         let race = run
             .race

@@ -7,11 +7,11 @@ mod selection;
 
 use std::path::Path;
 
-pub(super) use going::{FOLLOW_INTERVAL, ask_to_end, keep_asking};
+pub(super) use going::{FOLLOW_INTERVAL, ask_to_end, is_going, keep_asking};
 pub use going::{cancel, follow, going, is_below};
-pub use listing::{ListedRun, spent_in_all, tree, tree_of};
+pub use listing::{ListedRun, own_spend, spent_in_all, tree, tree_of};
 pub use prune::{kept_for_their_copies, prune};
-pub use selection::{ModelTotals, RunOutcome, Selection, totals_by_model};
+pub use selection::{ModelTotals, RunOutcome, Selection, Tally, totals_by_model};
 
 use crate::domain::{Change, Result};
 use crate::engine::{self, transitions};

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::going::is_going;
+use crate::app::report::Spent;
 use crate::domain::Usd;
 use crate::host::{self, Dirs};
 use crate::store::{self, Summary};
@@ -28,9 +29,16 @@ pub enum RunOutcome {
 }
 
 /// What the runs that ended on one model add up to. `runs --totals --json` prints these.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct ModelTotals {
     pub model: String,
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+/// What some runs add up to.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Tally {
     pub runs: usize,
     pub done: usize,
     /// Without the runs whose price is unknown.
@@ -46,7 +54,7 @@ impl Selection {
         runs
     }
 
-    fn admits(&self, run: &Summary) -> bool {
+    pub fn admits(&self, run: &Summary) -> bool {
         let age_ms = host::now_ms().saturating_sub(run.updated);
         self.project
             .as_ref()
@@ -68,17 +76,40 @@ impl RunOutcome {
     }
 }
 
-pub fn totals_by_model(runs: &[Summary]) -> Vec<ModelTotals> {
-    let mut by_model = BTreeMap::<&str, ModelTotals>::new();
-    for run in runs {
-        let totals = by_model.entry(run.model.as_str()).or_default();
-        totals.model = run.model.to_string();
-        totals.runs += 1;
-        totals.done += usize::from(run.done);
+impl Tally {
+    pub fn add(&mut self, run: &Summary) {
+        self.runs += 1;
+        self.done += usize::from(run.done);
         match run.own_cost {
-            Some(cost) => totals.cost += cost,
-            None => totals.unpriced_runs += 1,
+            Some(cost) => self.cost += cost,
+            None => self.unpriced_runs += 1,
         }
     }
-    by_model.into_values().collect()
+
+    pub fn spent(&self) -> Spent {
+        match self.unpriced_runs {
+            0 => Spent::Exactly(self.cost),
+            _ if self.cost.is_zero() => Spent::Unknown,
+            _ => Spent::AtLeast(self.cost),
+        }
+    }
+}
+
+impl<'a> FromIterator<&'a Summary> for Tally {
+    fn from_iter<Runs: IntoIterator<Item = &'a Summary>>(runs: Runs) -> Self {
+        let mut tally = Self::default();
+        for run in runs {
+            tally.add(run);
+        }
+        tally
+    }
+}
+
+pub fn totals_by_model(runs: &[Summary]) -> Vec<ModelTotals> {
+    let mut by_model = BTreeMap::<String, Tally>::new();
+    for run in runs {
+        by_model.entry(run.model.to_string()).or_default().add(run);
+    }
+    let totals = |(model, tally)| ModelTotals { model, tally };
+    by_model.into_iter().map(totals).collect()
 }

@@ -162,6 +162,15 @@ impl QuestionCard {
     }
 }
 
+/// Whether a card has only the beginning of this question. Nobody may approve a command without
+/// knowing that a part of it is out of sight.
+pub fn is_cut_short(question: &Question) -> bool {
+    match question {
+        Question::Shell(words) | Question::Model(words) => words.len() > MAX_QUESTION_BYTES,
+        _ => false,
+    }
+}
+
 /// Why a verdict is doubted, and on a second line what would settle it.
 pub fn explain_doubt(doubt: &Doubt) -> String {
     format!("doubted: {doubt}\n{}", remedy(doubt))

@@ -1,7 +1,6 @@
 //! The verifier over time: how many failures each verdict counted, up to the selected step.
 
 use super::{Viewpoint, verdict_steps};
-use crate::state::StepSummary;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FailureHistory {
@@ -18,6 +17,7 @@ pub struct FailureHistory {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HistoryPoint {
+    pub step: usize,
     /// `None` for a doubted verdict, and for a red one whose output had no count.
     pub failures: Option<u32>,
     pub reverted: bool,
@@ -31,16 +31,8 @@ impl FailureHistory {
         let selected = viewpoint.summary(viewpoint.selected());
         let standing_step = verdict_steps::verdict_step(state, viewpoint.selected())?;
 
-        // Each summary names the latest step with a verdict, so the steps between are skipped.
-        let mut newest_first = std::iter::successors(selected.verdict_step, |step| {
-            verdict_steps::previous_verdict_step(state, *step)
-        });
-        let mut points: Vec<HistoryPoint> = newest_first
-            .by_ref()
-            .take(max_verdicts)
-            .map(|step| HistoryPoint::of(viewpoint.summary(step)))
-            .collect();
-        points.reverse();
+        let points = verdicts(viewpoint, max_verdicts);
+        let first_step = points.first()?.step;
 
         let peak = points.iter().filter_map(|point| point.failures).max()?;
         if peak == 0 {
@@ -48,16 +40,41 @@ impl FailureHistory {
         }
         Some(Self {
             points,
-            is_cut: newest_first.next().is_some(),
+            is_cut: verdict_steps::previous_verdict_step(state, first_step).is_some(),
             peak,
-            standing: HistoryPoint::of(viewpoint.summary(standing_step)).failures,
+            standing: HistoryPoint::of(viewpoint, standing_step).failures,
             best_step: selected.best_step,
         })
     }
+
+    /// Empty where no step is the best.
+    pub fn best_in_words(&self) -> String {
+        match self.best_step {
+            None => String::new(),
+            Some(0) => "best at the start".to_owned(),
+            Some(step) => format!("best at step {step}"),
+        }
+    }
+}
+
+/// The last `max` verdicts up to the selected step, whether or not they counted anything.
+pub fn verdicts(viewpoint: Viewpoint, max: usize) -> Vec<HistoryPoint> {
+    let latest = viewpoint.summary(viewpoint.selected()).verdict_step;
+    // Each summary names the latest step with a verdict, so the steps between are skipped.
+    let newest_first = std::iter::successors(latest, |step| {
+        verdict_steps::previous_verdict_step(viewpoint.state, *step)
+    });
+    let mut points: Vec<HistoryPoint> = newest_first
+        .take(max)
+        .map(|step| HistoryPoint::of(viewpoint, step))
+        .collect();
+    points.reverse();
+    points
 }
 
 impl HistoryPoint {
-    fn of(summary: &StepSummary) -> Self {
+    fn of(viewpoint: Viewpoint, step: usize) -> Self {
+        let summary = viewpoint.summary(step);
         let failures = match summary.mark {
             // A green gate has no failures, even if it counts nothing.
             Some(mark) if mark.passed => Some(mark.failures.unwrap_or(0)),
@@ -65,6 +82,7 @@ impl HistoryPoint {
             None => None,
         };
         Self {
+            step,
             failures,
             reverted: summary.reverted,
         }

@@ -2,10 +2,12 @@
 //!
 //! This is a digest, with a bound on every part. The inspector has the whole of a step.
 
+use std::fmt;
+
 use super::details::MAX_CALLS;
 use super::gist::Gist;
 use super::{Viewpoint, verdict_steps};
-use crate::domain::{Inner, InnerKind, Reply, Status, Style, Verdict, text};
+use crate::domain::{Inner, InnerKind, Reply, Status, Style, Verdict, text, units};
 use crate::state::{CallDetail, Detail, Remark};
 
 /// A long wait can leave hundreds of remarks.
@@ -45,8 +47,36 @@ pub enum StepPart<'a> {
 pub enum CallProgress {
     Waiting,
     Running,
-    Finished { ms: u64 },
+    Finished {
+        ms: u64,
+    },
+    /// It was started, and the record ends before its result.
+    CutOff,
     NotRun,
+}
+
+/// Empty for a call that has finished quickly.
+impl fmt::Display for CallProgress {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        /// The time of a quicker call would be noise.
+        const SLOW_CALL_MS: u64 = 100;
+
+        match *self {
+            Self::Waiting => formatter.write_str("waiting"),
+            Self::Running => formatter.write_str("running"),
+            Self::CutOff => formatter.write_str("no result"),
+            Self::NotRun => formatter.write_str("not run"),
+            Self::Finished { ms } if ms >= SLOW_CALL_MS => units::duration(ms).fmt(formatter),
+            Self::Finished { .. } => Ok(()),
+        }
+    }
+}
+
+pub fn why_a_stop_was_refused(status: Status) -> &'static str {
+    match status {
+        Status::Doubted => "the model stopped, but the verdict is still doubted",
+        Status::Green | Status::Red => "the model stopped, but the gate is still red",
+    }
 }
 
 /// The parts of a step, with the last `max_inner` of what an agent did inside it.
@@ -131,8 +161,10 @@ fn opening(words: &str) -> String {
 fn progress(viewpoint: Viewpoint, step: usize, made: &CallDetail) -> CallProgress {
     if made.output.is_some() {
         CallProgress::Finished { ms: made.ms }
-    } else if made.started {
+    } else if made.started && viewpoint.is_current(step) {
         CallProgress::Running
+    } else if made.started {
+        CallProgress::CutOff
     } else if viewpoint.is_current(step) {
         CallProgress::Waiting
     } else {

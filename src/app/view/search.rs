@@ -20,31 +20,48 @@ pub fn find_step(
     Ok(None)
 }
 
-/// A step's thoughts, calls, verdict, remarks and patches, with a blank line between them.
+/// One of the things that were said or printed in a step, whole.
+pub struct LogEntry {
+    pub label: &'static str,
+    pub text: String,
+}
+
+/// A step's [`log`], with a blank line between the entries.
 pub fn step_text(detail: &Detail) -> String {
-    let mut parts = Vec::new();
+    let texts: Vec<String> = log(detail).into_iter().map(|entry| entry.text).collect();
+    texts.join("\n\n")
+}
+
+/// A step's thoughts, calls, verdict, remarks and patches.
+pub fn log(detail: &Detail) -> Vec<LogEntry> {
+    let mut entries = Vec::new();
+    let mut add = |label, text| entries.push(LogEntry { label, text });
     if let Some(reply) = &detail.reply {
-        parts.push(reply.thought());
+        add("thought", reply.thought());
     }
     for inner in &detail.inner {
-        parts.push(inner.text.clone());
+        add(inner.kind.label(), inner.text.clone());
     }
     for made in &detail.calls {
         let call = &made.call;
         let output = made.whole.as_deref().or(made.output.as_deref());
         let output = output.unwrap_or_default();
-        parts.push(format!("{} {}\n{output}", call.name, call.arguments));
+        add(
+            "tool",
+            format!("{} {}\n{output}", call.name, call.arguments),
+        );
     }
     for stage in detail.verdict.iter().flat_map(|verdict| &verdict.stages) {
-        parts.push(format!("{}\n{}", stage.name, text::plain(&stage.output)));
+        let output = text::plain(&stage.output);
+        add("verdict", format!("{}\n{output}", stage.name));
     }
     for remark in &detail.remarks {
-        parts.push(format!("{} {}", remark.label, remark.text));
+        add("remark", format!("{} {}", remark.label, remark.text));
     }
     for (_author, change) in &detail.changes {
-        parts.push(change.patch.clone());
+        add("patch", change.patch.clone());
     }
-    parts.join("\n\n")
+    entries
 }
 
 #[cfg(test)]

@@ -63,11 +63,7 @@ impl<'a> RunStatus<'a> {
     pub fn of(viewpoint: Viewpoint<'a>) -> Self {
         let state = viewpoint.state;
         if let Some(ending) = &state.ending {
-            return match ending.reason {
-                Reason::GoalMet => Self::Done,
-                Reason::NeedsHuman => Self::NeedsPerson,
-                reason => Self::NotDone(reason),
-            };
+            return Self::ended(ending.reason);
         }
         if !viewpoint.is_live {
             return match state.spec.origin {
@@ -79,6 +75,14 @@ impl<'a> RunStatus<'a> {
             return Self::WaitingForYou;
         }
         state.paused.as_ref().map_or(Self::Running, Self::Paused)
+    }
+
+    pub fn ended(reason: Reason) -> Self {
+        match reason {
+            Reason::GoalMet => Self::Done,
+            Reason::NeedsHuman => Self::NeedsPerson,
+            reason => Self::NotDone(reason),
+        }
     }
 
     pub fn is_at_breakpoint(self) -> bool {

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::details::DetailCache;
+use crate::app::Feed;
 use crate::domain::{ModelInfo, Question};
 use crate::explain::Finding;
+use crate::host;
 use crate::state::{Detail, RunState, StepSummary};
 
 /// Everything that a view is computed from.
@@ -22,6 +24,18 @@ pub struct Viewpoint<'a> {
 }
 
 impl<'a> Viewpoint<'a> {
+    /// A feed as it is now.
+    pub fn of(feed: &'a Feed, details: &'a DetailCache, cursor: Cursor) -> Self {
+        Self {
+            state: feed.state(),
+            details,
+            findings: feed.findings(),
+            cursor,
+            is_live: feed.is_live(),
+            now_ms: host::now_ms(),
+        }
+    }
+
     pub fn selected(&self) -> usize {
         self.cursor.step(self.state)
     }

@@ -60,6 +60,7 @@ impl ImproveFlags {
         // The goal is read from prompt.md, once the options have said where that is.
         let mut spec = app.spec("");
         self.options.apply_to(&mut spec);
+        self.options.check_alerts_can_fire(&spec)?;
         if self.restore_best {
             let cycle = improve::restore_best(&spec.workdir)?;
             print(&format!("prompt.md is now the version of cycle {cycle}"))?;

@@ -24,6 +24,7 @@ mod resume;
 mod run;
 mod runs;
 mod trust;
+mod web;
 
 use super::exit::Exit;
 use crate::app::App;
@@ -59,6 +60,10 @@ pub enum Command {
     #[command(after_help = example("runs --prune 30d"))]
     Runs(runs::RunsFlags),
 
+    /// Serve a dashboard of all runs, on this machine only
+    #[command(after_help = example("web --control"))]
+    Web(web::WebFlags),
+
     /// List the models that can be used here
     #[command(after_help = example("models --json"))]
     Models(models::ModelsFlags),
@@ -67,7 +72,7 @@ pub enum Command {
     #[command(after_help = example("explain last"))]
     Explain(explain::ExplainFlags),
 
-    /// Write a run's trace, patch or summary to standard output
+    /// Write a run's trace, patch, summary or report to standard output
     #[command(after_help = example("export last > run.json"))]
     Export(replay::ExportFlags),
 
@@ -149,6 +154,7 @@ impl Command {
             Self::Replay(flags) => flags.execute(&load_app()?),
             Self::Explain(flags) => flags.execute(&load_app()?),
             Self::Runs(flags) => flags.execute(&load_app()?),
+            Self::Web(flags) => flags.execute(&load_app()?),
             Self::Models(flags) => flags.execute(&load_app()?),
             Self::Export(flags) => flags.execute(&load_app()?),
             Self::Restore(flags) => flags.execute(&load_app()?),

@@ -76,6 +76,7 @@ impl RaceFlags {
                 let app = self.trust.enter_project_of(app, &options)?;
                 let mut spec = self.goal.spec(&app)?;
                 options.apply_to(&mut spec);
+                options.check_alerts_can_fire(&spec)?;
                 app.fetch_image(&spec, &mut launch::show_progress)?;
                 (app, RaceStart::New(Box::new(spec)))
             }

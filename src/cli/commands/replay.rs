@@ -76,6 +76,7 @@ enum ExportFormat {
     Atif,
     Patch,
     Markdown,
+    Html,
 }
 
 impl ExportFlags {
@@ -89,6 +90,10 @@ impl ExportFlags {
             ExportFormat::Trace => write_out(|out| trace::export(feed.reader(), out))?,
             ExportFormat::Atif => write_out(|out| trace::export_atif(feed.reader(), out))?,
             ExportFormat::Patch => export_patch(app, &feed)?,
+            ExportFormat::Html => {
+                let report = crate::web::report(&feed)?;
+                write_out(|out| writeln!(out, "{report}").map_err(Error::failed))?;
+            }
             ExportFormat::Markdown => {
                 let changes = recorded_changes(feed.reader(), feed.state().step())?;
                 print(&report::markdown(feed.state(), &changes))?;

@@ -64,6 +64,7 @@ impl RunFlags {
     fn spec(&self, app: &App) -> Result<Spec> {
         let mut spec = self.goal.spec(app)?;
         self.options.apply_to(&mut spec);
+        self.options.check_alerts_can_fire(&spec)?;
         spec.session = self.session_id.clone();
         Ok(spec)
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::app::App;
-use crate::app::stored::{self, ListedRun, ModelTotals, RunOutcome, Selection};
+use crate::app::stored::{self, ListedRun, ModelTotals, RunOutcome, Selection, Tally};
 use crate::cli::exit::Exit;
 use crate::cli::launch;
 use crate::cli::output::{has_terminal, print, print_json};
@@ -96,14 +96,12 @@ fn totals_table(models: &[ModelTotals]) -> String {
         "{:<width$}  {:>5}  {:>5}  {:>9}",
         "model", "runs", "done", "spent"
     );
-    for totals in models {
-        let ModelTotals {
-            model, runs, done, ..
-        } = totals;
-        let cost = totals.cost.to_string();
+    for ModelTotals { model, tally } in models {
+        let Tally { runs, done, .. } = tally;
+        let cost = tally.cost.to_string();
         table += &format!("\n{model:<width$}  {runs:>5}  {done:>5}  {cost:>9}");
-        if totals.unpriced_runs > 0 {
-            let unpriced = units::plural(totals.unpriced_runs, "run");
+        if tally.unpriced_runs > 0 {
+            let unpriced = units::plural(tally.unpriced_runs, "run");
             table += &format!(", and {unpriced} of unknown cost");
         }
     }

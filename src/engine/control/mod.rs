@@ -170,9 +170,14 @@ impl Control {
             self.queue.push_back(directive);
         }
         if self.inbox_read_at.elapsed() >= INBOX_POLL {
-            self.inbox_read_at = Instant::now();
-            self.queue.extend(self.inbox.take());
+            self.read_inbox();
         }
+    }
+
+    /// Reads it now, although it is not due.
+    pub fn read_inbox(&mut self) {
+        self.inbox_read_at = Instant::now();
+        self.queue.extend(self.inbox.take());
     }
 }
 

@@ -135,6 +135,7 @@ impl Admitted {
             modules: self.modules,
             actors: self.actors,
             gate_closures: setup.closures.gates,
+            notifications: Default::default(),
         };
         let opening = OpeningEvents {
             breakpoints: setup.breakpoints,

@@ -18,6 +18,17 @@ pub fn start_detached(program: &str, argument: &str) -> io::Result<Child> {
         .spawn()
 }
 
+/// Has the person's `$BROWSER`, or else their desktop, open an address.
+pub fn open_in_browser(address: &str) -> io::Result<()> {
+    let desktop = if cfg!(target_os = "macos") {
+        "open"
+    } else {
+        "xdg-open"
+    };
+    let launcher = crate::host::var("BROWSER").unwrap_or(desktop.to_owned());
+    start_detached(&launcher, address).map(drop)
+}
+
 /// What has become of a second process of ours.
 pub enum Detached {
     /// It has printed this line, and goes on.

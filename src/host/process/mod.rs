@@ -16,7 +16,7 @@ mod session;
 mod watchdog;
 
 pub use child::Process;
-pub use detached::{Detached, start_detached, start_ourselves_detached};
+pub use detached::{Detached, open_in_browser, start_detached, start_ourselves_detached};
 pub use git::tracked_by_git;
 pub use job::{Job, JobKind};
 pub use output::{Completion, Hindrance, Output};

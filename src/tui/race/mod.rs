@@ -118,7 +118,14 @@ impl RaceScreen {
 
     fn follow(&mut self) -> Result<bool> {
         let was_going = self.race.is_going();
+        let alerts_before = self.race.alerts().count();
         let has_changed = self.race.poll()?;
+        if let Some(alert) = self.race.alerts().max_by_key(|alert| alert.percent)
+            && self.race.alerts().count() > alerts_before
+        {
+            self.toast = Some(Toast::new(alert.to_string()));
+            self.wants_bell = true;
+        }
         self.polled_at = (Instant::now(), host::now_ms());
         if was_going && !self.race.is_going() {
             self.wants_bell = true;

@@ -9,6 +9,7 @@ pub struct Attention {
     pub question: Option<Question>,
     has_stopped: bool,
     is_at_breakpoint: bool,
+    alerts: usize,
 }
 
 impl Attention {
@@ -17,6 +18,7 @@ impl Attention {
         question: None,
         has_stopped: true,
         is_at_breakpoint: false,
+        alerts: usize::MAX,
     };
 
     pub fn of(viewpoint: Viewpoint) -> Self {
@@ -24,6 +26,7 @@ impl Attention {
             question: viewpoint.question().cloned(),
             has_stopped: !viewpoint.is_live,
             is_at_breakpoint: RunStatus::of(viewpoint).is_at_breakpoint(),
+            alerts: viewpoint.state.alerts.raised.len(),
         }
     }
 
@@ -31,7 +34,8 @@ impl Attention {
         let has_new_question = self.question.is_some() && self.question != before.question;
         let has_just_stopped = self.has_stopped && !before.has_stopped;
         let has_just_hit_breakpoint = self.is_at_breakpoint && !before.is_at_breakpoint;
-        has_new_question || has_just_stopped || has_just_hit_breakpoint
+        let has_new_alert = self.alerts > before.alerts;
+        has_new_question || has_just_stopped || has_just_hit_breakpoint || has_new_alert
     }
 }
 

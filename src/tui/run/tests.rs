@@ -61,7 +61,12 @@ impl FinishedRun {
         let (sender, live_states) = mpsc::channel();
         let launch =
             Launch::from(spec).observed_by(move |_, state| sender.send(state.clone()).unwrap());
-        let id = app.start_unattended(launch).unwrap().wait().unwrap().id;
+        let id = app
+            .start_without_a_screen(launch, false)
+            .unwrap()
+            .wait()
+            .unwrap()
+            .id;
         Self {
             home,
             app,

@@ -54,12 +54,8 @@ impl WatchedRun {
 
     pub fn viewpoint(&self, cursor: Cursor) -> Viewpoint<'_> {
         Viewpoint {
-            state: self.state(),
-            details: &self.details,
-            findings: self.feed.findings(),
-            cursor,
-            is_live: self.feed.is_live(),
             now_ms: self.polled_at_ms,
+            ..Viewpoint::of(&self.feed, &self.details, cursor)
         }
     }
 

@@ -276,7 +276,10 @@ fn record_edits(rig: &mut Rig, count: usize) -> String {
 }
 
 fn record(rig: &Rig, spec: Spec) -> String {
-    let run = rig.app.start_unattended(Launch::from(spec)).unwrap();
+    let run = rig
+        .app
+        .start_without_a_screen(Launch::from(spec), false)
+        .unwrap();
     run.wait().unwrap().id
 }
 

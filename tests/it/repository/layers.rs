@@ -6,7 +6,7 @@ use super::imports::{Import, ImportKind, imports_of};
 use super::source::{self, SourceFile};
 use crate::support::read_repository_file;
 
-const FRONT_ENDS: [&str; 3] = ["tui", "headless", "cli"];
+const FRONT_ENDS: [&str; 4] = ["tui", "web", "headless", "cli"];
 /// Front ends reach these only through `app`, so that each of them can do all that the others can.
 const BEHIND_APP: [&str; 4] = ["engine", "tools", "workspace", "model"];
 

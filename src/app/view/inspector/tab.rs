@@ -3,7 +3,10 @@
 use crate::app::view::Viewpoint;
 use crate::domain::Question;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+#[strum(ascii_case_insensitive)]
 pub enum InspectorTab {
     Request,
     Reply,

@@ -8,7 +8,7 @@ use ratatui::text::{Line, Span};
 use similar::{ChangeTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::rows::{CodeRow, Sign};
+use crate::app::view::diff_rows::{CodeRow, Sign};
 use crate::domain::text;
 use crate::tui::layout;
 use crate::tui::parts::highlight::LineColours;

@@ -4,7 +4,6 @@
 //! 70,000 lines draws as fast as a short one.
 
 mod code;
-mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -16,10 +15,10 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 
 use self::code::{Columns, SignLook};
-use self::rows::{DiffRow, Sign};
 use super::highlight::{Highlighter, LineColours};
 use super::scroll::Scroll;
 use crate::app::view::authorship::{DiffLine, Side};
+use crate::app::view::diff_rows::{self, DiffRow, Sign};
 use crate::domain::Change;
 use crate::tui::key::{Key, Movement};
 use crate::tui::layout::{self, span};
@@ -217,7 +216,7 @@ impl DiffPane {
     }
 
     fn lay_out(&mut self, max_rows: usize) {
-        self.rows = rows::lay_out(self.plain_changes(), max_rows);
+        self.rows = diff_rows::lay_out(self.plain_changes(), max_rows);
         self.scroll.fit(self.rows.len(), self.scroll.height());
         // Every line takes a byte, and counting bytes does not need the patches to be read.
         let bytes: usize = self.plain_changes().map(|change| change.patch.len()).sum();

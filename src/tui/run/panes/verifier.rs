@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 
 use super::test_list;
 use crate::app::view::Viewpoint;
-use crate::app::view::card::remedy;
+use crate::app::view::caveats::Weight;
 use crate::app::view::failures::{FailureReport, RedExplanation};
 use crate::app::view::history::FailureHistory;
 use crate::app::view::program::ProgramView;
@@ -84,18 +84,15 @@ impl VerifierWriter<'_> {
         for stage in &view.stages {
             self.stage(stage);
         }
-        if let Some(missing) = view.missing_gate {
-            self.paragraph(&missing.to_string(), theme.warn);
-        }
-        if view.is_undone {
-            self.paragraph("↺ this work is no longer in the files", theme.warn);
-        }
-        if let Some(step) = view.restored {
-            self.paragraph(&format!("↺ the files are back at step {step}"), theme.dim);
-        }
         // On a small terminal there may be room for little else.
-        if let Some(failures) = &view.failures {
-            self.caveats(failures);
+        for caveat in view.caveats() {
+            let style = match caveat.weight {
+                Weight::Warning => theme.warn,
+                Weight::Advice => theme.text,
+                Weight::ByPerson => theme.person,
+                Weight::Aside => theme.dim,
+            };
+            self.paragraph(&caveat.words, style);
         }
         if let Some(history) = &view.history {
             self.history(history);
@@ -174,32 +171,8 @@ impl VerifierWriter<'_> {
         }
         left.push(span(format!(" {}", figure(history.standing)), theme.strong));
 
-        let best = match history.best_step {
-            None => String::new(),
-            Some(0) => "best at the start".to_owned(),
-            Some(step) => format!("best at step {step}"),
-        };
+        let best = history.best_in_words();
         self.row(left, vec![span(best, theme.dim)]);
-    }
-
-    /// Whatever makes the verdict more or less than its exit status.
-    fn caveats(&mut self, report: &FailureReport) {
-        let theme = self.theme;
-        if let Some(objection) = report.objection {
-            self.paragraph(objection, theme.warn);
-        } else if report.overturns {
-            self.paragraph("this is with the original tests", theme.warn);
-        }
-        if let Some(doubt) = report.doubt {
-            self.paragraph(&format!("doubted: {doubt}"), theme.warn);
-            self.paragraph(&remedy(doubt), theme.text);
-        }
-        for doubt in &report.accepted {
-            self.paragraph(&format!("you accepted: {doubt}"), theme.person);
-        }
-        for gap in &report.gaps {
-            self.paragraph(gap, theme.dim);
-        }
     }
 
     fn failures(&mut self, report: &FailureReport) {

@@ -10,9 +10,7 @@ use serde_json::Value;
 use super::message::send_message;
 use super::reaction::Reaction;
 use crate::app::{self, App, race};
-use crate::domain::{
-    Answer, Context, Directive, Doubt, Error, Limits, Question, Result, Spec, units,
-};
+use crate::domain::{Answer, Context, Directive, Doubt, Error, Question, Result, units};
 use crate::tui::request::ScreenRequest;
 use crate::tui::run::dialog::{DialogKind, Submission};
 use crate::tui::run::watched::WatchedRun;
@@ -77,7 +75,7 @@ fn set_breakpoints(run: &mut WatchedRun, text: &str) -> Result<Reaction> {
 }
 
 fn set_limits(run: &mut WatchedRun, text: &str) -> Result<Reaction> {
-    let limits = parse_limits(text, &run.state().spec)?;
+    let limits = app::parse_limits(text, &run.state().spec)?;
     run.set_limits(limits)?;
     if matches!(run.question(), Some(Question::Limit(_))) {
         return send(run, Directive::Answer(Answer::Yes));
@@ -89,25 +87,6 @@ fn set_limits(run: &mut WatchedRun, text: &str) -> Result<Reaction> {
     Ok(Reaction::Nothing)
 }
 
-/// A budget or a timeout that is left out is lifted. The step limit stays, since it is lifted by
-/// setting it to 0.
-fn parse_limits(text: &str, spec: &Spec) -> Result<Limits> {
-    let mut limits = Limits {
-        budget: None,
-        timeout_ms: None,
-        ..spec.limits
-    };
-    for condition in text.split_whitespace() {
-        limits.apply(condition).map_err(Error::input)?;
-    }
-    let amended = Spec {
-        limits,
-        ..spec.clone()
-    };
-    amended.validate()?;
-    Ok(limits)
-}
-
 fn export(run: &WatchedRun, file_name: &str) -> Result<Reaction> {
     let path = Path::new(file_name);
     if path.exists() {
@@ -115,40 +94,4 @@ fn export(run: &WatchedRun, file_name: &str) -> Result<Reaction> {
     }
     run.feed.save_trace(path)?;
     Ok(Reaction::Toast(format!("wrote {file_name}")))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// It has no gate, so only its limits can stop it.
-    fn spec() -> Spec {
-        let limits = Limits {
-            max_steps: 10,
-            budget: "1".parse().ok(),
-            timeout_ms: None,
-        };
-        Spec {
-            goal: "Go.".into(),
-            limits,
-            ..Spec::default()
-        }
-    }
-
-    #[test]
-    fn a_budget_that_is_left_out_is_lifted_and_the_step_limit_stays() {
-        let expected = Limits {
-            max_steps: 10,
-            budget: None,
-            timeout_ms: Some(60_000),
-        };
-
-        assert_eq!(parse_limits("timeout:1m", &spec()), Ok(expected));
-    }
-
-    #[test]
-    fn limits_under_which_the_loop_could_never_stop_are_refused() {
-        assert!(parse_limits("max_steps:0", &spec()).is_err());
-        assert!(parse_limits("max_steps:0 timeout:1m", &spec()).is_ok());
-    }
 }

@@ -5,8 +5,8 @@ use ratatui::text::{Line, Span};
 
 use crate::app::view::activity::{ActivityView, StreamedText};
 use crate::app::view::gist::Gist;
-use crate::app::view::phases::{CallProgress, StepPart};
-use crate::domain::{Inner, InnerKind, Status, text, units};
+use crate::app::view::phases::{CallProgress, StepPart, why_a_stop_was_refused};
+use crate::domain::{Inner, InnerKind, text};
 use crate::state::Remark;
 use crate::tui::layout::{self, span};
 use crate::tui::parts::markdown;
@@ -25,9 +25,6 @@ const END_OF_RAIL: &str = "╰ ";
 const MAX_TEXT_BYTES: usize = 2000;
 const MAX_OUTPUT_BYTES: usize = 8000;
 const MAX_INNER_CHARS: usize = 300;
-
-/// The time of a quicker call would be noise.
-const SLOW_CALL_MS: u64 = 100;
 
 /// What is being done is cut short before the timer beside it is.
 const TIMER_WIDTH: usize = 9;
@@ -98,13 +95,10 @@ impl<'a> BodyWriter<'a> {
                 let remark = Remark::secured();
                 self.paragraph(remark.label, &remark.text, theme.dim);
             }
-            StepPart::StopRefused(Status::Doubted) => {
-                let words = "? the model stopped, but the verdict is still doubted";
-                self.paragraph("verdict", words, theme.warn);
-            }
-            StepPart::StopRefused(_) => {
-                let words = "✗ the model stopped, but the gate is still red";
-                self.paragraph("verdict", words, theme.fail);
+            StepPart::StopRefused(status) => {
+                let mark = status_mark(*status, theme);
+                let words = format!("{}{}", mark.content, why_a_stop_was_refused(*status));
+                self.paragraph("verdict", &words, mark.style);
             }
         }
     }
@@ -160,13 +154,7 @@ impl<'a> BodyWriter<'a> {
 
     fn call(&mut self, tool: &str, subject: &str, progress: CallProgress) {
         let theme = self.theme;
-        let progress = match progress {
-            CallProgress::Waiting => "waiting".to_owned(),
-            CallProgress::Running => "running".to_owned(),
-            CallProgress::NotRun => "not run".to_owned(),
-            CallProgress::Finished { ms } if ms >= SLOW_CALL_MS => units::duration(ms),
-            CallProgress::Finished { .. } => String::new(),
-        };
+        let progress = progress.to_string();
         let call = vec![
             span(format!("{tool} "), theme.accent),
             span(subject, theme.text),

@@ -1,4 +1,4 @@
-//! Turns patches into the rows of the diff pane.
+//! Turns patches into the rows of a diff, each line with its number.
 //!
 //! A row points into its patch, which never changes, and never at another row. Rows can
 //! therefore be dropped or laid out again without leaving anything that dangles.
@@ -14,7 +14,7 @@ const MAX_LISTED_FILES: usize = 8;
 /// A line that is no part of a hunk, such as the mark where a huge patch was cut, is this short.
 const MAX_REMARK_CHARS: usize = 100;
 
-/// `file` is the position of a change among the pane's changes.
+/// `file` is the position of a change among those that are shown.
 #[derive(Debug, PartialEq)]
 pub enum DiffRow {
     /// A file in the list that comes before the patches.
