@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the README's pictures from the real demos. It needs tmux and the DejaVu fonts.
+# Makes the README's pictures from the real demos. It needs tmux, Chromium and the DejaVu fonts.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -21,3 +21,4 @@ trap 'rm -rf "$home"' EXIT
     --size 120x33 --until "1 failing" --hold 0 \
     -- env SPINLOOP_HOME="$home" TMPDIR="$home" \
     "$PWD/target/release/spinloop-tui" demo race --theme dark
+assets/pictures/dashboard.sh "$PWD/target/release/spinloop-tui"
