@@ -19,6 +19,7 @@ from pathlib import Path
 
 import against
 import checkpoints
+import dashboard
 import diffs
 import growth
 import idle
@@ -56,6 +57,7 @@ PARTS = {
     "diff": Part(diffs.against_targets, diffs.side_by_side),
     "scripts": Part(scripts.against_targets, scripts.side_by_side),
     "idle": Part(idle.against_targets, idle.side_by_side),
+    "dashboard": Part(dashboard.against_targets, dashboard.side_by_side),
     "isolation": Part(isolation.against_targets, isolation.side_by_side),
 }
 
