@@ -194,6 +194,10 @@ impl Checkpoints {
         if state.model.is_agent() || state.actor_is_outside() {
             return Ok(());
         }
+        // A step would otherwise take longer with each file that the model has read.
+        if self.workspace.seems_untouched() {
+            return Ok(());
+        }
         let mut paths: BTreeSet<&String> = state.safekeeping.paths_in_mind().collect();
         paths.extend(state.shown_at_first.iter().flatten());
         paths.extend(state.files.drift().keys().take(CHANGED_FILES_IN_MIND));
