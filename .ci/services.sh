@@ -4,6 +4,7 @@
 #   install_tools   exports SPINLOOP_TEST_BIN, one folder of pinned tools
 #   fetch_packages  exports SPINLOOP_TEST_PACKAGES, which holds the source of published packages
 #   build_quickjs   exports SPINLOOP_TEST_QUICKJS, the module that runs JavaScript
+#   install_mcp_servers  adds those, and their conformance suite, to SPINLOOP_TEST_BIN
 #   start_ollama    exports SPINLOOP_TEST_OLLAMA, the address of a private server
 #   stop_ollama     ends that server, and is harmless when none was started
 #   start_llama_cpp exports SPINLOOP_TEST_LLAMA_CPP; it serves the model that start_ollama made
@@ -21,6 +22,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/services/tools.sh"
 source "$(dirname "${BASH_SOURCE[0]}")/services/packages.sh"
 # shellcheck source=.ci/services/wasm.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/wasm.sh"
+# shellcheck source=.ci/services/mcp.sh
+source "$(dirname "${BASH_SOURCE[0]}")/services/mcp.sh"
 # shellcheck source=.ci/services/ollama.sh
 source "$(dirname "${BASH_SOURCE[0]}")/services/ollama.sh"
 # shellcheck source=.ci/services/llama_cpp.sh

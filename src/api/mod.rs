@@ -138,6 +138,20 @@ impl<S> Loop<S> {
         self
     }
 
+    /// Starts the MCP servers that this JSON file lists, as `--mcp` does. The model is offered
+    /// the tools that [`allow_tool`](Self::allow_tool) names, or all of them in an
+    /// [`autonomous`](Self::autonomous) loop.
+    pub fn mcp(mut self, file: impl Into<PathBuf>) -> Self {
+        self.parts.options.mcp.mcp.push(file.into());
+        self
+    }
+
+    /// Lets the model call the MCP tools that this glob matches, such as `mcp__git__*`.
+    pub fn allow_tool(mut self, glob: impl Into<String>) -> Self {
+        self.parts.options.mcp.allow_tool.push(glob.into());
+        self
+    }
+
     /// Ends the loop as soon as the gate is green. By default the model is told, and goes on until
     /// it stops.
     pub fn stop_at_green(mut self) -> Self {

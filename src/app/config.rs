@@ -3,7 +3,7 @@
 //! An unknown key is an error, so that a misspelt limit cannot pass for one that holds.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -53,7 +53,7 @@ impl Config {
             return Ok(Self::default());
         }
         let text = host::fs::read_text(&path, "the config", MAX_FILE_MIB)?;
-        Self::parse(&text).map_err(|cause| {
+        let mut config = Self::parse(&text).map_err(|cause| {
             let cause = cause.to_string();
             Error::input(format!(
                 "{} is broken: {}",
@@ -61,7 +61,11 @@ impl Config {
                 cause.trim_end()
             ))
             .help("correct that line, or remove it")
-        })
+        })?;
+        for file in &mut config.options.mcp.mcp {
+            *file = locate(file, dirs);
+        }
+        Ok(config)
     }
 
     fn parse(text: &str) -> Result<Self, toml::de::Error> {
@@ -80,6 +84,14 @@ impl Config {
     /// The named models for `improve` and the slash commands.
     pub fn menu(&self) -> Menu {
         Menu::new(self.utilities.clone())
+    }
+}
+
+/// A path in the config is from the config's own folder, unless it is absolute or begins with `~`.
+pub(super) fn locate(path: &Path, dirs: &Dirs) -> PathBuf {
+    match (path.strip_prefix("~"), host::home()) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => dirs.config.join(path),
     }
 }
 

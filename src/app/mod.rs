@@ -18,12 +18,14 @@ mod launch;
 mod limits;
 pub mod models;
 mod project;
+mod project_servers;
 pub mod race;
 mod recorded;
 pub mod report;
 pub mod restore;
 mod start;
 pub mod stored;
+mod trust;
 pub mod view;
 
 use std::path::PathBuf;
@@ -34,9 +36,11 @@ pub use config::Config;
 pub use feed::{Feed, LiveActivity};
 pub use launch::{Launch, NewRun, SessionUse};
 pub use limits::parse_limits;
-pub use project::{ProjectFile, Trust};
+pub use project::ProjectFile;
+pub use project_servers::ProjectServers;
 pub use recorded::recorded_changes;
 pub use start::Canceller;
+pub use trust::Trust;
 
 use crate::domain::{Result, Spec};
 use crate::engine::Setup;
@@ -50,6 +54,8 @@ pub struct App {
     pub config: Config,
     /// There once the person has trusted it.
     project: Option<ProjectFile>,
+    /// There whether or not they have.
+    project_servers: Option<ProjectServers>,
     /// Addresses, keys and prices. They are resolved once, so listings and runs agree on them.
     models: model::Settings,
     /// This process is our own program, and not one that uses the library.
@@ -83,6 +89,7 @@ impl App {
             dirs,
             config,
             project: None,
+            project_servers: None,
             models,
             is_our_program: false,
         })
@@ -99,6 +106,11 @@ impl App {
     /// A program with the configured options, wherever it states none of its own.
     pub fn configured(&self, mut spec: Spec) -> Spec {
         self.config.options.apply_beneath(&mut spec);
+        if let Some(servers) = &self.project_servers
+            && servers.is_trusted(&self.dirs)
+        {
+            spec.mcp_files.push(servers.path.clone());
+        }
         if let Some(project) = &self.project {
             project.options.apply_beneath(&mut spec);
         }
@@ -115,12 +127,9 @@ impl App {
 
     /// Where the module that JavaScript runs on is looked for.
     pub fn quickjs(&self) -> PathBuf {
-        let Some(named) = &self.config.quickjs else {
-            return self.dirs.quickjs();
-        };
-        match (named.strip_prefix("~"), host::home()) {
-            (Ok(below), Some(home)) => home.join(below),
-            _ => self.dirs.config.join(named),
+        match &self.config.quickjs {
+            Some(named) => config::locate(named, &self.dirs),
+            None => self.dirs.quickjs(),
         }
     }
 
@@ -128,6 +137,10 @@ impl App {
     fn setup(&self) -> Setup {
         Setup {
             quickjs: self.quickjs(),
+            project_servers: self
+                .project_servers
+                .as_ref()
+                .map(|it| it.for_a_run(&self.dirs)),
             ..Setup::new(self.dirs.clone(), self.models.clone())
         }
     }

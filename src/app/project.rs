@@ -1,17 +1,14 @@
-//! `spinloop.toml`: the options that a team shares, and the person's trust in them.
-//!
-//! The file comes with a repository and can run commands, so nothing in it counts until the person
-//! has accepted these very contents. They are kept in the data folder, out of a command's reach.
+//! `spinloop.toml`: the options that a team shares, which count once the person trusts them.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::de::IgnoredAny;
 
-use super::App;
+use super::{App, Trust};
 use crate::domain::{Context, Error, PROJECT_FILE, Result, text};
 use crate::host::{self, Dirs};
-use crate::options::Options;
+use crate::options::{McpOptions, Options};
 
 /// Far more than anyone writes by hand, or would read before trusting it.
 const MAX_FILE_MIB: u64 = 1;
@@ -35,15 +32,6 @@ pub struct ProjectFile {
     pub(super) default_model: Option<String>,
 }
 
-/// What the person has said of a project's file.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trust {
-    Given,
-    NeverAsked,
-    /// They trusted other contents.
-    Outdated,
-}
-
 impl ProjectFile {
     /// The file in a workdir that the person has named. Without one it is the nearest above the
     /// current folder, within its repository.
@@ -63,8 +51,13 @@ impl ProjectFile {
         // Its commands and paths are written for its own folder.
         options.place.workdir = Some(root.to_owned());
         options.instructions = options.instructions.map(|file| root.join(file));
-        for folder in &mut options.place.allow_write {
-            *folder = root.join(&folder);
+        for path in options
+            .place
+            .allow_write
+            .iter_mut()
+            .chain(&mut options.mcp.mcp)
+        {
+            *path = root.join(&path);
         }
         let models = options
             .model
@@ -85,27 +78,12 @@ impl ProjectFile {
     }
 
     pub fn trust(&self, dirs: &Dirs) -> Trust {
-        match std::fs::read_to_string(self.record(dirs)) {
-            Ok(trusted) if trusted == self.as_recorded() => Trust::Given,
-            Ok(_) => Trust::Outdated,
-            Err(_) => Trust::NeverAsked,
-        }
+        Trust::of(&self.path, &self.text, dirs)
     }
 
     /// Trusts the present contents, in this folder only.
     pub fn accept(&self, dirs: &Dirs) -> Result<()> {
-        let record = self.record(dirs);
-        host::fs::private_dir(record.parent().unwrap_or(&dirs.data))?;
-        host::fs::write_whole(&record, self.as_recorded().as_bytes())
-    }
-
-    fn record(&self, dirs: &Dirs) -> PathBuf {
-        dirs.trusted(&self.path)
-    }
-
-    /// The record is named by a short hash, which another folder could be named to match.
-    fn as_recorded(&self) -> String {
-        format!("# {}\n{}", self.path.display(), self.text)
+        Trust::give(&self.path, &self.text, dirs)
     }
 }
 
@@ -124,6 +102,8 @@ impl App {
         app.project = None;
         // The person's image is for their own projects, and may lack what a demo runs.
         app.config.options.place.container = None;
+        app.config.options.mcp = McpOptions::default();
+        app.project_servers = None;
         app
     }
 }

@@ -27,6 +27,8 @@ pub struct Restoration {
     pub destroyed: Vec<String>,
     /// The files whose changes by the run have made way for displaced versions.
     pub work_replaced: Vec<String>,
+    /// Says that an MCP server may have changed more than files.
+    pub about_servers: Option<String>,
 }
 
 pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoration> {
@@ -34,6 +36,7 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
     let mut uncovered = Vec::new();
     let mut destroyed = Vec::new();
     let mut work_replaced = Vec::new();
+    let mut about_servers = None;
     let restored = match point {
         RestorePoint::Displaced(paths) => {
             let restored = restore_displaced(dirs, &state, paths)?;
@@ -47,6 +50,7 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
         }
         RestorePoint::Step(step, files) => {
             destroyed.extend(state.safekeeping.destroyed().iter().cloned());
+            about_servers = state.servers.caveat_since(step);
             uncovered.clone_from(&state.hidden);
             let recorded = state.files.at(0);
             uncovered.retain(|path| !recorded.contains_key(path));
@@ -68,5 +72,6 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
         uncovered,
         destroyed,
         work_replaced,
+        about_servers,
     })
 }

@@ -1,16 +1,16 @@
-//! Takes a project's `spinloop.toml` in, once the person trusts it.
+//! Takes a project's `spinloop.toml` and `.mcp.json` in, once the person trusts them.
 
 use std::path::Path;
 
 use super::launch::wants_screen;
-use crate::app::{App, ProjectFile, Trust};
+use crate::app::{App, ProjectFile, ProjectServers, Trust};
 use crate::domain::{Error, Result};
 use crate::options::Options;
 use crate::tui::{self, Inquiry};
 
 #[derive(clap::Args, Default)]
 pub struct TrustFlag {
-    /// Use spinloop.toml without asking, for this command only, as in CI
+    /// Use spinloop.toml and .mcp.json without asking, for this command only, as in CI
     #[arg(long, help_heading = "Workdir and sandbox")]
     trust_project: bool,
 }
@@ -24,9 +24,22 @@ impl TrustFlag {
 
     /// The app with the project's options, if it has any. `can_ask` is whether there is a screen.
     pub fn enter_project(&self, app: &App, workdir: Option<&Path>, can_ask: bool) -> Result<App> {
-        let Some(project) = ProjectFile::find(workdir)? else {
-            return Ok(app.clone());
-        };
+        let project = ProjectFile::find(workdir)?;
+        let root = project.as_ref().and_then(|it| it.path.parent());
+        let mut servers = ProjectServers::find(root.or(workdir));
+        if self.trust_project
+            && let Some(servers) = &mut servers
+        {
+            servers.accept_for_now();
+        }
+        let app = app.clone().with_project_servers(servers);
+        match project {
+            Some(project) => self.take_options(&app, project, can_ask),
+            None => Ok(app),
+        }
+    }
+
+    fn take_options(&self, app: &App, project: ProjectFile, can_ask: bool) -> Result<App> {
         let trust = project.trust(&app.dirs);
         if self.trust_project || trust == Trust::Given {
             return Ok(app.in_project(project));

@@ -43,6 +43,8 @@ pub enum Directive {
 pub enum Question {
     /// May this command run?
     Shell(String),
+    /// May this tool of an MCP server be called, with this JSON?
+    Tool { name: String, arguments: String },
     /// May the model change this protected file?
     Protected(String),
     /// The model's own question, through `ask_human`.
@@ -58,6 +60,11 @@ pub enum Question {
 }
 
 impl Question {
+    /// Whether it asks leave for a call, which can also be given for the rest of the run.
+    pub fn is_about_a_call(&self) -> bool {
+        matches!(self, Self::Shell(_) | Self::Tool { .. })
+    }
+
     /// Whether a run that nobody attends ends on it, to be resumed with the answer.
     pub fn outlasts_the_process(&self) -> bool {
         matches!(self, Self::Model(_) | Self::Review | Self::Doubt(_))

@@ -15,6 +15,7 @@ pub mod expr;
 mod inner;
 pub mod json;
 mod limits;
+mod mcp;
 mod measure;
 mod message;
 mod model_spec;
@@ -47,6 +48,7 @@ pub use event::{
 };
 pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};
+pub use mcp::{McpServer, McpTool, PROJECT_SERVERS_FILE};
 pub use measure::{Trend, broke_a_test, flipped_tests, trend};
 pub use message::{Call, Native, Reply, ToolDef};
 pub use model_spec::{ModelInfo, ModelKind, ModelSpec};

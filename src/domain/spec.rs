@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::expr::Expr;
 use super::{
-    Error, Furnishing, Helper, InstructionSource, Limits, Percent, Price, Program, Result, Sandbox,
-    ToolDef, Tuning, WorkingCopy,
+    Error, Furnishing, Helper, InstructionSource, Limits, McpServer, Percent, Price, Program,
+    Result, Sandbox, ToolDef, Tuning, WorkingCopy,
 };
 
 /// The file at a project's root that holds the options which its team shares.
@@ -97,6 +97,15 @@ pub struct Spec {
     /// The model may run its own JavaScript, in WebAssembly.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub scripts: bool,
+    /// The files that list MCP servers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mcp_files: Vec<PathBuf>,
+    /// What the run found in those as it began.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mcp_servers: Vec<McpServer>,
+    /// Globs of the servers' tools that are called without a person's consent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allowed_tools: Vec<String>,
     /// Tools that are closures of the program that owns the run.
     pub functions: Vec<ToolDef>,
     pub program: Option<Program>,
@@ -166,6 +175,9 @@ impl Default for Spec {
             bin_dir: None,
             file_tools: true,
             scripts: false,
+            mcp_files: Vec::new(),
+            mcp_servers: Vec::new(),
+            allowed_tools: Vec::new(),
             functions: Vec::new(),
             program: None,
             session: None,
@@ -261,7 +273,9 @@ impl Spec {
     /// Whether the run has tools that no code block can stand for, or was begun before there were
     /// any. A prompt cycle's tasks answer in prose, whose blocks are no edits.
     pub fn needs_calls(&self) -> bool {
-        let has_own_tools = self.program.is_some() || !self.functions.is_empty();
+        let has_own_tools = self.program.is_some()
+            || !self.functions.is_empty()
+            || self.mcp_tools().next().is_some();
         has_own_tools || !self.file_tools || self.works_by_tasks() || self.has_first_rules
     }
 

@@ -33,6 +33,6 @@ pub use checkpoints::{net_changes, transitions};
 pub use control::Handle;
 pub use driver::{Driver, Lull};
 pub use live_run::LiveRun;
-pub use setup::{Attendance, Closures, GateFn, Observer, Setup};
+pub use setup::{Attendance, Closures, GateFn, Observer, ServersFile, Setup};
 pub use start::{Amendments, Branch, BranchKind, make_paths_absolute};
 pub use words::READY;

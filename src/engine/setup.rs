@@ -19,6 +19,7 @@ pub struct Setup {
     pub models: model::Settings,
     /// The module that JavaScript runs on. Only a run that has some looks for it.
     pub quickjs: PathBuf,
+    pub project_servers: Option<ServersFile>,
     pub attendance: Attendance,
     /// Pause before the first step.
     pub paused: bool,
@@ -34,6 +35,7 @@ impl Setup {
             quickjs: dirs.quickjs(),
             dirs,
             models,
+            project_servers: None,
             attendance: Attendance::Unattended,
             paused: false,
             breakpoints: Vec::new(),
@@ -41,6 +43,14 @@ impl Setup {
             observers: Vec::new(),
         }
     }
+}
+
+/// A project's `.mcp.json`. A spec names it too, once it is trusted.
+pub struct ServersFile {
+    pub path: PathBuf,
+    /// Only `--trust-project` has accepted it. That may be given for the sake of `spinloop.toml`
+    /// alone, on a machine that has none of the servers.
+    pub is_optional: bool,
 }
 
 /// Whether a person is there to be asked.

@@ -13,7 +13,7 @@ pub use restart::what_has_failed;
 pub use undo::{reverted, shelved, unshelved};
 pub use verdict::{doubt_accepted, excused, objection, opening, turned_green};
 
-use crate::domain::{Condition, LAST_OUTPUT, Reply, Spec, Style, text};
+use crate::domain::{Condition, LAST_OUTPUT, Question, Reply, Spec, Style, text};
 use crate::host::REDACTED;
 use crate::state::{Conversation, Phase, RunState};
 
@@ -199,8 +199,11 @@ pub fn command_holds_a_redaction() -> String {
     )
 }
 
-pub fn command_refused(note: &str) -> String {
-    with_note("the person refused this command. ", note)
+pub fn refused(question: &Question, note: &str) -> String {
+    match question {
+        Question::Shell(_) => with_note("the person refused this command. ", note),
+        _ => with_note("the person refused this call. ", note),
+    }
 }
 
 pub fn call_skipped(note: &str) -> String {

@@ -11,7 +11,7 @@ use super::setup::GateFn;
 use crate::domain::{Author, Event, Result};
 use crate::host::Launcher;
 use crate::state::RunState;
-use crate::tools::{Modules, Toolbox};
+use crate::tools::{Modules, Servers, Toolbox};
 
 pub struct Workbench {
     /// The journal, and with it the run's state.
@@ -25,6 +25,8 @@ pub struct Workbench {
     pub toolbox: Toolbox,
     /// The code of the tools that run in WebAssembly.
     pub modules: Modules,
+    /// The MCP servers, which end with the run.
+    pub servers: Servers,
     /// The models and agents that have been opened.
     pub actors: Actors,
     /// What they are paid from.

@@ -6,6 +6,7 @@ mod clock;
 mod dirs;
 mod environment;
 pub mod fs;
+mod hash;
 pub mod log;
 mod memory;
 mod process;
@@ -23,6 +24,7 @@ pub mod terminal;
 pub use clock::now_ms;
 pub use dirs::{Dirs, project_root};
 pub use environment::{find_program, folder_of, home, var};
+pub use hash::sha256;
 pub use memory::total_memory;
 pub use process::{
     BROKEN_PIPE, Completion, Detached, Hindrance, Job, JobKind, Output, Process, has_pipeline,

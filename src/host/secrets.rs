@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
@@ -88,13 +89,10 @@ pub struct Secrets {
 impl Secrets {
     /// Has the keys of the config's endpoints treated as those of the built-in providers are.
     pub fn add_configured(variables: Vec<String>, headers: Vec<(String, String)>) {
-        let key_in = |(name, value): (String, String)| {
-            let name = name.to_lowercase();
-            let key = value.rsplit(' ').next()?;
-            let is_a_key = SECRET_HEADERS.iter().any(|it| name.contains(it)) && could_be_a_key(key);
-            is_a_key.then(|| key.to_owned())
-        };
-        let values = headers.into_iter().filter_map(key_in).collect();
+        let keys = headers
+            .iter()
+            .filter_map(|(name, it)| key_in_header(name, it));
+        let values = keys.collect();
         CONFIGURED.get_or_init(|| ConfiguredKeys { variables, values });
     }
 
@@ -111,6 +109,23 @@ impl Secrets {
                 values.push(value.trim().to_owned());
             }
         }
+        Self::of(values)
+    }
+
+    /// Those among the variables that we give to a child.
+    pub fn of_variables(variables: &BTreeMap<String, String>) -> Self {
+        let secret = variables.iter().filter(|(name, it)| is_secret(name, it));
+        Self::of(secret.map(|(_, value)| value.clone()).collect())
+    }
+
+    pub fn of_headers(headers: &BTreeMap<String, String>) -> Self {
+        let keys = headers
+            .iter()
+            .filter_map(|(name, it)| key_in_header(name, it));
+        Self::of(keys.collect())
+    }
+
+    fn of(mut values: Vec<String>) -> Self {
         values.sort_by_key(|value| Reverse(value.len()));
         Self { values }
     }
@@ -179,6 +194,13 @@ pub fn forbid_inspection() {
     }
 }
 
+fn key_in_header(name: &str, value: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let key = value.rsplit(' ').next()?;
+    let is_a_key = SECRET_HEADERS.iter().any(|it| name.contains(it)) && could_be_a_key(key);
+    is_a_key.then(|| key.to_owned())
+}
+
 fn could_be_a_key(value: &str) -> bool {
     value.len() >= SHORTEST_PROVIDER_KEY && !is_a_plain_word(value)
 }
@@ -189,7 +211,7 @@ fn is_a_plain_word(value: &str) -> bool {
         && (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
 }
 
-fn is_secret(name: &str, value: &str) -> bool {
+pub(super) fn is_secret(name: &str, value: &str) -> bool {
     if key_variables().any(|variable| variable == name) {
         return could_be_a_key(value);
     }

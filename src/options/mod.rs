@@ -11,6 +11,7 @@
 mod gate;
 mod keys;
 mod limits;
+mod mcp;
 mod millis;
 mod model;
 mod output;
@@ -25,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use gate::GateOptions;
 pub use keys::keys_of;
 pub use limits::LimitOptions;
+pub use mcp::McpOptions;
 pub use millis::Millis;
 pub use model::ModelOptions;
 pub use output::OutputOptions;
@@ -124,6 +126,10 @@ pub struct Options {
 
     #[cfg_attr(feature = "tui", command(flatten))]
     #[serde(skip)]
+    pub mcp: McpOptions,
+
+    #[cfg_attr(feature = "tui", command(flatten))]
+    #[serde(skip)]
     pub output: OutputOptions,
 
     /// Run this with the result on standard input when the run ends, needs a person or alerts
@@ -140,6 +146,7 @@ impl Options {
         self.limits.apply_to(spec);
         self.place.apply_to(spec);
         self.scripts.apply_to(spec);
+        self.mcp.apply_to(spec);
         overlay(&mut spec.style, &self.style);
         if let Some(path) = &self.instructions {
             spec.instructions = InstructionSource::File(path.clone());
@@ -183,6 +190,7 @@ impl Options {
             gate: toml::from_str(text)?,
             limits: toml::from_str(text)?,
             scripts: toml::from_str(text)?,
+            mcp: toml::from_str(text)?,
             place: PlaceOptions {
                 furnishing: toml::from_str(text)?,
                 ..toml::from_str(text)?
@@ -201,6 +209,7 @@ impl Options {
             keys_of::<PlaceOptions>(),
             keys_of::<FurnishingOptions>(),
             keys_of::<ScriptOptions>(),
+            keys_of::<McpOptions>(),
             keys_of::<Self>(),
         ]
         .concat()

@@ -137,10 +137,7 @@ impl RunState {
             } => self.pay_for_request(*cost, *cost_is_known),
 
             Event::CallEdited { arguments } => self.turn.call_edited(arguments),
-            Event::CallStarted { effect, .. } => {
-                self.turn.before_call = self.undo_point();
-                self.turn.enter(Phase::Calling(*effect));
-            }
+            Event::CallStarted { effect, .. } => self.call_started(*effect),
             Event::CallFinished { status, .. } => self.call_finished(*status),
             Event::Changed { by, changes } => self.files_changed(*by, changes),
             Event::Read { path, blob } => self.safekeeping.read(path, blob),
@@ -436,6 +433,17 @@ impl RunState {
         }
     }
 
+    fn call_started(&mut self, effect: Effect) {
+        let tool = self
+            .pending_call()
+            .and_then(|it| self.spec.mcp_tool(&it.name));
+        if let Some((server, _)) = tool {
+            self.servers.called(server.name.clone(), self.step());
+        }
+        self.turn.before_call = self.undo_point();
+        self.turn.enter(Phase::Calling(effect));
+    }
+
     fn call_finished(&mut self, status: CallStatus) {
         let has_run = self.call_is_running();
         if self.turn.phase == Phase::Calling(Effect::Opaque) {
@@ -530,6 +538,12 @@ impl RunState {
         match self.question.take() {
             Some(Question::Shell(_)) if is_yes => {
                 self.shell_allowed |= *answer == Answer::Always;
+                self.turn.call_is_approved = true;
+            }
+            Some(Question::Tool { name, .. }) if is_yes => {
+                if *answer == Answer::Always {
+                    self.servers.allowed_tools.insert(name);
+                }
                 self.turn.call_is_approved = true;
             }
             Some(Question::Protected(path)) if is_yes => {

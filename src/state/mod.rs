@@ -20,6 +20,7 @@ mod remark;
 mod restarts;
 mod run;
 mod safekeeping;
+mod servers;
 mod stall;
 mod stopping;
 mod timeline;

@@ -9,6 +9,7 @@ use super::alerts::Alerts;
 use super::gate::GateState;
 use super::restarts::Restarts;
 use super::safekeeping::Safekeeping;
+use super::servers::ServerUse;
 use super::stall::Stall;
 use super::turn::Turn;
 use super::{FileLog, Phase, Stopping, Timeline};
@@ -90,6 +91,7 @@ pub struct RunState {
     pub unread_message: bool,
     /// They have allowed all commands for the rest of the run.
     pub shell_allowed: bool,
+    pub servers: ServerUse,
     /// The conversation of the outside agent that this run belongs to.
     pub conversation_id: Option<String>,
 

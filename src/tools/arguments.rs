@@ -26,6 +26,10 @@ impl Arguments {
         self.fields.keys().map(String::as_str)
     }
 
+    pub fn fields(&self) -> &Map<String, Value> {
+        &self.fields
+    }
+
     pub fn to_json(&self) -> Value {
         Value::Object(self.fields.clone())
     }

@@ -44,7 +44,7 @@ impl Invocation {
                 Self::Runs(Execution::new(call, effect, code, arguments))
             }
             Behaviour::RunsOnApproval(callable, question) => Self::Runs(Execution {
-                approval_question: Some(question(&arguments)),
+                approval_question: Some(question(&call.name, &arguments)),
                 ..Execution::new(call, effect, Code::Native(Arc::clone(callable)), arguments)
             }),
             Behaviour::Sandboxed(_, sandboxed) => {

@@ -1,7 +1,8 @@
 //! The tools on offer, and what a call to one of them means.
 //!
-//! A run's [`Toolbox`] is filled by its sources: closures, the built-in tools and a `.loop`
-//! program. It turns a model's call into an [`Invocation`], which is all that the engine acts on.
+//! A run's [`Toolbox`] is filled by its sources: closures, the built-in tools, MCP servers and a
+//! `.loop` program. It turns a model's call into an [`Invocation`], which is all that the engine
+//! acts on.
 //!
 //! A tool never fails the run. Its error is the observation, and says how to do better.
 
@@ -15,6 +16,7 @@ mod draft;
 mod edit;
 mod excerpt;
 mod invocation;
+mod mcp;
 mod outline;
 mod paths;
 mod placeholder;
@@ -36,6 +38,7 @@ pub use closure::ToolFn;
 pub use draft::{Draft, Drafted};
 pub use edit::{Edit, Proposal};
 pub use invocation::{Execution, Invocation};
+pub use mcp::{Allowance, Servers};
 pub use outline::{Outline, Role, Syntax};
 pub use preview::preview_edit;
 pub use program::{SET_STATE, StateUpdate, condition_value, state_with_last_output};
@@ -48,5 +51,6 @@ pub use wasm::{Modules, pin_helper, uses_modules};
 const SOURCES: &[source::ToolSource] = &[
     closure::add_tools,
     built_in::add_tools,
+    mcp::add_tools,
     program::declare_tools,
 ];

@@ -2,7 +2,7 @@
 //!
 //! Opening a source does no I/O. It reads its definitions from the run's [`Spec`], so a resumed
 //! run, a fork and a screen that only watches all see the tools that the model saw. A source that
-//! needs a process or a connection makes it when a tool is first called.
+//! needs a process or a connection is lent it with each call.
 
 use std::collections::HashMap;
 

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 
 use super::arguments::{ArgumentBinding, Arguments};
 use super::edit::EditRule;
-use super::{Drafted, Modules};
+use super::{Drafted, Modules, Servers};
 use crate::domain::{Effect, FileAccess, Program, Question, Result, ToolDef, Verdict};
 use crate::host::Launcher;
 use crate::workspace::Confined;
@@ -29,8 +29,9 @@ pub enum Behaviour {
     Reads(Arc<dyn Callable>),
     /// It runs by itself, and may change anything.
     Runs(Arc<dyn Callable>),
-    /// The same, but the model decides what runs, so the person is first asked this question.
-    RunsOnApproval(Arc<dyn Callable>, fn(&Arguments) -> Question),
+    /// The same, but the model decides what runs, so the person is first asked a question about
+    /// the tool of this name and its arguments.
+    RunsOnApproval(Arc<dyn Callable>, fn(&str, &Arguments) -> Question),
     /// It runs in WebAssembly with this access, and works out the files that it would change.
     Sandboxed(FileAccess, Arc<dyn Sandboxed>),
     /// It works out the next contents of the file that its `path` argument names.
@@ -90,6 +91,7 @@ pub struct ToolContext<'run> {
     pub modules: &'run Modules,
     /// The paths that checkpoints hold. Only scripts need them, so other runs have none here.
     pub checkpointed: &'run [String],
+    pub servers: &'run Servers,
     pub time_limit: Duration,
     /// How much output will be shown whole. A tool that can answer in parts stays within it.
     pub max_bytes: usize,

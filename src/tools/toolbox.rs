@@ -11,7 +11,7 @@ use super::dialect::{self, built_in_behind};
 use super::source::{self, Supplies};
 use super::tool::Tool;
 use super::{Execution, Invocation, ToolFn, built_ins, schema};
-use crate::domain::{Call, Effect, Result, Spec, ToolDef, text};
+use crate::domain::{Call, Effect, McpTool, Result, Spec, ToolDef, text};
 use crate::host::Secrets;
 
 /// Longer than any real tool's name. What a model puts there can be of any length.
@@ -127,6 +127,10 @@ impl Toolbox {
         let is_withheld = built_ins.any(|tool| tool.goes_by(name) && tool.needs_approval());
         if is_withheld && !self.is_declared_by_program {
             refusal += " (a person can allow commands with --autonomous)";
+        }
+        let is_held_back = |it: &Tool| it.definition.name == name && it.behaviour.needs_approval();
+        if McpTool::server_in(name).is_some() && self.tools.iter().any(is_held_back) {
+            refusal += " (a person can allow it with --allow-tool)";
         }
         let signatures: Vec<String> = self
             .offered(offering)

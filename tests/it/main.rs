@@ -21,6 +21,7 @@ mod hook;
 mod improve;
 mod language;
 mod library;
+mod mcp;
 mod properties;
 mod providers;
 mod races;

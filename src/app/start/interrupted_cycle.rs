@@ -32,6 +32,7 @@ fn is_same_cycle(stored: &Spec, asked: &Spec) -> bool {
         model: stored.model.clone(),
         limits: stored.limits,
         cycles: stored.cycles.clone(),
+        mcp_servers: stored.mcp_servers.clone(),
         ..asked.under_the_rules_of(stored)
     };
     comparable == *stored

@@ -52,6 +52,7 @@ pub(super) fn keeps_its_conversation(earlier: &RunState, spec: &Spec) -> bool {
         limits: earlier.spec.limits,
         price: earlier.spec.price,
         withheld: earlier.spec.withheld.clone(),
+        mcp_servers: earlier.spec.mcp_servers.clone(),
         ..spec.under_the_rules_of(&earlier.spec)
     };
     !finished && comparable == earlier.spec

@@ -13,6 +13,8 @@ pub struct BranchPreview {
     pub promise: String,
     /// `None` when nothing has been spent.
     pub spend: Option<String>,
+    /// What cannot be taken back, if anything.
+    pub caveat: Option<String>,
     /// A line for each file that would change.
     pub files: Vec<String>,
 }
@@ -33,6 +35,10 @@ impl BranchPreview {
             title,
             promise,
             spend: spend(state, step, kind),
+            caveat: state
+                .servers
+                .caveat_since(step)
+                .map(|it| format!("But {it}.")),
             files: file_lines(changes),
         }
     }

@@ -50,6 +50,7 @@ impl QuestionCard {
     pub fn of(viewpoint: Viewpoint) -> Option<Self> {
         Some(match viewpoint.question()? {
             Question::Shell(command) => Self::shell(viewpoint.state, command),
+            Question::Tool { name, arguments } => Self::tool(name, arguments),
             Question::Protected(path) => Self::protected(path),
             Question::Model(question) => Self::from_the_model(question),
             Question::Review => Self::review(viewpoint.state),
@@ -70,6 +71,19 @@ impl QuestionCard {
             choices: vec![
                 AnswerKind::Yes.labelled(once),
                 AnswerKind::Always.labelled(always),
+                AnswerKind::No.labelled("no"),
+            ],
+        }
+    }
+
+    fn tool(name: &str, arguments: &str) -> Self {
+        let arguments = with_every_character_visible(text::head(arguments, MAX_QUESTION_BYTES));
+        Self {
+            title: "Call this tool of an MCP server?",
+            words: format!("{name} {arguments}"),
+            choices: vec![
+                AnswerKind::Yes.labelled("once"),
+                AnswerKind::Always.labelled("this tool always"),
                 AnswerKind::No.labelled("no"),
             ],
         }
@@ -167,6 +181,7 @@ impl QuestionCard {
 pub fn is_cut_short(question: &Question) -> bool {
     match question {
         Question::Shell(words) | Question::Model(words) => words.len() > MAX_QUESTION_BYTES,
+        Question::Tool { arguments, .. } => arguments.len() > MAX_QUESTION_BYTES,
         _ => false,
     }
 }

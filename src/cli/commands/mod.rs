@@ -116,7 +116,7 @@ pub enum Command {
     #[command(after_help = example(r#"init && spinloop-tui run "Fix it." --verify ./verify.sh"#))]
     Init(init::InitFlags),
 
-    /// Accept what this project's spinloop.toml holds now
+    /// Accept what this project's spinloop.toml and .mcp.json hold now
     #[command(after_help = example("trust"))]
     Trust(trust::TrustFlags),
 

@@ -76,6 +76,9 @@ fn print_caveats(restoration: &Restoration) {
             print_note(&format!("{words} {}", text::some_of(paths, PATHS_NAMED)));
         }
     }
+    if let Some(caveat) = &restoration.about_servers {
+        print_note(caveat);
+    }
 }
 
 fn describe(run: &str, point: RestorePoint, restoration: &Restoration) -> String {

@@ -8,11 +8,12 @@ use super::edit::edit_file;
 use super::observation::{StartedCall, bytes_shown};
 use super::question::relay_question;
 use super::stale;
-use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Result, text};
+use crate::domain::{Answer, Author, Call, CallStatus, Effect, Event, Question, Result, text};
 use crate::engine::control::Halt;
 use crate::engine::workbench::Workbench;
 use crate::engine::{steering, words};
 use crate::host::{JobKind, REDACTED};
+use crate::state::RunState;
 use crate::tools::{Approval, Drafted, Execution, Invocation, Offering, StateUpdate, ToolContext};
 
 pub async fn call(bench: &mut Workbench) -> Result<()> {
@@ -82,15 +83,16 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
     if execution.effect != Effect::Reads && holds_a_redaction(call) {
         return refuse_call(bench, &words::command_holds_a_redaction());
     }
-    let is_preapproved = bench.state().spec.autonomous || bench.state().shell_allowed;
     let approval = match &execution.approval_question {
-        Some(question) if !is_preapproved => match steering::ask(bench, question.clone()).await? {
-            Some(Answer::Yes | Answer::Always) => Approval::Given,
-            Some(Answer::No(note) | Answer::Text(note)) => {
-                return refuse_call(bench, &words::command_refused(&note));
+        Some(question) if !is_preapproved(question, bench.state()) => {
+            match steering::ask(bench, question.clone()).await? {
+                Some(Answer::Yes | Answer::Always) => Approval::Given,
+                Some(Answer::No(note) | Answer::Text(note)) => {
+                    return refuse_call(bench, &words::refused(question, &note));
+                }
+                None => return Ok(()),
             }
-            None => return Ok(()),
-        },
+        }
         _ => Approval::NotAsked,
     };
 
@@ -124,6 +126,14 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
     started.finish(bench, observation)
 }
 
+fn is_preapproved(question: &Question, state: &RunState) -> bool {
+    let is_allowed_by_now = match question {
+        Question::Tool { name, .. } => state.servers.allowed_tools.contains(name),
+        _ => state.shell_allowed,
+    };
+    state.spec.autonomous || is_allowed_by_now
+}
+
 /// Awaits a tool where a person can watch and interrupt it.
 pub async fn execute(
     bench: &mut Workbench,
@@ -131,7 +141,8 @@ pub async fn execute(
     approval: Approval,
     max_bytes: usize,
 ) -> Result<Result<Drafted, Halt>> {
-    let is_unread = execution.approval_question.is_some() && approval == Approval::NotAsked;
+    let is_a_command = matches!(execution.approval_question, Some(Question::Shell(_)));
+    let is_unread = is_a_command && approval == Approval::NotAsked;
     if is_unread && bench.launcher.fails_to_confine(JobKind::Tool) {
         let warning = "this system cannot confine commands, so this one runs with all your rights";
         bench.recorder.remark(warning)?;
@@ -151,6 +162,7 @@ pub async fn execute(
         verdict: state.gate.verdict.as_deref(),
         launcher: &bench.launcher,
         modules: &bench.modules,
+        servers: &bench.servers,
         time_limit: Duration::from_millis(state.spec.tool_timeout_ms),
         max_bytes,
         approval,

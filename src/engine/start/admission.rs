@@ -1,5 +1,6 @@
 //! Checks everything about a run that can be checked without running it, and then builds its parts.
 
+use super::servers;
 use crate::domain::{
     Billing, Error, Event, ModelInfo, ModelKind, ModelSpec, PROJECT_FILE, Purpose, Result, Spec,
     Style, text,
@@ -14,7 +15,7 @@ use crate::engine::{Breakpoint, Driver, Setup};
 use crate::gate::{self, Protection, Reports};
 use crate::host::{self, Dirs, Launcher, Secrets, container};
 use crate::store::{Inbox, Journal, WorkdirLock};
-use crate::tools::{self, Modules, Toolbox};
+use crate::tools::{self, Modules, Servers, Toolbox};
 use crate::workspace::Workspace;
 
 /// More keys than a `devcontainer.json` usually has.
@@ -28,6 +29,7 @@ pub struct Admitted {
     toolbox: Toolbox,
     launcher: Launcher,
     modules: Modules,
+    servers: Servers,
     pub remarks: Vec<String>,
     setup: Setup,
 }
@@ -97,6 +99,7 @@ impl Admitted {
             toolbox,
             launcher,
             modules,
+            servers: Servers::default(),
             remarks: remarks.into_iter().flatten().collect(),
             setup,
         })
@@ -111,6 +114,17 @@ impl Admitted {
             let name = self.model.spec.as_str();
             self.actors.reopen(name, spec, &self.launcher).await?;
         }
+        Ok(())
+    }
+
+    pub fn take_servers(&mut self, mut servers: Servers) {
+        self.remarks.append(&mut servers.remarks);
+        self.servers = servers;
+    }
+
+    /// For a run that goes on, once its files are in place.
+    pub async fn start_servers_again(&mut self, spec: &Spec) -> Result<()> {
+        self.take_servers(servers::start_again(spec, &self.setup.dirs).await?);
         Ok(())
     }
 
@@ -133,6 +147,7 @@ impl Admitted {
             launcher: self.launcher,
             toolbox: self.toolbox,
             modules: self.modules,
+            servers: self.servers,
             actors: self.actors,
             gate_closures: setup.closures.gates,
             notifications: Default::default(),

@@ -7,6 +7,7 @@ mod admission;
 mod amendments;
 mod furnish;
 mod requirements;
+mod servers;
 
 use std::path::PathBuf;
 
@@ -24,6 +25,7 @@ use crate::host::{Launcher, container};
 use crate::model::located;
 use crate::state::RunState;
 use crate::store::{self, Journal, Reader, WorkdirLock};
+use crate::tools::Servers;
 use crate::workspace::Workspace;
 use admission::Admitted;
 
@@ -50,7 +52,9 @@ impl Driver {
         super::opening::check_instructions(spec)?;
         gate::globs(&spec.furnishing.carry)?;
         let launcher = Launcher::new(spec, &setup.dirs);
-        let admitted = Admitted::check(spec, &spec.model, setup, launcher).await;
+        let mut spec = spec.clone();
+        servers::start_anew(&mut spec, &setup).await?;
+        let admitted = Admitted::check(&spec, &spec.model, setup, launcher).await;
         admitted.map(drop)
     }
 
@@ -70,7 +74,9 @@ impl Driver {
             gate::check_exists(command, &spec.workdir, &launcher)?;
         }
         let dirs = setup.dirs.clone();
+        let servers = servers::start_anew(&mut spec, &setup).await?;
         let mut admitted = Admitted::check(&spec, &spec.model, setup, launcher).await?;
+        admitted.take_servers(servers);
         admitted.remarks.extend(about_the_copy);
         let model = admitted.model.clone();
 
@@ -108,7 +114,8 @@ impl Driver {
         let lock = WorkdirLock::take(&dirs, &spec.workdir, id)?;
         let launcher = Launcher::new(&spec, &dirs);
         launcher.start()?;
-        let admitted = Admitted::check(&spec, &name, setup, launcher).await?;
+        let mut admitted = Admitted::check(&spec, &name, setup, launcher).await?;
+        admitted.start_servers_again(&spec).await?;
         let model = admitted.model.clone();
         let workspace = match stored.manifest {
             Some(_) => Workspace::open(&dirs, &spec.workdir)?,
@@ -150,6 +157,8 @@ impl Driver {
         let mut admitted = Admitted::check(&spec, &name, setup, launcher).await?;
         let model = admitted.model.clone();
 
+        // What a rewind does to the files must not go before a refusal that can be foreseen.
+        Servers::as_they_were(&spec, &dirs)?;
         let child = store::new_run_id(&dirs);
         let place = match &branch.workdir {
             Some(folder) => restore::fork_into(&dirs, parent, step, folder, &child)?,
@@ -176,7 +185,9 @@ impl Driver {
             )
         });
 
-        let begin = || {
+        admitted.remarks.extend(parent.servers.caveat_since(step));
+        let begin = async || {
+            admitted.start_servers_again(&spec).await?;
             let journal = Journal::branch(&dirs, &child, &reader, step, &requirements::of(&spec))?;
             let carried = match branch.kind {
                 BranchKind::Fork => Usd::ZERO,
@@ -200,7 +211,7 @@ impl Driver {
             amendments.record(&mut bench, &spec, model, None)?;
             opening.record(bench)
         };
-        begin().map_err(|error| {
+        begin().await.map_err(|error| {
             store::discard(&dirs, &child);
             match way_back {
                 Some(way_back) => Error::failed(error.message()).help(way_back),

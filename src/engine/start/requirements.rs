@@ -11,6 +11,9 @@ const HELD_OUT: &str = "held_out";
 const RACE: &str = "race";
 /// One that does not know WebAssembly would offer other tools, or take a helper for a built-in.
 const WASM: &str = "wasm";
+/// One that does not know MCP would go on without the servers' tools.
+const MCP: &str = "mcp";
+
 /// One that does not know these would go on with the run unconfined.
 const CONTAINER: &str = "container";
 const READ_ONLY_GIT: &str = "read_only_git";
@@ -22,6 +25,7 @@ const SUPPORTED: &[&str] = &[
     CONTAINER,
     READ_ONLY_GIT,
     WASM,
+    MCP,
 ];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
@@ -35,6 +39,7 @@ pub fn of(spec: &Spec) -> Vec<String> {
         spec.sandbox.container.is_some().then_some(CONTAINER),
         spec.sandbox.read_only_git.then_some(READ_ONLY_GIT),
         tools::uses_modules(spec).then_some(WASM),
+        (!spec.mcp_servers.is_empty()).then_some(MCP),
     ];
     entries.into_iter().flatten().map(String::from).collect()
 }

@@ -1,9 +1,15 @@
 //! The parts of a request that no other event holds: the system prompt and the tools' definitions.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::SourceKind;
 use super::window::{Lifetime, Piece, Window};
+use crate::domain::{McpTool, json};
+
+const SYSTEM_PROMPT: &str = "system prompt";
+const TOOL_DEFINITIONS: &str = "tool definitions";
 
 /// Where the wire formats put a system prompt, if not in the first message.
 const SYSTEM_FIELDS: [&str; 3] = ["system", "instructions", "systemInstruction"];
@@ -15,20 +21,40 @@ pub fn add_fixed_parts(body: &str, window: &mut Window) {
     let system = SYSTEM_FIELDS.iter().find_map(|field| body.get(field));
     let system = system.or(body["messages"].get(0).filter(is_the_system_s));
 
-    for (source, part) in [
-        ("system prompt", system),
-        ("tool definitions", body.get("tools")),
-    ] {
-        let bytes = part.map_or(0, |it| it.to_string().len());
-        if !window.holds(source, bytes) {
+    let mut parts = tool_definitions(&body["tools"]);
+    parts.insert(SYSTEM_PROMPT.to_owned(), system.map_or(0, size));
+
+    let has_gone = |piece: &Piece| {
+        piece.source.starts_with(TOOL_DEFINITIONS) && !parts.contains_key(&piece.source)
+    };
+    window.keep_only(|piece| !has_gone(piece));
+    for (source, bytes) in parts {
+        if !window.holds(&source, bytes) {
             window.keep_only(|piece| piece.source != source);
-            window.add(Piece::new(
-                source,
-                SourceKind::Opening,
-                0,
-                bytes,
-                Lifetime::Fixed,
-            ));
+            let kind = SourceKind::Opening;
+            window.add(Piece::new(&source, kind, 0, bytes, Lifetime::Fixed));
         }
     }
+}
+
+/// Their bytes: those of each MCP server, and all the rest.
+fn tool_definitions(tools: &Value) -> BTreeMap<String, usize> {
+    let mut parts = BTreeMap::new();
+    let mut rest = if tools.is_null() { 0 } else { size(tools) };
+    // Gemini has them one level down, and the chat formats have a tool's name there.
+    let declared = tools[0].get("functionDeclarations").unwrap_or(tools);
+    for tool in json::list(declared) {
+        let name = tool.get("function").unwrap_or(tool)["name"].as_str();
+        if let Some(server) = name.and_then(McpTool::server_in) {
+            let source = format!("{TOOL_DEFINITIONS} of the MCP server {server}");
+            *parts.entry(source).or_default() += size(tool);
+            rest -= size(tool);
+        }
+    }
+    parts.insert(TOOL_DEFINITIONS.to_owned(), rest);
+    parts
+}
+
+fn size(part: &Value) -> usize {
+    part.to_string().len()
 }

@@ -32,6 +32,8 @@ pub enum JobKind {
     ApprovedTool,
     /// The body of a program's tool, which the person wrote.
     ToolBody,
+    /// An MCP server, which the person chose.
+    Server,
     /// A stage of the gate.
     Gate,
     /// An agent CLI under its own rules about what it may do.

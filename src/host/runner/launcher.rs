@@ -178,7 +178,7 @@ impl Launcher {
             _ if self.has_container() => true,
             JobKind::Tool | JobKind::AutonomousAgent => scope != Scope::Off,
             // The person wrote these, and they often need the network or a cache under home.
-            JobKind::ToolBody | JobKind::Gate => scope == Scope::All,
+            JobKind::ToolBody | JobKind::Server | JobKind::Gate => scope == Scope::All,
             JobKind::ApprovedTool | JobKind::Agent | JobKind::Setup => false,
         }
     }

@@ -35,6 +35,8 @@ pub fn opening_note(launcher: &Launcher, spec: &Spec, actor: ModelKind) -> Resul
 
     let names = |parts: Vec<&Part>| parts.iter().map(|part| part.name.to_owned()).collect();
     let mut left_open: Vec<String> = names(outside);
+    let remote = spec.mcp_servers.iter().filter(|server| server.is_remote);
+    left_open.extend(remote.map(|server| format!("the MCP server `{}`", server.name)));
     // The line has a word of its own for `.git`.
     let opened = spec
         .sandbox
@@ -61,6 +63,12 @@ fn parts_of(spec: &Spec, actor: ModelKind) -> Vec<Part> {
         parts.push(Part {
             name: "the gate",
             kind: JobKind::Gate,
+        });
+    }
+    if spec.mcp_servers.iter().any(|server| !server.is_remote) {
+        parts.push(Part {
+            name: "the MCP servers",
+            kind: JobKind::Server,
         });
     }
     parts

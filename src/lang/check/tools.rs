@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{duplicates, helpers};
-use crate::domain::{ProgramTool, Type};
+use crate::domain::{McpTool, ProgramTool, Type};
 use crate::lang::ast::{BodySyntax, Identifier, ToolSyntax, TypeSyntax, TypedName};
 use crate::lang::diagnostic::Diagnostics;
 use crate::lang::typing::FUNCTIONS;
@@ -65,7 +65,7 @@ fn check_declaration(tool: &ToolSyntax, diagnostics: &mut Diagnostics) {
     } else if !name.is_ascii() || name.len() > MAX_NAME_BYTES {
         let label = format!("use at most {MAX_NAME_BYTES} ASCII letters, digits or `_`");
         diagnostics.error(span, "models do not accept this name for a tool", label);
-    } else if tool.body.is_none() {
+    } else if tool.body.is_none() && McpTool::server_in(name).is_none() {
         check_without_body(tool, diagnostics);
     }
 }

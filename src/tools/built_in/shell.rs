@@ -35,7 +35,7 @@ pub fn tool() -> BuiltIn {
         .or_given_as(&["cmd", "script"])
 }
 
-fn approval_question(arguments: &Arguments) -> Question {
+fn approval_question(_name: &str, arguments: &Arguments) -> Question {
     Question::Shell(arguments.text("command"))
 }
 

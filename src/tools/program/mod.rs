@@ -17,7 +17,7 @@ use super::arguments::{ArgumentBinding, as_text};
 use super::source::Supplies;
 use super::tool::{Behaviour, Observation, Tool};
 use super::{BuiltIn, built_in, built_ins};
-use crate::domain::{Error, Program, ProgramTool, Result, ToolDef, Type, text};
+use crate::domain::{Error, McpTool, Program, ProgramTool, Result, Spec, ToolDef, Type, text};
 
 /// Enough of an output to show why it is not of the declared type.
 const MAX_QUOTED_CHARS: usize = 200;
@@ -32,7 +32,7 @@ pub fn declare_tools(supplies: &mut Supplies, tools: &mut Vec<Tool>) -> Result<(
         tools.push(match (&declaration.body, &declaration.helper) {
             (Some(command), _) => body::tool(declaration, command),
             (None, Some(helper)) => helper::tool(declaration, helper),
-            (None, None) => redeclared(declaration, &supplied)?,
+            (None, None) => redeclared(declaration, &supplied, supplies.spec)?,
         });
     }
     tools.push(set_state::tool(program));
@@ -64,14 +64,15 @@ fn typed_output(returns: &Type, output: &str) -> Observation {
 }
 
 /// Another source's tool, with the parameters that the program gives it.
-fn redeclared(declaration: &ProgramTool, supplied: &[Tool]) -> Result<Tool> {
-    let name = &declaration.name;
+fn redeclared(declaration: &ProgramTool, supplied: &[Tool], spec: &Spec) -> Result<Tool> {
+    let name = match spec.mcp_tool(&declaration.name) {
+        Some((_, tool)) => &tool.definition.name,
+        None => &declaration.name,
+    };
     // A program may declare a built-in tool that is not on offer otherwise, or by its alias.
     let Some(mut tool) = named(name, supplied).or_else(|| built_in(name).map(BuiltIn::into_tool))
     else {
-        let problem = format!("the tool `{name}` is not built in and has no body");
-        let fix = "give it a body, like { shell \"...\" }, or supply it through the library";
-        return Err(Error::input(problem).help(fix));
+        return Err(not_supplied(name, spec));
     };
     let required_count = match tool.binding {
         ArgumentBinding::ByPosition { required_count, .. } => required_count,
@@ -83,6 +84,19 @@ fn redeclared(declaration: &ProgramTool, supplied: &[Tool]) -> Result<Tool> {
     }
     tool.definition = definition;
     Ok(tool)
+}
+
+fn not_supplied(name: &str, spec: &Spec) -> Error {
+    if McpTool::server_in(name).is_none() {
+        return Error::input(format!("the tool `{name}` is not built in and has no body"))
+            .help("give it a body, like { shell \"...\" }, or supply it through the library");
+    }
+    let offered = Vec::from_iter(spec.mcp_tools().map(|(_, tool)| tool.name_in_a_program()));
+    let fix = match text::nearest(name, offered.iter().map(String::as_str)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "give the file that lists its server, with --mcp FILE".to_owned(),
+    };
+    Error::input(format!("no MCP server has the tool `{name}`")).help(fix)
 }
 
 /// A built-in tool that every program has. A closure of the same name does its work, if one is

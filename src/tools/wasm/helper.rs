@@ -7,8 +7,6 @@
 use std::fs;
 use std::path::Path;
 
-use aws_lc_rs::digest::{SHA256, digest};
-
 use super::runtime::{self, Command};
 use crate::domain::{Context, Error, FileAccess, Helper, HelperKind, Result, text};
 use crate::host::{self, Dirs};
@@ -31,14 +29,14 @@ pub fn pin_helper(kind: HelperKind, path: &Path, files: FileAccess) -> Result<He
     Ok(Helper {
         kind,
         path,
-        sha256: sha256(&contents),
+        sha256: host::sha256(&contents),
         files,
     })
 }
 
 /// What the helper held when it was pinned. The first call for it makes the copy.
 pub fn pinned_contents(helper: &Helper, dirs: &Dirs) -> Result<Vec<u8>> {
-    let is_as_pinned = |contents: &Vec<u8>| sha256(contents) == helper.sha256;
+    let is_as_pinned = |contents: &Vec<u8>| host::sha256(contents) == helper.sha256;
     let copy = dirs.helpers().join(&helper.sha256);
     if let Ok(contents) = read(HelperKind::Wasm, &copy)
         && is_as_pinned(&contents)
@@ -73,10 +71,4 @@ pub fn read(kind: HelperKind, path: &Path) -> Result<Vec<u8>> {
         }
         HelperKind::Script => Ok(text::decode(&bytes).map_err(Error::input)?.into_bytes()),
     }
-}
-
-fn sha256(contents: &[u8]) -> String {
-    let hash = digest(&SHA256, contents);
-    let bytes = hash.as_ref().iter();
-    bytes.map(|byte| format!("{byte:02x}")).collect()
 }

@@ -4,8 +4,6 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use aws_lc_rs::digest::{SHA256, digest};
-
 use crate::domain::{LogFailure, units};
 use crate::host;
 
@@ -78,7 +76,7 @@ pub fn gemini(workdir: &Path) -> Vec<Candidate> {
     let Some(home) = host::folder_of("GEMINI_CLI_HOME", "") else {
         return Vec::new();
     };
-    let hash = sha256(workdir.as_os_str().as_encoded_bytes());
+    let hash = host::sha256(workdir.as_os_str().as_encoded_bytes());
     let mut projects = Vec::new();
     for folder in folders_in(&home.join(".gemini/tmp")) {
         let root = std::fs::read_to_string(folder.join(".project_root")).unwrap_or_default();
@@ -104,14 +102,6 @@ pub fn gemini(workdir: &Path) -> Vec<Candidate> {
 pub fn opencode() -> Option<PathBuf> {
     let database = host::folder_of("XDG_DATA_HOME", ".local/share")?.join("opencode/opencode.db");
     database.is_file().then_some(database)
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    let hash = digest(&SHA256, bytes);
-    hash.as_ref()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
 }
 
 fn filed_under_workdir(mut files: Vec<Candidate>) -> Vec<Candidate> {

@@ -11,9 +11,9 @@ pub const BINDINGS: &[KeyBinding] = &[
     steer(
         &[Char('a')],
         Steering::AllowAlways,
-        "allow commands from now on",
+        "allow such calls from now on",
     )
-    .when(When::AskedForShell)
+    .when(When::AskedForLeave)
     .in_footer("always"),
     steer(&[Char('n')], Steering::Refuse, "answer no, with a note")
         .when(When::AskedYesOrNo)
@@ -226,7 +226,7 @@ pub enum Steering {
 pub enum When {
     Always,
     AskedYesOrNo,
-    AskedForShell,
+    AskedForLeave,
     AskedForWords,
     Running,
     Paused,

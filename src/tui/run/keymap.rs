@@ -52,7 +52,7 @@ impl Keymap<'_> {
         match when {
             When::Always => true,
             When::AskedYesOrNo => !matches!(run.question(), None | Some(Question::Model(_))),
-            When::AskedForShell => matches!(run.question(), Some(Question::Shell(_))),
+            When::AskedForLeave => run.question().is_some_and(Question::is_about_a_call),
             When::AskedForWords => matches!(run.question(), Some(Question::Model(_))),
             When::Running => run.is_running() && !run.is_pausing(),
             When::Paused => is_paused || run.is_pausing(),

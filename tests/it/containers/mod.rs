@@ -3,6 +3,7 @@
 mod agents;
 mod closed;
 mod failures;
+mod mcp;
 mod places;
 mod refusals;
 mod work;

@@ -13,7 +13,7 @@ const EXPORTS: &str =
     "CanStop Endless Error Evidence Gate Loop Outcome Reason Stage Stoppable judge shell main";
 const METHODS_OF_LOOP: &str = "new from_file model tool without_file_tools \
     without_instructions autonomous stop_at_green verify max_steps timeout budget price workdir \
-    container home print_steps screen scripts run";
+    container home print_steps screen scripts mcp allow_tool run";
 const METHODS_OF_OUTCOME: &str = "run done reason evidence summary cost steps state";
 
 fn names(list: &str) -> BTreeSet<String> {

@@ -35,7 +35,7 @@ impl InspectorTab {
     /// A card may have to cut a command or a question short. This tab has all of it.
     pub fn holding_the_question(viewpoint: Viewpoint) -> Option<Self> {
         match viewpoint.question()? {
-            Question::Shell(_) | Question::Model(_) => Some(Self::Calls),
+            Question::Shell(_) | Question::Tool { .. } | Question::Model(_) => Some(Self::Calls),
             Question::Doubt(_) | Question::Revert(_) => Some(Self::Verdict),
             Question::Protected(_) | Question::Review | Question::Limit(_) => None,
         }

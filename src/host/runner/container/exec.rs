@@ -10,7 +10,8 @@ use super::client::complaint;
 use crate::domain::{Error, Result, Sandbox};
 use crate::host::process::{Account, RemoteJob};
 use crate::host::runner::SpawnError;
-use crate::host::{self, Hindrance, Job, Process};
+use crate::host::secrets::is_secret;
+use crate::host::{self, Hindrance, Job, JobKind, Process};
 
 const WITNESS: &str = include_str!("witness.sh");
 
@@ -45,10 +46,16 @@ fn client_job(mut job: Job, engine: &Path, container: &str, mark: &str) -> Job {
             arguments.extend(["--env".into(), name.into()]);
         }
     }
-    // These must stay out of that environment, since the model may have chosen their values.
+    // So it does a server's keys. Others must stay out of that environment, since the model may
+    // have chosen their values.
     for (mut variable, value) in std::mem::take(&mut job.variables) {
-        variable.push("=");
-        variable.push(value);
+        let is_a_key = is_secret(&variable.to_string_lossy(), &value.to_string_lossy());
+        if job.kind == JobKind::Server && is_a_key {
+            job.variables.push((variable.clone(), value));
+        } else {
+            variable.push("=");
+            variable.push(value);
+        }
         arguments.extend(["--env".into(), variable]);
     }
 

@@ -130,6 +130,13 @@ impl Runner for Container {
     }
 }
 
+impl Drop for Container {
+    /// A job that is ended in the background still holds the slot, and the process may exit first.
+    fn drop(&mut self) {
+        *self.current.lock() = None;
+    }
+}
+
 /// A script of ours as it is handed to the container, whose `ps` would show its comments to the
 /// model.
 fn without_comments(script: &str) -> String {

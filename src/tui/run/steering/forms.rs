@@ -84,6 +84,7 @@ pub fn raise_limit(state: &RunState, reached: Reason) -> Dialog {
 pub fn branch(state: &RunState, step: usize, kind: BranchKind, changes: &[Change]) -> Dialog {
     let preview = BranchPreview::of(state, step, kind, changes);
     let mut lines = vec![preview.promise];
+    lines.extend(preview.caveat);
     lines.extend(preview.spend);
     lines.push(String::new());
     lines.extend(preview.files.iter().map(|file| format!("  {file}")));

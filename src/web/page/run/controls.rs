@@ -66,7 +66,7 @@ impl RunPage<'_> {
         html! {
             section.banner.question.warn id={ "question-" (state.questions_asked) } role="alert" {
                 h2 { (card.title) }
-                pre.prose[!matches!(question, Question::Shell(_))] { (Text(&card.words)) }
+                pre.prose[!question.is_about_a_call()] { (Text(&card.words)) }
                 @if card::is_cut_short(question) {
                     p { strong { "There is more. " } a href=(self.link(&all_of_it)) { "Read it" } }
                 }
