@@ -43,7 +43,7 @@ pub enum Directive {
 pub enum Question {
     /// May this command run?
     Shell(String),
-    /// May this tool of an MCP server be called, with this JSON?
+    /// May this tool of an MCP server be called? It has an argument on each line.
     Tool { name: String, arguments: String },
     /// May the model change this protected file?
     Protected(String),

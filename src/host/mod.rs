@@ -37,6 +37,6 @@ pub use runner::{Launcher, Plain, Runner, container, opening_note};
 pub use runtime::block_on;
 #[cfg(test)]
 pub use secrets::PROVIDER_KEYS;
-pub use secrets::{REDACTED, Secrets, forbid_inspection};
+pub use secrets::{REDACTED, Secrets, forbid_inspection, is_secret, key_in_header};
 #[cfg(feature = "tui")]
 pub use signals::on_termination;

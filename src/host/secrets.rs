@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::sync::{LazyLock, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use regex::Regex;
 use serde_json::Value;
@@ -34,7 +34,7 @@ pub const PROVIDER_KEYS: &[&str] = &[
 ];
 
 /// How the names of other secret variables usually end.
-const SECRET_ENDINGS: &[&str] = &["_KEY", "_TOKEN", "_SECRET", "PASSWORD"];
+const SECRET_ENDINGS: &[&str] = &["_KEY", "_TOKEN", "_SECRET", "_PAT", "PASSWORD"];
 
 // A short value is likely to be ordinary text too, which the model has to be able to read.
 // A variable that only looks secret by its name has to be longer still.
@@ -63,6 +63,9 @@ const KEY_PREFIXES: &[&str] = &["sk-", "AIza", "ghp_", "gho_", "ghu_", "ghs_", "
 const SECRET_HEADERS: &[&str] = &["auth", "key", "token", "secret"];
 
 static CONFIGURED: OnceLock<ConfiguredKeys> = OnceLock::new();
+
+/// The keys that the entries of MCP servers hold.
+static OF_SERVERS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 /// The keys of the config's endpoints.
 struct ConfiguredKeys {
@@ -96,6 +99,12 @@ impl Secrets {
         CONFIGURED.get_or_init(|| ConfiguredKeys { variables, values });
     }
 
+    /// Has a key that was written in a file treated as those in our environment are, from now on.
+    pub fn add_of_a_server(keys: Vec<String>) {
+        let mut known = OF_SERVERS.lock().unwrap_or_else(PoisonError::into_inner);
+        known.extend(keys.into_iter().filter(|key| could_be_a_key(key)));
+    }
+
     pub fn from_env() -> Self {
         let mut values = CONFIGURED
             .get()
@@ -109,23 +118,8 @@ impl Secrets {
                 values.push(value.trim().to_owned());
             }
         }
-        Self::of(values)
-    }
-
-    /// Those among the variables that we give to a child.
-    pub fn of_variables(variables: &BTreeMap<String, String>) -> Self {
-        let secret = variables.iter().filter(|(name, it)| is_secret(name, it));
-        Self::of(secret.map(|(_, value)| value.clone()).collect())
-    }
-
-    pub fn of_headers(headers: &BTreeMap<String, String>) -> Self {
-        let keys = headers
-            .iter()
-            .filter_map(|(name, it)| key_in_header(name, it));
-        Self::of(keys.collect())
-    }
-
-    fn of(mut values: Vec<String>) -> Self {
+        let of_servers = OF_SERVERS.lock().unwrap_or_else(PoisonError::into_inner);
+        values.extend(of_servers.iter().cloned());
         values.sort_by_key(|value| Reverse(value.len()));
         Self { values }
     }
@@ -194,7 +188,7 @@ pub fn forbid_inspection() {
     }
 }
 
-fn key_in_header(name: &str, value: &str) -> Option<String> {
+pub fn key_in_header(name: &str, value: &str) -> Option<String> {
     let name = name.to_lowercase();
     let key = value.rsplit(' ').next()?;
     let is_a_key = SECRET_HEADERS.iter().any(|it| name.contains(it)) && could_be_a_key(key);
@@ -211,7 +205,8 @@ fn is_a_plain_word(value: &str) -> bool {
         && (is_all(u8::is_ascii_lowercase) || is_all(u8::is_ascii_uppercase))
 }
 
-pub(super) fn is_secret(name: &str, value: &str) -> bool {
+/// Whether a variable of this name and value is taken to hold one.
+pub fn is_secret(name: &str, value: &str) -> bool {
     if key_variables().any(|variable| variable == name) {
         return could_be_a_key(value);
     }

@@ -15,6 +15,10 @@ impl ServerUse {
         self.last_called.insert(server, step);
     }
 
+    pub fn has_called(&self, server: &str) -> bool {
+        self.last_called.contains_key(server)
+    }
+
     /// What to tell a person who goes back to after this step, if a server was called since.
     pub fn caveat_since(&self, step: usize) -> Option<String> {
         let since = self.last_called.iter().filter(|(_, last)| **last > step);
@@ -25,7 +29,7 @@ impl ServerUse {
             _ => "servers",
         };
         Some(format!(
-            "this cannot undo what the MCP {servers} {} did outside the workdir",
+            "this cannot undo what the MCP {servers} {} did outside the workdir or in .git",
             names.join(" and ")
         ))
     }

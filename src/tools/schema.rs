@@ -102,13 +102,32 @@ pub fn parameters(tool: &ToolDef) -> Vec<Parameter<'_>> {
 
 /// A problem, followed by what a correct call looks like.
 fn with_usage(tool: &ToolDef, problem: &str) -> String {
+    format!("{problem}. Call {} with {}", signature(tool), usage(tool))
+}
+
+/// Such as `{"path": <string>, "limit": <integer>}`.
+pub fn usage(tool: &ToolDef) -> String {
     let mut fields = Vec::new();
     for parameter in parameters(tool) {
         let json_type = parameter.json_type.unwrap_or("value");
         fields.push(format!("\"{}\": <{json_type}>", parameter.name));
     }
-    let signature = signature(tool);
-    format!("{problem}. Call {signature} with {{{}}}", fields.join(", "))
+    format!("{{{}}}", fields.join(", "))
+}
+
+/// Whether arguments that fit one definition fit the `original` too, by their names and types.
+pub fn can_stand_for(tool: &ToolDef, original: &ToolDef) -> bool {
+    let (given, wanted) = (parameters(tool), parameters(original));
+    let fits = |given: &Parameter, wanted: &Parameter| {
+        let types = (given.json_type, wanted.json_type);
+        let is_of_its_type = matches!(types, (_, None) | (Some("integer"), Some("number")));
+        given.name == wanted.name && (is_of_its_type || types.0 == types.1)
+    };
+    let is_known = |one: &Parameter| wanted.iter().any(|other| fits(one, other));
+    let is_given = |other: &Parameter| given.iter().any(|one| fits(one, other));
+    // A tool that names no parameter may take any.
+    wanted.is_empty()
+        || (given.iter().all(is_known) && wanted.iter().filter(|it| it.is_required).all(is_given))
 }
 
 /// The value as this type, if it can mean nothing else.

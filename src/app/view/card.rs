@@ -80,7 +80,7 @@ impl QuestionCard {
         let arguments = with_every_character_visible(text::head(arguments, MAX_QUESTION_BYTES));
         Self {
             title: "Call this tool of an MCP server?",
-            words: format!("{name} {arguments}"),
+            words: format!("{name}\n{arguments}").trim_end().to_owned(),
             choices: vec![
                 AnswerKind::Yes.labelled("once"),
                 AnswerKind::Always.labelled("this tool always"),

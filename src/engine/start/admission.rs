@@ -14,6 +14,7 @@ use crate::engine::workbench::Workbench;
 use crate::engine::{Breakpoint, Driver, Setup};
 use crate::gate::{self, Protection, Reports};
 use crate::host::{self, Dirs, Launcher, Secrets, container};
+use crate::state::RunState;
 use crate::store::{Inbox, Journal, WorkdirLock};
 use crate::tools::{self, Modules, Servers, Toolbox};
 use crate::workspace::Workspace;
@@ -123,8 +124,8 @@ impl Admitted {
     }
 
     /// For a run that goes on, once its files are in place.
-    pub async fn start_servers_again(&mut self, spec: &Spec) -> Result<()> {
-        self.take_servers(servers::start_again(spec, &self.setup.dirs).await?);
+    pub async fn start_servers_again(&mut self, spec: &Spec, so_far: &RunState) -> Result<()> {
+        self.take_servers(servers::start_again(spec, so_far, &self.setup.dirs).await?);
         Ok(())
     }
 
@@ -217,8 +218,13 @@ fn withheld_remark(spec: &Spec, dirs: &Dirs) -> Option<String> {
         return Some(remark.to_owned());
     }
     let paths = spec.withheld.join(", ");
+    let servers = if spec.mcp_servers.is_empty() {
+        ""
+    } else {
+        " or MCP servers"
+    };
     Some(format!(
-        "held out, and hidden from the file tools but not from commands: {paths}"
+        "held out, and hidden from the file tools but not from commands{servers}: {paths}"
     ))
 }
 

@@ -115,7 +115,7 @@ impl Driver {
         let launcher = Launcher::new(&spec, &dirs);
         launcher.start()?;
         let mut admitted = Admitted::check(&spec, &name, setup, launcher).await?;
-        admitted.start_servers_again(&spec).await?;
+        admitted.start_servers_again(&spec, &stored).await?;
         let model = admitted.model.clone();
         let workspace = match stored.manifest {
             Some(_) => Workspace::open(&dirs, &spec.workdir)?,
@@ -187,7 +187,7 @@ impl Driver {
 
         admitted.remarks.extend(parent.servers.caveat_since(step));
         let begin = async || {
-            admitted.start_servers_again(&spec).await?;
+            admitted.start_servers_again(&spec, parent).await?;
             let journal = Journal::branch(&dirs, &child, &reader, step, &requirements::of(&spec))?;
             let carried = match branch.kind {
                 BranchKind::Fork => Usd::ZERO,

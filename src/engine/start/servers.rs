@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::domain::{ModelKind, ModelSpec, Result, Spec, text, units};
 use crate::engine::Setup;
 use crate::host::Dirs;
+use crate::state::RunState;
 use crate::tools::{Allowance, Servers};
 
 const TOOLS_NAMED: usize = 3;
@@ -47,9 +48,10 @@ async fn start_those_of(spec: &mut Spec, dirs: &Dirs) -> Result<Servers> {
 }
 
 /// For a run that is resumed or forked. It keeps the tools that it began with.
-pub async fn start_again(spec: &Spec, dirs: &Dirs) -> Result<Servers> {
+pub async fn start_again(spec: &Spec, so_far: &RunState, dirs: &Dirs) -> Result<Servers> {
     let servers = Servers::as_they_were(spec, dirs)?;
     servers.start().await?;
+    servers.note_a_new_start(|name| so_far.servers.has_called(name));
     Ok(servers)
 }
 
@@ -100,7 +102,15 @@ fn remarks_on_tools(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
         ));
     }
     let unallowed = spec.mcp_tools().filter(|(_, tool)| !allowance.covers(tool));
-    let names = Vec::from_iter(unallowed.map(|(_, tool)| &tool.definition.name));
+    let mut names = Vec::from_iter(unallowed.map(|(_, tool)| &tool.definition.name));
+    if let Some(program) = &spec.program {
+        names.retain(|name| {
+            program
+                .tools
+                .iter()
+                .any(|it| it.name == name.replace('-', "_"))
+        });
+    }
     if !names.is_empty() && !spec.autonomous && !setup.attendance.is_attended() {
         remarks.push(format!(
             "nobody is here to approve a call, so the model is not offered {}; \

@@ -6,6 +6,8 @@ use crate::host::JobKind;
 
 const SANDBOX_IS_OFF: &str = "sandbox: off, so the tools and the gate run with all your rights";
 const NOTHING_IS_CONFINED: &str = "sandbox: none, so the gate has all your rights; see --container";
+const NO_SERVER_IS_CONFINED: &str =
+    "sandbox: none, so the MCP servers and any gate have all your rights; see --container";
 
 /// Something that starts jobs, by the name that the person knows it by.
 struct Part {
@@ -24,6 +26,7 @@ pub fn opening_note(launcher: &Launcher, spec: &Spec, actor: ModelKind) -> Resul
         let is_worth_saying = has_commands(spec) && actor != ModelKind::Outside;
         let line = match (spec.autonomous, is_worth_saying) {
             (true, _) => Some(SANDBOX_IS_OFF),
+            (false, _) if !spec.mcp_servers.is_empty() => Some(NO_SERVER_IS_CONFINED),
             (false, true) => Some(NOTHING_IS_CONFINED),
             (false, false) => None,
         };

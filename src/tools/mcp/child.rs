@@ -36,6 +36,9 @@ impl Child {
         launcher: &Launcher,
     ) -> Result<(Self, Pipes), String> {
         let folder = workdir.join(program.folder.as_deref().unwrap_or_default());
+        if !folder.is_dir() {
+            return Err(format!("its `cwd`, {}, is no folder", folder.display()));
+        }
         let mut job = Job::new(JobKind::Server, &program.command, &folder)
             .args(&program.arguments)
             .piped_stdin()

@@ -13,7 +13,9 @@ use rmcp::model::{
     ProtocolVersion, Tool,
 };
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::transport::streamable_http_client::{
+    StreamableHttpClientTransportConfig, StreamableHttpError,
+};
 use rmcp::transport::{IntoTransport, StreamableHttpClientTransport};
 use rmcp::{RoleClient, ServiceError};
 use serde_json::{Map, Value};
@@ -223,6 +225,10 @@ fn describe_call(error: &ServiceError) -> String {
     }
 }
 
-fn root_cause(error: &dyn Error) -> String {
+fn root_cause(error: &(dyn Error + 'static)) -> String {
+    // The SDK's error does not give the HTTP client's as its source.
+    if let Some(StreamableHttpError::<reqwest::Error>::Client(cause)) = error.downcast_ref() {
+        return root_cause(cause);
+    }
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::domain::{Context, Error, Result};
-use crate::host::Secrets;
+use crate::host::{is_secret, key_in_header};
 
 /// `${NAME}` or `${NAME:-DEFAULT}`.
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,6 +23,8 @@ struct Written {
     #[serde(rename = "type")]
     transport: Option<String>,
     disabled: bool,
+    #[serde(rename = "disabledTools")]
+    disabled_tools: Vec<String>,
     command: Option<String>,
     args: Vec<String>,
     env: BTreeMap<String, String>,
@@ -32,7 +34,11 @@ struct Written {
 }
 
 pub enum Entry {
-    Usable(Place),
+    Usable {
+        place: Place,
+        /// By the names that the server has for them.
+        disabled_tools: Vec<String>,
+    },
     Disabled,
     /// It has a transport that we do not speak.
     Foreign(String),
@@ -92,22 +98,56 @@ impl Entry {
             }
             (Some(transport), ..) => return Ok(Self::Foreign(transport.to_owned())),
         };
-        Ok(Self::Usable(place))
+        Ok(Self::Usable {
+            place,
+            disabled_tools: written.disabled_tools,
+        })
     }
 }
 
 impl Place {
-    /// Takes the keys that the entry gives its server out of something that the server has said.
-    pub fn scrub(&self, words: &str) -> String {
+    /// The keys that it holds, as far as their names and places tell.
+    pub fn keys(&self) -> Vec<String> {
+        let mut keys = Vec::new();
         match self {
-            Self::Program(program) => Secrets::of_variables(&program.variables).scrub(words),
+            Self::Program(program) => {
+                for (name, value) in &program.variables {
+                    keys.extend(keys_in(name, value));
+                }
+                let mut before = "";
+                for argument in &program.arguments {
+                    let joined = argument
+                        .split_once('=')
+                        .filter(|_| argument.starts_with('-'));
+                    let (flag, value) = joined.unwrap_or((before, argument));
+                    keys.extend(keys_in(flag, value));
+                    before = argument;
+                }
+            }
             Self::Remote(Remote { url, headers }) => {
-                // Some services put the key in the address, which errors quote.
-                let words = words.replace(url.as_str(), &url.origin().ascii_serialization());
-                Secrets::of_headers(headers).scrub(&words)
+                keys.extend(keys_in("", url.as_str()));
+                keys.extend(
+                    headers
+                        .iter()
+                        .filter_map(|(name, it)| key_in_header(name, it)),
+                );
             }
         }
+        keys
     }
+}
+
+/// `name` is that of a variable, a flag or a parameter of an address.
+fn keys_in(name: &str, value: &str) -> Vec<String> {
+    let as_a_variable = format!("_{}", name.to_uppercase().replace('-', "_"));
+    let mut keys = Vec::from_iter(is_secret(&as_a_variable, value).then(|| value.to_owned()));
+    if let Ok(url) = Url::parse(value) {
+        keys.extend(url.password().map(str::to_owned));
+        for (name, value) in url.query_pairs() {
+            keys.extend(keys_in(&name, &value));
+        }
+    }
+    keys
 }
 
 /// Puts the values of variables in, as other agents do. One that has neither a value nor a default
@@ -145,5 +185,29 @@ mod tests {
 
         assert_eq!(expanded, "${B} ${B} x [] ${C} $A");
         assert_eq!(Vec::from_iter(unset), ["C"]);
+    }
+
+    #[test]
+    fn keys_are_found_in_variables_flags_and_addresses_and_settings_are_not() {
+        let json = serde_json::json!({
+            "command": "server",
+            "args": [
+                "--api-key", "first-0123456789", "--token=second-0123456789",
+                "--key", "/where/the/key/is", "--model", "large-0123456789",
+                "https://host/?api_key=third-0123456789&page=first-of-many",
+            ],
+            "env": {"DATABASE_URL": "postgres://me:hunter-22@host/db", "LANG": "en_GB.UTF-8-long"},
+        });
+        let Ok(Entry::Usable { place, .. }) = Entry::of(&json, str::to_owned) else {
+            panic!("the entry is usable");
+        };
+
+        let expected = [
+            "hunter-22",
+            "first-0123456789",
+            "second-0123456789",
+            "third-0123456789",
+        ];
+        assert_eq!(place.keys(), expected);
     }
 }

@@ -74,10 +74,14 @@ fn is_match(glob: &GlobMatcher, tool: &McpTool) -> bool {
     tool.names().iter().any(|name| glob.is_match(name))
 }
 
+/// The short arguments come first, so that a file's contents cannot push its path out of sight.
 fn approval_question(name: &str, arguments: &Arguments) -> Question {
+    let fields = arguments.fields().iter();
+    let mut lines = Vec::from_iter(fields.map(|(name, value)| format!("{name}: {value}")));
+    lines.sort_by_key(String::len);
     Question::Tool {
         name: name.to_owned(),
-        arguments: arguments.to_json().to_string(),
+        arguments: lines.join("\n"),
     }
 }
 

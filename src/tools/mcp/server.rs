@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use rmcp::model::Tool;
@@ -12,8 +13,8 @@ use super::connection::{Connection, Failure};
 use super::entry::{self, Entry, Place};
 use super::file::Listing;
 use super::observation;
-use crate::domain::{Error, McpServer, McpTool, Result, Spec, ToolDef, text};
-use crate::host::{Dirs, Launcher};
+use crate::domain::{Error, McpServer, McpTool, Result, Spec, ToolDef, WorkingCopy, text};
+use crate::host::{self, Dirs, Launcher, Secrets};
 use crate::tools::Observation;
 use crate::tools::arguments::Arguments;
 
@@ -21,18 +22,21 @@ use crate::tools::arguments::Arguments;
 /// server that passes over the new greeting in silence.
 const LEAST_TIME_TO_START: Duration = Duration::from_secs(20);
 
-const STARTED_AGAIN: &str = "[the server had stopped and was started again, so it has lost \
-                             whatever it kept in memory]\n";
+const STARTED_AGAIN: &str =
+    "[the server was started again or connected anew, and may have lost what it kept in memory]\n";
 
 pub struct Server {
     listing: Listing,
     place: Place,
+    disabled_tools: Vec<String>,
     workdir: PathBuf,
     /// Its own, because in the run's container each command ends all that it finds running.
     launcher: Launcher,
     time_limit: Duration,
     /// The variables that its entry names in vain.
     unset: BTreeSet<String>,
+    /// The model has called an earlier process of it, and has not been told so yet.
+    owes_a_notice: AtomicBool,
     /// `None` until it is started, and once it has been lost.
     connection: Mutex<Option<Connection>>,
 }
@@ -49,16 +53,18 @@ impl Server {
         let mut unset = BTreeSet::new();
         let fill = |text: &str| {
             let text = entry::expand(text, |name| std::env::var(name).ok(), &mut unset);
-            // A server that is told where the project is has to work on the run's copy of it.
             match &spec.copy {
-                Some(copy) => copy.relocate(&text),
+                Some(copy) => in_the_copy(text, copy),
                 None => text,
             }
         };
         let entry = Entry::of(&listing.json, fill)
             .map_err(|error| error.context(format!("the MCP server `{name}` in {file}")))?;
-        let place = match entry {
-            Entry::Usable(place) => place,
+        let (place, disabled_tools) = match entry {
+            Entry::Usable {
+                place,
+                disabled_tools,
+            } => (place, disabled_tools),
             Entry::Disabled => return Ok(None),
             Entry::Foreign(transport) => {
                 remarks.push(format!(
@@ -68,9 +74,12 @@ impl Server {
                 return Ok(None);
             }
         };
+        Secrets::add_of_a_server(place.keys());
         let server = Self {
             listing,
             place,
+            disabled_tools,
+            owes_a_notice: AtomicBool::new(false),
             workdir: spec.workdir.clone(),
             launcher: Launcher::new(spec, dirs),
             time_limit: Duration::from_millis(spec.tool_timeout_ms),
@@ -104,13 +113,16 @@ impl Server {
         if let Some(lost) = slot.take_if(|it| it.is_lost()) {
             lost.close(String::new()).await;
         }
-        let (connection, preface) = match &mut *slot {
-            Some(connection) => (connection, ""),
+        let connection = match &mut *slot {
+            Some(connection) => connection,
             None => {
                 let connection = self.connect().await.map_err(|it| self.fit_to_show(&it))?;
-                (slot.insert(connection), STARTED_AGAIN)
+                self.note_a_new_start();
+                slot.insert(connection)
             }
         };
+        let is_new = self.owes_a_notice.swap(false, Ordering::Relaxed);
+        let preface = if is_new { STARTED_AGAIN } else { "" };
         let fields = arguments.fields().clone();
         let observation = match connection.call(tool, fields, self.time_limit).await {
             Ok(result) => observation::of(&result),
@@ -121,13 +133,18 @@ impl Server {
                 }
                 Err(format!(
                     "the MCP server `{}` is lost: {cause}\n\
-                     This call may have taken effect. The next one starts the server again.",
+                     This call may have taken effect. The next one tries the server afresh.",
                     self.name()
                 ))
             }
         };
         let shown = |words: String| format!("{preface}{}", self.fit_to_show(&words));
         observation.map(shown).map_err(shown)
+    }
+
+    /// Has its next result say that it may not remember the calls before.
+    pub fn note_a_new_start(&self) {
+        self.owes_a_notice.store(true, Ordering::Relaxed);
     }
 
     async fn connect(&self) -> Result<Connection, String> {
@@ -138,12 +155,14 @@ impl Server {
 
     /// What a run keeps of it. `names` are those that other tools have taken.
     pub fn record(&self, listed: &[Tool], names: &mut BTreeSet<String>) -> McpServer {
+        let is_wanted = |tool: &&Tool| self.disabled_tools.iter().all(|it| *it != tool.name);
+        let wanted = listed.iter().filter(is_wanted);
         McpServer {
             name: self.listing.name.clone(),
             file: self.listing.file.clone(),
             sha256: self.listing.sha256(),
             is_remote: matches!(self.place, Place::Remote(_)),
-            tools: listed.iter().map(|tool| self.offer(tool, names)).collect(),
+            tools: wanted.map(|tool| self.offer(tool, names)).collect(),
         }
     }
 
@@ -172,7 +191,7 @@ impl Server {
     }
 
     fn fit_to_show(&self, words: &str) -> String {
-        text::plain_keeping_tabs(&self.place.scrub(words))
+        text::plain_keeping_tabs(&Secrets::from_env().scrub(words))
     }
 
     fn about_unset_variables(&self) -> Option<String> {
@@ -181,4 +200,15 @@ impl Server {
         let remark = format!("the entry of the MCP server `{name}` needs {variables} to be set");
         (!self.unset.is_empty()).then_some(remark)
     }
+}
+
+/// A server that is told where the project is has to work on the run's copy of it. But a program
+/// that is installed in an ignored folder may be only in the original.
+fn in_the_copy(text: String, copy: &WorkingCopy) -> String {
+    let moved = copy.relocate(&text);
+    let is_a_program = |path: &str| host::find_program(path).is_some();
+    if moved != text && is_a_program(&text) && !is_a_program(&moved) {
+        return text;
+    }
+    moved
 }

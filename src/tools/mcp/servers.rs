@@ -66,6 +66,12 @@ impl Servers {
         Ok(records)
     }
 
+    /// Has the next result of each of these say that its server is not the one of before.
+    pub fn note_a_new_start(&self, was_called: impl Fn(&str) -> bool) {
+        let called = self.servers.iter().filter(|it| was_called(it.name()));
+        called.for_each(Server::note_a_new_start);
+    }
+
     pub(super) fn named(&self, name: &str) -> Result<&Server> {
         let found = self.servers.iter().find(|server| server.name() == name);
         found.ok_or_else(|| Error::failed(format!("the MCP server `{name}` was never started")))

@@ -14,6 +14,7 @@ pub use last_output::state_with_last_output;
 pub use set_state::{SET_STATE, StateUpdate};
 
 use super::arguments::{ArgumentBinding, as_text};
+use super::schema;
 use super::source::Supplies;
 use super::tool::{Behaviour, Observation, Tool};
 use super::{BuiltIn, built_in, built_ins};
@@ -79,11 +80,26 @@ fn redeclared(declaration: &ProgramTool, supplied: &[Tool], spec: &Spec) -> Resu
         _ => declaration.parameters.len(),
     };
     let mut definition = definition_of(declaration, required_count);
+    if spec.mcp_tool(name).is_some() {
+        check_fits_the_server(&definition, &tool.definition)?;
+    }
     if definition.description.is_empty() {
         definition.description = tool.definition.description;
     }
     tool.definition = definition;
     Ok(tool)
+}
+
+/// Arguments go to a server by name, so with other parameters every call would fail.
+fn check_fits_the_server(declared: &ToolDef, listed: &ToolDef) -> Result<()> {
+    if schema::can_stand_for(declared, listed) {
+        return Ok(());
+    }
+    let cause = format!(
+        "`{}` is declared with other parameters than its server's",
+        declared.name
+    );
+    Err(Error::input(cause).help(format!("it takes {}", schema::usage(listed))))
 }
 
 fn not_supplied(name: &str, spec: &Spec) -> Error {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{allowed, list, mock, mock_call, with_the_mock};
-use crate::support::{is_alive, lacks, say, shows, shows_all, until};
+use crate::support::{is_alive, lacks, read, say, shows, shows_all, until};
 
 #[test]
 fn one_server_serves_the_whole_run_with_the_tools_of_all_its_pages() {
@@ -32,7 +32,7 @@ fn what_it_writes_is_checkpointed_and_going_back_says_what_it_cannot_undo() {
 
     let fork = project.spinloop(&format!("fork {run} --at 0")).result();
     shows(project.journal_of(&fork.run).notes(), caveat);
-    assert_eq!(fork.step(1).observation(), "wrote hello");
+    shows(fork.step(1).observation(), "wrote hello");
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn it_gets_no_key_of_the_model_s_and_its_own_is_never_stored() {
     entry["env"]["SERVICE_TOKEN"] = json!("written-in-the-file-5678");
     list(&project, json!({"mock": entry}));
 
-    let result = allowed(&project, &[mock_call("tell")]).result();
+    let result = allowed(&project, &[mock_call("tell"), read("servers.json")]).result();
 
     let expected = "the key is [redacted secret], and the model's is []";
     assert_eq!(result.step(1).observation(), expected);
@@ -159,4 +159,20 @@ fn a_program_declares_them_and_its_conditions_may_call_them() {
     shows(result.step(1).observation(), "there is no tool");
     // The condition has had its turns before the model.
     assert!(result.step(2).observation().parse::<u32>().unwrap() > 1);
+}
+
+#[test]
+fn a_program_in_an_ignored_folder_is_run_from_the_original() {
+    let project = with_the_mock();
+    project
+        .sh("mkdir private; cp server.sh private; chmod +x private/*; echo private > .gitignore");
+    list(
+        &project,
+        json!({"mock": {"command": project.path("private/server.sh")}}),
+    );
+    project.commit_all();
+
+    let run = allowed(&project, &[mock_call("count-calls")]);
+
+    assert_eq!(run.flags("--worktree").result().step(1).observation(), "1");
 }

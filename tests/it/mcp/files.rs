@@ -23,7 +23,14 @@ fn one_that_does_not_start_is_bad_input_in_its_own_words() {
         json!({"command": "${PROGRAM}"}),
         &["needs PROGRAM to be set"],
     );
-    refused(json!({"url": "http://127.0.0.1:0/mcp"}), &["did not start"]);
+    refused(
+        json!({"url": "http://127.0.0.1:0/mcp"}),
+        &["did not start", "refused"],
+    );
+    refused(
+        json!({"command": "sh", "cwd": "gone"}),
+        &["gone, is no folder"],
+    );
     refused(json!({"args": []}), &["`bad` in", "give it a `command`"]);
     refused(
         json!({"command": "sh", "args": "-c"}),
@@ -93,7 +100,11 @@ fn a_run_goes_on_only_with_the_entries_that_it_began_with() {
 
     let added = json!({"command": "touch", "args": ["ran"]});
     list(&project, json!({"added": added, "mock": mock()}));
-    assert_eq!(resume().result().step(2).observation(), "wrote hello");
+    let resumed = resume().result();
+    shows_all(
+        resumed.step(2).observation(),
+        &["started again", "wrote hello"],
+    );
     assert!(!project.has("ran"));
 }
 
@@ -104,4 +115,17 @@ fn an_old_server_that_exits_at_the_new_greeting_gets_the_old_one() {
     let result = allowed(&project, &[mock_call("count-calls")]).result();
 
     assert_eq!(result.step(1).observation(), "1");
+}
+
+#[test]
+fn a_tool_that_its_entry_switches_off_is_not_offered() {
+    let project = with_the_mock();
+    let mut entry = mock();
+    entry["disabledTools"] = json!(["write"]);
+    list(&project, json!({"mock": entry}));
+
+    let result = allowed(&project, &["write", "count-calls"].map(mock_call)).result();
+
+    shows_all(result.step(1).observation(), &["there is no tool"]);
+    assert_eq!(result.step(2).observation(), "1");
 }

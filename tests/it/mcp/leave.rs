@@ -1,10 +1,11 @@
 //! A call needs leave, although the mock says of every tool that it only reads.
 
+use serde_json::json;
 use spinloop::Loop;
 
 use super::{mock_call, with_the_mock};
 use crate::support::terminal::{SMALL, Terminal};
-use crate::support::{lacks, say, shows, shows_all};
+use crate::support::{call, lacks, say, shell, shows, shows_all};
 
 #[test]
 fn with_nobody_to_ask_only_the_allowed_tools_are_offered() {
@@ -40,14 +41,18 @@ fn an_autonomous_run_may_call_any() {
 fn always_allows_that_one_tool_and_neither_another_nor_a_command() {
     let project = with_the_mock();
     let count = mock_call("count-calls");
-    let command = crate::support::shell("touch ran");
-    let replies = [count.clone(), count, mock_call("write"), command];
+    let command = shell("touch ran");
+    let write = call(
+        "mcp__mock__write",
+        json!({"text": "x".repeat(5000), "path": "here"}),
+    );
+    let replies = [count.clone(), count, write, command];
     let flags = ["--mcp", "servers.json", "--stall-patience", "0"];
     let mut terminal = Terminal::run_script(&project, SMALL, &replies, &flags);
 
     terminal.sees("Call this tool").press("a");
     terminal
-        .sees("mcp__mock__write {}")
+        .sees(r#"path: "here""#)
         .press("n")
         .submit("Not that.");
     terminal.sees("Run this command?");

@@ -37,6 +37,37 @@ fn servers_of_both_eras_work_together_on_a_repository() {
 
 #[test]
 #[ignore = "needs the MCP servers that `.ci/run` installs"]
+fn a_program_has_to_declare_the_parameters_that_the_server_has() {
+    let project = Project::empty().with_tools();
+    list(&project, json!({"git": {"command": "mcp-server-git"}}));
+    project.commit_all();
+    let declaring = |parameters: &str| {
+        let tool = format!("tool mcp__git__git_log({parameters}) -> string");
+        project.write(
+            "log.loop",
+            format!("task {{ \"Look.\" }} tools {{ {tool} }} verify {{ \"true\" }}"),
+        );
+        let run = project.spinloop("run log.loop --mcp servers.json --allow-tool '*'");
+        run.replies(&[
+            call("mcp__git__git_log", json!({"repo_path": "."})),
+            say("Done."),
+        ])
+    };
+
+    for wrong in ["", "path: string", "repo_path: int"] {
+        declaring(wrong).gets_refused(&["other parameters", r#""repo_path": <string>"#]);
+    }
+    shows(
+        declaring("repo_path: string")
+            .result()
+            .step(1)
+            .observation(),
+        "Commit",
+    );
+}
+
+#[test]
+#[ignore = "needs the MCP servers that `.ci/run` installs"]
 fn an_old_server_works_over_http() {
     let project = Project::empty().with_tools();
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr();
