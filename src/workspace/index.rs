@@ -123,16 +123,23 @@ impl Index {
 
     /// Whether a scan would find nothing, as far as can be told without one. `hard_links` are
     /// looked at too, since they can be written under a name that is not watched.
-    pub fn seems_untouched<'a>(&mut self, hard_links: impl Iterator<Item = &'a String>) -> bool {
-        let is_as_recorded = |path: &String| {
-            let on_disk = Stat::of(&self.root, path);
-            match self.files.get(path) {
-                Some(file) => on_disk.is_some() && on_disk == file.stat,
-                None => on_disk.is_none(),
-            }
-        };
-        let (mut hard_links, mut unwatched) = (hard_links, self.beyond_the_walk.iter());
-        self.alarm.is_silent() && unwatched.all(is_as_recorded) && hard_links.all(is_as_recorded)
+    pub fn seems_untouched<'a>(
+        &mut self,
+        mut hard_links: impl Iterator<Item = &'a String>,
+    ) -> bool {
+        let mut one_by_one = self.beyond_the_walk.iter();
+        self.alarm.is_silent()
+            && one_by_one.all(|path| self.is_as_recorded(path))
+            && hard_links.all(|path| self.is_as_recorded(path))
+    }
+
+    /// Whether one system call shows that the file has not changed. A no may be wrong.
+    pub fn is_as_recorded(&self, path: &str) -> bool {
+        let on_disk = Stat::of(&self.root, path);
+        match self.files.get(path) {
+            Some(file) => on_disk.is_some() && on_disk == file.stat,
+            None => on_disk.is_none(),
+        }
     }
 
     /// The paths that are gone, or that are ignored and yet recorded or watched.

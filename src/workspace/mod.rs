@@ -235,6 +235,11 @@ impl Workspace {
         self.index.seems_untouched(self.hard_links.keys())
     }
 
+    /// The like for one file, and far quicker than [`Self::scan_path`].
+    pub fn is_as_recorded(&self, path: &str) -> bool {
+        self.index.is_as_recorded(path)
+    }
+
     /// Scans one file, ignored or not, under each of its names. A hidden file that comes into
     /// sight in this way is recorded, and is no change.
     pub fn scan_path(&mut self, path: &str) -> Result<Vec<Change>> {

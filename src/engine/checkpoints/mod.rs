@@ -194,16 +194,12 @@ impl Checkpoints {
         if state.model.is_agent() || state.actor_is_outside() {
             return Ok(());
         }
-        // A step would otherwise take longer with each file that the model has read.
-        if self.workspace.seems_untouched() {
-            return Ok(());
-        }
         let mut paths: BTreeSet<&String> = state.safekeeping.paths_in_mind().collect();
         paths.extend(state.shown_at_first.iter().flatten());
         paths.extend(state.files.drift().keys().take(CHANGED_FILES_IN_MIND));
         let mut theirs = Vec::new();
         for path in paths {
-            if self.workspace.entry(path).is_some() {
+            if self.workspace.entry(path).is_some() && !self.workspace.is_as_recorded(path) {
                 theirs.extend(self.workspace.scan_path(path)?);
             }
         }
