@@ -79,7 +79,12 @@ impl Execution {
 
     /// Whether it runs code that is not ours, which can go on until its time is up.
     pub fn may_take_long(&self) -> bool {
-        self.effect == Effect::Opaque || matches!(self.code, Code::Sandboxed(_))
+        self.effect == Effect::Opaque || self.is_sandboxed()
+    }
+
+    /// Whether it runs in WebAssembly.
+    pub fn is_sandboxed(&self) -> bool {
+        matches!(self.code, Code::Sandboxed(_))
     }
 
     /// Dropping the future ends whatever the tool has started.

@@ -89,7 +89,7 @@ pub struct ToolContext<'run> {
     pub verdict: Option<&'run Verdict>,
     pub launcher: &'run Launcher,
     pub modules: &'run Modules,
-    /// The paths that checkpoints hold. Only scripts need them, so other runs have none here.
+    /// The paths that checkpoints hold. Only scripts need them, so other calls have none here.
     pub checkpointed: &'run [String],
     pub servers: &'run Servers,
     pub time_limit: Duration,

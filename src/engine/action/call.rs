@@ -153,7 +153,7 @@ pub async fn execute(
     }
     let state = bench.recorder.state();
     let mut checkpointed = Vec::new();
-    if bench.modules.has_scripts() {
+    if execution.is_sandboxed() && bench.modules.has_scripts() {
         checkpointed = bench.checkpoints.paths();
     }
     let context = ToolContext {
