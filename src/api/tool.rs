@@ -7,11 +7,8 @@ use schemars::generate::SchemaSettings;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::domain::{Error, Result, ToolDef};
+use crate::domain::{Error, MAX_TOOL_NAME_BYTES, Result, ToolDef};
 use crate::tools::ToolFn;
-
-/// The longest name that every provider takes.
-const MAX_NAME_BYTES: usize = 64;
 
 /// Describes a tool that takes an `Arguments`, and refuses one that a provider would.
 pub(super) fn definition<Arguments: JsonSchema>(name: &str, description: &str) -> Result<ToolDef> {
@@ -64,5 +61,5 @@ fn schema_of<Arguments: JsonSchema>() -> Value {
 
 fn is_plain(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-    (1..=MAX_NAME_BYTES).contains(&name.len()) && name.bytes().all(is_allowed)
+    (1..=MAX_TOOL_NAME_BYTES).contains(&name.len()) && name.bytes().all(is_allowed)
 }

@@ -7,16 +7,13 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Spec, ToolDef};
+use super::{MAX_TOOL_NAME_BYTES, Spec, ToolDef};
 
 /// The file in which a project lists its servers, for us and for other agents.
 pub const PROJECT_SERVERS_FILE: &str = ".mcp.json";
 
 const TOOL_PREFIX: &str = "mcp__";
 const SEPARATOR: &str = "__";
-
-/// The longest name that every provider takes for a tool.
-const MAX_NAME_BYTES: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct McpServer {
@@ -44,7 +41,7 @@ impl McpTool {
         let is_unfit = |letter: char| !letter.is_ascii_alphanumeric() && letter != '-';
         let whole = format!("{TOOL_PREFIX}{server}{SEPARATOR}{tool}").replace(is_unfit, "_");
         let ending_in = |end: &str| {
-            let kept = whole.len().min(MAX_NAME_BYTES - end.len());
+            let kept = whole.len().min(MAX_TOOL_NAME_BYTES - end.len());
             format!("{}{end}", &whole[..kept])
         };
         let mut name = ending_in("");

@@ -175,6 +175,9 @@ fn depth(value: &Value) -> usize {
     }
 }
 
+/// The longest name that every provider takes for a tool.
+pub const MAX_TOOL_NAME_BYTES: usize = 64;
+
 /// A tool as the model sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolDef {

@@ -50,7 +50,7 @@ pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};
 pub use mcp::{McpServer, McpTool, PROJECT_SERVERS_FILE};
 pub use measure::{Trend, broke_a_test, flipped_tests, trend};
-pub use message::{Call, Native, Reply, ToolDef};
+pub use message::{Call, MAX_TOOL_NAME_BYTES, Native, Reply, ToolDef};
 pub use model_spec::{ModelInfo, ModelKind, ModelSpec};
 pub use money::{Billing, LongRates, Price, Usage, Usd};
 pub use opening::{InstructionSource, Instructions, Opening};

@@ -2,6 +2,7 @@
 //!
 //! Whatever depends on the operating system lives here, and no other module starts a process.
 
+mod address;
 mod clock;
 mod dirs;
 mod environment;
@@ -21,6 +22,7 @@ mod signals;
 #[cfg(feature = "tui")]
 pub mod terminal;
 
+pub use address::is_loopback;
 pub use clock::now_ms;
 pub use dirs::{Dirs, project_root};
 pub use environment::{find_program, folder_of, home, var};

@@ -140,9 +140,7 @@ fn parse_address(provider: &Provider, address: &str) -> Result<Url> {
 }
 
 fn route_to(url: &Url) -> Route {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let is_loopback_address = host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
-    if host != "localhost" && !is_loopback_address {
+    if !host::is_loopback(url) {
         Route::Internet
     } else if url.scheme() == "http" {
         Route::PlainLoopback

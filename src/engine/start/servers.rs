@@ -16,27 +16,29 @@ pub async fn start_anew(spec: &mut Spec, setup: &Setup) -> Result<Servers> {
     other_files.retain(|file| !is_the_project_s(file, setup));
     if !has_a_model_to_call_them(spec) {
         let mut none = Servers::default();
-        let remark = "--mcp is not used: an agent brings its own tools";
-        none.remarks
-            .extend((!other_files.is_empty()).then(|| remark.to_owned()));
+        if !other_files.is_empty() {
+            let remark = "--mcp is not used: an agent brings its own tools";
+            none.remarks.push(remark.to_owned());
+        }
         return Ok(none);
     }
-    Allowance::of(spec)?;
-
+    let allowance = Allowance::of(spec)?;
     let mut remarks = Vec::from_iter(untrusted_remark(spec, setup));
-    let mut servers = match (
-        start_those_of(spec, &setup.dirs).await,
-        &setup.project_servers,
-    ) {
-        (Err(error), Some(file)) if file.is_optional && spec.mcp_files != other_files => {
-            let (path, cause) = (file.path.display(), error.message());
-            remarks.push(format!("{path} is left out: {cause}"));
-            spec.mcp_files = other_files;
-            start_those_of(spec, &setup.dirs).await?
-        }
-        (started, _) => started?,
-    };
-    remarks.extend(remarks_on_tools(spec, setup)?);
+
+    let mut started = start_those_of(spec, &setup.dirs).await;
+    if let Err(error) = &started
+        && let Some(file) = &setup.project_servers
+        && file.is_optional
+        && spec.mcp_files != other_files
+    {
+        let (path, cause) = (file.path.display(), error.message());
+        remarks.push(format!("{path} is left out: {cause}"));
+        spec.mcp_files = other_files;
+        started = start_those_of(spec, &setup.dirs).await;
+    }
+    let mut servers = started?;
+
+    remarks.extend(remarks_on_tools(spec, &allowance, setup));
     servers.remarks.extend(remarks);
     Ok(servers)
 }
@@ -85,9 +87,9 @@ fn untrusted_remark(spec: &Spec, setup: &Setup) -> Option<String> {
     })
 }
 
-fn remarks_on_tools(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
+fn remarks_on_tools(spec: &Spec, allowance: &Allowance, setup: &Setup) -> Vec<String> {
     if spec.mcp_servers.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     let counts = spec.mcp_servers.iter().map(|server| {
         let tools = units::plural(server.tools.len(), "tool");
@@ -95,7 +97,6 @@ fn remarks_on_tools(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
     });
     let mut remarks = vec![format!("MCP: {}", Vec::from_iter(counts).join(", "))];
 
-    let allowance = Allowance::of(spec)?;
     for glob in allowance.idle_globs(spec) {
         remarks.push(format!(
             "--allow-tool {glob} matches no tool; their names are mcp__SERVER__TOOL"
@@ -118,5 +119,5 @@ fn remarks_on_tools(spec: &Spec, setup: &Setup) -> Result<Vec<String>> {
             text::some_of(names, TOOLS_NAMED)
         ));
     }
-    Ok(remarks)
+    remarks
 }

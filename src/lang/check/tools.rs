@@ -3,14 +3,11 @@
 use std::path::Path;
 
 use super::{duplicates, helpers};
-use crate::domain::{McpTool, ProgramTool, Type};
+use crate::domain::{MAX_TOOL_NAME_BYTES, McpTool, ProgramTool, Type};
 use crate::lang::ast::{BodySyntax, Identifier, ToolSyntax, TypeSyntax, TypedName};
 use crate::lang::diagnostic::Diagnostics;
 use crate::lang::typing::FUNCTIONS;
 use crate::tools::{self, SET_STATE};
-
-/// The longest name that every provider takes for a tool.
-const MAX_NAME_BYTES: usize = 64;
 
 /// A body gets its arguments as environment variables. Its shell depends on these, so an argument
 /// from the model must not replace them.
@@ -62,8 +59,8 @@ fn check_declaration(tool: &ToolSyntax, diagnostics: &mut Diagnostics) {
     if name == SET_STATE || FUNCTIONS.contains(&name) {
         let message = format!("`{name}` is always there, and cannot be declared");
         diagnostics.error(span, message, "choose another name");
-    } else if !name.is_ascii() || name.len() > MAX_NAME_BYTES {
-        let label = format!("use at most {MAX_NAME_BYTES} ASCII letters, digits or `_`");
+    } else if !name.is_ascii() || name.len() > MAX_TOOL_NAME_BYTES {
+        let label = format!("use at most {MAX_TOOL_NAME_BYTES} ASCII letters, digits or `_`");
         diagnostics.error(span, "models do not accept this name for a tool", label);
     } else if tool.body.is_none() && McpTool::server_in(name).is_none() {
         check_without_body(tool, diagnostics);

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::net::IpAddr;
 use std::path::Path;
 use std::time::Duration;
 
@@ -24,7 +23,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::child::Child;
 use super::entry::{Place, Remote};
 use crate::domain::units;
-use crate::host::Launcher;
+use crate::host::{self, Launcher};
 
 /// A server that has more pages of tools than this is going round in circles.
 const MAX_PAGES: usize = 100;
@@ -64,32 +63,16 @@ impl Connection {
             legacy_version: Some(OLD_VERSION),
         };
         let deadline = Instant::now() + time_limit;
-        let try_with = async |greeting| {
-            let (child, greeted) = match place {
-                Place::Program(program) => {
-                    let (child, pipes) = Child::start(program, workdir, launcher)?;
-                    (
-                        Some(child),
-                        timeout_at(deadline, greet(pipes, greeting)).await,
-                    )
-                }
-                Place::Remote(remote) => (
-                    None,
-                    timeout_at(deadline, greet(http(remote)?, greeting)).await,
-                ),
-            };
-            match greeted.unwrap_or_else(|_| Err(silence(time_limit))) {
-                Ok((client, tools)) => Ok(Self {
-                    client,
-                    child,
-                    tools,
-                }),
-                Err(cause) => Err(with_last_words(cause, child).await),
-            }
+        let attempt = Attempt {
+            place,
+            workdir,
+            launcher,
+            time_limit,
+            deadline,
         };
-        match try_with(either_era).await {
+        match attempt.greet_with(either_era).await {
             Err(first) if Instant::now() < deadline => {
-                let second = try_with(ClientLifecycleMode::Initialize).await;
+                let second = attempt.greet_with(ClientLifecycleMode::Initialize).await;
                 second.map_err(|_| first)
             }
             opened => opened,
@@ -126,6 +109,40 @@ impl Connection {
         let words = with_last_words(cause, self.child).await;
         drop(self.client);
         words
+    }
+}
+
+/// What is the same for each try at opening a connection.
+struct Attempt<'a> {
+    place: &'a Place,
+    workdir: &'a Path,
+    launcher: &'a Launcher,
+    /// For all tries together, which end at the deadline.
+    time_limit: Duration,
+    deadline: Instant,
+}
+
+impl Attempt<'_> {
+    async fn greet_with(&self, greeting: ClientLifecycleMode) -> Result<Connection, String> {
+        let mut child = None;
+        let greeted = match self.place {
+            Place::Program(program) => {
+                let (started, pipes) = Child::start(program, self.workdir, self.launcher)?;
+                child = Some(started);
+                timeout_at(self.deadline, greet(pipes, greeting)).await
+            }
+            Place::Remote(remote) => {
+                timeout_at(self.deadline, greet(http(remote)?, greeting)).await
+            }
+        };
+        match greeted.unwrap_or_else(|_| Err(silence(self.time_limit))) {
+            Ok((client, tools)) => Ok(Connection {
+                client,
+                child,
+                tools,
+            }),
+            Err(cause) => Err(with_last_words(cause, child).await),
+        }
     }
 }
 
@@ -172,18 +189,13 @@ fn http(remote: &Remote) -> Result<StreamableHttpClientTransport<reqwest::Client
             attempt.stop()
         }
     }));
-    if is_loopback(remote.url.host_str().unwrap_or_default()) {
+    if host::is_loopback(&remote.url) {
         builder = builder.no_proxy();
     }
     let client = builder.build().map_err(|error| root_cause(&error))?;
     let settings =
         StreamableHttpClientTransportConfig::with_uri(remote.url.as_str()).custom_headers(headers);
     Ok(StreamableHttpClientTransport::with_client(client, settings))
-}
-
-fn is_loopback(host: &str) -> bool {
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost" || address.is_ok_and(|it| it.is_loopback())
 }
 
 /// A process that has exited says more about it than the pipe that it left behind.
