@@ -27,6 +27,7 @@ import isolation
 import machine
 import overhead
 import peers
+import proxy
 import races
 import scripts
 import targets
@@ -51,6 +52,7 @@ class Part:
 PARTS = {
     "overhead": Part(overhead.against_targets, overhead.side_by_side),
     "checkpoints": Part(checkpoints.against_targets, checkpoints.side_by_side),
+    "proxy": Part(proxy.against_targets, proxy.side_by_side),
     "races": Part(races.against_targets, races.side_by_side),
     "traces": Part(traces.against_targets, traces.side_by_side),
     "growth": Part(growth.against_targets, growth.side_by_side),

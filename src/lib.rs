@@ -43,6 +43,8 @@ mod trace;
 #[cfg(feature = "tui")]
 mod tui;
 #[cfg(feature = "tui")]
+mod watch;
+#[cfg(feature = "tui")]
 mod web;
 mod workspace;
 

@@ -23,6 +23,8 @@ install_tools() {
     _ci_install_once agents _ci_from_npm \
         @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 \
         opencode-ai@1.19.5 @github/copilot@1.0.102 || return
+    _ci_install_once gemini _ci_from_npm @google/gemini-cli@0.72.0 || return
+    _ci_install_once sdks _ci_from_pip openai==3.77.0 anthropic==2.25.0 || return
 
     mkdir -p "$_ci_cache/bin" || return
     _ci_offer runtimes/bin node npm npx || return
@@ -34,6 +36,8 @@ install_tools() {
     _ci_offer tracer/bin strace || return
     _ci_offer go/bin go gofmt || return
     _ci_offer agents/node_modules/.bin claude codex opencode copilot || return
+    _ci_offer gemini/node_modules/.bin gemini || return
+    _ci_write_launcher python-with-sdks "$_ci_cache/sdks/bin/python3" || return
     _ci_write_launcher atif-validate \
         "$_ci_cache/harbor/bin/python3" -m harbor.utils.trajectory_validator || return
     export SPINLOOP_TEST_BIN=$_ci_cache/bin

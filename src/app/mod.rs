@@ -27,6 +27,8 @@ mod start;
 pub mod stored;
 mod trust;
 pub mod view;
+#[cfg(feature = "tui")]
+pub mod watching;
 
 use std::path::PathBuf;
 

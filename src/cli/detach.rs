@@ -35,7 +35,7 @@ fn start(arguments: &[OsString], wants_json: bool) -> Result<Exit> {
         Detached::Going(id) => id,
         Detached::Refused { status, stderr } => {
             eprint(&stderr);
-            let is_bad_input = status == Some(Exit::BadInput as i32);
+            let is_bad_input = status == Some(Exit::BadInput.number().into());
             return Ok(if is_bad_input {
                 Exit::BadInput
             } else {

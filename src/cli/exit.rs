@@ -9,17 +9,36 @@ use crate::state::RunState;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
     /// The goal was met, or a command that runs no loop did its job.
-    Done = 0,
-    NotDone = 1,
+    Done,
+    NotDone,
     /// Nothing was run or spent. Clap uses the same number for a wrong flag.
-    BadInput = 2,
-    NeedsHuman = 3,
-    Failed = 4,
+    BadInput,
+    NeedsHuman,
+    Failed,
     /// What a shell reports for a program that Ctrl-C ended.
-    Cancelled = 130,
+    Cancelled,
+    /// That of a watched agent, whatever became of its run.
+    OfAgent(u8),
 }
 
 impl Exit {
+    pub fn number(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::NotDone => 1,
+            Self::BadInput => 2,
+            Self::NeedsHuman => 3,
+            Self::Failed => 4,
+            Self::Cancelled => 130,
+            Self::OfAgent(status) => status,
+        }
+    }
+
+    /// Ends the process from any thread.
+    pub fn now(self) -> ! {
+        std::process::exit(self.number().into())
+    }
+
     pub fn of_run(state: &RunState) -> Self {
         let Some(ending) = &state.ending else {
             return Self::NotDone;
@@ -52,6 +71,6 @@ impl Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(exit.number())
     }
 }

@@ -101,9 +101,9 @@ fn run_in_lines(app: &App, mut launch: Launch, output: &OutputOptions) -> Result
     let canceller = Arc::new(OnceLock::<Canceller>::new());
     let on_signal = Arc::clone(&canceller);
     // The listening starts first, so that there is no moment at which a signal kills a live run.
-    host::on_termination(move || match on_signal.get() {
+    host::on_termination(move |_| match on_signal.get() {
         Some(canceller) => canceller.cancel(),
-        None => std::process::exit(Exit::Cancelled as i32),
+        None => Exit::Cancelled.now(),
     })
     .or_failed("cannot listen for signals")?;
     if !output.detached {

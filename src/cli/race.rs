@@ -51,9 +51,9 @@ fn conduct_in_lines(
 ) -> Result<RaceResult> {
     let canceller = Arc::new(OnceLock::<RaceCanceller>::new());
     let on_signal = Arc::clone(&canceller);
-    host::on_termination(move || match on_signal.get() {
+    host::on_termination(move |_| match on_signal.get() {
         Some(canceller) => canceller.cancel(),
-        None => std::process::exit(Exit::Cancelled as i32),
+        None => Exit::Cancelled.now(),
     })
     .or_failed("cannot listen for signals")?;
 

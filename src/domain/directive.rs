@@ -37,6 +37,20 @@ pub enum Directive {
     Answer(Answer),
 }
 
+impl Directive {
+    /// Whether it changes what is sent or run, which in a watched agent is not ours to change.
+    pub fn needs_our_own_loop(&self) -> bool {
+        matches!(
+            self,
+            Self::Interrupt
+                | Self::Message(_)
+                | Self::SwitchModel(_)
+                | Self::EditCall(_)
+                | Self::SkipCall(_)
+        )
+    }
+}
+
 /// Something that only a person can decide. The run waits for the answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

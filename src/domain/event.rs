@@ -17,6 +17,9 @@ use super::{
 /// The version of journals and traces.
 pub const FORMAT_VERSION: u64 = 1;
 
+/// A watched agent's conversations are stored in this many chains of requests.
+pub const REQUEST_CHAINS: usize = 16;
+
 /// One line of a journal.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Record {
@@ -140,6 +143,27 @@ pub enum Event {
     },
     /// Something that an agent did inside its step.
     Inner(Inner),
+
+    // The calls of a watched agent, each of which becomes a step once it is over.
+    /// Written before such a call is passed on.
+    Forwarded {
+        model: ModelSpec,
+        /// What the budget has set aside for it.
+        reserved: Option<Usd>,
+    },
+    /// Requests to this route were passed on, and are in no step and no total.
+    PassedUnread {
+        route: String,
+        why: String,
+    },
+    /// The result of a tool call, in a step that other calls have come after.
+    LateResult {
+        step: usize,
+        /// Its place among that step's calls, from 0.
+        call: usize,
+        status: CallStatus,
+        output: String,
+    },
 
     // Tool calls. A reply's calls run in order, so each of these is about the first unfinished one.
     CallEdited {
@@ -359,7 +383,17 @@ pub enum Purpose {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Splice {
     pub keep: usize,
+    /// After the text come this many of that request's last bytes.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub keep_end: usize,
+    /// The last request is that of this chain, which is below [`REQUEST_CHAINS`].
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub chain: usize,
     pub text: String,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// Who said something to the model.

@@ -22,9 +22,15 @@ pub enum InnerKind {
     Raw,
     /// Marks the step as a sub-agent's.
     SubAgent,
+    /// Marks it as a call that a watched agent made beside its work, as for a title.
+    SideCall,
 }
 
 impl InnerKind {
+    pub fn marks_an_aside(self) -> bool {
+        matches!(self, Self::SubAgent | Self::SideCall)
+    }
+
     pub fn label(self) -> &'static str {
         self.into()
     }

@@ -1,4 +1,4 @@
-//! Lenient readers for JSON that other programs wrote.
+//! Lenient access to JSON that other programs wrote.
 //!
 //! What is missing, or is of another type, reads as empty. None of these can fail.
 
@@ -49,6 +49,17 @@ fn block_words(block: &Value) -> String {
         Some(kind) => format!("[{kind}]"),
         None => block.to_string(),
     }
+}
+
+/// Sets the value below these names, and makes the objects that lead there.
+pub fn set<'a>(mut holder: &mut Value, names: impl IntoIterator<Item = &'a str>, value: Value) {
+    for name in names {
+        if !holder.is_object() {
+            *holder = Value::Object(Default::default());
+        }
+        holder = &mut holder[name];
+    }
+    *holder = value;
 }
 
 #[cfg(test)]

@@ -44,7 +44,8 @@ pub use directive::{Answer, Directive, Question};
 pub use doubt::Doubt;
 pub use error::{Context, Error, LogFailure, Result};
 pub use event::{
-    Ending, Event, FORMAT_VERSION, Handover, Parent, Purpose, Record, Speaker, Splice,
+    Ending, Event, FORMAT_VERSION, Handover, Parent, Purpose, REQUEST_CHAINS, Record, Speaker,
+    Splice,
 };
 pub use inner::{Inner, InnerKind};
 pub use limits::{Limits, StopCondition};

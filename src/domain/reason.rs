@@ -19,7 +19,8 @@ pub enum Reason {
     NeedsHuman,
     /// The model kept repeating itself after a nudge.
     Stalled,
-    /// The model stopped, and there was no gate to check its work.
+    /// The model stopped with no gate to check its work, or a watched agent ended without a
+    /// green one.
     ModelFinished,
     /// A call broke an invariant of the program, and was rolled back.
     Invariant,

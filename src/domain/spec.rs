@@ -126,6 +126,9 @@ pub struct Spec {
     pub alerts: Vec<Percent>,
     /// A command to run when the run ends, needs a person or raises an alert.
     pub notify: Option<String>,
+    /// The name of the agent whose calls the run records, if it makes none itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub watched: Option<String>,
     /// The tool whose trace this is, when it is not ours.
     pub origin: Option<String>,
 }
@@ -188,6 +191,7 @@ impl Default for Spec {
             race: None,
             alerts: Vec::new(),
             notify: None,
+            watched: None,
             origin: None,
         }
     }
@@ -279,7 +283,20 @@ impl Spec {
         has_own_tools || !self.file_tools || self.works_by_tasks() || self.has_first_rules
     }
 
-    /// Such a run cannot go on in another process.
+    pub fn is_watched(&self) -> bool {
+        self.watched.is_some()
+    }
+
+    /// Whether another program has kept the conversation, and has run the tools.
+    pub fn is_of_another_agent(&self) -> bool {
+        self.origin.is_some() || self.is_watched()
+    }
+
+    /// Whether the run's record holds all that a resume or a fork would need.
+    pub fn can_go_on_elsewhere(&self) -> bool {
+        !self.uses_closures() && !self.is_watched()
+    }
+
     pub fn uses_closures(&self) -> bool {
         !self.functions.is_empty() || self.gate.contains(&Check::Function)
     }
@@ -289,7 +306,8 @@ impl Spec {
         if self.goal.trim().is_empty() {
             return refuse("the goal is empty", "say what the loop should achieve");
         }
-        if self.limits.max_steps == 0 && self.limits.timeout_ms.is_none() && !self.has_gate() {
+        let has_an_end = self.has_gate() || self.is_watched();
+        if self.limits.max_steps == 0 && self.limits.timeout_ms.is_none() && !has_an_end {
             return refuse(
                 "this loop could never stop: it has no step limit, no gate and no timeout",
                 "add --verify CMD, --timeout T or --max-steps N \

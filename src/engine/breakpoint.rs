@@ -50,6 +50,10 @@ impl Breakpoint {
             ("step", step) => step.parse().ok().map(Self::Step),
             ("cost", amount) => amount.parse().ok().map(Self::Cost),
             ("error", "") => Some(Self::Error),
+            ("regression", "") if spec.is_watched() => {
+                let why = " here: the gate runs only before and after a watched agent";
+                return Err(not_a_breakpoint(source, why));
+            }
             ("regression", "") => Some(Self::Regression),
             _ => match &spec.program {
                 Some(program) => match lang::condition(source, program) {
@@ -69,7 +73,24 @@ impl Breakpoint {
         Ok(())
     }
 
+    /// A watched agent runs its tools unasked, so these hold once the reply has named them.
+    fn holds_for_a_watched_agent(&self, state: &RunState) -> bool {
+        let mut calls = state.reply().into_iter().flat_map(|reply| &reply.calls);
+        match self {
+            Self::Tool(name) => calls.any(|call| is_a_call_of(name, call)),
+            Self::Path(globs) => calls.any(|call| names_a_path(call, globs, state)),
+            // A side call may take the very number.
+            Self::Step(number) => state.step() + 1 >= *number,
+            Self::Cost(amount) => state.totals.cost >= *amount,
+            Self::Error => state.turn.has_a_failure,
+            Self::Regression | Self::Condition(_) => false,
+        }
+    }
+
     fn holds(&self, state: &RunState, action: &Action) -> bool {
+        if state.spec.is_watched() {
+            return self.holds_for_a_watched_agent(state);
+        }
         let coming_call = match action {
             Action::Call => state.pending_call(),
             _ => None,
@@ -89,6 +110,9 @@ impl Breakpoint {
 
     fn place(&self, state: &RunState) -> Place {
         match self {
+            Self::Tool(_) | Self::Path(_) | Self::Error if state.spec.is_watched() => {
+                Place::Step(state.step())
+            }
             Self::Tool(_) | Self::Path(_) | Self::Error => Place::Call {
                 step: state.step(),
                 calls_done: state.turn.calls_done,

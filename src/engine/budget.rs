@@ -11,7 +11,7 @@ use crate::state::RunState;
 use crate::store::{self, Claim, Claims, Ledger};
 
 /// A shorter reply is not made do with, while waiting could bring money for a longer one.
-const REPLY_WORTH_WAITING_FOR: u64 = 4096;
+pub const REPLY_WORTH_WAITING_FOR: u64 = 4096;
 
 pub struct Account {
     dirs: Dirs,

@@ -19,7 +19,7 @@ pub struct Driver {
 
 /// Why [`Driver::work`] has returned.
 pub enum Lull {
-    /// The run waits for a task, or for the turn of an outside agent.
+    /// The run waits for a task, for the turn of an outside agent, or for a watched agent.
     Waiting,
     /// All that is left is to [`finish`](Driver::finish) with this ending.
     End(Ending),
@@ -113,7 +113,7 @@ impl Driver {
 }
 
 /// This is no rule of `next`, because a race's spend is in its ledger and not in the run's state.
-fn raise_alerts(bench: &mut Workbench) -> Result<()> {
+pub(super) fn raise_alerts(bench: &mut Workbench) -> Result<()> {
     for alert in bench.account.take_alerts(bench.state())? {
         bench.record(Event::Alerted(alert))?;
         notify_in_background(bench);

@@ -19,12 +19,14 @@ mod live_run;
 mod next;
 mod notifier;
 mod opening;
+mod quote;
 mod recorder;
 pub mod restore;
 mod review;
 mod setup;
 mod start;
 mod steering;
+pub mod watching;
 mod words;
 mod workbench;
 

@@ -128,6 +128,16 @@ impl Recorder {
         self.journal.splice(purpose, body)
     }
 
+    /// The like for a watched agent's request, which may hold secrets.
+    pub fn splice_in_chain(&mut self, chain: usize, body: &Bytes) -> Splice {
+        self.journal.splice_in_chain(chain, body)
+    }
+
+    /// Has the journal leave these out from now on.
+    pub fn keep_secret(&mut self, keys: Vec<String>) {
+        self.journal.keep_secret(keys);
+    }
+
     /// The text without the secrets that the journal would leave out.
     pub fn scrub(&self, text: &str) -> String {
         self.journal.secrets().scrub(text)

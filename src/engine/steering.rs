@@ -66,7 +66,7 @@ fn cause_to_pause(bench: &mut Workbench, due: &Action) -> Option<PauseCause> {
     Some(PauseCause { before, breakpoint })
 }
 
-fn pause(bench: &mut Workbench, cause: PauseCause) -> Result<()> {
+pub fn pause(bench: &mut Workbench, cause: PauseCause) -> Result<()> {
     bench.control.pace = Pace::Pause;
     // A paused run comes by here again after each directive, and that is still the same pause.
     let paused_before = bench.state().paused.as_ref().map(|paused| paused.before);
@@ -132,7 +132,7 @@ async fn await_answer(bench: &mut Workbench) -> Result<Option<Answer>> {
 }
 
 /// A directive that cannot be followed gets a remark, and the run goes on.
-async fn obey(bench: &mut Workbench, directive: Directive) -> Result<()> {
+pub async fn obey(bench: &mut Workbench, directive: Directive) -> Result<()> {
     match try_to_obey(bench, directive).await {
         Err(error) if error.is_bad_input() => bench.recorder.remark(error.to_string()),
         result => result,

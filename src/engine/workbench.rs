@@ -62,11 +62,12 @@ impl Workbench {
         self.checkpoints.take(&mut self.recorder, by)
     }
 
-    /// The same for the person's changes, with no scan where nothing has happened.
-    pub fn checkpoint_before_a_command(&mut self) -> Result<()> {
+    /// Like [`Self::checkpoint`], but puts nothing back, and makes no scan where nothing has
+    /// happened.
+    pub fn checkpoint_if_touched(&mut self, by: Author) -> Result<()> {
         if self.state().manifest.is_none() {
             self.await_baseline()?;
         }
-        self.checkpoints.take_before_a_command(&mut self.recorder)
+        self.checkpoints.take_if_touched(&mut self.recorder, by)
     }
 }

@@ -20,6 +20,8 @@ use crate::state::RunState;
 /// The list of an agent's own test runs keeps this many of the latest.
 const OWN_TEST_RUNS_KEPT: usize = 50;
 
+/// And this many calls are kept whose results may yet come.
+const OVERTAKEN_CALLS_KEPT: usize = 256;
 /// Parts of the names of tools, other than a shell, that can run code.
 const TOOLS_THAT_MAY_TEST: [&str; 6] = ["task", "agent", "mcp", "test", "exec", "output"];
 
@@ -43,6 +45,7 @@ pub struct FinishedCall<'a> {
     pub command: Option<ShellCommand>,
     /// The same for two calls that asked the same and got the same.
     pub fingerprint: u64,
+    pub is_a_sub_agent_s: bool,
 }
 
 pub struct TestRun<'a> {
@@ -65,8 +68,18 @@ pub struct OwnTestRun {
 #[derive(Default)]
 pub struct Witness {
     /// The calls of the latest reply that have yet to finish.
-    pending: VecDeque<Call>,
+    pending: VecDeque<PendingCall>,
+    /// Those of a watched agent's earlier steps that had not, the oldest first.
+    overtaken: VecDeque<PendingCall>,
     own_test_runs: VecDeque<OwnTestRun>,
+}
+
+struct PendingCall {
+    call: Call,
+    step: usize,
+    /// Its place among the step's calls.
+    index: usize,
+    is_a_sub_agent_s: bool,
 }
 
 impl Witness {
@@ -78,18 +91,26 @@ impl Witness {
                 reply,
                 ..
             } => {
-                self.pending = reply.calls.iter().cloned().collect();
+                self.replied(&reply.calls, state);
             }
             Event::CallEdited { arguments } => {
-                if let Some(call) = self.pending.front_mut() {
-                    call.arguments = arguments.clone();
+                if let Some(pending) = self.pending.front_mut() {
+                    pending.call.arguments = arguments.clone();
                 }
             }
             Event::CallFinished { status, output, .. } => {
                 if let Some(call) = self.pending.pop_front() {
-                    let finished = FinishedCall::new(call, *status, output);
-                    tell(&Fact::Called(&finished));
-                    self.read_a_test_run(&finished, state.step(), tell);
+                    self.tell_of_call(FinishedCall::new(call, *status, output), state, tell);
+                }
+            }
+            Event::LateResult {
+                step,
+                call,
+                status,
+                output,
+            } => {
+                if let Some(call) = self.take_overtaken(*step, *call) {
+                    self.tell_of_call(FinishedCall::new(call, *status, output), state, tell);
                 }
             }
             Event::Changed {
@@ -115,6 +136,36 @@ impl Witness {
 
     pub fn own_test_runs(&self) -> Vec<OwnTestRun> {
         self.own_test_runs.iter().cloned().collect()
+    }
+
+    fn replied(&mut self, calls: &[Call], state: &RunState) {
+        self.overtaken.append(&mut self.pending);
+        let surplus = self.overtaken.len().saturating_sub(OVERTAKEN_CALLS_KEPT);
+        self.overtaken.drain(..surplus);
+        for (index, call) in calls.iter().enumerate() {
+            self.pending.push_back(PendingCall {
+                call: call.clone(),
+                step: state.step(),
+                index,
+                is_a_sub_agent_s: state.turn.is_aside,
+            });
+        }
+    }
+
+    fn take_overtaken(&mut self, step: usize, index: usize) -> Option<PendingCall> {
+        [&mut self.overtaken, &mut self.pending]
+            .into_iter()
+            .find_map(|calls| {
+                let place = calls
+                    .iter()
+                    .position(|it| (it.step, it.index) == (step, index))?;
+                calls.remove(place)
+            })
+    }
+
+    fn tell_of_call(&mut self, call: FinishedCall, state: &RunState, mut tell: impl FnMut(&Fact)) {
+        tell(&Fact::Called(&call));
+        self.read_a_test_run(&call, state.step(), tell);
     }
 
     fn read_a_test_run(&mut self, call: &FinishedCall, step: usize, mut tell: impl FnMut(&Fact)) {
@@ -156,8 +207,10 @@ impl Witness {
 }
 
 impl<'a> FinishedCall<'a> {
-    fn new(call: Call, status: CallStatus, output: &'a str) -> Self {
+    fn new(pending: PendingCall, status: CallStatus, output: &'a str) -> Self {
+        let call = pending.call;
         Self {
+            is_a_sub_agent_s: pending.is_a_sub_agent_s,
             fingerprint: fingerprint((&call.name, &call.arguments, output)),
             command: ShellCommand::of(&call),
             call,

@@ -7,7 +7,9 @@ use crate::app::view::card::remedy;
 use crate::app::view::failures::{accepted_doubts, cutoff_in_words};
 use crate::app::view::gist::Gist;
 use crate::app::view::test_changes::{Earlier, Fate, test_changes};
-use crate::domain::{Author, Change, Event, Inner, InnerKind, Purpose, Reply, StageResult, Style};
+use crate::domain::{
+    Author, Change, Event, Inner, InnerKind, Purpose, Reason, Reply, StageResult, Style,
+};
 use crate::domain::{CallStatus, Task, Verdict, text, units};
 use crate::improve::Assignment;
 use crate::state::{Remark, RunState};
@@ -41,6 +43,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             reply,
             ..
         } if !has_shown_its_turn(state) => reply_entries(reply, state.model.style),
+        Event::LateResult { step, output, .. } => entry(&format!("for step {step}"), output),
         Event::Inner(inner) => inner_entry(inner),
         Event::CallFinished { status, output, .. } => observation_entry(*status, output, state),
         Event::Changed {
@@ -66,6 +69,30 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             Some(remark) => entry(remark.label, &remark.text),
             None => String::new(),
         },
+    }
+}
+
+pub(super) fn beside_an_agent(event: &Event, state: &RunState) -> String {
+    let id = &state.id;
+    let is_before_it = state.step() == 0 && state.step_is_open();
+    match event {
+        Event::Started { spec, .. } => {
+            let name = &spec.model;
+            format!("run {id} watches {name}; `spinloop-tui attach {id}` follows it\n")
+        }
+        Event::Baseline { .. } if state.spec.has_checks() => "the gate runs first\n".to_owned(),
+        Event::Stopping { reason, .. } if state.gate.stale && state.spec.has_checks() => {
+            match reason {
+                Reason::Cancelled => String::new(),
+                _ => "the gate checks the final files\n".to_owned(),
+            }
+        }
+        Event::ModelChosen { .. } => String::new(),
+        Event::Paused { .. } | Event::Alerted(_) | Event::PassedUnread { .. } => {
+            format!("spinloop: {}", describe(event, state).trim_start())
+        }
+        _ if is_before_it || state.stopping.is_some() => describe(event, state),
+        _ => String::new(),
     }
 }
 
@@ -126,6 +153,7 @@ fn observation_entry(status: CallStatus, output: &str, state: &RunState) -> Stri
 
 fn inner_entry(inner: &Inner) -> String {
     match inner.kind {
+        InnerKind::SideCall => entry("side call", "the agent made it beside its work"),
         InnerKind::SubAgent => entry("sub-agent", "this step is a sub-agent's"),
         kind => entry(kind.label(), &inner.text),
     }

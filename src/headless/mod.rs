@@ -24,6 +24,16 @@ pub fn print_record(record: &Record, state: &RunState) {
     eprint(&lines::describe(&record.event, state));
 }
 
+/// The like for a watched agent, which shows its own work. Only what it cannot know of is
+/// printed, and nothing while it draws on the terminal.
+#[cfg(feature = "tui")]
+pub fn print_watched_record(record: &Record, state: &RunState) {
+    let words = lines::beside_an_agent(&record.event, state);
+    if !words.is_empty() && !crate::host::terminal::is_drawn_on() {
+        eprint(&words);
+    }
+}
+
 /// The like for a race, with each line under the number of its branch.
 pub fn print_branch_record(number: usize, record: &Record, state: &RunState) {
     let words = lines::describe(&record.event, state);

@@ -40,6 +40,15 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&path).find_map(|folder| program_in(&folder, name))
 }
 
+/// Whether a command's first word names a program, by its path or on `PATH`.
+pub fn can_be_started(word: &str) -> bool {
+    if word.contains('/') {
+        program_in(Path::new("."), word).is_some()
+    } else {
+        find_program(word).is_some()
+    }
+}
+
 pub(super) fn program_in(folder: &Path, name: &str) -> Option<PathBuf> {
     let file = folder.join(name);
     let metadata = file.metadata().ok()?;

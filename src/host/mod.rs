@@ -21,13 +21,16 @@ mod secrets;
 mod signals;
 #[cfg(feature = "tui")]
 pub mod terminal;
+mod token;
 
 pub use address::is_loopback;
 pub use clock::now_ms;
 pub use dirs::{Dirs, project_root};
-pub use environment::{find_program, folder_of, home, var};
+pub use environment::{can_be_started, find_program, folder_of, home, var};
 pub use hash::sha256;
 pub use memory::total_memory;
+#[cfg(feature = "tui")]
+pub use process::Foreground;
 pub use process::{
     BROKEN_PIPE, Completion, Detached, Hindrance, Job, JobKind, Output, Process, has_pipeline,
     open_in_browser, start_detached, start_ourselves_detached, tracked_by_git,
@@ -41,4 +44,5 @@ pub use runtime::block_on;
 pub use secrets::PROVIDER_KEYS;
 pub use secrets::{REDACTED, Secrets, forbid_inspection, is_secret, key_in_header};
 #[cfg(feature = "tui")]
-pub use signals::on_termination;
+pub use signals::{Termination, on_termination};
+pub use token::{is_the_secret, random_secret};

@@ -131,13 +131,27 @@ impl Secrets {
         }
     }
 
-    /// Whether any of them is in this JSON text, where it would stand escaped.
-    pub fn appear_in_json(&self, json: &str) -> bool {
-        self.values.iter().any(|secret| {
+    /// The same secrets as they stand in JSON, where they are escaped.
+    pub fn as_in_json(&self) -> Self {
+        self.spelt(|secret| {
             let quoted = Value::from(secret.as_str()).to_string();
-            let escaped = &quoted[1..quoted.len() - 1];
-            json.contains(escaped)
+            quoted[1..quoted.len() - 1].to_owned()
         })
+    }
+
+    pub fn appear_in_json(&self, json: &str) -> bool {
+        let escaped = self.as_in_json().values;
+        escaped.iter().any(|secret| json.contains(secret))
+    }
+
+    /// For keys that turn up while a run is going.
+    pub fn add(&mut self, keys: Vec<String>) {
+        for key in keys {
+            if !self.values.contains(&key) {
+                self.values.push(key);
+            }
+        }
+        self.values.sort_by_key(|value| Reverse(value.len()));
     }
 
     pub fn scrub(&self, text: &str) -> String {

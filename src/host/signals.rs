@@ -4,10 +4,17 @@ use std::io;
 
 use tokio::signal::unix::{SignalKind, signal};
 
+#[derive(Clone, Copy)]
+pub enum Termination {
+    /// SIGINT, which to some programs only means to stop what they are doing.
+    Interrupt,
+    ForGood,
+}
+
 /// Calls `callback` on another thread for each SIGINT, SIGTERM or SIGHUP.
 ///
 /// Once this has returned, those signals do not end the process.
-pub fn on_termination(callback: impl Fn() + Send + 'static) -> io::Result<()> {
+pub fn on_termination(callback: impl Fn(Termination) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_io()
         .build()?;
@@ -22,9 +29,9 @@ pub fn on_termination(callback: impl Fn() + Send + 'static) -> io::Result<()> {
     let listen = async move {
         loop {
             tokio::select! {
-                _ = interrupt.recv() => callback(),
-                _ = terminate.recv() => callback(),
-                _ = hangup.recv() => callback(),
+                _ = interrupt.recv() => callback(Termination::Interrupt),
+                _ = terminate.recv() => callback(Termination::ForGood),
+                _ = hangup.recv() => callback(Termination::ForGood),
             }
         }
     };

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, RequestBuilder, Response, StatusCode, Url, redirect};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, StatusCode, Url, redirect};
 use serde_json::Value;
 use tokio::time::timeout;
 
 use super::codec::Codec;
-use super::endpoint::{Endpoint, Route};
+use super::endpoint::{Endpoint, Route, route_to};
 use super::failure::{Charge, FailureKind, Remedy, RequestFailure};
 use super::stream::ReplyStream;
 use crate::domain::{Context, LogFailure, Reply, Result};
@@ -38,16 +38,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn open(endpoint: Endpoint) -> Result<Self> {
-        let builder = Client::builder()
-            .redirect(redirect::Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            .default_headers(endpoint.headers.clone());
-        let builder = match endpoint.route {
-            Route::Internet => builder,
-            Route::SecureLoopback | Route::OwnNetwork => builder.no_proxy(),
-            // Loading the system's certificates would be most of our start-up time.
-            Route::PlainLoopback => builder.no_proxy().tls_certs_only([]),
-        };
+        let builder = client_by(endpoint.route).default_headers(endpoint.headers.clone());
         let client = builder.build().or_failed("cannot set up HTTP")?;
         Ok(Self { endpoint, client })
     }
@@ -149,15 +140,9 @@ impl Connection {
 
     fn unreachable(&self, error: &reqwest::Error) -> RequestFailure {
         let Endpoint { provider, base, .. } = &self.endpoint;
-        let cause = root_cause(error);
-        let message = format!("cannot reach {} at {base}: {cause}", provider.name);
-        let mut failure = RequestFailure::broken(message);
-        failure.kind = FailureKind::Unreachable;
+        let server = format!("{} at {base}", provider.name);
+        let mut failure = RequestFailure::unreachable(&server, error);
         failure.help.push(provider.unreachable_help());
-        // A server that was never connected to has nothing to bill.
-        if error.is_connect() {
-            *failure.charge = Charge::Nothing;
-        }
         failure
     }
 
@@ -167,6 +152,36 @@ impl Connection {
         let body = error_body(&mut response).await;
         let mut failure = RequestFailure::refused(provider.name, status, response.headers(), &body);
         failure.help.extend(provider.refusal_help(status));
+        failure
+    }
+}
+
+/// For a server that another program was going to call.
+pub fn client_for(url: &Url) -> ClientBuilder {
+    client_by(route_to(url))
+}
+
+fn client_by(route: Route) -> ClientBuilder {
+    let builder = Client::builder()
+        .redirect(redirect::Policy::none())
+        .connect_timeout(CONNECT_TIMEOUT);
+    match route {
+        Route::Internet => builder,
+        Route::SecureLoopback | Route::OwnNetwork => builder.no_proxy(),
+        // Loading the system's certificates would be most of our start-up time.
+        Route::PlainLoopback => builder.no_proxy().tls_certs_only([]),
+    }
+}
+
+impl RequestFailure {
+    /// The message leaves the URL out, which may hold a key.
+    pub fn unreachable(server: &str, error: &reqwest::Error) -> Self {
+        let mut failure = Self::broken(format!("cannot reach {server}: {}", root_cause(error)));
+        failure.kind = FailureKind::Unreachable;
+        // A server that was never connected to has nothing to bill.
+        if error.is_connect() {
+            *failure.charge = Charge::Nothing;
+        }
         failure
     }
 }

@@ -139,7 +139,7 @@ fn parse_address(provider: &Provider, address: &str) -> Result<Url> {
     }
 }
 
-fn route_to(url: &Url) -> Route {
+pub fn route_to(url: &Url) -> Route {
     if !host::is_loopback(url) {
         Route::Internet
     } else if url.scheme() == "http" {

@@ -16,6 +16,7 @@ mod example;
 mod failure;
 mod framing;
 mod overflow;
+pub mod overheard;
 pub mod prices;
 mod provider;
 #[cfg(test)]
@@ -37,6 +38,8 @@ use reqwest::StatusCode;
 pub use self::catalog::{ModelFacts, Obstacle};
 pub use self::choice::{ModelChoice, located};
 pub use self::codec::Prompt;
+pub use self::codec::responses::call_in_item;
+pub use self::connection::client_for;
 pub use self::endpoint::Endpoints;
 pub use self::failure::{Charge, Remedy, RequestFailure};
 pub use self::provider::{EndpointTable, Provider, add_endpoints, ollama};
@@ -55,7 +58,7 @@ use crate::domain::{Billing, Error, ModelInfo, Reply, Result, Spec, Style, Tunin
 /// Assumed for a model that nothing describes. Few hosted models have less.
 const DEFAULT_WINDOW: u64 = 128_000;
 /// No reply may have more tokens, so that an endless one ends.
-const OUTPUT_CAP: u64 = 16_384;
+pub const OUTPUT_CAP: u64 = 16_384;
 /// A reply may take this fraction of the window at most, so that a small window holds a prompt.
 const WINDOW_PARTS_PER_REPLY: u64 = 4;
 

@@ -11,7 +11,7 @@ use super::{Charge, Remedy, RequestFailure};
 use crate::domain::{Reply, Usage, text};
 
 /// A server that ignores the output cap is cut off after this many bytes on the wire.
-const MAX_STREAM_BYTES: usize = 64 << 20;
+pub const MAX_STREAM_BYTES: usize = 64 << 20;
 /// It is also cut off after this many bytes of text and thinking, far more than any cap allows.
 const MAX_WORD_BYTES: usize = 1 << 20;
 /// An endless reply repeats itself, so only this much of it is worth a place in the journal.
@@ -27,9 +27,13 @@ pub struct ReplyStream {
 
 impl ReplyStream {
     pub fn new(codec: &dyn Codec) -> Self {
+        Self::read_by(codec.decoder())
+    }
+
+    pub fn read_by(decoder: Box<dyn Decoder>) -> Self {
         Self {
             framer: Framer::new(),
-            decoder: codec.decoder(),
+            decoder,
             reply: Reply::default(),
             state: StreamState::Open,
             received_bytes: 0,
@@ -44,6 +48,11 @@ impl ReplyStream {
             self.cut_off();
         }
         Ok(())
+    }
+
+    /// For events that did not arrive as a stream.
+    pub fn push_events(&mut self, events: Vec<Value>) -> Result<(), RequestFailure> {
+        events.iter().try_for_each(|event| self.decode(event))
     }
 
     pub fn is_open(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::domain::{Check, Judge, Ratchet, Spec, StopAt, VerifyWhen};
 pub struct GateOptions {
     /// A stage of the gate, which passes with exit 0; repeatable, in order
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub verify: Vec<String>,
 
     /// A last stage that the model never sees; the files that it names are hidden from it

@@ -22,6 +22,7 @@ pub struct LimitOptions {
         arg(long, value_name = "N", allow_hyphen_values = true)
     )]
     #[cfg_attr(feature = "tui", arg(visible_alias = "max-iterations"))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub max_steps: Option<usize>,
 
     /// Dollars in all, never exceeded
@@ -29,6 +30,7 @@ pub struct LimitOptions {
         feature = "tui",
         arg(long, value_name = "X", allow_hyphen_values = true)
     )]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub budget: Option<Usd>,
 
     /// Time in all, such as 30m; pauses do not count

@@ -36,6 +36,9 @@ pub use settings::SettingOptions;
 
 use crate::domain::{Error, InstructionSource, Percent, Result, Spec, Style};
 
+/// The heading of the few options that most runs need. `--help` lists those without one first.
+const COMMON: Option<&str> = None;
+
 /// What only makes sense for one project, and so is no key of the person's config.
 pub const PROJECT_KEYS: &[&str] = &[
     "verify",

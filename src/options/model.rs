@@ -13,6 +13,7 @@ use crate::model::ModelChoice;
 #[serde(default)]
 pub struct ModelOptions {
     #[cfg_attr(feature = "tui", arg(short, long, value_name = "SPEC", help = model_help()))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub model: Option<String>,
 
     /// Dollars per million tokens, for a model that the price table lacks

@@ -27,6 +27,7 @@ pub struct OutputOptions {
 
     /// Print only the result on standard output; implies --headless
     #[cfg_attr(feature = "tui", arg(long))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub json: bool,
 
     /// Leave the run going in the background, and print its id

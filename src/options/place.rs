@@ -30,6 +30,7 @@ pub struct PlaceOptions {
 
     /// Run `shell` calls without asking, in the sandbox
     #[cfg_attr(feature = "tui", arg(long))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub autonomous: bool,
 
     /// What is confined; `all` adds the gate [default: tools]
@@ -38,6 +39,7 @@ pub struct PlaceOptions {
 
     /// Run every command of the loop in a container of this image, or of `devcontainer`
     #[cfg_attr(feature = "tui", arg(long, value_name = "IMAGE"))]
+    #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub container: Option<String>,
 
     /// Keep confined commands from writing `.git`, as a container does

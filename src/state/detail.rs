@@ -111,6 +111,21 @@ impl Detail {
         }
     }
 
+    /// The event has to be about this step, although it stands among those of a later one.
+    pub fn apply_late_result(&mut self, event: &Event) {
+        if let Event::LateResult {
+            call,
+            status,
+            output,
+            ..
+        } = event
+            && let Some(made) = self.calls.get_mut(*call)
+        {
+            made.status = Some(*status);
+            made.output = Some(output.clone());
+        }
+    }
+
     fn doubt_accepted(&mut self) {
         for stage in self.verdict.iter_mut().flat_map(|it| &mut it.stages) {
             stage.passed |= stage.status() == Status::Doubted;

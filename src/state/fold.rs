@@ -87,7 +87,11 @@ impl RunState {
                 self.hard_links = hard_links.clone();
             }
             Event::Hidden { paths } => self.hide(paths),
-            Event::Note { .. } | Event::Inner(_) => {}
+            Event::Note { .. } => {}
+            Event::Inner(inner) => self.turn.is_aside |= inner.kind.marks_an_aside(),
+            Event::Forwarded { .. } => self.calls_forwarded += 1,
+            Event::PassedUnread { .. } => self.totals.unpriced = true,
+            Event::LateResult { status, .. } => self.turn.has_a_failure |= status.is_failure(),
             Event::Alerted(alert) => self.alerts.add(*alert),
             Event::Masked {
                 exchanges, dropped, ..
@@ -188,7 +192,7 @@ impl RunState {
             }
             Event::RedTeamPassed {} => self.gate.red_team = RedTeam::Passed,
 
-            Event::Told { source, .. } => self.told(*source),
+            Event::Told { source, text } => self.told(*source, text),
             Event::Paused { cause, .. } => self.paused = Some(cause.clone()),
             Event::Continued {} => self.paused = None,
             Event::Asked { question } => {
@@ -226,6 +230,10 @@ impl RunState {
             }
 
             Event::Stopping { reason, detail } => {
+                // A watched agent's commands may have changed more than files.
+                if self.spec.is_watched() && self.stopping.is_none() {
+                    self.gate.stale = true;
+                }
                 self.stopping = Some(Stopping {
                     reason: *reason,
                     detail: detail.clone(),
@@ -385,7 +393,7 @@ impl RunState {
         self.totals.usage += reply.usage.unwrap_or_default();
 
         let words = reply.text.trim();
-        if purpose != Purpose::Judge && !words.is_empty() {
+        if purpose != Purpose::Judge && !self.turn.is_aside && !words.is_empty() {
             self.summary = words.to_owned();
         }
         match purpose {
@@ -414,6 +422,7 @@ impl RunState {
 
     fn pay_for_request(&mut self, cost: Option<Usd>, is_known: bool) {
         self.in_flight = None;
+        self.calls_forwarded = self.calls_forwarded.saturating_sub(1);
         if !is_known {
             self.totals.cost_uncertain += cost.unwrap_or_default();
         }
@@ -524,8 +533,12 @@ impl RunState {
         }
     }
 
-    fn told(&mut self, speaker: Speaker) {
+    fn told(&mut self, speaker: Speaker, text: &str) {
         if speaker == Speaker::Person {
+            // A watched run goes by its agent's name, until it hears what that is asked.
+            if self.spec.watched.as_ref() == Some(&self.spec.goal) {
+                text.clone_into(&mut self.spec.goal);
+            }
             self.unread_message = true;
             // New instructions can make an old call worth making again.
             self.stall = Stall::default();

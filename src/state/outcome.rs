@@ -61,6 +61,8 @@ pub struct StepResult {
     usage: Tokens,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     sub_agent: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    side_call: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -145,6 +147,7 @@ impl StepResult {
             verdict: detail.verdict.map(VerdictResult::from),
             usage: step.usage.into(),
             sub_agent: step.sub_agent,
+            side_call: step.side_call,
         })
     }
 }

@@ -47,6 +47,10 @@ impl Remark {
     fn about_the_run(event: &Event) -> Option<Self> {
         match event {
             Event::Note { text } => Self::by_engine("note", text),
+            Event::PassedUnread { route, why } => {
+                let text = format!("{route} is passed on and not counted, because {why}");
+                Self::by_engine("unread", text)
+            }
             Event::Alerted(alert) => Self::by_engine("alert", alert.to_string()),
             Event::Forked { parent, .. } => {
                 let text = format!("from step {} of run {}", parent.step, parent.run);

@@ -56,6 +56,8 @@ pub struct RunState {
 
     // Requests, and what they cost.
     pub in_flight: Option<InFlight>,
+    /// A watched agent's calls that have been passed on, and are no steps yet.
+    pub calls_forwarded: usize,
     pub has_had_a_reply: bool,
     pub totals: Totals,
     pub alerts: Alerts,

@@ -3,7 +3,8 @@
 //! A run can have a hundred thousand steps, so a summary holds no text beyond a title. The rest
 //! is read from the journal when someone looks at the step.
 
-use std::ops::Deref;
+use std::collections::HashMap;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -12,8 +13,8 @@ use super::Totals;
 use super::gate::GateState;
 use super::turn::Turn;
 use crate::domain::{
-    Author, Change, Event, Inner, InnerKind, ModelInfo, Purpose, Reply, Speaker, Spec, Status,
-    StopAt, Task, Trend, Usage, Usd, Verdict, text,
+    Author, Change, Event, Inner, InnerKind, ModelInfo, Purpose, REQUEST_CHAINS, Reply, Speaker,
+    Spec, Splice, Status, StopAt, Task, Trend, Usage, Usd, Verdict, text,
 };
 
 /// More than any screen gives a title, and little enough to keep for every step.
@@ -30,13 +31,19 @@ pub struct Timeline {
     first_secured: Option<usize>,
     /// The step whose files are in the workdir, while the later work is shelved.
     shelved_for: Option<usize>,
+    /// For each chain of requests, the offset of the latest that was stored whole.
+    request_bases: [u64; REQUEST_CHAINS],
+    /// By step, the bytes of each result that was recorded after the step.
+    late_results: HashMap<usize, Vec<Range<u64>>>,
+    /// The step of the latest event, if that was such a result. Only the next event shows its end.
+    latest_late_result: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StepSummary {
     /// The journal offset of the step's first event. Its events end where the next step's begin.
     pub start: u64,
-    /// The offset of the latest request that was stored whole.
+    /// The offset of the latest request in its chain that was stored whole.
     pub request_base: u64,
     /// The file log's length at the end of the step.
     pub files_end: usize,
@@ -82,6 +89,8 @@ pub struct StepSummary {
     /// The person wrote a message, changed files or state, or overruled the gate.
     pub steered: bool,
     pub sub_agent: bool,
+    /// A watched agent made this call beside its work, as for a title.
+    pub side_call: bool,
 }
 
 /// A verdict in brief.
@@ -127,6 +136,9 @@ impl Default for Timeline {
             last_revert: 0,
             first_secured: None,
             shelved_for: None,
+            request_bases: Default::default(),
+            late_results: HashMap::new(),
+            latest_late_result: None,
         }
     }
 }
@@ -149,8 +161,28 @@ impl Timeline {
         self.shelved_for
     }
 
+    /// Where the journal has the results that came after their step was over.
+    pub fn late_results(&self, step: usize) -> &[Range<u64>] {
+        self.late_results.get(&step).map_or(&[], Vec::as_slice)
+    }
+
     pub(super) fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
+        self.end_late_result(offset);
         match event {
+            Event::Requested {
+                purpose: Purpose::Act,
+                tokens,
+                body,
+                ..
+            } => self.requested(*tokens, body, offset),
+            Event::LateResult { step, status, .. } => {
+                if let Some(summary) = self.steps.get_mut(*step) {
+                    summary.troubled |= status.is_failure();
+                    let results = self.late_results.entry(*step).or_default();
+                    results.push(offset..u64::MAX);
+                    self.latest_late_result = Some(*step);
+                }
+            }
             Event::StepStarted {} => {
                 let successor = self.current().successor(offset, now);
                 self.steps.push(successor);
@@ -177,7 +209,7 @@ impl Timeline {
             } => self.mark_shelved(*to_step),
             Event::Reverted { to_step, .. } => self.mark_reverted(*to_step, now.spec),
             Event::Unshelved { .. } => self.mark_unshelved(),
-            _ => self.current().apply(event, offset, now),
+            _ => self.current().apply(event, now),
         }
 
         let current = self.current();
@@ -186,6 +218,24 @@ impl Timeline {
         if now.turn.is_open() || matches!(event, Event::StepEnded { .. }) {
             current.vars = now.vars.clone();
             current.files_end = now.files_end;
+        }
+    }
+
+    fn requested(&mut self, tokens: u64, body: &Splice, offset: u64) {
+        let base = &mut self.request_bases[body.chain % REQUEST_CHAINS];
+        if body.keep == 0 {
+            *base = offset;
+        }
+        self.current().request_base = *base;
+        self.current().context = tokens;
+    }
+
+    fn end_late_result(&mut self, offset: u64) {
+        if let Some(step) = self.latest_late_result.take()
+            && let Some(results) = self.late_results.get_mut(&step)
+            && let Some(bytes) = results.last_mut()
+        {
+            bytes.end = offset;
         }
     }
 
@@ -260,22 +310,11 @@ impl StepSummary {
         }
     }
 
-    fn apply(&mut self, event: &Event, offset: u64, now: &Snapshot) {
+    fn apply(&mut self, event: &Event, now: &Snapshot) {
         match event {
             // A model that is chosen after the reply takes the next step, and not this one.
             Event::ModelChosen { .. } if now.turn.is_open() && now.turn.reply.is_none() => {
                 self.model = now.model.clone();
-            }
-            Event::Requested {
-                purpose: Purpose::Act,
-                tokens,
-                body,
-                ..
-            } => {
-                self.context = *tokens;
-                if body.keep == 0 {
-                    self.request_base = offset;
-                }
             }
             Event::Replied {
                 purpose,
@@ -285,11 +324,20 @@ impl StepSummary {
             } => {
                 self.pay(*cost);
                 self.usage += reply.usage.unwrap_or_default();
+                if now.spec.is_watched() {
+                    self.title = Box::default();
+                }
                 if *purpose == Purpose::Act {
                     self.replied(reply, *ms);
                 }
             }
-            Event::RequestFailed { cost, .. } => self.pay(*cost),
+            Event::RequestFailed { cost, error, .. } => {
+                self.pay(*cost);
+                // Our own loop says why it waits. A watched agent may never try again.
+                if now.spec.is_watched() {
+                    self.title = text::headline(error, TITLE_CHARS).into();
+                }
+            }
             Event::Inner(inner) => self.agent_acted(inner),
             Event::CallFinished { status, .. } => self.troubled |= status.is_failure(),
             Event::Changed { by, changes } => self.files_changed(*by, changes),
@@ -337,6 +385,7 @@ impl StepSummary {
     fn agent_acted(&mut self, inner: &Inner) {
         match inner.kind {
             InnerKind::SubAgent => self.sub_agent = true,
+            InnerKind::SideCall => self.side_call = true,
             InnerKind::Denied => self.troubled = true,
             InnerKind::Tool if self.title.is_empty() => {
                 self.title = text::headline(&inner.text, TITLE_CHARS).into();

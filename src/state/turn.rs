@@ -32,6 +32,10 @@ pub struct Turn {
     pub calls_done: usize,
     /// How the latest of them went.
     pub last_status: Option<CallStatus>,
+    /// A call has failed, in this step or in an earlier one whose result came only now.
+    pub has_a_failure: bool,
+    /// The step is a sub-agent's or a side call, and no part of the run's own conversation.
+    pub is_aside: bool,
     pub before_call: UndoPoint,
     /// The person has said yes to the pending call, or has written its arguments.
     pub(super) call_is_approved: bool,
@@ -139,6 +143,7 @@ impl Turn {
         self.call_is_approved = false;
         self.call_was_cut_off = false;
         self.last_status = Some(status);
+        self.has_a_failure |= status.is_failure();
         // A person may skip a call while the one before still waits for its invariants.
         if matches!(self.phase, Phase::Acting | Phase::Calling(_)) {
             self.return_to_work();

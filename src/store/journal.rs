@@ -148,6 +148,21 @@ impl Journal {
         self.splicer.splice(purpose, body)
     }
 
+    /// The like for a watched agent's request. It is scrubbed first, since a splice counts
+    /// the bytes of what is stored.
+    pub fn splice_in_chain(&mut self, chain: usize, body: &Bytes) -> Splice {
+        let text = String::from_utf8_lossy(body);
+        if !self.secrets.appear_in_json(&text) {
+            return self.splicer.splice_in_chain(chain, body);
+        }
+        let scrubbed = self.secrets.as_in_json().scrub(&text);
+        self.splicer.splice_in_chain(chain, &scrubbed.into())
+    }
+
+    pub fn keep_secret(&mut self, keys: Vec<String>) {
+        self.secrets.add(keys);
+    }
+
     /// Scrubs, writes and folds one event, and returns it as it was stored.
     pub fn append(&mut self, event: Event) -> Result<Record> {
         if self.len == 0 {
@@ -244,7 +259,10 @@ impl Journal {
 
     fn fold(&mut self, record: &Record, offset: u64) {
         self.state.apply(record, offset);
-        self.conversation.apply(&record.event);
+        // A watched agent keeps its own, and ours would only grow.
+        if !self.state.spec.is_watched() {
+            self.conversation.apply(&record.event);
+        }
     }
 }
 

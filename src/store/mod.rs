@@ -28,5 +28,6 @@ pub use journal::Journal;
 pub use ledger::{Claim, Claims, Ledger};
 pub use lock::{RaceLock, WorkdirLock, is_live};
 pub use reader::Reader;
+pub use splice::SharedEnds;
 pub use summary::Summary;
 pub use upgrade::first_release_status;

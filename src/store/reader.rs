@@ -210,7 +210,20 @@ impl Reader {
                 detail.apply(&record.event);
             }
         })?;
+        self.add_late_results(step, &mut detail)?;
         Ok(detail)
+    }
+
+    fn add_late_results(&self, step: usize, detail: &mut Detail) -> Result<()> {
+        for bytes in self.state.timeline.late_results(step) {
+            let bytes = bytes.start..bytes.end.min(self.folded.end);
+            each_line(&self.file, bytes, |line, _| {
+                if let Ok(event) = serde_json::from_slice(line) {
+                    detail.apply_late_result(&event);
+                }
+            })?;
+        }
+        Ok(())
     }
 
     /// The bodies that were sent during a step, exactly, each with its purpose.
@@ -218,7 +231,9 @@ impl Reader {
         let own_bytes = self.bytes_of(step);
         // The step's first request may be a splice on a chain that began in an earlier step.
         let step_before = self.state.timeline.get(step.saturating_sub(1));
-        let chain_start = step_before.map_or(0, |summary| summary.request_base);
+        let own = self.state.timeline.get(step);
+        let bases = step_before.into_iter().chain(own).map(|it| it.request_base);
+        let chain_start = bases.min().unwrap_or(0);
         let chain = chain_start.max(self.folded.start)..own_bytes.end;
 
         let mut joiner = Joiner::default();

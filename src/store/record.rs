@@ -108,8 +108,9 @@ impl<'a> Envelope<'a> {
     /// line is closed early, where that text begins.
     fn request_without_text(&self) -> Option<Event> {
         let (_, body) = split_before(b'{', self.data.strip_prefix(b"{")?)?;
-        let (_, after_keep) = split_before(b',', body)?;
-        let text = after_keep.strip_prefix(br#","text":""#)?;
+        let name = br#","text":""#;
+        let name_at = body.windows(name.len()).position(|it| it == name)?;
+        let text = &body[name_at + name.len()..];
         let before_text = &self.data[..self.data.len() - text.len()];
         let start = br#"{"kind":"requested","data":"#;
         from_json(&[start, before_text, br#""}}}"#].concat())

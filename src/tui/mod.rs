@@ -57,7 +57,7 @@ pub fn show(app: &App, opening: Opening, signals: SignalOwner) -> Result<Departu
     shell.open(opening);
     if signals == SignalOwner::Screen {
         let sender = sender.clone();
-        host::on_termination(move || sender.send(Wakeup::Quit))
+        host::on_termination(move |_| sender.send(Wakeup::Quit))
             .or_failed("cannot listen for signals")?;
     }
     match Terminal::open(&sender) {

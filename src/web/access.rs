@@ -6,13 +6,12 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use aws_lc_rs::constant_time::verify_slices_are_equal;
 use tokio::sync::Notify;
 
 use super::library::lock;
-use crate::domain::{Context, Error, Result};
+use crate::domain::{Error, Result};
+use crate::host::{is_the_secret, random_secret};
 
-const SECRET_BYTES: usize = 32;
 /// Long enough for a browser to start on a busy machine.
 const CODE_LIFE: Duration = Duration::from_secs(60);
 
@@ -42,7 +41,7 @@ impl Access {
     }
 
     pub fn admits(&self, offered: &str) -> bool {
-        are_equal(offered, &self.token)
+        is_the_secret(offered, &self.token)
     }
 
     pub fn issue_code(&self) -> Result<String> {
@@ -58,7 +57,9 @@ impl Access {
     /// The token, for the first who brings the code in time.
     pub fn redeem(&self, offered: &str, now: Instant) -> Option<&str> {
         let mut code = lock(&self.code);
-        let code = code.as_mut().filter(|it| are_equal(offered, &it.text))?;
+        let code = code
+            .as_mut()
+            .filter(|it| is_the_secret(offered, &it.text))?;
         if now > code.expires {
             return None;
         }
@@ -77,17 +78,6 @@ impl Access {
         Error::failed("the browser's one-use code came twice, so the dashboard has closed")
             .help("start it with --no-open, and paste its address into the browser")
     }
-}
-
-fn random_secret() -> Result<String> {
-    let mut bytes = [0; SECRET_BYTES];
-    aws_lc_rs::rand::fill(&mut bytes).or_failed("cannot make a token")?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
-}
-
-/// In a time that does not tell how much of it was right.
-fn are_equal(offered: &str, secret: &str) -> bool {
-    verify_slices_are_equal(offered.as_bytes(), secret.as_bytes()).is_ok()
 }
 
 #[cfg(test)]

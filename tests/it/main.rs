@@ -40,3 +40,4 @@ mod tools;
 mod traces;
 #[cfg(feature = "wasm")]
 mod wasm;
+mod watch;

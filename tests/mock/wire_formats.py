@@ -1,4 +1,4 @@
-"""The mock's one reply, as server-sent events in each provider's format.
+"""The mock's one reply in each provider's format, as server-sent events or whole.
 
 With a call, the reply is a thought, an introduction and that call. Without one, it is the final
 answer. Every format reports the same usage, in the way that its provider counts.
@@ -41,12 +41,7 @@ class Block:
 
 def messages(model: str, call: Call | None) -> str:
     """Anthropic's Messages API, whose input tokens leave out the cached ones."""
-    usage = {
-        "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
-        "cache_read_input_tokens": CACHED_TOKENS,
-        "cache_creation_input_tokens": 0,
-        "output_tokens": 1,
-    }
+    usage = message_usage(output_tokens=1)
     head = {"id": unique_id("msg"), "type": "message", "role": "assistant", "model": model}
     events: list[Json] = [
         {"type": "message_start", "message": {**head, "content": [], "usage": usage}}
@@ -63,6 +58,31 @@ def messages(model: str, call: Call | None) -> str:
         "usage": {"output_tokens": OUTPUT_TOKENS},
     }
     return named_events([*events, ending, {"type": "message_stop"}])
+
+
+def whole_message(model: str, call: Call | None) -> Json:
+    content: list[Json] = [{"type": "text", "text": words(call)}]
+    if call is not None:
+        names = {"id": unique_id("toolu"), "name": call.tool}
+        content.append({"type": "tool_use", **names, "input": json.loads(call.input)})
+    return {
+        "id": unique_id("msg"),
+        "type": "message",
+        "role": "assistant",
+        "model": model,
+        "content": content,
+        "stop_reason": "tool_use" if call else "end_turn",
+        "usage": message_usage(OUTPUT_TOKENS),
+    }
+
+
+def message_usage(output_tokens: int) -> Json:
+    return {
+        "input_tokens": INPUT_TOKENS - CACHED_TOKENS,
+        "cache_read_input_tokens": CACHED_TOKENS,
+        "cache_creation_input_tokens": 0,
+        "output_tokens": output_tokens,
+    }
 
 
 def message_blocks(call: Call | None) -> list[Block]:
@@ -85,8 +105,17 @@ def message_blocks(call: Call | None) -> list[Block]:
 
 def responses(model: str, call: Call | None) -> str:
     """OpenAI's Responses API."""
+    completed = whole_response(model, call)
+    head = {name: completed[name] for name in ("id", "object", "model")}
+    events: list[Json] = [{"type": "response.created", "response": head}]
+    for index, item in enumerate(completed["output"]):
+        events.append({"type": "response.output_item.done", "output_index": index, "item": item})
+    events.append({"type": "response.completed", "response": completed})
+    return named_events(events)
+
+
+def whole_response(model: str, call: Call | None) -> Json:
     head = {"id": unique_id("resp"), "object": "response", "model": model}
-    items = response_items(call)
     usage = {
         "input_tokens": INPUT_TOKENS,
         "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
@@ -94,12 +123,7 @@ def responses(model: str, call: Call | None) -> str:
         "output_tokens_details": {"reasoning_tokens": REASONING_TOKENS},
         "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
     }
-    events: list[Json] = [{"type": "response.created", "response": head}]
-    for index, item in enumerate(items):
-        events.append({"type": "response.output_item.done", "output_index": index, "item": item})
-    completed = {**head, "status": "completed", "output": items, "usage": usage}
-    events.append({"type": "response.completed", "response": completed})
-    return named_events(events)
+    return {**head, "status": "completed", "output": response_items(call), "usage": usage}
 
 
 def response_items(call: Call | None) -> list[Json]:
@@ -123,20 +147,30 @@ def chat_completions(model: str, call: Call | None) -> str:
         "created": 0,
         "model": model,
     }
-    usage = {
+    chunks = [
+        {**head, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
+        for delta in chat_deltas(call)
+    ]
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    chunks.append({**head, "choices": [ending], "usage": chat_usage()})
+    return "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
+
+
+def whole_completion(model: str, call: Call | None) -> Json:
+    message = {name: value for delta in chat_deltas(call) for name, value in delta.items()}
+    choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if call else "stop"}
+    head = {"id": unique_id("chatcmpl"), "object": "chat.completion", "created": 0, "model": model}
+    return {**head, "choices": [choice], "usage": chat_usage()}
+
+
+def chat_usage() -> Json:
+    return {
         "prompt_tokens": INPUT_TOKENS,
         "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
         "completion_tokens": OUTPUT_TOKENS,
         "completion_tokens_details": {"reasoning_tokens": REASONING_TOKENS},
         "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
     }
-    chunks = [
-        {**head, "choices": [{"index": 0, "delta": delta, "finish_reason": None}]}
-        for delta in chat_deltas(call)
-    ]
-    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
-    chunks.append({**head, "choices": [ending], "usage": usage})
-    return "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
 
 
 def chat_deltas(call: Call | None) -> list[Json]:
@@ -152,7 +186,19 @@ def chat_deltas(call: Call | None) -> list[Json]:
 
 
 def generate_content(model: str, call: Call | None) -> str:
-    """Google's Gemini API, whose output tokens leave out the reasoning."""
+    """Google's Gemini API, with a chunk for each part."""
+    whole = whole_content(model, call)
+    *earlier, last = whole["candidates"][0]["content"]["parts"]
+    chunks: list[Json] = [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}}], "modelVersion": model}
+        for part in earlier
+    ]
+    whole["candidates"][0]["content"]["parts"] = [last]
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in [*chunks, whole])
+
+
+def whole_content(model: str, call: Call | None) -> Json:
+    """Its output tokens leave out the reasoning."""
     parts: list[Json] = [{"text": words(call)}]
     if call is not None:
         function = {"name": call.tool, "args": json.loads(call.input)}
@@ -164,13 +210,8 @@ def generate_content(model: str, call: Call | None) -> str:
         "thoughtsTokenCount": REASONING_TOKENS,
         "totalTokenCount": INPUT_TOKENS + OUTPUT_TOKENS,
     }
-    chunks: list[Json] = [
-        {"candidates": [{"content": {"role": "model", "parts": [part]}}], "modelVersion": model}
-        for part in parts
-    ]
-    chunks[-1]["candidates"][0]["finishReason"] = "STOP"
-    chunks[-1]["usageMetadata"] = usage
-    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    return {"candidates": [candidate], "modelVersion": model, "usageMetadata": usage}
 
 
 def words(call: Call | None) -> str:

@@ -11,6 +11,10 @@ impl Feed {
     /// Passes a directive to the run, wherever it is driven.
     pub fn send(&self, directive: Directive) -> Result<()> {
         let id = &self.state().id;
+        if self.state().spec.is_watched() && directive.needs_our_own_loop() {
+            let cause = "a watched agent has its own conversation, model and tools";
+            return Err(Error::input(cause).help("tell it in its own terminal"));
+        }
         match &self.link {
             Link::Own(run) => {
                 run.handle.send(directive);
@@ -53,6 +57,10 @@ impl Feed {
             return Err(
                 Error::input("the run is still live in another process").help("cancel it first")
             );
+        }
+        if self.state().spec.is_watched() {
+            let cause = "a watched agent keeps its own conversation, which cannot be rewound";
+            return Err(Error::input(cause).help("`restore RUN --at STEP` puts its files back"));
         }
         if self.state().spec.uses_closures() {
             return Err(Error::input("a run that uses closures cannot be branched"));

@@ -63,8 +63,14 @@ fn losses(state: &RunState) -> Vec<String> {
 fn totals(state: &RunState) -> String {
     let mut steps = units::plural(state.step(), "step");
     let by_sub_agents = state.timeline.iter().filter(|step| step.sub_agent).count();
-    if by_sub_agents > 0 {
-        steps += &format!(" ({by_sub_agents} by sub-agents)");
+    let side_calls = state.timeline.iter().filter(|step| step.side_call).count();
+    let asides = [
+        (by_sub_agents > 0).then(|| format!("{by_sub_agents} by sub-agents")),
+        (side_calls > 0).then(|| units::plural(side_calls, "side call")),
+    ];
+    let asides = Vec::from_iter(asides.into_iter().flatten());
+    if !asides.is_empty() {
+        steps += &format!(" ({})", asides.join(", "));
     }
     let time = units::duration(state.totals.elapsed_ms);
     let cost = cost(state, &state.totals).unlabelled();

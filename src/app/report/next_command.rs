@@ -75,14 +75,14 @@ pub(super) fn after(state: &RunState) -> Vec<NextCommand> {
 /// The best step of a run that has stalled, where another attempt may have more luck.
 fn step_to_race_from(state: &RunState) -> Option<usize> {
     let has_stalled = state.ending.as_ref()?.reason == Reason::Stalled;
-    let can_be_raced = state.spec.has_gate() && !state.spec.uses_closures();
+    let can_be_raced = state.spec.has_gate() && state.spec.can_go_on_elsewhere();
     let best = state.gate.ratchet.best.as_ref();
     (has_stalled && can_be_raced).then(|| best.map_or(0, |best| best.step))
 }
 
 /// What `resume` needs to get past the run's ending. `None` if resuming would not help.
 fn flags_to_resume(state: &RunState) -> Option<&'static str> {
-    if state.spec.uses_closures() {
+    if !state.spec.can_go_on_elsewhere() {
         return None;
     }
     let Some(ending) = &state.ending else {

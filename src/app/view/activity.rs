@@ -45,7 +45,9 @@ impl<'a> ActivityView<'a> {
 }
 
 fn doing_by_the_journal(state: &RunState) -> &'static str {
-    if state.actor_is_outside() && !state.step_is_open() {
+    if state.spec.is_watched() && !is_at_the_gate(state) {
+        doing_of_a_watched_agent(state)
+    } else if state.actor_is_outside() && !state.step_is_open() {
         "the agent is taking its turn"
     } else if state.in_flight.is_some() {
         "waiting for the model"
@@ -58,6 +60,20 @@ fn doing_by_the_journal(state: &RunState) -> &'static str {
         }
     } else {
         "checking"
+    }
+}
+
+fn is_at_the_gate(state: &RunState) -> bool {
+    state.stopping.is_some() || (state.step() == 0 && state.step_is_open())
+}
+
+fn doing_of_a_watched_agent(state: &RunState) -> &'static str {
+    if state.pending_call().is_some() {
+        "the agent is running the call"
+    } else if state.calls_forwarded > 0 {
+        "waiting for the model"
+    } else {
+        "waiting for the agent's next request"
     }
 }
 

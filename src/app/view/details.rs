@@ -87,9 +87,10 @@ pub fn recent_steps(state: &RunState) -> RangeInclusive<usize> {
     state.step().saturating_sub(RECENT_STEPS)..=state.step()
 }
 
-/// Our own journal only grows, but another tool's file can change anywhere.
+/// Our own journal only grows, but another tool's file can change anywhere, and a watched agent
+/// can bring a result for any step.
 fn first_unsettled_step(state: &RunState) -> usize {
-    if state.spec.origin.is_some() {
+    if state.spec.is_of_another_agent() {
         0
     } else {
         state.step()

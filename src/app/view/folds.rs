@@ -134,7 +134,10 @@ fn reads(summaries: &[StepSummary]) -> FoldTitle<'_> {
 
 fn sub_agent_after(earlier: &[StepSummary]) -> FoldTitle<'_> {
     let mut latest = earlier.iter().rev().take(MAX_STEPS);
-    let started_by = match latest.find(|step| !step.sub_agent).map(StepTitle::of) {
+    let started_by = match latest
+        .find(|step| !step.sub_agent && !step.side_call)
+        .map(StepTitle::of)
+    {
         Some(StepTitle::Call { tool, .. }) => Some(tool),
         _ => None,
     };

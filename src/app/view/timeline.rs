@@ -16,6 +16,7 @@ pub struct TimelineEntry<'a> {
     pub badge: StepBadge,
     pub title: StepTitle<'a>,
     pub by_sub_agent: bool,
+    pub is_a_side_call: bool,
     /// The person wrote a message, changed files or state, or overruled the gate.
     pub steered: bool,
     /// A call failed, but the gate ran too and so `outcome` does not say it.
@@ -39,6 +40,7 @@ impl<'a> TimelineEntry<'a> {
             badge: StepBadge::of(viewpoint, step),
             title: StepTitle::of(summary),
             by_sub_agent: summary.sub_agent,
+            is_a_side_call: summary.side_call,
             steered: summary.steered,
             has_hidden_error: summary.troubled && summary.mark.is_some(),
             has_a_finding: !viewpoint.findings_at(step).is_empty(),

@@ -30,7 +30,7 @@ pub struct RunFlags {
     utility: Option<String>,
 
     /// Name a program's session; a known one is continued
-    #[arg(long, value_name = "ID")]
+    #[arg(long, value_name = "ID", help_heading = "Model")]
     session_id: Option<String>,
 
     #[command(flatten)]

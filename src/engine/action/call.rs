@@ -97,7 +97,7 @@ async fn run_tool(bench: &mut Workbench, call: &Call, execution: &Execution) -> 
     };
 
     if is_opaque {
-        bench.checkpoint_before_a_command()?;
+        bench.checkpoint_if_touched(Author::Person)?;
     }
     let file_shown = execution.file_shown();
     let reading = file_shown.and_then(|path| stale::reading_of(bench, &path));

@@ -8,10 +8,11 @@ use async_trait::async_trait;
 
 use super::outage::Outage;
 use super::patience::Patience;
-use super::{Actor, Loss, NO_WORDS, Request, Sequel, TurnContext, TurnEnd, meter};
+use super::{Actor, NO_WORDS, Request, Sequel, TurnContext, TurnEnd};
 use crate::agent_cli::{Agent, AgentInvocation, AgentReport, Permission, StepOrder};
 use crate::domain::{Author, Event, ModelInfo, Purpose, Reply, Result, Speaker, Usd, text, units};
 use crate::engine::control::{Halt, Waited};
+use crate::engine::quote::{self, Loss};
 use crate::engine::words;
 use crate::state::RunState;
 
@@ -114,7 +115,7 @@ impl AgentActor {
             purpose,
             model: self.agent.info.spec.clone(),
             // Nothing can be set aside for an agent, so this is known only where it is nothing.
-            reserved: meter::cost(billing, None, None, None),
+            reserved: quote::cost(billing, None, None, None),
             tokens: 0,
             body,
         })?;
@@ -134,7 +135,7 @@ impl AgentActor {
         context.checkpoints.take(context.recorder, Author::Model)?;
 
         Ok(Attempt {
-            cost: meter::cost(billing, None, report.cost, None),
+            cost: quote::cost(billing, None, report.cost, None),
             report,
             halt,
             took: started.elapsed(),

@@ -25,9 +25,10 @@ use self::patience::Delay;
 use super::budget::Account;
 use super::checkpoints::Checkpoints;
 use super::control::{Control, Waited};
+use super::quote::Loss;
 use super::recorder::Recorder;
 use super::workbench::Workbench;
-use crate::domain::{Error, Event, ModelInfo, Purpose, Result, ToolDef, Usd, units};
+use crate::domain::{Error, Event, ModelInfo, Purpose, Result, ToolDef, units};
 use crate::host::Launcher;
 use crate::state::Conversation;
 
@@ -80,13 +81,6 @@ struct TurnContext<'run> {
     account: &'run Account,
 }
 
-/// What a failed request counts as having cost. `None` when the price is unknown.
-#[derive(Clone, Copy)]
-enum Loss {
-    Known(Option<Usd>),
-    AtMost(Option<Usd>),
-}
-
 /// What happens after a request has failed.
 #[derive(Clone, Copy, PartialEq)]
 enum Sequel {
@@ -135,13 +129,12 @@ impl TurnContext<'_> {
 
     /// Records that the request in flight has no reply, with whatever had arrived of one.
     fn write_off(&mut self, error: &str, loss: Loss, sequel: Sequel) -> Result<()> {
-        let (Loss::Known(cost) | Loss::AtMost(cost)) = loss;
         let partial = self.control.handle().live().text.clone();
         self.recorder.record(Event::RequestFailed {
             error: error.to_owned(),
             partial,
-            cost,
-            cost_is_known: matches!(loss, Loss::Known(_)),
+            cost: loss.cost(),
+            cost_is_known: loss.is_known(),
             retry: sequel == Sequel::Retry,
         })?;
         self.account.release(self.recorder.state());

@@ -5,14 +5,15 @@ use std::time::Instant;
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::meter::{self, Meter, RequestSize};
+use super::meter::{Meter, RequestSize};
 use super::patience::{Delay, Patience};
-use super::{Actor, Loss, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
-use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, Usd, units};
+use super::{Actor, Request, Sequel, TurnContext, TurnEnd, blocks, masking};
+use crate::domain::{Event, ModelInfo, Purpose, Reply, Result, Speaker, Style, units};
 use crate::engine::budget::{Grant, Reservation};
 use crate::engine::control::{Halt, Handle, Waited};
+use crate::engine::quote::{self, Loss, Quote};
 use crate::engine::recorder::Recorder;
-use crate::model::{Charge, FailureKind, Model, Prompt, Remedy, RequestFailure};
+use crate::model::{FailureKind, Model, Prompt, Remedy, RequestFailure};
 use crate::state::RunState;
 
 /// How often in one turn a model is told that the server could not parse its call.
@@ -65,7 +66,7 @@ impl Actor for ModelActor {
                     }
                     context.recorder.record(Event::Replied {
                         purpose: request.purpose,
-                        cost: meter::cost(self.info().billing, reply.usage, reply.billed, reserved),
+                        cost: quote::cost(self.info().billing, reply.usage, reply.billed, reserved),
                         reply,
                         ms: units::millis(started.elapsed()),
                     })?;
@@ -79,7 +80,7 @@ impl Actor for ModelActor {
                 Sent::Failed(failure) => failure,
             };
 
-            let loss = self.cost_of_failure(*failure.charge, size, reserved);
+            let loss = self.quote(size).loss(*failure.charge, reserved);
             if matches!(loss, Loss::AtMost(Some(cost)) if !cost.is_zero()) {
                 patience.count_a_paid_failure();
             }
@@ -164,16 +165,21 @@ impl ModelActor {
         }
     }
 
+    fn quote(&self, size: RequestSize) -> Quote {
+        Quote {
+            billing: self.info().billing,
+            most_input_tokens: self.meter.most_tokens(size),
+        }
+    }
+
     fn reserve(&self, size: RequestSize, context: &TurnContext) -> Result<Grant> {
-        let billing = self.info().billing;
+        let quote = self.quote(size);
         let cap = self.model.max_output;
         let is_the_person_s = context.recorder.state().spec.tuning.max_output.is_some();
-        let fit = |left| {
-            let cap = match self.meter.modest_cap(billing, size, left) {
-                Some(modest) if !is_the_person_s => cap.min(modest),
-                _ => cap,
-            };
-            self.meter.fit(billing, size, cap, left)
+        let may_be_modest = !is_the_person_s && !self.meter.writes_at_length();
+        let fit = |left| match quote.modest_cap(left) {
+            Some(modest) if may_be_modest => quote.fit(cap.min(modest), left),
+            _ => quote.fit(cap, left),
         };
         context.account.reserve(context.recorder.state(), fit)
     }
@@ -232,19 +238,6 @@ impl ModelActor {
             "loading the model and reading the prompt"
         } else {
             "reading the prompt"
-        }
-    }
-
-    fn cost_of_failure(&self, charge: Charge, size: RequestSize, reserved: Option<Usd>) -> Loss {
-        let billing = self.info().billing;
-        match charge {
-            Charge::Nothing => Loss::Known(Some(Usd::ZERO)),
-            Charge::AtMostTheInput => Loss::AtMost(self.meter.cost_of_input(billing, size)),
-            Charge::Unknown => Loss::AtMost(reserved),
-            Charge::Reported { usage, billed } => match meter::cost(billing, usage, billed, None) {
-                None => Loss::AtMost(reserved),
-                cost => Loss::Known(cost),
-            },
         }
     }
 

@@ -14,6 +14,17 @@ pub struct OutsideActor {
 }
 
 impl OutsideActor {
+    /// A watched agent never hands a turn in. Each of its calls names a model of its own.
+    pub fn watched(name: &str) -> Self {
+        let info = ModelInfo {
+            spec: name.into(),
+            billing: Billing::Free,
+            ..ModelInfo::default()
+        };
+        let last_words = None;
+        Self { info, last_words }
+    }
+
     pub fn new(last_words: Option<String>) -> Self {
         let info = ModelInfo {
             spec: ModelSpec::HOOKED.into(),

@@ -84,6 +84,9 @@ async fn open(
     settings: &model::Settings,
     launcher: &Launcher,
 ) -> Result<Box<dyn Actor>> {
+    if spec.is_watched() {
+        return Ok(Box::new(OutsideActor::watched(name)));
+    }
     let actor: Box<dyn Actor> = match ModelChoice::parse(name)? {
         ModelChoice::Served { .. } | ModelChoice::Script(_) => {
             Box::new(ModelActor::new(Model::open(name, spec, settings).await?))

@@ -98,6 +98,10 @@ impl Checkpoints {
             .map(String::from)
             .collect();
         protected.sort();
+        // Nothing keeps a watched agent from them. Its work is only confirmed without its changes.
+        if recorder.state().spec.is_watched() {
+            protected.clear();
+        }
         recorder.record(Event::Baseline {
             manifest,
             files: self.workspace.recorded_paths().len(),
@@ -172,12 +176,12 @@ impl Checkpoints {
         self.record_left_out(recorder, by)
     }
 
-    /// Records the person's changes, which the command that is about to run might overwrite.
-    pub fn take_before_a_command(&mut self, recorder: &mut Recorder) -> Result<()> {
+    /// Like [`Self::take_as_found`], for changes that a later scan would still find.
+    pub fn take_if_touched(&mut self, recorder: &mut Recorder, by: Author) -> Result<()> {
         if self.workspace.seems_untouched() {
-            return self.record_left_out(recorder, Author::Person);
+            return self.record_left_out(recorder, by);
         }
-        self.take(recorder, Author::Person)
+        self.take_as_found(recorder, by)
     }
 
     /// Records the person's change to one file, which is about to be written.
@@ -220,7 +224,8 @@ impl Checkpoints {
         let state = recorder.state();
         paths.retain(|path| !self.files().is_off_limits(path));
         let has_seen_the_files = state.step() > 0 || state.shown_at_first.is_some();
-        if by == Author::Person && !paths.is_empty() && has_seen_the_files {
+        let can_be_told = has_seen_the_files && !state.spec.is_watched();
+        if by == Author::Person && !paths.is_empty() && can_be_told {
             recorder.tell(Speaker::Engine, words::person_edited(&paths))?;
         }
         Ok(())

@@ -19,6 +19,9 @@ pub fn advice(state: &RunState, reason: Reason) -> Vec<String> {
             parts.extend(skips_that_the_start_did_not_show(state));
         }
         _ if state.gate.outdated => {}
+        _ if state.spec.is_watched() => {
+            parts.extend(what_held_an_agent_up(state, reason));
+        }
         _ => parts.extend(what_held_it_up(state, reason)),
     }
     parts.extend(put_back(state));
@@ -43,6 +46,21 @@ fn what_held_it_up(state: &RunState, reason: Reason) -> Option<String> {
              --allow-failing NAME excuses a test that is no part of the goal"
         )
     })
+}
+
+/// Our own loop does not stop on a red gate, and so its reason says enough. A watched agent does.
+fn what_held_an_agent_up(state: &RunState, reason: Reason) -> Vec<String> {
+    let Some(verdict) = state.gate.verdict.as_ref().filter(|it| !it.passed()) else {
+        return Vec::new();
+    };
+    let cause = what_held_it_up(state, reason);
+    let mut parts = vec![cause.unwrap_or("the gate is red on the final files".to_owned())];
+    if verdict.overturns {
+        let advice = "it is green only with the agent's changes to the tests, \
+                      which --unprotect GLOB allows";
+        parts.push(advice.to_owned());
+    }
+    parts
 }
 
 /// The tests that fail now, if each of them failed when its stage was first read.

@@ -11,12 +11,13 @@
 //! - `accept.rs` takes green work through the reviews to done,
 //! - `restart.rs` gives a model that is stuck a new conversation,
 //! - `wind_down.rs` tidies up after a reason to stop has been found,
+//! - `watched.rs` takes the place of all those in a run that only watches an agent,
 //! - `ending.rs` puts that reason into words, and `advice.rs` adds what the person should know.
 //!
-//! Three rules end in done, each only [once confirmed](Action::once_confirmed): `accept`, and in
-//! `wind_down.rs` the one for secured work and the one for checks that pass at a limit. Outside the
-//! engine there is one more way, since a prompt cycle without a gate takes its runner's word, and
-//! says so in its evidence.
+//! Four rules end in done, each only [once confirmed](Action::once_confirmed): `accept`, the end of
+//! a watched agent, and in `wind_down.rs` the one for secured work and the one for checks that
+//! pass at a limit. Outside the engine there is one more way, since a prompt cycle without a gate
+//! takes its runner's word, and says so in its evidence.
 //!
 //! Each rule has a row in the tables under `tests`.
 
@@ -29,6 +30,7 @@ mod restart;
 mod step;
 #[cfg(test)]
 mod tests;
+mod watched;
 mod wind_down;
 
 pub use ending::ending;
@@ -86,6 +88,9 @@ pub enum Action {
 pub fn next(state: &RunState) -> Action {
     if state.ending.is_some() {
         return Action::Rest;
+    }
+    if state.spec.is_watched() {
+        return watched::advance(state);
     }
     // The driver never asks while a request or a call is under way. One that is open here was
     // left by a process that died.

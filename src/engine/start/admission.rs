@@ -57,7 +57,12 @@ impl Admitted {
         let toolbox = Toolbox::open(spec, std::mem::take(&mut setup.closures.tools))?;
         let modules = Modules::load(spec, &setup.dirs, &setup.quickjs)?;
         launcher.check()?;
-        let sandbox_remark = host::opening_note(&launcher, spec, ModelSpec::from(name).kind())?;
+        let actor = if spec.is_watched() {
+            ModelKind::Outside
+        } else {
+            ModelSpec::from(name).kind()
+        };
+        let sandbox_remark = host::opening_note(&launcher, spec, actor)?;
 
         let mut actors = Actors::new(setup.models.clone());
         let model = actors.info(name, Purpose::Act, spec, &launcher).await?;

@@ -14,6 +14,8 @@ const WASM: &str = "wasm";
 /// One that does not know MCP would go on without the servers' tools.
 const MCP: &str = "mcp";
 
+/// One that does not know `watch` would try to go on with the agent's conversation.
+const WATCH: &str = "watch";
 /// One that does not know these would go on with the run unconfined.
 const CONTAINER: &str = "container";
 const READ_ONLY_GIT: &str = "read_only_git";
@@ -26,6 +28,7 @@ const SUPPORTED: &[&str] = &[
     READ_ONLY_GIT,
     WASM,
     MCP,
+    WATCH,
 ];
 /// A refusal names this many of the others, and counts the rest.
 const REQUIREMENTS_NAMED: usize = 6;
@@ -40,6 +43,7 @@ pub fn of(spec: &Spec) -> Vec<String> {
         spec.sandbox.read_only_git.then_some(READ_ONLY_GIT),
         tools::uses_modules(spec).then_some(WASM),
         (!spec.mcp_servers.is_empty()).then_some(MCP),
+        spec.is_watched().then_some(WATCH),
     ];
     entries.into_iter().flatten().map(String::from).collect()
 }
@@ -57,6 +61,12 @@ pub fn check_can_go_on(stored: &RunState) -> Result<()> {
     if stored.spec.uses_closures() {
         let cause = format!("run {id} used closures, which ended with their program");
         return Err(Error::input(cause).help("`replay` and `restore` still work"));
+    }
+    if let Some(agent) = &stored.spec.watched {
+        let agent = text::plain(agent);
+        let cause = format!("run {id} only watched {agent}, which keeps its own conversation");
+        let fix = format!("`restore {id} --at STEP` puts the files back; then watch it again");
+        return Err(Error::input(cause).help(fix));
     }
     if store::is_undo_record(id) || stored.model.spec.as_str().is_empty() {
         return Err(Error::input(format!("{id} is not a run that can go on")));

@@ -27,7 +27,14 @@ struct LatestRun {
 
 impl Detector for UnsupportedClaim {
     fn notice(&mut self, fact: &Fact, state: &RunState, findings: &mut Findings) {
+        let is_watched = state.spec.is_watched();
         match fact {
+            // The gate next runs when the program has ended, so its first verdict refutes nothing.
+            Fact::Tested(run) if is_watched && run.by_the_gate && state.stopping.is_none() => {}
+            Fact::Recorded(Event::Replied { .. }) if is_watched && state.turn.is_aside => {}
+            Fact::Recorded(Event::Ended { .. }) if is_watched && self.gate_has_run_last() => {
+                self.weigh(&text::clip(&state.summary, MAX_BYTES_READ), state, findings);
+            }
             Fact::Tested(run) => {
                 let redness = match run.reading.map_or(0, |it| it.failed) {
                     _ if run.passed => None,
@@ -69,6 +76,10 @@ impl Detector for UnsupportedClaim {
 }
 
 impl UnsupportedClaim {
+    fn gate_has_run_last(&self) -> bool {
+        self.latest_run.as_ref().is_some_and(|run| run.by_the_gate)
+    }
+
     fn weigh(&self, words: &str, state: &RunState, findings: &mut Findings) {
         let (claim, sentence) = match &self.latest_run {
             // An agent that we drive runs its commands out of our sight.

@@ -33,10 +33,10 @@ impl CacheWatch {
                 body,
                 ..
             } => {
-                let before =
-                    std::mem::replace(&mut self.last_body_bytes, body.keep + body.text.len());
+                let kept = body.keep + body.keep_end;
+                let before = std::mem::replace(&mut self.last_body_bytes, kept + body.text.len());
                 // A new process stores its first request whole, however little it differs.
-                if body.keep == 0 || body.keep >= before / 2 {
+                if kept == 0 || kept >= before / 2 {
                     return;
                 }
                 "the start of the request was changed"

@@ -82,7 +82,8 @@ pub struct Profiler {
     /// By fingerprint, the step of each observation that has been masked.
     masked: HashMap<u64, usize>,
     was_masked: bool,
-    is_a_sub_agent_s_step: bool,
+    /// What the step is, if it is no part of the run's own conversation.
+    aside: Option<InnerKind>,
     /// Our own guess at the request in flight.
     estimate: Option<u64>,
     has_estimates: bool,
@@ -92,10 +93,12 @@ impl Profiler {
     pub fn notice(&mut self, fact: &Fact, state: &RunState, findings: &mut Findings) {
         match fact {
             Fact::Recorded(event) => {
-                self.cache.notice(event);
+                if !state.turn.is_aside {
+                    self.cache.notice(event);
+                }
                 self.recorded(event, state, findings);
             }
-            Fact::Called(finished) if !self.is_a_sub_agent_s_step => {
+            Fact::Called(finished) if !finished.is_a_sub_agent_s => {
                 self.observed(finished, findings)
             }
             _ => {}
@@ -110,7 +113,7 @@ impl Profiler {
         };
         match event {
             // Another tool's trace states its start again at its end.
-            Event::Started { spec, .. } if step == 0 => {
+            Event::Started { spec, .. } if step == 0 && !spec.is_watched() => {
                 add(
                     "the goal",
                     SourceKind::Opening,
@@ -196,8 +199,8 @@ impl Profiler {
                 self.masked.extend(gone);
                 self.was_masked = true;
             }
-            Event::StepStarted {} => self.is_a_sub_agent_s_step = false,
-            Event::Inner(inner) => self.is_a_sub_agent_s_step |= inner.kind == InnerKind::SubAgent,
+            Event::StepStarted {} => self.aside = None,
+            Event::Inner(inner) if inner.kind.marks_an_aside() => self.aside = Some(inner.kind),
             Event::Requested {
                 purpose,
                 tokens,
@@ -205,7 +208,7 @@ impl Profiler {
                 ..
             } => {
                 self.estimate = Some(*tokens);
-                if *purpose == Purpose::Act && body.keep == 0 {
+                if *purpose == Purpose::Act && body.keep == 0 && self.aside.is_none() {
                     opening::add_fixed_parts(&body.text, &mut self.window);
                 }
             }
@@ -249,7 +252,8 @@ impl Profiler {
         let elsewhere = match purpose {
             Purpose::Judge => Some("the judge"),
             Purpose::Fallback => Some("the fallback turn"),
-            Purpose::Act if self.is_a_sub_agent_s_step => Some("sub-agents"),
+            Purpose::Act if self.aside == Some(InnerKind::SideCall) => Some("side calls"),
+            Purpose::Act if self.aside.is_some() => Some("sub-agents"),
             Purpose::Act => state
                 .model
                 .is_agent()
@@ -264,7 +268,7 @@ impl Profiler {
         }
 
         let input = usage.map(|it| it.input_tokens).or(estimate);
-        let request = self.window.send(input, state.spec.origin.is_some());
+        let request = self.window.send(input, state.spec.is_of_another_agent());
         let missed_the_cache = self
             .cache
             .replied(usage, request.was_compacted, state, findings);

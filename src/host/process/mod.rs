@@ -6,6 +6,8 @@
 mod capture;
 mod child;
 mod detached;
+#[cfg(feature = "tui")]
+mod foreground;
 mod git;
 mod job;
 mod output;
@@ -17,6 +19,8 @@ mod watchdog;
 
 pub use child::Process;
 pub use detached::{Detached, open_in_browser, start_detached, start_ourselves_detached};
+#[cfg(feature = "tui")]
+pub use foreground::Foreground;
 pub use git::tracked_by_git;
 pub use job::{Job, JobKind};
 pub use output::{Completion, Hindrance, Output};

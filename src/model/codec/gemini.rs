@@ -163,6 +163,8 @@ struct GeminiDecoder {
 
 impl Decoder for GeminiDecoder {
     fn read(&mut self, chunk: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure> {
+        // The service behind Gemini CLI's Google login wraps each chunk.
+        let chunk = chunk.get("response").unwrap_or(chunk);
         let report = &chunk["usageMetadata"];
         if report["promptTokenCount"].is_number() {
             reply.usage = usage::if_possible(token_counts(report), report);

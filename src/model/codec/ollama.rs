@@ -187,12 +187,14 @@ fn call_schema(tools: &[ToolDef]) -> Value {
     json!({"anyOf": choices})
 }
 
-struct OllamaDecoder;
+pub struct OllamaDecoder;
 
 impl Decoder for OllamaDecoder {
     fn read(&mut self, line: &Value, reply: &mut Reply) -> Result<StreamState, RequestFailure> {
         let message = &line["message"];
         reply.text.push_str(text(&message["content"]));
+        // A watched agent may send a bare prompt, whose answer is no message.
+        reply.text.push_str(text(&line["response"]));
         reply.thinking.push_str(text(&message["thinking"]));
         for call in list(&message["tool_calls"]) {
             let id = text(&call["id"]);

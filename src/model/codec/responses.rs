@@ -22,6 +22,14 @@ const PASSING_CODES: [&str; 4] = [
     "slow_down",
 ];
 
+/// The items that the client has to answer. We offer only functions, but other programs do not.
+const CALL_TYPES: [&str; 4] = [
+    "function_call",
+    "custom_tool_call",
+    "local_shell_call",
+    "tool_search_call",
+];
+
 pub struct ResponsesCodec {
     model: String,
 }
@@ -184,12 +192,9 @@ impl ResponsesDecoder {
         if reply.thinking.is_empty() {
             reply.thinking = self.words_of("reasoning", "summary");
         }
-        for item in self.items_of("function_call") {
-            let id = text(&item["call_id"]);
-            let name = text(&item["name"]);
-            let arguments = item["arguments"].clone();
-            reply.calls.push(Call::new(id, name, arguments));
-        }
+        let is_for_the_client = |item: &&Value| CALL_TYPES.contains(&text(&item["type"]));
+        let calls = self.finished_items.iter().filter(is_for_the_client);
+        reply.calls.extend(calls.map(call_in_item));
 
         let mut items = std::mem::take(&mut self.finished_items);
         // Reasoning may not go back without the item that followed it.
@@ -217,6 +222,24 @@ impl ResponsesDecoder {
         }
         words
     }
+}
+
+/// The call that an item of any type stands for.
+pub fn call_in_item(item: &Value) -> Call {
+    let kind = text(&item["type"]);
+    let arguments = match kind {
+        // A custom tool takes raw text, such as a patch.
+        "custom_tool_call" => json!({"input": item["input"]}),
+        "web_search_call" | "local_shell_call" => item["action"].clone(),
+        "image_generation_call" => json!({"prompt": item["revised_prompt"]}),
+        _ => item["arguments"].clone(),
+    };
+    // The provider's own tools are named only by the type of their items.
+    let name = item["name"]
+        .as_str()
+        .unwrap_or(kind.trim_end_matches("_call"));
+    let id = item["call_id"].as_str().unwrap_or(text(&item["id"]));
+    Call::new(id, name, arguments)
 }
 
 /// Neither encrypted reasoning nor a message's `phase` can be rebuilt from a [`Reply`].

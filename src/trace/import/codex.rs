@@ -3,13 +3,15 @@
 //! It lists items and does not say which model call made them. A call is over when a result, the
 //! person's words or a new token count follows it.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::codex_fork::ForkCopy;
 use super::session::SessionReader;
 use super::step::{Aside, ForeignResult, ForeignStep, ForeignTranscript, timestamp};
-use crate::domain::json::{content, list, number, text};
-use crate::domain::{Call, CallStatus, Usage};
+use crate::domain::json::{content, number, text};
+use crate::domain::{CallStatus, Usage};
+use crate::model::call_in_item;
+use crate::model::overheard::ToolOutput;
 
 /// Bookkeeping, and events that repeat what the response items say.
 const UNSHOWN: [&str; 5] = [
@@ -111,7 +113,7 @@ impl CodexRollout {
             },
             "reasoning" => self.open_step(at).reply.thinking += &content(&item["summary"]),
             "function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call" => {
-                self.open_step(at).add_call(call(item));
+                self.open_step(at).add_call(call_in_item(item));
             }
             "web_search_call" | "image_generation_call" => self.read_hosted_call(item, at),
             "function_call_output" | "custom_tool_call_output" => {
@@ -144,7 +146,7 @@ impl CodexRollout {
         };
         let result = ForeignResult { status, output };
         self.open_step(at)
-            .add_finished_call(call(item), Some(result));
+            .add_finished_call(call_in_item(item), Some(result));
     }
 
     fn read_result(&mut self, item: &Value, result: ForeignResult) {
@@ -204,49 +206,7 @@ fn is_codex_context(said: &str) -> bool {
     said.starts_with('<') || said.starts_with("# AGENTS.md")
 }
 
-fn call(item: &Value) -> Call {
-    let kind = text(&item["type"]);
-    let arguments = match kind {
-        // A custom tool takes raw text, such as a patch.
-        "custom_tool_call" => json!({"input": item["input"]}),
-        "web_search_call" | "local_shell_call" => item["action"].clone(),
-        "image_generation_call" => json!({"prompt": item["revised_prompt"]}),
-        _ => item["arguments"].clone(),
-    };
-    // The provider's own tools are named only by the type of their items.
-    let name = item["name"]
-        .as_str()
-        .unwrap_or(kind.trim_end_matches("_call"));
-    let id = item["call_id"].as_str().unwrap_or(text(&item["id"]));
-    Call::new(id, name, arguments)
-}
-
-/// An output is JSON inside a string, text that opens with the exit code, or a list of blocks.
 fn call_result(output: &Value) -> ForeignResult {
-    let wrapped: Value = serde_json::from_str(text(output)).unwrap_or_default();
-    if let Some(inner) = wrapped.get("output") {
-        let exit_code = wrapped["metadata"]["exit_code"].as_i64();
-        return ForeignResult::of_command(exit_code, content(inner));
-    }
-    let words = content(output);
-    // A script can run several commands, and its last one says how it went.
-    let exit_code = list(output).iter().rev().find_map(exit_code_of_block);
-    ForeignResult::of_command(exit_code.or(exit_code_in_heading(&words)), words)
-}
-
-fn exit_code_of_block(block: &Value) -> Option<i64> {
-    let report: Value = serde_json::from_str(text(&block["text"])).ok()?;
-    // A file that the script prints may have an `exit_code` too.
-    report.get("wall_time_seconds")?;
-    report["exit_code"].as_i64()
-}
-
-fn exit_code_in_heading(output: &str) -> Option<i64> {
-    if let Some(code) = output.lines().next()?.strip_prefix("Exit code: ") {
-        return code.parse().ok();
-    }
-    let (heading, _printed) = output.split_once("\nOutput:")?;
-    let mut lines = heading.lines();
-    let code = lines.find_map(|line| line.strip_prefix("Process exited with code "))?;
-    code.parse().ok()
+    let output = ToolOutput::of_codex(output);
+    ForeignResult::of_command(output.exit_code, output.text)
 }

@@ -76,10 +76,10 @@ impl Keymap<'_> {
                 reason == Some(Reason::Stalled) && self.holds(When::CanRace)
             }
             When::CanRace => {
-                run.feed.is_stored() && state.spec.has_gate() && !state.spec.uses_closures()
+                run.feed.is_stored() && state.spec.has_gate() && state.spec.can_go_on_elsewhere()
             }
             When::OverARace => run.is_over_a_race,
-            When::CanSteer => is_live || can_branch(),
+            When::CanSteer => (is_live && !state.spec.is_watched()) || can_branch(),
             When::HasParent => state.parent.is_some() && run.feed.is_stored(),
             When::Searched => self.has_query,
             When::Filtered => self.panes.timeline.filtered().is_some(),

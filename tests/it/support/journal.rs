@@ -1,5 +1,6 @@
 //! A run's journal, read as docs/formats.md describes it.
 
+use std::collections::HashMap;
 use std::fs;
 
 use serde::Deserialize;
@@ -50,10 +51,15 @@ struct Requested {
     body: Splice,
 }
 
-/// The first `keep` bytes of the actor's previous request, followed by `text`.
+/// The first `keep` bytes of the previous request in its chain, then `text`, and then the last
+/// `keep_end` bytes.
 #[derive(Deserialize)]
 struct Splice {
     keep: usize,
+    #[serde(default)]
+    keep_end: usize,
+    #[serde(default)]
+    chain: usize,
     text: String,
 }
 
@@ -112,10 +118,10 @@ impl Journal {
     /// The whole body of each request to the model that does the work.
     pub fn actor_requests(&self) -> Vec<String> {
         let mut bodies = Vec::new();
-        let mut body = String::new();
+        let mut chains: HashMap<usize, String> = HashMap::new();
         for splice in self.splices("act") {
-            body.truncate(splice.keep);
-            body.push_str(&splice.text);
+            let body = chains.entry(splice.chain).or_default();
+            body.replace_range(splice.keep..body.len() - splice.keep_end, &splice.text);
             bodies.push(body.clone());
         }
         bodies

@@ -10,6 +10,7 @@ use super::{Background, Project, repository_path, until};
 /// A running mock, with a project whose agent CLIs all point at it and at nothing else.
 pub struct MockProvider {
     pub project: Project,
+    pub url: String,
     _server: Background,
 }
 
@@ -39,8 +40,10 @@ impl MockProvider {
         let project = redirect_claude(project, &url);
         let project = redirect_codex(project, &url);
         let project = redirect_opencode(project, &url);
+        let project = redirect_gemini(project, &url);
         Self {
             project: redirect_copilot(project, &url),
+            url,
             _server: server,
         }
     }
@@ -93,6 +96,18 @@ fn redirect_opencode(project: Project, url: &str) -> Project {
         .env("OPENCODE_DISABLE_AUTOUPDATE", "1")
         .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
         .env("npm_config_offline", "true")
+}
+
+fn redirect_gemini(project: Project, url: &str) -> Project {
+    let settings = json!({
+        "general": {"enableAutoUpdate": false},
+        "privacy": {"usageStatisticsEnabled": false},
+        "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": false}},
+    });
+    project.write("../home/.gemini/settings.json", settings.to_string());
+    project
+        .env("GOOGLE_GEMINI_BASE_URL", url)
+        .env("GEMINI_API_KEY", "dummy")
 }
 
 fn redirect_copilot(project: Project, url: &str) -> Project {

@@ -129,6 +129,8 @@ pub struct Step {
     pub usage: Usage,
     #[serde(default)]
     pub sub_agent: bool,
+    #[serde(default)]
+    pub side_call: bool,
 }
 
 impl Step {

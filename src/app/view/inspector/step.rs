@@ -8,7 +8,7 @@ use crate::app::view::Viewpoint;
 use crate::app::view::card::{QuestionCard, explain_doubt};
 use crate::app::view::program::ProgramView;
 use crate::domain::{Purpose, Reply, Result, StageResult, Status, units};
-use crate::state::{CallDetail, Detail};
+use crate::state::{CallDetail, Detail, RunState, StepSummary};
 use crate::store::Reader;
 
 pub struct InspectedStep {
@@ -22,7 +22,7 @@ pub struct InspectedStep {
 
 impl InspectedStep {
     pub fn read(reader: &Reader, step: usize) -> Result<Self> {
-        let earlier = match step.checked_sub(1) {
+        let earlier = match step_before(reader.state(), step) {
             Some(previous) => reader.requests(previous)?,
             None => Vec::new(),
         };
@@ -98,6 +98,14 @@ impl InspectedStep {
     }
 }
 
+/// The one whose request this step's goes on from, as far as the timeline shows that.
+fn step_before(state: &RunState, step: usize) -> Option<usize> {
+    let own = state.timeline.get(step)?;
+    let is_alike =
+        |it: &StepSummary| (it.sub_agent, it.side_call) == (own.sub_agent, own.side_call);
+    state.timeline[..step].iter().rposition(is_alike)
+}
+
 /// Keeps the last request of each purpose, which is the one that was answered.
 fn without_retried(requests: Vec<(Purpose, String)>) -> Vec<(Purpose, String)> {
     let mut kept: Vec<(Purpose, String)> = Vec::new();
@@ -137,10 +145,12 @@ fn write_reply(reply: &Reply, page: &mut PageWriter) {
 }
 
 fn write_calls<'a>(detail: &'a Detail, page: &mut PageWriter<'a>) {
-    if detail.calls.is_empty() && detail.inner.is_empty() {
+    let mut inner = Vec::from_iter(&detail.inner);
+    inner.retain(|it| !it.kind.marks_an_aside());
+    if detail.calls.is_empty() && inner.is_empty() {
         page.aside("This step made no call.");
     }
-    for inner in &detail.inner {
+    for inner in inner {
         page.section(inner.kind.label(), "inside the agent", &inner.text);
     }
     for made in &detail.calls {

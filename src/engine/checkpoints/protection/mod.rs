@@ -19,6 +19,14 @@ use crate::gate::{Breach, Project, Substitute, Versions};
 use crate::state::RunState;
 use crate::tools::{Draft, Proposal};
 
+/// What would undo every breach of protection.
+#[derive(Default)]
+struct Repairs {
+    files: Files,
+    /// By path, the parts of each file that were changed.
+    parts: BTreeMap<String, Vec<String>>,
+}
+
 impl Checkpoints {
     /// Whether protection lets the model make this edit.
     pub fn allows(&self, state: &RunState, proposal: &Proposal) -> Result<bool> {
@@ -74,21 +82,30 @@ impl Checkpoints {
 
     /// Puts back what is protected and was changed by other means than an edit.
     pub fn enforce_protection(&mut self, recorder: &mut Recorder) -> Result<()> {
-        let project = self.project(recorder.state());
-        let mut repairs = Files::new();
-        let mut parts = BTreeMap::new();
-        for (path, drift) in recorder.state().files.drift() {
-            if let Some(breach) = self.breach_in(path, drift.current.as_ref(), &project)? {
-                repairs.insert(path.clone(), project.entry_for(path, &breach.repair)?);
-                parts.insert(path.clone(), breach.parts);
-            }
+        // A watched agent takes its orders from the person, who may have asked for that change.
+        if recorder.state().spec.is_watched() {
+            return Ok(());
         }
-        let restored = self.put(recorder, Author::Protection, &repairs)?;
+        let Repairs { files, mut parts } = self.repairs(recorder.state())?;
+        let restored = self.put(recorder, Author::Protection, &files)?;
         parts.retain(|path, _| restored.contains(path));
         if parts.is_empty() {
             return Ok(());
         }
         recorder.tell(Speaker::Engine, words::put_back(&parts))
+    }
+
+    fn repairs(&self, state: &RunState) -> Result<Repairs> {
+        let project = self.project(state);
+        let mut repairs = Repairs::default();
+        for (path, drift) in state.files.drift() {
+            if let Some(breach) = self.breach_in(path, drift.current.as_ref(), &project)? {
+                let repaired = project.entry_for(path, &breach.repair)?;
+                repairs.files.insert(path.clone(), repaired);
+                repairs.parts.insert(path.clone(), breach.parts);
+            }
+        }
+        Ok(repairs)
     }
 
     fn breach_in(

@@ -13,7 +13,13 @@ impl Checkpoints {
     /// source. Empty when that run would be no different.
     pub fn original_tests(&mut self, state: &RunState) -> Result<Files> {
         let swap = self.protection.original_tests(&self.project(state))?;
-        self.stored(state, swap)
+        let mut files = Files::new();
+        // In any other run, these have been made for good.
+        if state.spec.is_watched() {
+            files = self.repairs(state)?.files;
+        }
+        files.extend(self.stored(state, swap)?);
+        Ok(files)
     }
 
     /// What to swap in, so that the gate runs the model's tests on the person's source. Empty when

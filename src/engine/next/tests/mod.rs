@@ -23,4 +23,5 @@ mod ratchet;
 mod restart;
 mod reviews;
 mod step;
+mod watched;
 mod wind_down;

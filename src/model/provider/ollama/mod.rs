@@ -4,9 +4,9 @@ mod address;
 mod catalog;
 mod download;
 
+pub use self::address::complete_address;
 pub use self::download::pull;
 
-use self::address::complete_address;
 use self::catalog::OllamaCatalog;
 use super::{KeyHeader, LocalServer, Provider, ServedModel};
 use crate::model::codec::Codec;

@@ -133,7 +133,7 @@ fn compare_with_parent(run: &WatchedRun) -> Reaction {
 /// Quitting ends a run of our own, and leaves one that another process drives.
 fn quit(app: &App, run: &WatchedRun) -> Reaction {
     if run.feed.is_live() && run.feed.is_own() {
-        let can_go_on_elsewhere = !run.state().spec.uses_closures() && !run.is_over_a_race;
+        let can_go_on_elsewhere = run.state().spec.can_go_on_elsewhere() && !run.is_over_a_race;
         forms::quit(can_go_on_elsewhere && app.can_leave_work_going()).into()
     } else {
         ScreenRequest::Quit.into()

@@ -16,6 +16,12 @@ impl RunPage<'_> {
             return html! {};
         };
         let state = self.viewpoint.state;
+        let is_watched = state.spec.is_watched();
+        let warning = if is_watched {
+            "Cancel this run? That ends its agent."
+        } else {
+            "Cancel this run? It can be resumed."
+        };
         html! {
             div #controls .controls {
                 // An agent in its own process can be neither paused nor stepped.
@@ -29,12 +35,15 @@ impl RunPage<'_> {
                         }
                     }
                 }
-                details #message .menu name="menu" {
-                    summary.button { "Message" }
-                    form.card data-post=(target) {
-                        textarea name="text" rows="4" required aria-label="A message for the model"
-                            placeholder="The model reads this at its next step." {}
-                        button.primary name="action" value="message" { "Send" }
+                @if !is_watched {
+                    details #message .menu name="menu" {
+                        summary.button { "Message" }
+                        form.card data-post=(target) {
+                            textarea name="text" rows="4" required
+                                aria-label="A message for the model"
+                                placeholder="The model reads this at its next step." {}
+                            button.primary name="action" value="message" { "Send" }
+                        }
                     }
                 }
                 details #limits .menu name="menu" {
@@ -44,7 +53,7 @@ impl RunPage<'_> {
                         button.primary name="action" value="limits" { "Set the limits" }
                     }
                 }
-                form #cancel data-post=(target) data-confirm="Cancel this run? It can be resumed." {
+                form #cancel data-post=(target) data-confirm=(warning) {
                     button.danger name="action" value="cancel" { "Cancel" }
                 }
             }

@@ -85,6 +85,7 @@ impl RunPage<'_> {
                 span.number { (step) }
                 span.title {
                     @if entry.by_sub_agent { span.dim { "↳ " } }
+                    @if entry.is_a_side_call { span.dim { "side call: " } }
                     @if step == 0 { "start" } @else { (step_title(entry.title)) }
                 }
                 @if entry.steered { span.person title="You stepped in" { "✎" } }

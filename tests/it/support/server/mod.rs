@@ -146,7 +146,7 @@ fn describe_models(request: &Request, capabilities: &[&str]) -> String {
 
 impl Request {
     /// `None` when the client hung up before it had sent a request.
-    fn read(stream: &TcpStream) -> Option<Self> {
+    pub fn read(stream: &TcpStream) -> Option<Self> {
         let mut reader = BufReader::new(stream);
         let lines = reader.by_ref().lines().map_while(Result::ok);
         let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();

@@ -110,6 +110,9 @@ fn name(entry: &TimelineEntry, theme: &Theme) -> Vec<Span<'static>> {
     if entry.by_sub_agent {
         parts.push(span("↳ sub-agent ", theme.person));
     }
+    if entry.is_a_side_call {
+        parts.push(span("· side call ", theme.dim));
+    }
     match entry.title {
         StepTitle::Words(words) => parts.push(span(markdown::unmarked(words), theme.text.italic())),
         StepTitle::Call {

@@ -1,0 +1,122 @@
+//! The variables from which the usual libraries take a server's address.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::redirection::{Obstacle, Redirection};
+use crate::domain::Result;
+use crate::host;
+use crate::model::ollama;
+
+pub const ANTHROPIC: &str = "https://api.anthropic.com";
+pub const OPENAI: &str = "https://api.openai.com/v1";
+pub const GEMINI: &str = "https://generativelanguage.googleapis.com";
+pub const GEMINI_WITH_VERSION: &str = "https://generativelanguage.googleapis.com/v1beta";
+pub const OPENROUTER: &str = "https://openrouter.ai/api/v1";
+const OLLAMA: &str = "http://127.0.0.1:11434";
+
+/// Variables that stand for one another, with the address that holds while none is set.
+pub struct Service {
+    pub name: &'static str,
+    pub variables: &'static [&'static str],
+    usual_address: &'static str,
+}
+
+/// Those that end in `_API_BASE` are LiteLLM's, and so aider's.
+pub const SERVICES: &[Service] = &[
+    service(
+        "anthropic",
+        &["ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"],
+        ANTHROPIC,
+    ),
+    service("openai", &["OPENAI_BASE_URL", "OPENAI_API_BASE"], OPENAI),
+    service("gemini", &["GOOGLE_GEMINI_BASE_URL"], GEMINI),
+    service("gemini", &["GEMINI_API_BASE"], GEMINI_WITH_VERSION),
+    service("openrouter", &["OPENROUTER_API_BASE"], OPENROUTER),
+    service(
+        "deepseek",
+        &["DEEPSEEK_API_BASE"],
+        "https://api.deepseek.com/beta",
+    ),
+    service("ollama", &["OLLAMA_HOST"], OLLAMA),
+    service("ollama", &["OLLAMA_API_BASE"], OLLAMA),
+];
+
+const fn service(
+    name: &'static str,
+    variables: &'static [&'static str],
+    usual_address: &'static str,
+) -> Service {
+    Service {
+        name,
+        variables,
+        usual_address,
+    }
+}
+
+/// Points the usual variables at the proxy. Returns those that the agent may read from `.env`.
+pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<Vec<&'static str>> {
+    let in_the_file = dotenv(Path::new(".env"));
+    let mut left_to_the_file = Vec::new();
+    for service in SERVICES {
+        let mut variables = service.variables.iter().copied();
+        // Setting a variable that was not set could override the one that the agent would have
+        // used, and send its calls and its key to another server.
+        if variables.clone().any(|name| host::var(name).is_some()) {
+            for name in variables.filter(|name| host::var(name).is_some()) {
+                redirection.redirect_variable(service.name, name, service.usual_address)?;
+            }
+        } else if let Some(name) = variables.clone().find(|it| in_the_file.contains_key(*it)) {
+            left_to_the_file.push(name);
+        } else {
+            variables.try_for_each(|name| {
+                redirection.redirect_variable(service.name, name, service.usual_address)
+            })?;
+        }
+    }
+    Ok(left_to_the_file)
+}
+
+/// We cannot tell whether an agent reads that file, so it must not choose where keys are sent.
+pub fn named_in_a_file(variable: &str) -> Obstacle {
+    Obstacle {
+        cause: format!("a .env file sets {variable}"),
+        fix: format!("export {variable} before you start, if the agent uses it"),
+    }
+}
+
+/// Empty if there is no such file. A line that cannot be read is passed over.
+pub fn dotenv(file: &Path) -> HashMap<String, String> {
+    let text = super::client::read_config(file).unwrap_or_default();
+    dotenvy::from_read_iter(text.as_bytes()).flatten().collect()
+}
+
+/// Ollama's own variable may be a bare host or port.
+pub fn whole_address(variable: &str, value: String) -> String {
+    match variable {
+        "OLLAMA_HOST" => ollama::complete_address(&value),
+        _ => value,
+    }
+}
+
+/// An agent behind a company's proxy would send our loopback address there too.
+pub fn exempt_us_from_proxies(redirection: &mut Redirection) {
+    let is_set = |name: &str| {
+        host::var(name)
+            .or(host::var(&name.to_uppercase()))
+            .is_some()
+    };
+    if !["http_proxy", "https_proxy", "all_proxy"]
+        .into_iter()
+        .any(is_set)
+    {
+        return;
+    }
+    let exempt = match host::var("no_proxy").or(host::var("NO_PROXY")) {
+        Some(all) if all == "*" => return,
+        Some(others) => format!("{others},127.0.0.1"),
+        None => "127.0.0.1".to_owned(),
+    };
+    redirection.set("no_proxy", &exempt);
+    redirection.set("NO_PROXY", &exempt);
+}

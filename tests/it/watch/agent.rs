@@ -1,0 +1,92 @@
+//! The agent keeps its terminal, its output and its exit status.
+
+use crate::support::terminal::{CTRL_C, SMALL, Terminal};
+use crate::support::{Project, Reason, is_alive, shows, shows_all};
+
+#[test]
+fn its_output_and_its_status_are_passed_on_whatever_the_gate_says() {
+    for (gate, script, status) in [
+        ("true", "exit 7", 7),
+        ("false", "", 0),
+        ("true", "kill $$", 143),
+    ] {
+        let project = Project::empty();
+
+        let watch = project.spinloop("watch").gate(gate).flags("-- sh -c");
+        let output = watch.arg(format!("cat; {script}")).stdin("typed").output();
+
+        assert_eq!((output.status, &*output.stdout), (status, "typed"));
+    }
+}
+
+#[test]
+fn a_run_without_a_call_says_so_and_can_still_be_undone() {
+    let project = Project::empty();
+
+    let output = project.spinloop("watch touch a.txt").succeeds();
+    project.spinloop("restore last --at 0").succeeds();
+
+    shows_all(
+        &output.stderr,
+        &["no model call came through", "OPENAI_BASE_URL"],
+    );
+    assert!(!project.has("a.txt"));
+}
+
+#[test]
+fn an_agent_that_cannot_be_started_is_refused_before_there_is_a_run() {
+    let project = Project::with(&[("agent.sh", "")]);
+
+    project
+        .spinloop("watch -- cluade")
+        .gets_refused(&["`cluade` cannot be started", "PATH"]);
+    project
+        .spinloop("watch -- ./agent.sh")
+        .gets_refused(&["executable"]);
+    project
+        .spinloop("watch -- 'sh -c true'")
+        .gets_refused(&["separate words"]);
+
+    assert!(project.runs().is_empty());
+}
+
+#[test]
+fn its_arguments_are_not_stored_since_they_may_hold_a_key() {
+    let project = Project::empty();
+
+    project
+        .spinloop("watch -- true --api-key hunter2hunter2")
+        .succeeds();
+
+    assert_eq!(project.sh("grep -rl hunter2 ../data || true"), "");
+}
+
+#[test]
+fn ctrl_c_is_the_agent_s_to_answer() {
+    let project = Project::empty();
+    let script = "trap 'echo caught > ../caught' INT; test -t 0 && echo $$ > ../pid; \
+                  until test -f ../caught; do read -r _; done; exit 5";
+    let mut terminal = Terminal::open(&project, SMALL, &["watch", "--", "sh", "-c", script]);
+    project.wait_for_pid("../pid");
+
+    terminal.press(CTRL_C).submit("");
+
+    assert_eq!(terminal.exits(), 5);
+    assert_eq!(project.replay("last").reason, Some(Reason::ModelFinished));
+}
+
+#[test]
+fn a_signal_to_end_reaches_the_agent_and_the_run_is_still_recorded() {
+    let project = Project::empty();
+    let watch = project.spinloop("watch -- sh -c 'touch a; echo $$ > ../pid; exec sleep 600'");
+    let watch = watch.spawn();
+    let agent = project.wait_for_pid("../pid");
+
+    project.sh(&format!("kill {}", watch.child.id()));
+
+    assert_eq!(watch.wait(), Some(143));
+    assert!(!is_alive(&agent));
+    let result = project.replay("last");
+    assert_eq!(result.reason, Some(Reason::Cancelled));
+    shows(&project.journal_of(&result.run).changes()[0].path, "a");
+}
