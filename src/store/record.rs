@@ -104,14 +104,12 @@ impl<'a> Envelope<'a> {
         }
     }
 
-    /// The body is the only object in the data, and its text is the line's last value. So the
-    /// line is closed early, where that text begins.
+    /// The body's text is the line's last value, so the line is closed early, where that begins.
+    /// Its name cannot be inside an earlier string, in which the quotes would be escaped.
     fn request_without_text(&self) -> Option<Event> {
-        let (_, body) = split_before(b'{', self.data.strip_prefix(b"{")?)?;
         let name = br#","text":""#;
-        let name_at = body.windows(name.len()).position(|it| it == name)?;
-        let text = &body[name_at + name.len()..];
-        let before_text = &self.data[..self.data.len() - text.len()];
+        let name_at = self.data.windows(name.len()).position(|it| it == name)?;
+        let before_text = &self.data[..name_at + name.len()];
         let start = br#"{"kind":"requested","data":"#;
         from_json(&[start, before_text, br#""}}}"#].concat())
     }
@@ -245,11 +243,11 @@ mod tests {
         };
         let parsed = |line: &[u8]| parse(line, RecordContext::after(&RunState::new(""))).unwrap();
 
-        let usual = request("a:b", "long");
-        let with_a_brace = request("script:/{a},b", "long");
+        for model in ["a:b", r#"script:/{a},\"text\":\"b"#] {
+            let without_text = parsed(&request(model, ""));
 
-        assert_eq!(skimmed(&usual), Some(parsed(&request("a:b", ""))));
-        assert_eq!(skimmed(&with_a_brace), Some(parsed(&with_a_brace)));
+            assert_eq!(skimmed(&request(model, "long")), Some(without_text));
+        }
     }
 
     #[test]
