@@ -5,6 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
+mock_provider=$PWD/tests/mock/mock_provider.py
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -63,18 +64,50 @@ TOML
 }
 
 # try_installed ROOT
-# Each of the two commands exits with 0 only when its gate has passed.
+# Each of the loops exits with 0 only when its gate has passed.
 try_installed() (
     local root=$scratch/$1
-    export SPINLOOP_HOME=$root/home TMPDIR=$scratch
+    export SPINLOOP_HOME=$root/home TMPDIR=$scratch PATH=$root/bin:$PATH
     cat >"$root/script.json" <<'JSON'
 [{"tool_calls": [{"name": "write_file", "arguments": {"path": "made", "content": "x"}}]}]
 JSON
     mkdir "$root/project"
     cd "$root/project"
-    ../bin/spinloop-tui demo tour --headless 2>/dev/null
-    ../bin/spinloop-tui run "Make it." -m "script:$root/script.json" --verify "test -f made" \
+    spinloop-tui demo tour --headless 2>/dev/null
+    spinloop-tui demo race --headless 2>/dev/null
+    spinloop-tui run "Make it." -m "script:$root/script.json" --verify "test -f made" \
         --headless 2>/dev/null
+    try_the_dashboard
+    try_watching
 )
+
+# Its page has to come with its script, which is built in.
+try_the_dashboard() (
+    coproc server { exec spinloop-tui web --no-open --port 0; }
+    trap 'kill $!' EXIT
+    local address page script
+    read -r address <&"${server[0]}"
+    page=$(fetch "${address%#*}")
+    script=$(sed -n 's/.*<script[^>]* src="\([^"]*\)".*/\1/p' <<<"$page")
+    fetch "${address%/#*}${script:?the page names no script}" >/dev/null
+)
+
+# The agent is one request, whose reply it writes to a file.
+try_watching() (
+    coproc provider { exec python3 "$mock_provider" --port 0 2>/dev/null; }
+    trap 'kill $!' EXIT
+    local port
+    read -r port <&"${provider[0]}"
+    # shellcheck disable=SC2016 # The variable is the one that `watch` sets.
+    OPENAI_BASE_URL=http://127.0.0.1:$port/v1 spinloop-tui watch --verify "grep -q Done reply" -- \
+        sh -c 'curl -fsS -d "$1" "$OPENAI_BASE_URL/chat/completions" >reply' sh '{"model": "m"}'
+    local result
+    result=$(spinloop-tui replay last --json)
+    [[ $result == *'"done":true'* && $result == *'"input_tokens":1000'* ]]
+)
+
+fetch() {
+    curl --fail --silent --show-error --noproxy '*' "$1"
+}
 
 main

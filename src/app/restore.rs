@@ -6,6 +6,7 @@ use crate::domain::Result;
 pub use crate::engine::restore::{Restored, StepFiles};
 use crate::engine::restore::{restore as restore_step, restore_displaced};
 use crate::host::Dirs;
+use crate::state::RunState;
 use crate::store::Reader;
 
 /// Which files to bring back.
@@ -22,13 +23,19 @@ pub struct Restoration {
     pub workdir: PathBuf,
     pub restored: Restored,
     /// Paths that checkpoints leave out, and that may therefore differ from how they were.
-    pub uncovered: Vec<String>,
+    pub uncovered: Vec<UncoveredPath>,
     /// Those that are known to.
     pub destroyed: Vec<String>,
     /// The files whose changes by the run have made way for displaced versions.
     pub work_replaced: Vec<String>,
     /// Says that an MCP server may have changed more than files.
     pub about_servers: Option<String>,
+}
+
+pub struct UncoveredPath {
+    pub path: String,
+    /// It is an ignored folder in which a tool has written some file, and that one is covered.
+    pub is_partly_covered: bool,
 }
 
 pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoration> {
@@ -51,18 +58,7 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
         RestorePoint::Step(step, files) => {
             destroyed.extend(state.safekeeping.destroyed().iter().cloned());
             about_servers = state.servers.caveat_since(step);
-            uncovered.clone_from(&state.hidden);
-            let recorded = state.files.at(0);
-            uncovered.retain(|path| !recorded.contains_key(path));
-            // Nearly every test runner leaves a cache, which nobody misses.
-            uncovered.retain(|path| !path.contains("cache") && !destroyed.contains(path));
-            // A file that a tool has written is covered even in an ignored folder.
-            for folder in &mut uncovered {
-                let prefix = format!("{folder}/");
-                if recorded.keys().any(|path| path.starts_with(&prefix)) {
-                    *folder = format!("the rest of {folder}");
-                }
-            }
+            uncovered = uncovered_paths(&state);
             restore_step(dirs, &state, step, files)?
         }
     };
@@ -74,4 +70,22 @@ pub fn restore(dirs: &Dirs, run: &str, point: RestorePoint) -> Result<Restoratio
         work_replaced,
         about_servers,
     })
+}
+
+fn uncovered_paths(state: &RunState) -> Vec<UncoveredPath> {
+    let recorded = state.files.at(0);
+    let destroyed = state.safekeeping.destroyed();
+    let mut uncovered = Vec::new();
+    for path in &state.hidden {
+        // Nearly every test runner leaves a cache, which nobody misses.
+        if recorded.contains_key(path) || destroyed.contains(path) || path.contains("cache") {
+            continue;
+        }
+        let prefix = format!("{path}/");
+        uncovered.push(UncoveredPath {
+            path: path.clone(),
+            is_partly_covered: recorded.keys().any(|it| it.starts_with(&prefix)),
+        });
+    }
+    uncovered
 }

@@ -145,6 +145,10 @@ pub enum Event {
     Inner(Inner),
 
     // The calls of a watched agent, each of which becomes a step once it is over.
+    /// The first thing that the agent is asked. Until then, its name stands for the goal.
+    GoalHeard {
+        goal: String,
+    },
     /// Written before such a call is passed on.
     Forwarded {
         model: ModelSpec,

@@ -1,10 +1,10 @@
 //! A run on a thread of its own, so that neither a screen nor a caller's executor can hold it up.
 
-use tokio::runtime::{self, Runtime};
 use tokio::sync::oneshot::{self, error::TryRecvError};
 
 use super::{Driver, Handle};
 use crate::domain::{Context, Directive, Error, Result};
+use crate::host;
 use crate::state::RunState;
 
 /// A caller's closures run on this stack, and so does the reading of deeply nested JSON.
@@ -69,7 +69,7 @@ fn run_to_the_end(
     conduct: impl AsyncFnOnce(&mut Driver),
     admit: oneshot::Sender<Result<LiveRun>>,
 ) {
-    let opened = start_runtime().and_then(|runtime| Ok((runtime.block_on(open())?, runtime)));
+    let opened = host::new_runtime().and_then(|runtime| Ok((runtime.block_on(open())?, runtime)));
     let (mut driver, runtime) = match opened {
         Ok(opened) => opened,
         Err(refusal) => return deliver(admit, Err(refusal)),
@@ -87,11 +87,6 @@ fn run_to_the_end(
     // The locks are let go of before anyone hears that the run is over.
     deliver(finish, driver.into_state());
     runtime.shutdown_background();
-}
-
-fn start_runtime() -> Result<Runtime> {
-    let runtime = runtime::Builder::new_current_thread().enable_all().build();
-    runtime.or_failed("cannot start the run")
 }
 
 /// The caller may have gone. The value is then dropped, which for a [`LiveRun`] cancels it.

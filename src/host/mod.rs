@@ -39,7 +39,7 @@ pub use process::{
 pub use quickjs::build_quickjs;
 pub use repository::{GitFolders, extent_of, repository_top};
 pub use runner::{Launcher, Plain, Runner, container, opening_note};
-pub use runtime::block_on;
+pub use runtime::{block_on, new_runtime};
 #[cfg(test)]
 pub use secrets::PROVIDER_KEYS;
 pub use secrets::{REDACTED, Secrets, forbid_inspection, is_secret, key_in_header};

@@ -89,6 +89,7 @@ impl RunState {
             Event::Hidden { paths } => self.hide(paths),
             Event::Note { .. } => {}
             Event::Inner(inner) => self.turn.is_aside |= inner.kind.marks_an_aside(),
+            Event::GoalHeard { goal } => self.spec.goal.clone_from(goal),
             Event::Forwarded { .. } => self.calls_forwarded += 1,
             Event::PassedUnread { .. } => self.totals.unpriced = true,
             Event::LateResult { status, .. } => self.turn.has_a_failure |= status.is_failure(),
@@ -192,7 +193,7 @@ impl RunState {
             }
             Event::RedTeamPassed {} => self.gate.red_team = RedTeam::Passed,
 
-            Event::Told { source, text } => self.told(*source, text),
+            Event::Told { source, .. } => self.told(*source),
             Event::Paused { cause, .. } => self.paused = Some(cause.clone()),
             Event::Continued {} => self.paused = None,
             Event::Asked { question } => {
@@ -533,12 +534,8 @@ impl RunState {
         }
     }
 
-    fn told(&mut self, speaker: Speaker, text: &str) {
+    fn told(&mut self, speaker: Speaker) {
         if speaker == Speaker::Person {
-            // A watched run goes by its agent's name, until it hears what that is asked.
-            if self.spec.watched.as_ref() == Some(&self.spec.goal) {
-                text.clone_into(&mut self.spec.goal);
-            }
             self.unread_message = true;
             // New instructions can make an old call worth making again.
             self.stall = Stall::default();

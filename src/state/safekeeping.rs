@@ -3,9 +3,13 @@
 //! The disk does not say who wrote a file. A change that is found after a command, an agent or the
 //! gate is filed as theirs, but the person may have saved it meanwhile: its author is *unsure*.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use crate::domain::{Author, Change, Displaced, Entry};
+
+/// These are looked at before each of the model's turns, so their number must not grow with the
+/// run. A write to any other is still checked against what the model has read.
+const FILES_IN_MIND: usize = 50;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Safekeeping {
@@ -18,6 +22,8 @@ pub struct Safekeeping {
     believed: BTreeMap<String, Option<String>>,
     /// The like for the files that it has asked for in its latest reply, and has yet to be sent.
     being_read: BTreeMap<String, Option<String>>,
+    /// The latest of the believed paths, the oldest first.
+    in_mind: VecDeque<String>,
     /// The versions of each path that were overwritten and have not come back, the oldest first.
     displaced: BTreeMap<String, Vec<Entry>>,
     destroyed: BTreeSet<String>,
@@ -38,9 +44,9 @@ impl Safekeeping {
         self.believed.get(path).and_then(Option::as_ref) == Some(&version.blob)
     }
 
-    /// The files that the model has read, and those that the person has changed.
+    /// The latest files that the model has read, or that the person has changed.
     pub fn paths_in_mind(&self) -> impl Iterator<Item = &String> {
-        self.believed.keys()
+        self.in_mind.iter()
     }
 
     pub fn displaced(&self) -> &BTreeMap<String, Vec<Entry>> {
@@ -65,7 +71,18 @@ impl Safekeeping {
     }
 
     pub(super) fn readings_sent(&mut self) {
-        self.believed.append(&mut self.being_read);
+        for (path, blob) in std::mem::take(&mut self.being_read) {
+            self.keep_in_mind(&path);
+            self.believed.insert(path, blob);
+        }
+    }
+
+    fn keep_in_mind(&mut self, path: &str) {
+        self.in_mind.retain(|earlier| earlier != path);
+        if self.in_mind.len() == FILES_IN_MIND {
+            self.in_mind.pop_front();
+        }
+        self.in_mind.push_back(path.to_owned());
     }
 
     /// An opening shows files as they are.
@@ -124,6 +141,7 @@ impl Safekeeping {
     }
 
     fn believe_it_unchanged(&mut self, change: &Change) {
+        self.keep_in_mind(&change.path);
         let believed = self.believed.entry(change.path.clone());
         believed.or_insert_with(|| blob_of(change.before.as_ref()));
     }
@@ -189,6 +207,19 @@ mod tests {
         fn risks(&self, from: &str, to: &str) -> bool {
             self.is_at_stake(PATH, Some(&version(from)), Some(&version(to)))
         }
+    }
+
+    #[test]
+    fn only_the_latest_files_stay_in_mind_and_the_others_are_still_known() {
+        let mut safekeeping = Safekeeping::default();
+
+        for number in 0..=FILES_IN_MIND {
+            safekeeping.read(&number.to_string(), "blob");
+            safekeeping.readings_sent();
+        }
+
+        assert_eq!(safekeeping.paths_in_mind().next().unwrap(), "1");
+        assert!(safekeeping.is_news_to_the_model("0", &version("saved")));
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Says whether anything has happened in the workdir's folders since the last scan.
 //!
-//! That spares the scan before a command, which nearly always finds nothing. No other scan relies
-//! on it, because the kernel reports no write through a memory map or a link from outside.
+//! That spares the scan before a command or a watched agent's request, which mostly finds nothing.
+//! No other scan relies on it, because the kernel reports no write through a memory map or a link
+//! from outside.
 
 #[cfg(target_os = "linux")]
 pub use with_inotify::ChangeAlarm;

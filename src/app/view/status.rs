@@ -8,12 +8,15 @@ use crate::domain::{ModelInfo, PauseCause, Reason, text};
 
 /// No screen is wider than this, so the rest of a long goal need not be cleaned.
 const MAX_GOAL_CHARS: usize = 300;
+const MAX_AGENT_CHARS: usize = 20;
 
 pub struct StatusLine<'a> {
     pub status: RunStatus<'a>,
     /// The goal's first line.
     pub goal: String,
     pub model: &'a ModelInfo,
+    /// The agent that calls it, if the run only watches.
+    pub watched: Option<String>,
     pub position: StepPosition,
     pub clock: ClockReading,
     pub spent: Spent,
@@ -35,6 +38,12 @@ impl<'a> StatusLine<'a> {
             status: RunStatus::of(viewpoint),
             goal: text::headline(&viewpoint.state.spec.goal, MAX_GOAL_CHARS),
             model,
+            watched: viewpoint
+                .state
+                .spec
+                .watched
+                .as_deref()
+                .map(|it| text::headline(it, MAX_AGENT_CHARS)),
             position: StepPosition::of(viewpoint),
             clock: ClockReading { elapsed_ms },
             spent: report::cost(viewpoint.state, totals),

@@ -84,7 +84,7 @@ fn start(app: &App, flags: HookStartFlags) -> Result<Exit> {
         return Ok(Exit::of_run(&state));
     }
     print(&format!(
-        "run {} is armed in {}; `spinloop-tui attach` watches it, and `cancel` ends it",
+        "run {} is armed in {}; `spinloop-tui attach` follows it, and `cancel` ends it",
         state.id,
         state.spec.workdir.display()
     ))?;

@@ -58,12 +58,20 @@ fn print_caveats(restoration: &Restoration) {
         .iter()
         .map(|it| it.path.clone())
         .collect();
+    let uncovered = Vec::from_iter(restoration.uncovered.iter().map(|it| {
+        let part = if it.is_partly_covered {
+            "the rest of "
+        } else {
+            ""
+        };
+        format!("{part}{}", it.path)
+    }));
     let caveats = [
         (
             "this took the place of the run's own work, in",
             &restoration.work_replaced,
         ),
-        ("checkpoints do not cover", &restoration.uncovered),
+        ("checkpoints do not cover", &uncovered),
         ("no checkpoint can bring back", &restoration.destroyed),
         (
             "the run has no record of your changes, which stay, in",

@@ -47,7 +47,7 @@ pub struct Watched<'a> {
 impl Driver {
     /// Records the agent's calls until it has ended, and then begins to wind the run down.
     pub async fn watch(&mut self, mut watched: Watched<'_>) -> Result<()> {
-        let mut watcher = Watcher {
+        let mut follower = Follower {
             bench: &mut self.bench,
             line: watched.reports.line.clone(),
             conversations: Conversations::new(watched.side_calls),
@@ -63,26 +63,26 @@ impl Driver {
         loop {
             tokio::select! {
                 report = watched.reports.next() => match report {
-                    Report::Arrived(arrival, leave) => watcher.arrived(*arrival, leave)?,
-                    Report::Finished(number, outcome) => watcher.finished(number, *outcome)?,
+                    Report::Arrived(arrival, leave) => follower.arrived(*arrival, leave)?,
+                    Report::Finished(number, outcome) => follower.finished(number, *outcome)?,
                     Report::AgentEnded(failure) => {
-                        return watcher.agent_ended(failure, &watched.why_no_call_came);
+                        return follower.agent_ended(failure, &watched.why_no_call_came);
                     }
                 },
-                directive = watcher.bench.control.receive() => {
+                directive = follower.bench.control.receive() => {
                     if directive == Directive::Cancel {
                         (watched.terminate)();
                     }
-                    watcher.obey(directive).await?;
+                    follower.obey(directive).await?;
                 }
             }
-            watcher.let_requests_go()?;
-            raise_alerts(watcher.bench)?;
+            follower.let_requests_go()?;
+            raise_alerts(follower.bench)?;
         }
     }
 }
 
-struct Watcher<'a> {
+struct Follower<'a> {
     bench: &'a mut Workbench,
     line: Line,
     conversations: Conversations,
@@ -112,7 +112,7 @@ struct SeatedRequest {
 }
 
 /// What the proxy reports.
-impl Watcher<'_> {
+impl Follower<'_> {
     fn arrived(&mut self, arrival: Arrival, leave: oneshot::Sender<Leave>) -> Result<()> {
         self.has_had_a_request = true;
         self.bench.recorder.keep_secret(arrival.keys);
@@ -187,7 +187,7 @@ impl Watcher<'_> {
 }
 
 /// Giving leave.
-impl Watcher<'_> {
+impl Follower<'_> {
     fn let_requests_go(&mut self) -> Result<()> {
         // A client that has given up sends its request again, and both must not be paid for.
         self.held.retain(|held| !held.leave.is_closed());
@@ -289,7 +289,7 @@ impl Watcher<'_> {
 }
 
 /// The person.
-impl Watcher<'_> {
+impl Follower<'_> {
     /// A reply cannot be held back, so what it sets off is kept for the next request.
     fn note_breakpoints(&mut self) {
         let state = self.bench.recorder.state();

@@ -108,6 +108,7 @@ pub struct Steps {
     put_off: Vec<FinishedCall>,
     /// An agent with tools has given its answer, and changes nothing until it is asked again.
     is_idle: bool,
+    has_heard_the_goal: bool,
     unread_routes: BTreeSet<String>,
 }
 
@@ -151,12 +152,14 @@ impl Steps {
         // The conversation has gone on without the others, as when a tool is interrupted.
         self.awaited
             .retain(|call| call.conversation != seat.conversation);
-        match news.words {
-            Some(words) => {
-                let words = text::clip(&words, MAX_MESSAGE_BYTES);
-                bench.recorder.tell(Speaker::Person, words)
-            }
-            None => Ok(()),
+        let Some(words) = news.words else {
+            return Ok(());
+        };
+        let words = text::clip(&words, MAX_MESSAGE_BYTES);
+        if std::mem::replace(&mut self.has_heard_the_goal, true) {
+            bench.recorder.tell(Speaker::Person, words)
+        } else {
+            bench.record(Event::GoalHeard { goal: words })
         }
     }
 

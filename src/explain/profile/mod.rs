@@ -121,6 +121,9 @@ impl Profiler {
                     Lifetime::Pinned,
                 );
             }
+            Event::GoalHeard { goal } => {
+                add("the goal", SourceKind::Opening, goal, Lifetime::Pinned);
+            }
             // In another tool's trace, this is the summary that replaced the conversation.
             Event::Told {
                 source: Speaker::Engine,

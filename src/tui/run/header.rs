@@ -86,7 +86,12 @@ fn progress(view: &StatusLine, width: usize, theme: &Theme) -> Vec<Span<'static>
     let mut model = layout::clipped(&view.model.label(), width / 4);
     let mut figures = format!(" · {} · {} ", view.position, view.clock);
     let has_room_for_the_usual = width >= usize::from(WIDE) && !view.model.is_agent();
-    if view.model.style == Style::Blocks || has_room_for_the_usual {
+    if let Some(agent) = &view.watched {
+        // Until its first call, the agent's name stands in for the model's.
+        if has_room_for_the_usual && *agent != model {
+            figures.insert_str(0, &format!(" · in {agent}"));
+        }
+    } else if view.model.style == Style::Blocks || has_room_for_the_usual {
         figures.insert_str(0, &format!(" · {}", view.model.style.name()));
     }
     // On a narrow screen the cost pane may be hidden behind a tab.

@@ -24,6 +24,7 @@ use self::relay::{Clients, Outgoing};
 use super::routes::Routes;
 use crate::domain::{Context, LogFailure, Result};
 use crate::engine::watching::Line;
+use crate::host;
 use crate::model::overheard::{Wire, may_cost_money};
 
 /// A request is held whole in memory. No provider takes one of this size.
@@ -44,10 +45,7 @@ struct Site {
 impl Proxy {
     pub fn start(listener: TcpListener, routes: Routes, line: Line) -> Result<Self> {
         let doing = "cannot start the proxy";
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .or_failed(doing)?;
+        let runtime = host::new_runtime()?;
         listener.set_nonblocking(true).or_failed(doing)?;
         let listener = {
             let _entered = runtime.enter();

@@ -42,6 +42,21 @@ fn a_write_over_the_person_s_save_is_refused_until_the_file_is_read_again() {
 }
 
 #[test]
+fn a_write_over_a_save_is_refused_however_many_files_have_been_read_since() {
+    let project = notes();
+    let mut reads = vec![read("notes")];
+    for number in 0..60 {
+        project.write(&format!("other/{number}"), "");
+        reads.push(read(&format!("other/{number}")));
+    }
+    let replies = [together(&reads), write("notes", "second\n")];
+
+    let result = with_a_save(&project, "notes", &replies);
+
+    shows(result.step(2).observation(), "Read it again");
+}
+
+#[test]
 fn a_read_in_the_same_reply_has_not_been_seen_yet() {
     let project = notes();
     let blind = together(&[read("notes"), write("notes", "second\n")]);

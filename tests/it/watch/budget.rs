@@ -66,7 +66,7 @@ fn two_calls_at_once_are_not_promised_the_same_money() {
     let asked = stage.asked();
 
     let second = stage.send(&prompt("Two."));
-    stage.wait_for(2, "told");
+    stage.wait_for(1, "told");
     asked.answer(&chat(&say("Cheap.")));
     stage.asked().answer(&chat(&say("Cheap too.")));
     first.response();

@@ -70,7 +70,7 @@ fn attach_steps_through_the_calls_and_an_edit_meanwhile_is_the_person_s() {
 fn a_client_that_is_held_for_long_is_kept_waiting_and_then_gets_its_reply_or_its_error() {
     let stage = Stage::open("--break step:1");
     let mut lucky = stage.send(&prompt("One."));
-    stage.wait_for(1, "told");
+    stage.wait_for(1, "goal_heard");
     let mut unlucky = stage.send(&prompt("Two."));
 
     lucky.receives(": held by spinloop");
@@ -109,7 +109,7 @@ fn a_request_that_its_client_has_given_up_is_never_sent() {
 
     assert!(ended.has_sent_nothing_more);
     assert_eq!(ended.journal.count("forwarded"), 1);
-    assert_eq!(ended.journal.told(), ["Go."]);
+    assert_eq!(ended.prompts(), ["Go."]);
 }
 
 #[test]

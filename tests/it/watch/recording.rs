@@ -85,7 +85,7 @@ fn a_sub_agent_is_marked_and_its_report_reaches_the_step_that_started_it() {
     let marks = Vec::from_iter(ended.result.steps.iter().map(|it| it.sub_agent));
     assert_eq!(marks, [false, true, false]);
     assert_eq!(ended.result.step(1).observation(), "the report");
-    assert_eq!(ended.journal.told(), ["Fix it."]);
+    assert_eq!(ended.prompts(), ["Fix it."]);
     let explanation = ended.project.spinloop("explain last").succeeds().stdout;
     shows_all(&explanation, &["sub-agents", "Agent prompt"]);
 }
@@ -131,7 +131,7 @@ fn a_request_that_is_sent_again_after_an_error_is_the_same_step_and_costs_once()
     let ended = stage.end();
 
     assert_eq!(ended.journal.count("step_started"), 1);
-    assert_eq!(ended.journal.told(), ["Fix it."]);
+    assert_eq!(ended.prompts(), ["Fix it."]);
     assert_eq!(ended.result.cost, Some(0.002));
 }
 
@@ -152,7 +152,7 @@ fn what_changes_between_an_answer_and_the_next_prompt_is_the_person_s() {
         Vec::from_iter(changes.iter().map(|it| &it.path)),
         ["its.txt"]
     );
-    assert_eq!(ended.journal.told(), ["Look.", "Fix it."]);
+    assert_eq!(ended.prompts(), ["Look.", "Fix it."]);
 }
 
 #[test]

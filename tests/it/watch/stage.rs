@@ -144,6 +144,17 @@ impl Stage {
     }
 }
 
+impl Ended {
+    /// All that the person was heard to say.
+    pub fn prompts(&self) -> Vec<String> {
+        [
+            self.journal.fields("goal_heard", "goal"),
+            self.journal.told(),
+        ]
+        .concat()
+    }
+}
+
 impl Client {
     /// In HTTP/1.0, whose responses come as they are and end with the connection.
     pub fn send(method: &str, url: &str, headers: &str, body: &[u8]) -> Self {

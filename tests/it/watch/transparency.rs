@@ -105,7 +105,7 @@ fn a_packed_request_is_read_and_a_websocket_is_sent_back_to_http() {
     shows(upgrade.response(), " 426 ");
     assert!(sent.body["max_tokens"].is_number());
     lacks(&sent.headers, "content-encoding");
-    assert_eq!(stage.end().journal.told(), ["Packed."]);
+    assert_eq!(stage.end().prompts(), ["Packed."]);
 }
 
 #[test]

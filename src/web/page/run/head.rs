@@ -30,6 +30,7 @@ impl RunPage<'_> {
                         // Another tool's record may not say where it worked.
                         @if home.is_absolute() { (project(home)) }
                         @if let Some(tool) = &state.spec.origin { span { (Text(tool)) } }
+                        @if let Some(agent) = &line.watched { span { (Text(agent)) } }
                         span { (Text(line.model.label())) }
                         span { (units::plural(state.step(), "step")) }
                         span { (line.clock) }
