@@ -17,8 +17,8 @@ pub fn of(cli: &AgentCli, run: &Spec) -> Result<Billing> {
             "{} would bill a key through {source}, so the budget cannot be enforced",
             cli.name
         );
-        let help = "use the provider directly, as in -m anthropic:MODEL, \
-                    or drop the key or --budget";
+        let help = "use the provider directly, as in -m anthropic:MODEL, run the agent under \
+                    `spinloop-tui watch --budget X`, or drop the key or --budget";
         return Err(Error::input(message).help(help));
     }
     Ok(Billing::Unknown)

@@ -81,7 +81,7 @@ impl WatchedRun {
 
 impl SignalRelay {
     pub fn relay(&self, signal: Termination) {
-        let running = self.agent.get().filter(|agent| agent.is_running());
+        let running = self.agent.get().filter(|agent| agent.was_just_running());
         match (signal, running) {
             // The terminal has sent it to the agent too, whose affair it is.
             (Termination::Interrupt, Some(_)) if host::terminal::is_ours() => {}

@@ -48,7 +48,7 @@ fn start(arguments: &[OsString], wants_json: bool) -> Result<Exit> {
         print_json(&json!({kind: id}))?;
     } else {
         print(&format!(
-            "{id} is going\n  watch  spinloop-tui attach {id}\n  end    spinloop-tui cancel {id}"
+            "{id} is going\n  follow spinloop-tui attach {id}\n  end    spinloop-tui cancel {id}"
         ))?;
     }
     Ok(Exit::Done)

@@ -30,7 +30,7 @@ const AFTER_HELP: &str = r#"Examples:
   spinloop-tui demo tour
   spinloop-tui run "Make the tests pass." -m ollama:qwen3 --verify "pytest -q"
 
-Exit status: 0 done, 1 not done, 2 bad input, 3 needs a human, 4 error, 130 cancelled."#;
+Exit status: 0 done, 1 not done, 2 bad input, 3 needs you, 4 error, 130 cancelled."#;
 
 /// A debugger for AI agent loops. With no command, it opens the picker.
 #[derive(Parser)]

@@ -10,7 +10,7 @@ use super::{Usage, Usd, text};
 const MAX_ARGUMENT_DEPTH: usize = 100;
 
 /// The arguments that say most about a call, best first, as we and other agents name them.
-const SUBJECT_ARGUMENTS: [&str; 9] = [
+const SUBJECT_ARGUMENTS: [&str; 10] = [
     "command",
     "cmd",
     "pattern",
@@ -20,6 +20,7 @@ const SUBJECT_ARGUMENTS: [&str; 9] = [
     "question",
     "keystrokes",
     "code",
+    "input",
 ];
 
 // These keep a call's title to one row of the timeline.

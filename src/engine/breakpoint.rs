@@ -51,8 +51,10 @@ impl Breakpoint {
             ("cost", amount) => amount.parse().ok().map(Self::Cost),
             ("error", "") => Some(Self::Error),
             ("regression", "") if spec.is_watched() => {
-                let why = " here: the gate runs only before and after a watched agent";
-                return Err(not_a_breakpoint(source, why));
+                let cause = "`regression` could never hold, \
+                             since the gate runs only before and after a watched agent";
+                let fix = "use tool:NAME, path:GLOB, step:N, cost:X or error";
+                return Err(Error::input(cause).help(fix));
             }
             ("regression", "") => Some(Self::Regression),
             _ => match &spec.program {

@@ -1,11 +1,17 @@
 //! What the screen needs from the operating system beyond drawing.
 
+use std::io::Write;
+
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use rustix::process::{Signal, getpgrp, getpid, kill_process};
-use rustix::termios::{LocalModes, tcgetattr, tcgetpgrp};
+use rustix::termios::{LocalModes, OptionalActions, Termios, tcgetattr, tcgetpgrp, tcsetattr};
 
 use crate::domain::LogFailure;
+
+/// Turns off the reports of the mouse, the focus, pastes and whole keys, and brings back the first
+/// screen and its cursor.
+const LEAVE_FULL_SCREEN: &str = "\x1b[?1000;1002;1003;1004;1006;2004l\x1b[<u\x1b[?1049l\x1b[?25h\n";
 
 /// Blocks until the terminal has gone away.
 pub fn wait_for_hangup() {
@@ -30,4 +36,28 @@ pub fn is_ours() -> bool {
 /// line of ours land in the middle of its screen.
 pub fn is_drawn_on() -> bool {
     tcgetattr(std::io::stderr()).is_ok_and(|it| !it.local_modes.contains(LocalModes::ICANON))
+}
+
+/// For a child that may die while it has the terminal in a mode of its own.
+pub struct SavedModes(Option<Termios>);
+
+impl SavedModes {
+    pub fn of_the_terminal() -> Self {
+        Self(tcgetattr(std::io::stdout()).ok())
+    }
+
+    /// Does nothing after a child that has tidied up.
+    pub fn restore(&self) {
+        let mut terminal = std::io::stdout();
+        if let Some(saved) = &self.0
+            && tcgetattr(&terminal).is_ok_and(|now| now.local_modes != saved.local_modes)
+            && is_ours()
+        {
+            tcsetattr(&terminal, OptionalActions::Flush, saved).or_log("restore the terminal");
+            let written = terminal.write_all(LEAVE_FULL_SCREEN.as_bytes());
+            written
+                .and_then(|()| terminal.flush())
+                .or_log("leave the full screen");
+        }
+    }
 }

@@ -16,7 +16,7 @@ pub struct GateOptions {
     #[cfg_attr(feature = "tui", arg(help_heading = super::COMMON))]
     pub verify: Vec<String>,
 
-    /// A last stage that the model never sees; the files that it names are hidden from it
+    /// A stage after those that the model never sees; the files that it names are hidden from it
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
     pub held_out: Option<String>,
 
@@ -44,7 +44,7 @@ pub struct GateOptions {
     #[cfg_attr(feature = "tui", arg(long, value_name = "SPEC", requires = "judge"))]
     pub judge_model: Option<String>,
 
-    /// A person as the last stage
+    /// You as the last stage
     #[cfg_attr(feature = "tui", arg(long))]
     pub human_gate: bool,
 
@@ -68,7 +68,7 @@ pub struct GateOptions {
     pub verify_timeout: Option<Millis>,
 
     /// Revert after three steps that dig in one place in vain, after one worse step, or never
-    /// [default: patient; strict for cli:]
+    /// [default: patient; strict for an agent]
     #[cfg_attr(feature = "tui", arg(long, value_name = "MODE"))]
     pub ratchet: Option<Ratchet>,
 

@@ -135,7 +135,7 @@ pub struct Options {
     #[serde(skip)]
     pub output: OutputOptions,
 
-    /// Run this with the result on standard input when the run ends, needs a person or alerts
+    /// Run this with the result on standard input when the run ends, needs you or alerts
     #[cfg_attr(feature = "tui", arg(long, value_name = "CMD"))]
     pub notify: Option<String>,
 }

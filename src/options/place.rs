@@ -19,7 +19,7 @@ pub struct PlaceOptions {
     pub workdir: Option<PathBuf>,
 
     // This one is for the launch to read: a spec names its worktree only once that has been made.
-    /// Work in a new git worktree, on a branch of its own
+    /// Work in a new git worktree, on a git branch of its own
     #[cfg_attr(feature = "tui", arg(long))]
     #[serde(skip)]
     pub worktree: bool,

@@ -151,11 +151,12 @@ impl Journal {
     /// The like for a watched agent's request. It is scrubbed first, since a splice counts
     /// the bytes of what is stored.
     pub fn splice_in_chain(&mut self, chain: usize, body: &Bytes) -> Splice {
-        let text = String::from_utf8_lossy(body);
-        if !self.secrets.appear_in_json(&text) {
+        // It has been read as JSON, so it is text.
+        let text = str::from_utf8(body).unwrap_or_default();
+        if !self.secrets.appear_in_json(text) {
             return self.splicer.splice_in_chain(chain, body);
         }
-        let scrubbed = self.secrets.as_in_json().scrub(&text);
+        let scrubbed = self.secrets.as_in_json().scrub(text);
         self.splicer.splice_in_chain(chain, &scrubbed.into())
     }
 

@@ -105,7 +105,7 @@ pub struct RaceLock {
 impl RaceLock {
     pub fn take(dirs: &Dirs, id: &str) -> Result<Self> {
         let Some(held) = HeldFile::try_take(&dirs.race(id).join("lock"))? else {
-            let fix = format!("`spinloop-tui attach {id}` watches it");
+            let fix = format!("`spinloop-tui attach {id}` follows it");
             return Err(Error::input(format!("{id} is still going")).help(fix));
         };
         Ok(Self { _held: held })

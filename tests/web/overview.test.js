@@ -97,7 +97,7 @@ test("a link that is followed straight after typing is not undone by the search"
   await page.route("**/api/pages/histories", () => {});
 
   await page.getByLabel("Search runs").fill("invoices");
-  await follow(page, "Other tools");
+  await follow(page, "Other agents");
   await page.clock.runFor(1000);
 
   assert.equal(addressOf(page), "/histories");

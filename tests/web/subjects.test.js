@@ -48,7 +48,7 @@ test("a conversation of Claude Code is listed, and opens as a run", async (t) =>
   writeClaudeHistory(scene.sandbox, { asked: "Why is it slow?", answered: "It sorts twice." });
   const page = await scene.openDashboard();
 
-  await follow(page, "Other tools");
+  await follow(page, "Other agents");
   await shows(page, ".row", /claude/i);
   await follow(page, "Why is it slow?");
 

@@ -77,7 +77,7 @@ impl Demo {
             Self::IterateCode => "fix a Python project under ruff, mypy and pytest",
             Self::IterateWriting => "draft a notice until a judge accepts it",
             Self::LabelInbox => "label three emails; small enough for a tiny model",
-            Self::Race => "three attempts under one budget, where the cheat loses",
+            Self::Race => "three branches under one budget, where the cheat loses",
         }
     }
 

@@ -87,7 +87,7 @@ fn lanes_for(models: &[String], attempts: usize) -> Result<Vec<Lane>> {
     let count = models.len().saturating_mul(attempts);
     if count > MAX_BRANCHES {
         let cause = format!("a race takes at most {MAX_BRANCHES} branches, and this has {count}");
-        return Err(Error::input(cause).help("give fewer attempts"));
+        return Err(Error::input(cause).help("lower --attempts, or name fewer models"));
     }
     let lanes_of = |model: &String| {
         let lane = Lane {

@@ -53,7 +53,7 @@ fn evidence(state: &RunState) -> Option<String> {
         .as_ref()
         .map_or(&[][..], |start| &start.stages);
     let mut table =
-        "### Evidence\n\n| Check | At the start | At the end |\n| --- | --- | --- |".to_owned();
+        "### Evidence\n\n| Stage | At the start | At the end |\n| --- | --- | --- |".to_owned();
     for (index, stage) in verdict.stages.iter().enumerate() {
         // Whoever reads the pull request may be the next model.
         let name = match stage.kind {

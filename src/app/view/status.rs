@@ -109,7 +109,7 @@ impl fmt::Display for RunStatus<'_> {
             },
             Self::WaitingForYou => formatter.write_str("waiting for you"),
             Self::Done => formatter.write_str("done"),
-            Self::NeedsPerson => formatter.write_str("needs a person"),
+            Self::NeedsPerson => formatter.write_str("needs you"),
             Self::NotDone(reason) => write!(formatter, "not done: {}", reason.name()),
             Self::Unverified => formatter.write_str("unverified"),
             Self::NoEndRecorded => formatter.write_str("no end recorded"),

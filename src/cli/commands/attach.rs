@@ -17,6 +17,7 @@ const GOAL_CHARS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct AttachFlags {
+    /// A run or a race [default: the one that is going]
     run: Option<String>,
 
     /// Print the steps instead of opening the screen
@@ -52,6 +53,7 @@ impl AttachFlags {
 
 #[derive(clap::Args)]
 pub struct CancelFlags {
+    /// A run or a race [default: the one that is going]
     run: Option<String>,
 
     #[command(flatten)]

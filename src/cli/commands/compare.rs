@@ -14,9 +14,11 @@ const VALUE_WIDTH: usize = 43;
 
 #[derive(clap::Args)]
 pub struct CompareFlags {
+    /// A run, or a trace file
     #[arg(value_name = "RUN")]
     left: String,
 
+    /// The one to show beside it
     #[arg(value_name = "RUN")]
     right: String,
 

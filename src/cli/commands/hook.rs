@@ -32,6 +32,7 @@ pub enum HookCommand {
 
 // The agent brings its own model, tools and sandbox, so the options for those are left out.
 #[derive(clap::Args)]
+#[command(mut_arg("budget", |it| it.help("Dollars for the judge; the agent's own are not seen")))]
 pub struct HookStartFlags {
     #[command(flatten)]
     goal: GoalFlags,

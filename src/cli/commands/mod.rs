@@ -42,7 +42,7 @@ pub enum Command {
     #[command(after_help = example(watch::EXAMPLE))]
     Watch(Box<watch::WatchFlags>),
 
-    /// Run several attempts at once under one budget, each in a copy of your files
+    /// Run several branches at once under one budget, each in a copy of your files
     #[command(after_help = example(race::EXAMPLE))]
     Race(Box<race::RaceFlags>),
 

@@ -23,11 +23,11 @@ pub struct RaceFlags {
     #[command(flatten)]
     goal: GoalFlags,
 
-    /// Attempts for each model
+    /// Branches for each model
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Race")]
     attempts: NonZeroUsize,
 
-    /// Attempts that work at once, in the order of the models [default: all]
+    /// Branches that work at once, in the order of the models [default: all]
     #[arg(long, value_name = "N", help_heading = "Race")]
     jobs: Option<NonZeroUsize>,
 
@@ -35,7 +35,7 @@ pub struct RaceFlags {
     #[arg(long, default_value = "first", help_heading = "Race")]
     pick: Pick,
 
-    /// Start each attempt from a step of this run; a goal is then a message to the models
+    /// Start each branch from a step of this run; a goal is then a message to the models
     #[arg(long, value_name = "RUN", requires = "at", help_heading = "Race")]
     from: Option<String>,
 

@@ -14,6 +14,7 @@ use crate::{headless, trace};
 
 #[derive(clap::Args)]
 pub struct ReplayFlags {
+    /// A run, a race, or a trace file of ours or of another agent
     #[arg(value_name = "FILE|RUN")]
     source: String,
 
@@ -60,6 +61,7 @@ impl ReplayFlags {
 
 #[derive(clap::Args)]
 pub struct ExportFlags {
+    /// A run, or a trace file of ours or of another agent
     #[arg(value_name = "RUN|FILE")]
     source: String,
 

@@ -13,6 +13,7 @@ const PATHS_NAMED: usize = 6;
 
 #[derive(clap::Args)]
 pub struct RestoreFlags {
+    /// An id, a unique prefix of one, or `last`
     run: String,
 
     /// With --displaced, only these files

@@ -46,7 +46,7 @@ impl ResumeFlags {
         if is_done && self.stored.message.is_none() && review.is_none() {
             let state = stored::state(&app.dirs, &id)?;
             // A run that fell back on its green files has later work to go on with.
-            if state.gate.shelf.is_none() {
+            if state.gate.shelf.is_none() && !state.spec.is_watched() {
                 eprint(&format!(
                     "run {id} is done already; --message gives it more to do\n"
                 ));
@@ -118,6 +118,8 @@ impl ForkFlags {
 
 // A stored run keeps its gate and its sandbox, so only these groups of options apply to it.
 #[derive(clap::Args)]
+#[command(mut_arg("model", |it| it.help("Another model [default: the run's own]")))]
+#[command(mut_arg("max_steps", |it| it.help("Steps in all [default: the run's own]")))]
 struct StoredRunFlags {
     /// An id, a unique prefix of one, or `last`
     run: String,

@@ -22,10 +22,10 @@ pub const EXAMPLE: &str = r#"watch --budget 2 --verify "pytest -q" -- claude"#;
 #[derive(Args)]
 pub struct WatchFlags {
     /// The agent and its arguments; it keeps the terminal, and its exit status is ours
-    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
 
-    /// Dollars in all, never exceeded
+    /// Dollars in all; no call is passed on that could take the total past it
     #[arg(long, value_name = "X", allow_hyphen_values = true)]
     budget: Option<Usd>,
 

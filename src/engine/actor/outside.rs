@@ -5,7 +5,9 @@
 use async_trait::async_trait;
 
 use super::{Actor, NO_WORDS, Request, TurnContext, TurnEnd};
-use crate::domain::{Author, Billing, Event, ModelInfo, ModelSpec, Purpose, Reply, Result, Usd};
+use crate::domain::{
+    Author, Billing, Event, ModelInfo, ModelSpec, Price, Purpose, Reply, Result, Usd,
+};
 
 pub struct OutsideActor {
     info: ModelInfo,
@@ -18,7 +20,7 @@ impl OutsideActor {
     pub fn watched(name: &str) -> Self {
         let info = ModelInfo {
             spec: name.into(),
-            billing: Billing::Free,
+            billing: Billing::Priced(Price::default()),
             ..ModelInfo::default()
         };
         let last_words = None;

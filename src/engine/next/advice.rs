@@ -49,18 +49,12 @@ fn what_held_it_up(state: &RunState, reason: Reason) -> Option<String> {
 }
 
 /// Our own loop does not stop on a red gate, and so its reason says enough. A watched agent does.
-fn what_held_an_agent_up(state: &RunState, reason: Reason) -> Vec<String> {
-    let Some(verdict) = state.gate.verdict.as_ref().filter(|it| !it.passed()) else {
-        return Vec::new();
-    };
-    let cause = what_held_it_up(state, reason);
-    let mut parts = vec![cause.unwrap_or("the gate is red on the final files".to_owned())];
-    if verdict.overturns {
-        let advice = "it is green only with the agent's changes to the tests, \
-                      which --unprotect GLOB allows";
-        parts.push(advice.to_owned());
-    }
-    parts
+fn what_held_an_agent_up(state: &RunState, reason: Reason) -> Option<String> {
+    let verdict = state.gate.verdict.as_ref().filter(|it| !it.passed())?;
+    // An agent that has changed nothing has not shown which tests are part of the goal.
+    let is_untouched = state.files.drift().is_empty() && verdict.doubt().is_none();
+    let words = what_held_it_up(state, reason).filter(|_| !is_untouched);
+    Some(words.unwrap_or("the gate is red on the final files".to_owned()))
 }
 
 /// The tests that fail now, if each of them failed when its stage was first read.

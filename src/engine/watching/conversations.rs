@@ -101,7 +101,15 @@ impl Conversations {
         }
     }
 
+    /// Whether it is an agent of which we know that.
+    pub fn edits_only_by_tools(&self) -> bool {
+        matches!(self.side_calls, SideCalls::OfferNoTools)
+    }
+
     fn is_a_side_call(&self, request: &OverheardRequest, offers_tools: bool) -> bool {
+        if request.asks_for_a_title {
+            return true;
+        }
         match self.side_calls {
             SideCalls::OfferNoTools => !offers_tools,
             SideCalls::Unknown => !offers_tools && self.has_offered_tools,

@@ -8,6 +8,8 @@ use crate::domain::Reply;
 use crate::model::overheard::OverheardRequest;
 use crate::model::{Charge, RequestFailure};
 
+pub const INTERRUPTED: &str = "the agent interrupted the call";
+
 /// The proxy's end.
 #[derive(Clone)]
 pub struct Line(UnboundedSender<Report>);
@@ -36,6 +38,7 @@ pub struct Arrival {
     pub keys: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct UnreadRequest {
     /// Its method and path, without the query.
     pub route: String,
@@ -48,6 +51,9 @@ pub enum Leave {
     PassUnread,
     /// For this reason, which the agent is to show.
     Refused(String),
+    /// The same, but money is not what is lacking. Told that it was, Claude Code would go on with
+    /// another model.
+    Invalid(String),
 }
 
 pub struct Pass {
@@ -58,9 +64,22 @@ pub struct Pass {
     pub receipt: Receipt,
 }
 
-pub(super) struct Outcome {
+/// How a call went.
+pub struct Outcome {
     pub reply: Result<Reply, RequestFailure>,
+    /// The words that had arrived of a reply that broke off.
+    pub partial: String,
     pub received_bytes: usize,
+}
+
+impl From<RequestFailure> for Outcome {
+    fn from(failure: RequestFailure) -> Self {
+        Self {
+            reply: Err(failure),
+            partial: String::new(),
+            received_bytes: 0,
+        }
+    }
 }
 
 /// Has to be handed in when its call is over. One that is dropped hands itself in, so no money
@@ -122,12 +141,8 @@ impl Receipt {
     }
 
     /// Only the first time counts.
-    pub fn hand_in(&mut self, reply: Result<Reply, RequestFailure>, received_bytes: usize) {
+    pub fn hand_in(&mut self, outcome: Outcome) {
         if let Some(line) = self.line.take() {
-            let outcome = Outcome {
-                reply,
-                received_bytes,
-            };
             line.report(Report::Finished(self.number, Box::new(outcome)));
         }
     }
@@ -135,8 +150,8 @@ impl Receipt {
 
 impl Drop for Receipt {
     fn drop(&mut self) {
-        let mut failure = RequestFailure::broken("the agent hung up before the reply");
+        let mut failure = RequestFailure::broken(INTERRUPTED);
         *failure.charge = self.charge;
-        self.hand_in(Err(failure), 0);
+        self.hand_in(failure.into());
     }
 }

@@ -19,10 +19,12 @@ use std::collections::{HashMap, VecDeque};
 use tokio::sync::oneshot;
 
 pub use self::conversations::SideCalls;
-pub use self::line::{Arrival, Leave, Line, Pass, Receipt, Reports, UnreadRequest};
+pub use self::line::{
+    Arrival, INTERRUPTED, Leave, Line, Outcome, Pass, Receipt, Reports, UnreadRequest,
+};
 
 use self::conversations::{Conversations, Role, Seat};
-use self::line::{Outcome, Report};
+use self::line::Report;
 use self::purse::{Commitments, Decision, Purse, Refusal, Terms};
 use self::steps::{FinishedCall, SentCall, Steps};
 use super::control::Pace;
@@ -32,6 +34,8 @@ use super::workbench::Workbench;
 use super::{Driver, steering};
 use crate::domain::{Activity, Author, Directive, Event, PauseCause, Reason, Result, Usd};
 use crate::model::{self, overheard::OverheardRequest};
+
+const REFUSALS_REMEMBERED: usize = 8;
 
 /// What the run needs to know of the agent that it watches.
 pub struct Watched<'a> {
@@ -59,6 +63,7 @@ impl Driver {
             has_had_a_request: false,
             breakpoint: None,
             refusal: None,
+            refusals_remarked_on: VecDeque::new(),
         };
         loop {
             tokio::select! {
@@ -98,6 +103,7 @@ struct Follower<'a> {
     breakpoint: Option<String>,
     /// Why the agent's latest request was turned away, if it was.
     refusal: Option<Refusal>,
+    refusals_remarked_on: VecDeque<String>,
 }
 
 struct HeldRequest {
@@ -161,11 +167,17 @@ impl Follower<'_> {
     }
 
     fn agent_ended(mut self, failure: Option<String>, why_no_call_came: &str) -> Result<()> {
+        // Another program may well do something with the answer that it was given.
+        let waited_for_the_person =
+            self.steps.is_idle() && self.conversations.edits_only_by_tools();
+        let by = if waited_for_the_person {
+            Author::Person
+        } else {
+            Author::Model
+        };
         // Whatever judges the work looks at every file.
         let bench = &mut *self.bench;
-        bench
-            .checkpoints
-            .take_as_found(&mut bench.recorder, Author::Model)?;
+        bench.checkpoints.take_as_found(&mut bench.recorder, by)?;
         self.steps.write_those_put_off(bench)?;
         if bench.state().paused.is_some() {
             bench.record(Event::Continued {})?;
@@ -173,10 +185,12 @@ impl Follower<'_> {
         if bench.control.cancelled {
             return bench.recorder.stop(Reason::Cancelled, "");
         }
-        if let Some(Refusal { reason, why }) = self.refusal {
+        if let Some(Refusal { reason, why, .. }) = self.refusal {
             return bench.recorder.stop(reason, why);
         }
         let mut details = Vec::from_iter(failure);
+        let last_error = self.steps.last_error.filter(|error| error != INTERRUPTED);
+        details.extend(last_error.map(|error| format!("its last call failed: {error}")));
         if !self.has_had_a_request {
             details.push(format!("no model call came through: {why_no_call_came}"));
         }
@@ -193,22 +207,23 @@ impl Follower<'_> {
         self.held.retain(|held| !held.leave.is_closed());
         while !self.held.is_empty()
             && !self.is_paused()?
-            && let Some(HeldRequest { request, leave }) = self.held.pop_front()
+            && let Some(mut held) = self.held.pop_front()
         {
-            let answer = match request {
+            // The request is only borrowed, since to free a long one takes time that the agent
+            // would spend waiting.
+            let answer = match &mut held.request {
                 Err(unread) => self.answer_unread(unread)?,
-                Ok(seated) => match self.decide(&seated) {
+                Ok(seated) => match self.decide(seated) {
                     Decision::Send(terms) => self.send(seated, *terms)?,
                     Decision::Refuse(refusal) => self.refuse(refusal, seated.seat.role)?,
                     Decision::Wait => {
-                        let request = Ok(seated);
-                        self.held.push_front(HeldRequest { request, leave });
+                        self.held.push_front(held);
                         break;
                     }
                 },
             };
             // If the client has gone this very moment, the receipt in the answer says so.
-            drop(leave.send(answer));
+            drop(held.leave.send(answer));
             if self.bench.control.pace == Pace::Step {
                 self.bench.control.pace = Pace::Pause;
             }
@@ -240,13 +255,12 @@ impl Follower<'_> {
         } else {
             return None;
         };
-        let why = why.to_owned();
-        Some(Refusal { reason, why })
+        Some(Refusal::for_good(reason, why))
     }
 
-    fn answer_unread(&mut self, unread: UnreadRequest) -> Result<Leave> {
+    fn answer_unread(&mut self, unread: &UnreadRequest) -> Result<Leave> {
         let refusal = self.refusal_of_everything();
-        match refusal.or_else(|| purse::refusal_of_unread(self.bench.state(), &unread)) {
+        match refusal.or_else(|| purse::refusal_of_unread(self.bench.state(), unread)) {
             Some(refusal) => self.refuse(refusal, Role::Main),
             None => {
                 self.steps.note_unread(self.bench, unread)?;
@@ -255,7 +269,7 @@ impl Follower<'_> {
         }
     }
 
-    fn send(&mut self, seated: SeatedRequest, terms: Terms) -> Result<Leave> {
+    fn send(&mut self, seated: &mut SeatedRequest, terms: Terms) -> Result<Leave> {
         if seated.seat.role != Role::SideCall {
             self.refusal = None;
         }
@@ -276,7 +290,15 @@ impl Follower<'_> {
 
     fn refuse(&mut self, refusal: Refusal, role: Role) -> Result<Leave> {
         let why = refusal.why.clone();
-        if self.refusal.as_ref() != Some(&refusal) {
+        let leave = if refusal.lacks_a_price {
+            Leave::Invalid
+        } else {
+            Leave::Refused
+        };
+        // A client may try again and again, and with several models in turn.
+        if !self.refusals_remarked_on.contains(&why) {
+            self.refusals_remarked_on.truncate(REFUSALS_REMEMBERED);
+            self.refusals_remarked_on.push_front(why.clone());
             let remark = format!("a call was refused: {why}");
             self.bench.recorder.remark(remark)?;
         }
@@ -284,7 +306,7 @@ impl Follower<'_> {
         if role != Role::SideCall {
             self.refusal = Some(refusal);
         }
-        Ok(Leave::Refused(why))
+        Ok(leave(why))
     }
 }
 

@@ -50,10 +50,20 @@ pub enum Decision {
     Refuse(Refusal),
 }
 
-#[derive(PartialEq)]
 pub struct Refusal {
     pub reason: Reason,
     pub why: String,
+    pub lacks_a_price: bool,
+}
+
+impl Refusal {
+    pub fn for_good(reason: Reason, why: impl Into<String>) -> Self {
+        Self {
+            reason,
+            why: why.into(),
+            lacks_a_price: false,
+        }
+    }
 }
 
 /// On which a request is sent.
@@ -169,7 +179,7 @@ impl<'a> Purse<'a> {
     /// What a request shares with an earlier one, at its start and its end, counts what it did.
     fn most_input_tokens(&self, seated: &SeatedRequest, model: &ModelInfo) -> u64 {
         let request = &seated.request;
-        let beyond_tokens = request.bytes_beyond_tokens();
+        let beyond_tokens = request.bytes_beyond_tokens;
         let bytes = request.body.len().saturating_sub(beyond_tokens);
         if request.has_stored_input() {
             return match self.longest_exchange {
@@ -194,7 +204,12 @@ impl<'a> Purse<'a> {
         let own_cap = own_cap.unwrap_or(OUTPUT_CAP);
         let mut cap = own_cap.saturating_mul(request.replies());
         if !self.writes_at_length {
-            cap = cap.min(quote.modest_cap(Some(left))?);
+            // An agent's prompt is so long that it would leave the reply nothing of its share.
+            let of_the_reply_alone = Quote {
+                most_input_tokens: 0,
+                ..quote
+            };
+            cap = cap.min(of_the_reply_alone.modest_cap(Some(left))?);
         }
         let reservation = quote.fit(cap, Some(left))?;
         // A model that thinks has to be left something beyond its least allowance for that.
@@ -206,32 +221,32 @@ impl<'a> Purse<'a> {
 pub fn refusal_of_unread(state: &RunState, unread: &UnreadRequest) -> Option<Refusal> {
     state.spec.limits.budget?;
     let UnreadRequest { route, why } = unread;
-    Some(Refusal {
-        reason: Reason::Budget,
-        why: format!(
-            "{route} cannot be held to the budget, because {why}; drop --budget to send it"
-        ),
-    })
+    let why =
+        format!("{route} cannot be held to the budget, because {why}; drop --budget to send it");
+    Some(Refusal::for_good(Reason::Budget, why))
 }
 
 fn no_price(model: &str) -> Refusal {
+    let why = format!(
+        "no price is known for `{model}`, so the budget cannot be enforced; \
+         give --price IN,OUT in dollars per million tokens, or add it to [prices] in config.toml"
+    );
     Refusal {
-        reason: Reason::Budget,
-        why: format!(
-            "no price is known for `{model}`, so the budget cannot be enforced; \
-             give --price IN,OUT in dollars per million tokens, \
-             or add it to [prices] in config.toml"
-        ),
+        lacks_a_price: true,
+        ..Refusal::for_good(Reason::Budget, why)
     }
 }
 
 fn out_of_money(budget: Usd, spent: Usd, quote: Quote) -> Refusal {
     let needed = quote.worst_case(MIN_REPLY_TOKENS).unwrap_or_default();
-    Refusal {
-        reason: Reason::Budget,
-        why: format!(
-            "the budget of {budget} is used up: {spent} is spent, \
-             and the next call could cost {needed} even with a short reply"
-        ),
-    }
+    let standing = if spent.is_zero() {
+        "is too small:".to_owned()
+    } else {
+        format!("is used up: {spent} is spent, and")
+    };
+    let why = format!(
+        "the budget of {budget} {standing} \
+         the next call could cost {needed} even with a short reply"
+    );
+    Refusal::for_good(Reason::Budget, why)
 }

@@ -46,19 +46,21 @@ pub struct FinishedCall {
     pub sent: SentCall,
     /// The error is why there is none.
     pub reply: Result<Reply, String>,
+    /// The words that had arrived of a reply that broke off.
+    partial: String,
     cost: Loss,
     ms: u64,
 }
 
 impl SentCall {
     /// Also says whether the request now asks for a usage that its client does not expect.
-    pub(super) fn new(seated: SeatedRequest, terms: Terms) -> (Self, bool) {
-        let request = seated.request;
+    pub(super) fn new(seated: &mut SeatedRequest, terms: Terms) -> (Self, bool) {
+        let request = &mut seated.request;
         let mut sent = Self {
             seat: seated.seat,
             capped_body: None,
             body_as_it_came: request.body.clone(),
-            bytes_beyond_tokens: request.bytes_beyond_tokens(),
+            bytes_beyond_tokens: request.bytes_beyond_tokens,
             sent_at: Instant::now(),
             terms,
         };
@@ -90,6 +92,7 @@ impl FinishedCall {
         };
         Self {
             reply: outcome.reply.map_err(|failure| failure.message),
+            partial: outcome.partial,
             cost,
             ms: units::millis(sent.sent_at.elapsed()),
             sent,
@@ -106,9 +109,11 @@ pub struct Steps {
     /// Side calls that ended while a tool was running. Written at once, they would be the step in
     /// which its changes are found.
     put_off: Vec<FinishedCall>,
-    /// An agent with tools has given its answer, and changes nothing until it is asked again.
+    /// An agent with tools has answered or was interrupted, and runs none until it is asked again.
     is_idle: bool,
     has_heard_the_goal: bool,
+    /// Why the latest call of its own conversation has no reply.
+    pub last_error: Option<String>,
     unread_routes: BTreeSet<String>,
 }
 
@@ -125,6 +130,10 @@ struct AwaitedCall {
 impl Steps {
     pub fn awaits_a_sub_agent(&self) -> bool {
         self.awaited.iter().any(AwaitedCall::starts_a_sub_agent)
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.is_idle
     }
 
     pub fn awaits_a_tool(&self) -> bool {
@@ -156,6 +165,8 @@ impl Steps {
             return Ok(());
         };
         let words = text::clip(&words, MAX_MESSAGE_BYTES);
+        // What follows is no repeat of a request that has failed.
+        self.current = None;
         if std::mem::replace(&mut self.has_heard_the_goal, true) {
             bench.recorder.tell(Speaker::Person, words)
         } else {
@@ -238,8 +249,8 @@ impl Steps {
         Ok(())
     }
 
-    pub fn note_unread(&mut self, bench: &mut Workbench, unread: UnreadRequest) -> Result<()> {
-        let UnreadRequest { route, why } = unread;
+    pub fn note_unread(&mut self, bench: &mut Workbench, unread: &UnreadRequest) -> Result<()> {
+        let UnreadRequest { route, why } = unread.clone();
         if self.unread_routes.len() < MAX_UNREAD_ROUTES && self.unread_routes.insert(route.clone())
         {
             bench.record(Event::PassedUnread { route, why })?;
@@ -261,6 +272,7 @@ impl Steps {
             tokens: whole.len() as u64 / BYTES_PER_TOKEN,
             body,
         })?;
+        let error_of_the_call = call.reply.as_ref().err().cloned();
         match call.reply {
             Ok(reply) => {
                 self.await_results(bench.state().step(), sent.seat, &reply);
@@ -279,11 +291,15 @@ impl Steps {
             }
             Err(error) => bench.record(Event::RequestFailed {
                 error,
-                partial: String::new(),
+                partial: call.partial,
                 cost: cost.cost(),
                 cost_is_known: cost.is_known(),
                 retry: false,
             })?,
+        }
+        if sent.seat.role == Role::Main {
+            self.is_idle = sent.seat.offers_tools && self.awaited.is_empty();
+            self.last_error = error_of_the_call;
         }
         // The run is known by the model of its own conversation.
         if sent.seat.role != Role::Main && bench.state().reply().is_some() {
@@ -326,10 +342,6 @@ impl Steps {
         }
         let surplus = self.awaited.len().saturating_sub(MAX_AWAITED);
         self.awaited.drain(..surplus);
-        self.is_idle = seat.role == Role::Main
-            && seat.offers_tools
-            && reply.is_final()
-            && self.awaited.is_empty();
     }
 }
 

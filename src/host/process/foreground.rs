@@ -5,21 +5,27 @@ use std::ffi::OsString;
 use std::fmt;
 use std::process::Command;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
 use crate::domain::{Context, Error, LogFailure, Result};
-use crate::host::terminal;
+use crate::host::terminal::{self, SavedModes};
 
 /// A shell reports the end by a signal as this plus the signal's number.
 const SIGNALLED: i32 = 128;
+/// The time that it has to tidy up in, once it has been asked to end.
+const GRACE: Duration = Duration::from_secs(5);
+/// Ample for a signal to reach the thread that listens for it, and too short for a second key.
+const SIGNAL_DELAY: Duration = Duration::from_millis(250);
 
 pub struct Foreground {
     id: Pid,
-    was_asked_to_end: AtomicBool,
-    ending: OnceLock<ProgramEnding>,
+    asked_to_end_at: OnceLock<Instant>,
+    /// As the terminal was before it started.
+    modes: SavedModes,
+    ending: OnceLock<(ProgramEnding, Instant)>,
 }
 
 /// It displays as the rest of a sentence that begins with the program's name.
@@ -32,6 +38,7 @@ pub enum ProgramEnding {
 impl Foreground {
     pub fn start(command: &[OsString], variables: &BTreeMap<String, String>) -> Result<Self> {
         let (program, arguments) = command.split_first().ok_or(Error::input("no command"))?;
+        let modes = SavedModes::of_the_terminal();
         let child = Command::new(program)
             .args(arguments)
             .envs(variables)
@@ -39,28 +46,39 @@ impl Foreground {
         let child = child.or_failed(format_args!("cannot start {}", program.display()))?;
         Ok(Self {
             id: Pid::from_child(&child),
-            was_asked_to_end: AtomicBool::new(false),
+            asked_to_end_at: OnceLock::new(),
+            modes,
             ending: OnceLock::new(),
         })
     }
 
     /// Any thread may wait, and all learn the same.
     pub fn wait(&self) -> ProgramEnding {
-        *self.ending.get_or_init(|| self.reap())
-    }
-
-    pub fn is_running(&self) -> bool {
-        self.ending.get().is_none()
-    }
-
-    /// The first time it may tidy up, and the second time it may not.
-    pub fn terminate(&self) {
-        let was_asked = self.was_asked_to_end.swap(true, Ordering::Relaxed);
-        self.signal(if was_asked {
-            Signal::KILL
-        } else {
-            Signal::TERM
+        let (ending, _) = self.ending.get_or_init(|| {
+            let ending = self.reap();
+            self.modes.restore();
+            (ending, Instant::now())
         });
+        *ending
+    }
+
+    /// Whether a signal that reaches us now was sent while it ran. It may have died of it already.
+    pub fn was_just_running(&self) -> bool {
+        let ending = self.ending.get();
+        ending.is_none_or(|(_, at)| at.elapsed() < SIGNAL_DELAY)
+    }
+
+    /// Asks it to end. If this is called again once its grace is over, it is killed.
+    pub fn terminate(&self) {
+        if self.asked_to_end_at.set(Instant::now()).is_ok() {
+            self.signal(Signal::TERM);
+        } else if self
+            .asked_to_end_at
+            .get()
+            .is_some_and(|at| at.elapsed() > GRACE)
+        {
+            self.signal(Signal::KILL);
+        }
     }
 
     pub fn interrupt(&self) {
@@ -68,7 +86,7 @@ impl Foreground {
     }
 
     fn signal(&self, signal: Signal) {
-        if self.is_running() {
+        if self.ending.get().is_none() {
             kill_process(self.id, signal).or_log("signal the program");
         }
     }

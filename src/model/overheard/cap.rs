@@ -50,7 +50,7 @@ impl OverheardRequest {
     }
 
     /// The request with a cap of at most this, if one is given, and sure to be told its usage.
-    pub fn capped(mut self, tokens: Option<u64>) -> CappedRequest {
+    pub fn capped(&mut self, tokens: Option<u64>) -> CappedRequest {
         let tokens = tokens.filter(|it| self.output_cap().is_none_or(|own| *it < own));
         if let Some(tokens) = tokens {
             self.set_cap(tokens);
@@ -135,7 +135,7 @@ mod tests {
     use super::*;
 
     fn capped(wire: Wire, json: Value, tokens: u64) -> Value {
-        let request = OverheardRequest::of(wire, json);
+        let mut request = OverheardRequest::of(wire, json);
         let as_it_came = request.body.clone();
         let body = request.capped(Some(tokens)).body.unwrap_or(as_it_came);
         serde_json::from_slice(&body).unwrap()

@@ -60,6 +60,11 @@ impl ReplyReader {
         !self.stream.as_ref().is_ok_and(ReplyStream::is_open)
     }
 
+    pub fn words_so_far(&self) -> String {
+        let stream = self.stream.as_ref().ok();
+        stream.map_or(String::new(), |it| it.reply_so_far().thought())
+    }
+
     pub fn finish(self) -> Result<Reply, RequestFailure> {
         let mut stream = self.stream?;
         if let Some(document) = self.document {

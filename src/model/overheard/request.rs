@@ -38,10 +38,14 @@ pub struct OverheardRequest {
     pub conversation: u64,
     /// Whether it is a sub-agent's. `None` if its client does not say.
     pub by_a_sub_agent: Option<bool>,
+    /// Codex says so, and offers its tools even then.
+    pub asks_for_a_title: bool,
     /// It is sent with the login of a subscription, and not with a key.
     pub is_on_a_plan: bool,
     /// ChatGPT's own servers refuse a request that has an output cap.
     pub takes_a_cap: bool,
+    /// How many of its bytes can be no tokens, because they spell out pictures.
+    pub bytes_beyond_tokens: usize,
     pub(super) json: Value,
 }
 
@@ -71,8 +75,10 @@ impl OverheardRequest {
             },
             conversation: conversation_of(headers, fields_of(&json)),
             by_a_sub_agent: names_its_conversation.then(|| SUB_AGENT_HEADERS.into_iter().any(has)),
+            asks_for_a_title: codex_s_purpose(&json) == "thread_title",
             is_on_a_plan: is_for_chatgpt || has_a_claude_login(headers) || is_wrapped(&json),
             takes_a_cap: !is_for_chatgpt,
+            bytes_beyond_tokens: surplus_of_pictures(&json),
             body,
             json,
         })
@@ -112,11 +118,6 @@ impl OverheardRequest {
         holders.any(|holder| holder["cache_control"]["ttl"] == "1h")
     }
 
-    /// How many of its bytes can be no tokens, because they spell out pictures.
-    pub fn bytes_beyond_tokens(&self) -> usize {
-        surplus_of_pictures(&self.json)
-    }
-
     pub(super) fn fields(&self) -> &Value {
         fields_of(&self.json)
     }
@@ -141,6 +142,12 @@ fn model_in(target: &str) -> Option<&str> {
     Some(after.split_once(':')?.0)
 }
 
+fn codex_s_purpose(json: &Value) -> Value {
+    let about_the_turn = text(&json["client_metadata"]["x-codex-turn-metadata"]);
+    let about_the_turn: Value = about_the_turn.parse().unwrap_or_default();
+    about_the_turn["thread_source"].clone()
+}
+
 fn has_a_claude_login(headers: &HeaderMap) -> bool {
     let betas = headers.get("anthropic-beta").map(|it| it.to_str());
     matches!(betas, Some(Ok(betas)) if betas.contains("oauth-"))
@@ -159,12 +166,11 @@ fn conversation_of(headers: &HeaderMap, fields: &Value) -> u64 {
 
 fn surplus_of_pictures(value: &Value) -> usize {
     let surplus = |data: &str| data.len().saturating_sub(MOST_TOKENS_OF_A_PICTURE);
-    let is_a_picture = |name: &str| text(&value[name]).starts_with("image/");
+    let says_picture = |it: &Value| text(it).starts_with("image/");
     match value {
         Value::String(url) if url.starts_with("data:image/") => surplus(url),
-        Value::Object(_) if is_a_picture("media_type") || is_a_picture("mimeType") => {
-            surplus(text(&value["data"]))
-        }
+        // Anthropic and Gemini have their own names for the field with the type.
+        Value::Object(fields) if fields.values().any(says_picture) => surplus(text(&value["data"])),
         Value::Object(fields) => fields.values().map(surplus_of_pictures).sum(),
         Value::Array(items) => items.iter().map(surplus_of_pictures).sum(),
         _ => 0,
@@ -235,6 +241,18 @@ mod tests {
     }
 
     #[test]
+    fn codex_says_when_it_asks_for_a_title() {
+        let from = |source| {
+            let about_the_turn = json!({"thread_source": source}).to_string();
+            let json = json!({"client_metadata": {"x-codex-turn-metadata": about_the_turn}});
+            OverheardRequest::of(Wire::Responses, json).asks_for_a_title
+        };
+
+        assert!(from("thread_title"));
+        assert!(!from("user"));
+    }
+
+    #[test]
     fn each_kind_of_login_is_a_plan_and_a_key_is_none() {
         let with = |name, value| {
             OverheardRequest::with_headers(Wire::Messages, saying(&[]), &[(name, value)])
@@ -253,7 +271,7 @@ mod tests {
             let data = "A".repeat(MOST_TOKENS_OF_A_PICTURE + 7);
             let block = json!({"source": {"media_type": media_type, "data": data}});
             let json = json!({"model": "m", "messages": [{"content": [block]}]});
-            OverheardRequest::of(Wire::Messages, json).bytes_beyond_tokens()
+            OverheardRequest::of(Wire::Messages, json).bytes_beyond_tokens
         };
 
         assert_eq!(with("image/png"), 7);

@@ -150,7 +150,7 @@ fn histories() -> Vec<ListItem<TaskEntry>> {
     };
     let mut items = Vec::new();
     for history in trace::histories(&here) {
-        let group = "Other agents' history of this folder";
+        let group = "Other agents' histories of this folder";
         let label = format!("{} {}", history.tool(), report::age(history.updated));
         let path = history.path.display().to_string();
         let opening = history.opening.clone();

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::body::Body;
-use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, CONTENT_LENGTH};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use futures_util::stream::{self, BoxStream, StreamExt};
+use futures_util::stream::BoxStream;
 use ruzstd::decoding::StreamingDecoder;
 
 use super::holding::{self, Holding};
 use super::relay::{Outgoing, end_to_end, response_of};
+use super::tap::Tap;
 use super::{MAX_REQUEST_MIB, Site};
-use crate::engine::watching::{Arrival, Leave, Pass, Receipt, UnreadRequest};
+use crate::engine::watching::{Arrival, Leave, Pass, UnreadRequest};
 use crate::model::RequestFailure;
-use crate::model::overheard::{OverheardRequest, ReplyReader, UsageFilter, Wire};
+use crate::model::overheard::{OverheardRequest, Wire};
 
 /// What the client is to be told.
 pub enum Answer {
@@ -51,6 +52,7 @@ pub async fn answer(site: Arc<Site>, outgoing: Outgoing, wire: Option<Wire>) -> 
     let act_on = async move |leave| match leave {
         Leave::Pass(pass) => forward(&site, outgoing, wire, pass).await,
         Leave::PassUnread => Answer::Unread(outgoing.pass_on(&site.clients).await),
+        Leave::Invalid(why) => our_error(wire, StatusCode::BAD_REQUEST, &why),
         Leave::Refused(why) => our_error(wire, wire.status_that_stops(), &why),
     };
     match holding {
@@ -98,7 +100,7 @@ async fn forward(site: &Site, mut outgoing: Outgoing, wire: Wire, pass: Pass) ->
         Ok(response) => response,
         Err(failure) => {
             let answer = our_error(wire, StatusCode::BAD_GATEWAY, &failure.message);
-            receipt.hand_in(Err(failure), 0);
+            receipt.hand_in(failure.into());
             return answer;
         }
     };
@@ -112,23 +114,11 @@ async fn forward(site: &Site, mut outgoing: Outgoing, wire: Wire, pass: Pass) ->
         let words = String::from_utf8_lossy(&body);
         let failure = RequestFailure::refused(&upstream, status, &headers, &words);
         let message = failure.message.clone();
-        receipt.hand_in(Err(failure), 0);
+        receipt.hand_in(failure.into());
         return Answer::Error(response_of(status, headers, body.into()), message);
     }
-    let kind = headers.get(CONTENT_TYPE).map(|it| it.as_bytes());
-    let is_a_document = kind.is_some_and(|it| it.starts_with(b"application/json"));
-    let tap = Tap {
-        response,
-        receipt,
-        reader: Some(if is_a_document {
-            ReplyReader::of_a_document(wire)
-        } else {
-            ReplyReader::of_a_stream(wire)
-        }),
-        filter: pass.hides_usage.then(UsageFilter::default),
-        received_bytes: 0,
-    };
-    Answer::Reply(status, headers, stream::try_unfold(tap, Tap::next).boxed())
+    let tap = Tap::on(response, wire, receipt, pass.hides_usage);
+    Answer::Reply(status, headers, tap.into_chunks())
 }
 
 fn our_error(wire: Wire, status: StatusCode, why: &str) -> Answer {
@@ -145,51 +135,5 @@ impl IntoResponse for Answer {
             }
             Self::Error(response, _) | Self::Unread(response) => response,
         }
-    }
-}
-
-/// Reads a reply on its way to the client. The run hears of it before the client has its end, and
-/// so before the request that follows from it.
-struct Tap {
-    response: reqwest::Response,
-    receipt: Receipt,
-    /// `None` once the receipt has been handed in.
-    reader: Option<ReplyReader>,
-    filter: Option<UsageFilter>,
-    received_bytes: usize,
-}
-
-impl Tap {
-    async fn next(mut self) -> io::Result<Option<(Bytes, Self)>> {
-        let Some(chunk) = self.response.chunk().await.map_err(io::Error::other)? else {
-            self.hand_in();
-            let rest = self.filter.take().map(UsageFilter::finish);
-            return Ok(rest.map(|rest| (rest.into(), self)));
-        };
-        self.received_bytes += chunk.len();
-        if let Some(reader) = &mut self.reader {
-            reader.push(&chunk);
-            if reader.has_ended() {
-                self.hand_in();
-            }
-        }
-        let passed = match &mut self.filter {
-            Some(filter) => filter.push(&chunk).into(),
-            None => chunk,
-        };
-        Ok(Some((passed, self)))
-    }
-
-    fn hand_in(&mut self) {
-        if let Some(reader) = self.reader.take() {
-            self.receipt.hand_in(reader.finish(), self.received_bytes);
-        }
-    }
-}
-
-/// Either side may hang up, even just before the end of a reply that is as good as whole.
-impl Drop for Tap {
-    fn drop(&mut self) {
-        self.hand_in();
     }
 }

@@ -6,6 +6,7 @@
 mod call;
 mod holding;
 mod relay;
+mod tap;
 
 use std::net::TcpListener;
 use std::sync::Arc;

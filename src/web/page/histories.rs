@@ -19,7 +19,7 @@ pub fn histories(
     let options = Vec::from_iter(projects.iter().map(|it| (name(it), name(it))));
     let body = html! {
         header #heading .heading {
-            h1 { "Other tools' histories" }
+            h1 { "Other agents' histories" }
             form.filters action="/histories" data-as-you-type {
                 (select("project", "Project", &chosen.map(name).unwrap_or_default(), &options))
             }
@@ -52,5 +52,5 @@ pub fn histories(
             }
         }
     };
-    Page::new("Other tools' histories", body)
+    Page::new("Other agents' histories", body)
 }

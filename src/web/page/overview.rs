@@ -89,7 +89,7 @@ fn how_to_start() -> Markup {
             h1 { "No runs yet" }
             p { "Start one in a terminal, in your project's folder. It shows here at once." }
             pre.output { r#"spinloop-tui run "Make the tests pass." --verify "pytest -q""# }
-            p { "Or watch the tour, which needs no model:" }
+            p { "Or see the tour, which needs no model:" }
             pre.output { "spinloop-tui demo tour" }
             p { a.button href="/histories" { "Open another tool's history" } }
         }

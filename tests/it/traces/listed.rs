@@ -9,7 +9,7 @@ use super::recorded::{opencode_database, recording};
 use crate::support::terminal::{CTRL_U, ENTER, LARGE, Terminal};
 use crate::support::{Project, lacks, shows_all};
 
-const HEADING: &str = "Other agents' history of this folder";
+const HEADING: &str = "Other agents' histories of this folder";
 
 fn workdir(project: &Project) -> String {
     let path = project.path("").canonicalize().unwrap();

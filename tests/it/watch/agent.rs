@@ -23,7 +23,7 @@ fn its_output_and_its_status_are_passed_on_whatever_the_gate_says() {
 fn a_run_without_a_call_says_so_and_can_still_be_undone() {
     let project = Project::empty();
 
-    let output = project.spinloop("watch touch a.txt").succeeds();
+    let output = project.spinloop("watch -- touch a.txt").succeeds();
     project.spinloop("restore last --at 0").succeeds();
 
     shows_all(
@@ -89,4 +89,27 @@ fn a_signal_to_end_reaches_the_agent_and_the_run_is_still_recorded() {
     let result = project.replay("last");
     assert_eq!(result.reason, Some(Reason::Cancelled));
     shows(&project.journal_of(&result.run).changes()[0].path, "a");
+}
+
+#[test]
+fn a_flag_after_the_command_is_never_taken_for_the_agent_s() {
+    let project = Project::empty();
+
+    let watch = project.spinloop("watch true --budget 1");
+
+    watch.gets_refused(&["-- <COMMAND>"]);
+}
+
+#[test]
+fn an_agent_that_is_cancelled_has_time_to_tidy_up_and_the_terminal_is_restored_if_it_does_not() {
+    let project = Project::empty();
+    let script = r"trap 'sleep 0.5; touch tidied; exit 9' TERM; stty raw; printf '\033[?1049h'
+                   echo $$ > ../pid; while true; do sleep 0.05; done";
+    let mut terminal = Terminal::open(&project, SMALL, &["watch", "--", "sh", "-c", script]);
+    project.wait_for_pid("../pid");
+
+    project.spinloop("cancel").succeeds();
+
+    assert_eq!(terminal.exits(), 9);
+    assert!(project.has("tidied") && terminal.is_as_it_was());
 }

@@ -60,6 +60,15 @@ fn a_request_whose_own_cap_fits_is_not_touched() {
 }
 
 #[test]
+fn codex_s_format_is_refused_with_the_status_that_stops_codex() {
+    let stage = with_a_budget("0.001");
+
+    let client = stage.send_to("POST /responses", "", br#"{"model": "m"}"#);
+
+    shows_all(&client.response(), &[" 400 ", "is too small"]);
+}
+
+#[test]
 fn two_calls_at_once_are_not_promised_the_same_money() {
     let stage = with_a_budget("0.07");
     let first = stage.send(&prompt("One."));
@@ -116,7 +125,7 @@ fn what_cannot_be_priced_or_read_is_refused_with_the_reason() {
     let stage = Stage::open("--budget 1");
     let refusal_of = |route, body: &str| stage.send_to(route, "", body.as_bytes()).response();
 
-    let unpriced = refusal_of("POST /responses", r#"{"model": "m"}"#);
+    let unpriced = refusal_of("POST /chat/completions", r#"{"model": "m"}"#);
     let unread = refusal_of("POST /chat/completions", "not json");
     let embedding = refusal_of("POST /embeddings", r#"{"model": "m"}"#);
 

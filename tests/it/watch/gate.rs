@@ -50,7 +50,7 @@ fn a_weakened_test_is_not_done_and_is_not_put_back() {
     assert_eq!(ended.project.read("tests/check.sh"), "true\n");
     shows_all(
         &ended.result.detail,
-        &["changes to the tests", "--unprotect"],
+        &["changes to tests/check.sh", "--unprotect"],
     );
 }
 

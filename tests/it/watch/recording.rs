@@ -156,6 +156,58 @@ fn what_changes_between_an_answer_and_the_next_prompt_is_the_person_s() {
 }
 
 #[test]
+fn an_undo_spares_what_the_person_wrote_after_a_known_agent_s_last_answer() {
+    let stage = Stage::open_as("claude", Project::empty(), "");
+    stage.call(&prompt("Fix it."), &shell("touch its.txt"));
+    stage.project.write("its.txt", "");
+    stage.call(&after_a_call("Fix it.", ""), &say("Fixed."));
+
+    stage.project.write("mine.txt", "");
+    let project = stage.end().project;
+    project.spinloop("restore last --at 0").succeeds();
+
+    assert!(project.has("mine.txt") && !project.has("its.txt"));
+}
+
+#[test]
+fn an_interrupted_reply_keeps_its_words_and_the_next_prompt_is_a_step_of_its_own() {
+    let stage = Stage::open("");
+    let mut client = stage.send(&prompt("Fix it."));
+    let mut asked = stage.asked();
+    let response = chat(&say("I will"));
+    asked.write(&response[..response.find("\n\ndata").unwrap() + 2]);
+    client.receives("I will");
+
+    client.hang_up();
+    stage.wait_for(1, "request_failed");
+    stage.project.write("mine.txt", "");
+    stage.call(
+        &request(&[user("Fix it."), user("No, wait.")]),
+        &say("Waiting."),
+    );
+    let journal = stage.end().journal;
+
+    let failure = |field| journal.fields::<String>("request_failed", field).remove(0);
+    assert_eq!(failure("error"), "the agent interrupted the call");
+    assert_eq!(failure("partial"), "I will");
+    assert_eq!(journal.count("step_started"), 2);
+    assert_eq!(journal.fields::<String>("changed", "by"), ["person"]);
+}
+
+#[test]
+fn an_agent_that_ends_on_its_provider_s_error_has_that_in_its_ending() {
+    let stage = Stage::open("");
+    let client = stage.send(&prompt("Fix it."));
+    stage.asked().answer(&status(500, "", "on fire"));
+    client.response();
+
+    shows_all(
+        &stage.end().result.detail,
+        &["its last call failed", "500", "on fire"],
+    );
+}
+
+#[test]
 fn a_long_conversation_is_stored_once_although_it_is_in_the_middle_of_each_request() {
     let stage = Stage::open("");
     let mut turns = vec![user(&"a".repeat(50_000))];

@@ -51,13 +51,22 @@ impl Stage {
     }
 
     pub fn open_in(project: Project, flags: &str) -> Self {
+        Self::open_as("sh", project, flags)
+    }
+
+    /// The shell goes by this name, and is taken for that agent.
+    pub fn open_as(name: &str, project: Project, flags: &str) -> Self {
+        std::os::unix::fs::symlink("/bin/sh", project.path(&format!("../bin/{name}"))).unwrap();
         let provider = TcpListener::bind("127.0.0.1:0").unwrap();
         provider.set_nonblocking(true).unwrap();
         let url = format!("http://{}", provider.local_addr().unwrap());
         let project = project
             .env("OPENAI_BASE_URL", &format!("{url}/v1"))
             .env("ANTHROPIC_BASE_URL", &url);
-        let invocation = project.spinloop("watch").flags(flags).flags("-- sh -c");
+        let invocation = project
+            .spinloop("watch")
+            .flags(flags)
+            .flags(&format!("-- {name} -c"));
         let mut command = invocation.arg(AGENT).into_command();
         let stderr = File::create(project.path("../stderr")).unwrap();
         let watch = Background::start(command.stdin(Stdio::piped()).stderr(stderr));
