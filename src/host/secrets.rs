@@ -205,7 +205,9 @@ pub fn forbid_inspection() {
 pub fn key_in_header(name: &str, value: &str) -> Option<String> {
     let name = name.to_lowercase();
     let key = value.rsplit(' ').next()?;
-    let is_a_key = SECRET_HEADERS.iter().any(|it| name.contains(it)) && could_be_a_key(key);
+    // An `Idempotency-Key` only numbers a request.
+    let is_named_as_one = SECRET_HEADERS.iter().any(|it| name.contains(it));
+    let is_a_key = is_named_as_one && !name.contains("idempotency") && could_be_a_key(key);
     is_a_key.then(|| key.to_owned())
 }
 

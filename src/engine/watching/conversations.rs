@@ -33,7 +33,6 @@ pub struct Seat {
     pub conversation: u64,
     /// The journal stores it as a change to the last request of this chain.
     pub chain: usize,
-    pub offers_tools: bool,
 }
 
 pub struct Conversations {
@@ -65,7 +64,6 @@ impl Conversations {
             role,
             conversation,
             chain,
-            offers_tools,
         };
         if self.is_a_side_call(request, offers_tools) {
             return seat(Role::SideCall, CHAIN_OF_SIDE_CALLS);
@@ -99,11 +97,6 @@ impl Conversations {
         if seat.role == Role::Main {
             self.last_words = None;
         }
-    }
-
-    /// Whether it is an agent of which we know that.
-    pub fn edits_only_by_tools(&self) -> bool {
-        matches!(self.side_calls, SideCalls::OfferNoTools)
     }
 
     fn is_a_side_call(&self, request: &OverheardRequest, offers_tools: bool) -> bool {

@@ -6,11 +6,18 @@
 //!
 //! - `line.rs` has what the proxy and the run say to each other,
 //! - `conversations.rs` tells the agent's own work from its side calls and sub-agents,
-//! - `purse.rs` sets money aside for the calls that are under way,
-//! - `steps.rs` writes calls, which may overlap, as one step after another.
+//! - `leave.rs` lets each request go or refuses it, after `pausing.rs` and `purse.rs` have had
+//!   their say,
+//! - `call.rs` holds a request from then until it is over,
+//! - `steps.rs` writes those calls, which may overlap, as one step after another,
+//! - `awaited.rs` finds the tool call that a result belongs to.
 
+mod awaited;
+mod call;
 mod conversations;
+mod leave;
 mod line;
+mod pausing;
 mod purse;
 mod steps;
 
@@ -23,19 +30,16 @@ pub use self::line::{
     Arrival, INTERRUPTED, Leave, Line, Outcome, Pass, Receipt, Reports, UnreadRequest,
 };
 
+use self::call::{FinishedCall, SentCall};
 use self::conversations::{Conversations, Role, Seat};
 use self::line::Report;
-use self::purse::{Commitments, Decision, Purse, Refusal, Terms};
-use self::steps::{FinishedCall, SentCall, Steps};
-use super::control::Pace;
+use self::purse::{Purse, Refusal};
+use self::steps::Steps;
+use super::Driver;
 use super::driver::raise_alerts;
-use super::next::Action;
 use super::workbench::Workbench;
-use super::{Driver, steering};
-use crate::domain::{Activity, Author, Directive, Event, PauseCause, Reason, Result, Usd};
+use crate::domain::{Author, Directive, Event, Reason, Result};
 use crate::model::{self, overheard::OverheardRequest};
-
-const REFUSALS_REMEMBERED: usize = 8;
 
 /// What the run needs to know of the agent that it watches.
 pub struct Watched<'a> {
@@ -56,7 +60,7 @@ impl Driver {
             line: watched.reports.line.clone(),
             conversations: Conversations::new(watched.side_calls),
             purse: Purse::new(watched.models),
-            steps: Steps::default(),
+            steps: Steps::new(watched.side_calls),
             held: VecDeque::new(),
             under_way: HashMap::new(),
             calls_sent: 0,
@@ -117,7 +121,6 @@ struct SeatedRequest {
     seat: Seat,
 }
 
-/// What the proxy reports.
 impl Follower<'_> {
     fn arrived(&mut self, arrival: Arrival, leave: oneshot::Sender<Leave>) -> Result<()> {
         self.has_had_a_request = true;
@@ -137,7 +140,7 @@ impl Follower<'_> {
     fn take_in(&mut self, request: OverheardRequest, upstream: String) -> Result<SeatedRequest> {
         let seat = self
             .conversations
-            .seat(&request, self.steps.awaits_a_sub_agent());
+            .seat(&request, self.steps.awaited.has_a_sub_agent());
         let mut news = request.news();
         news.words = self.conversations.new_words(seat, news.words);
         self.steps.take_in(self.bench, seat, news)?;
@@ -167,10 +170,7 @@ impl Follower<'_> {
     }
 
     fn agent_ended(mut self, failure: Option<String>, why_no_call_came: &str) -> Result<()> {
-        // Another program may well do something with the answer that it was given.
-        let waited_for_the_person =
-            self.steps.is_idle() && self.conversations.edits_only_by_tools();
-        let by = if waited_for_the_person {
+        let by = if self.steps.is_idle() {
             Author::Person
         } else {
             Author::Model
@@ -197,165 +197,5 @@ impl Follower<'_> {
         bench
             .recorder
             .stop(Reason::ModelFinished, details.join("; "))
-    }
-}
-
-/// Giving leave.
-impl Follower<'_> {
-    fn let_requests_go(&mut self) -> Result<()> {
-        // A client that has given up sends its request again, and both must not be paid for.
-        self.held.retain(|held| !held.leave.is_closed());
-        while !self.held.is_empty()
-            && !self.is_paused()?
-            && let Some(mut held) = self.held.pop_front()
-        {
-            // The request is only borrowed, since to free a long one takes time that the agent
-            // would spend waiting.
-            let answer = match &mut held.request {
-                Err(unread) => self.answer_unread(unread)?,
-                Ok(seated) => match self.decide(seated) {
-                    Decision::Send(terms) => self.send(seated, *terms)?,
-                    Decision::Refuse(refusal) => self.refuse(refusal, seated.seat.role)?,
-                    Decision::Wait => {
-                        self.held.push_front(held);
-                        break;
-                    }
-                },
-            };
-            // If the client has gone this very moment, the receipt in the answer says so.
-            drop(held.leave.send(answer));
-            if self.bench.control.pace == Pace::Step {
-                self.bench.control.pace = Pace::Pause;
-            }
-        }
-        Ok(())
-    }
-
-    fn decide(&self, seated: &SeatedRequest) -> Decision {
-        if let Some(refusal) = self.refusal_of_everything() {
-            return Decision::Refuse(refusal);
-        }
-        let reserved = self.under_way.values().filter_map(|it| it.terms.reserved);
-        let commitments = Commitments {
-            unrecorded: self.steps.cost_put_off(),
-            set_aside: reserved.fold(Usd::ZERO, |sum, one| sum + one),
-        };
-        self.purse.decide(self.bench.state(), seated, commitments)
-    }
-
-    /// A watched run begins with no limit but its budget, and a person can set the others.
-    fn refusal_of_everything(&self) -> Option<Refusal> {
-        let state = self.bench.state();
-        let (reason, why) = if self.bench.control.cancelled {
-            (Reason::Cancelled, "the run has been cancelled")
-        } else if state.spec.limits.steps_are_spent(state.step()) {
-            (Reason::MaxSteps, "the run has taken all of its steps")
-        } else if state.spec.limits.time_is_spent(state.totals.elapsed_ms) {
-            (Reason::Timeout, "the run's time is up")
-        } else {
-            return None;
-        };
-        Some(Refusal::for_good(reason, why))
-    }
-
-    fn answer_unread(&mut self, unread: &UnreadRequest) -> Result<Leave> {
-        let refusal = self.refusal_of_everything();
-        match refusal.or_else(|| purse::refusal_of_unread(self.bench.state(), unread)) {
-            Some(refusal) => self.refuse(refusal, Role::Main),
-            None => {
-                self.steps.note_unread(self.bench, unread)?;
-                Ok(Leave::PassUnread)
-            }
-        }
-    }
-
-    fn send(&mut self, seated: &mut SeatedRequest, terms: Terms) -> Result<Leave> {
-        if seated.seat.role != Role::SideCall {
-            self.refusal = None;
-        }
-        self.bench.record(Event::Forwarded {
-            model: terms.model.spec.clone(),
-            reserved: terms.reserved,
-        })?;
-        let (sent, hides_usage) = SentCall::new(seated, terms);
-        self.calls_sent += 1;
-        let pass = Pass {
-            capped_body: sent.capped_body.clone(),
-            hides_usage,
-            receipt: Receipt::new(self.calls_sent, self.line.clone()),
-        };
-        self.under_way.insert(self.calls_sent, sent);
-        Ok(Leave::Pass(pass))
-    }
-
-    fn refuse(&mut self, refusal: Refusal, role: Role) -> Result<Leave> {
-        let why = refusal.why.clone();
-        let leave = if refusal.lacks_a_price {
-            Leave::Invalid
-        } else {
-            Leave::Refused
-        };
-        // A client may try again and again, and with several models in turn.
-        if !self.refusals_remarked_on.contains(&why) {
-            self.refusals_remarked_on.truncate(REFUSALS_REMEMBERED);
-            self.refusals_remarked_on.push_front(why.clone());
-            let remark = format!("a call was refused: {why}");
-            self.bench.recorder.remark(remark)?;
-        }
-        // An agent goes on without a title, so that is no reason for its end.
-        if role != Role::SideCall {
-            self.refusal = Some(refusal);
-        }
-        Ok(leave(why))
-    }
-}
-
-/// The person.
-impl Follower<'_> {
-    /// A reply cannot be held back, so what it sets off is kept for the next request.
-    fn note_breakpoints(&mut self) {
-        let state = self.bench.recorder.state();
-        let hit = self.bench.control.hits.first_new(state, &Action::Think);
-        self.breakpoint = self.breakpoint.take().or(hit);
-    }
-
-    fn is_paused(&mut self) -> Result<bool> {
-        if self.bench.control.cancelled {
-            return Ok(false);
-        }
-        self.note_breakpoints();
-        let breakpoint = self.breakpoint.take();
-        if breakpoint.is_some() || self.bench.control.pace == Pace::Pause {
-            self.pause(breakpoint)?;
-        }
-        Ok(self.bench.state().paused.is_some())
-    }
-
-    fn pause(&mut self, breakpoint: Option<String>) -> Result<()> {
-        let before = Activity::Think;
-        steering::pause(self.bench, PauseCause { before, breakpoint })
-    }
-
-    async fn obey(&mut self, directive: Directive) -> Result<()> {
-        match directive {
-            // The next request may be long in coming, and the person should see that it will wait.
-            Directive::Pause => self.pause(None),
-            Directive::Continue => self.proceed(Pace::Run),
-            Directive::Step | Directive::Phase => self.proceed(Pace::Step),
-            directive if directive.needs_our_own_loop() => Ok(()),
-            directive => steering::obey(self.bench, directive).await,
-        }
-    }
-
-    fn proceed(&mut self, pace: Pace) -> Result<()> {
-        self.bench.control.pace = pace;
-        if self.bench.state().paused.is_none() {
-            return Ok(());
-        }
-        // Only an agent that waits for us is sure to have changed nothing itself.
-        if !self.held.is_empty() && self.under_way.is_empty() && !self.steps.awaits_a_tool() {
-            self.bench.checkpoint_if_touched(Author::Person)?;
-        }
-        self.bench.record(Event::Continued {})
     }
 }

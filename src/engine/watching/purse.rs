@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 
-use super::steps::SentCall;
+use super::call::SentCall;
 use super::{SeatedRequest, UnreadRequest};
 use crate::domain::{Billing, ModelInfo, ModelSpec, Reason, Reply, Spec, Usage, Usd};
 use crate::engine::budget::{REPLY_WORTH_WAITING_FOR, Reservation};

@@ -4,140 +4,54 @@
 //! when it is over. That step stays open while the agent runs its tools, and so is the one that
 //! their changes and results are recorded in. A result that comes later names its step.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::time::Instant;
+use std::collections::BTreeSet;
 
-use bytes::Bytes;
-
-use super::conversations::{Role, Seat};
-use super::line::Outcome;
-use super::purse::Terms;
-use super::{SeatedRequest, UnreadRequest};
+use super::UnreadRequest;
+use super::awaited::Awaited;
+use super::call::FinishedCall;
+use super::conversations::{Role, Seat, SideCalls};
 use crate::domain::{
-    Author, Event, Inner, InnerKind, ModelInfo, Purpose, Reply, Result, Speaker, Usd, text, units,
+    Author, Event, Inner, InnerKind, ModelInfo, Purpose, Result, Speaker, Usd, text, units,
 };
-use crate::engine::quote::{self, Loss};
 use crate::engine::workbench::Workbench;
 use crate::model::overheard::{CarriedResult, News};
 
-/// A call whose result has not come while this many later ones were made never gets one.
-const MAX_AWAITED: usize = 256;
 /// No more side calls are kept back than this, however long a tool takes.
 const MAX_PUT_OFF: usize = 16;
 /// Nor are more unread routes remarked on.
 const MAX_UNREAD_ROUTES: usize = 32;
 /// The request has all of it.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
-/// Typical of code in JSON, for the size that is shown until the provider has counted.
-const BYTES_PER_TOKEN: u64 = 4;
-/// Parts of the names of the tools by which agents start sub-agents.
-const SUB_AGENT_TOOLS: [&str; 3] = ["agent", "task", "delegate"];
-
-pub struct SentCall {
-    pub seat: Seat,
-    pub terms: Terms,
-    pub body_as_it_came: Bytes,
-    pub capped_body: Option<Bytes>,
-    pub bytes_beyond_tokens: usize,
-    sent_at: Instant,
-}
-
-pub struct FinishedCall {
-    pub sent: SentCall,
-    /// The error is why there is none.
-    pub reply: Result<Reply, String>,
-    /// The words that had arrived of a reply that broke off.
-    partial: String,
-    cost: Loss,
-    ms: u64,
-}
-
-impl SentCall {
-    /// Also says whether the request now asks for a usage that its client does not expect.
-    pub(super) fn new(seated: &mut SeatedRequest, terms: Terms) -> (Self, bool) {
-        let request = &mut seated.request;
-        let mut sent = Self {
-            seat: seated.seat,
-            capped_body: None,
-            body_as_it_came: request.body.clone(),
-            bytes_beyond_tokens: request.bytes_beyond_tokens,
-            sent_at: Instant::now(),
-            terms,
-        };
-        if sent.terms.reserved.is_none() {
-            return (sent, false);
-        }
-        let capped = request.capped(sent.terms.cap);
-        sent.capped_body = capped.body;
-        (sent, capped.has_added_usage)
-    }
-}
-
-impl FinishedCall {
-    pub(super) fn new(mut sent: SentCall, outcome: Outcome) -> Self {
-        let quote = sent.terms.quote;
-        // Without a budget nothing was promised, and the cap of 128,000 tokens that a client asks
-        // for says little. A reply that gives no usage is then taken at the size that it came in.
-        let at_most = || quote.worst_case(outcome.received_bytes as u64 / BYTES_PER_TOKEN);
-        let reserved = sent.terms.reserved.or_else(at_most);
-        sent.terms.reserved = reserved;
-        let cost = match &outcome.reply {
-            Ok(reply) => Loss::Known(quote::cost(
-                quote.billing,
-                reply.usage,
-                reply.billed,
-                reserved,
-            )),
-            Err(failure) => quote.loss(*failure.charge, reserved),
-        };
-        Self {
-            reply: outcome.reply.map_err(|failure| failure.message),
-            partial: outcome.partial,
-            cost,
-            ms: units::millis(sent.sent_at.elapsed()),
-            sent,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct Steps {
     /// Whose the current step is.
     current: Option<Seat>,
-    /// The calls that have no result yet, the oldest first.
-    awaited: VecDeque<AwaitedCall>,
+    pub awaited: Awaited,
     /// Side calls that ended while a tool was running. Written at once, they would be the step in
     /// which its changes are found.
     put_off: Vec<FinishedCall>,
-    /// An agent with tools has answered or was interrupted, and runs none until it is asked again.
-    is_idle: bool,
+    /// It is an agent of which we know that. Any other may do something with a bare answer.
+    edits_only_by_tools: bool,
+    /// Its own conversation has had an answer, or was interrupted, and nothing has been sent since.
+    has_stopped: bool,
     has_heard_the_goal: bool,
     /// Why the latest call of its own conversation has no reply.
     pub last_error: Option<String>,
     unread_routes: BTreeSet<String>,
 }
 
-struct AwaitedCall {
-    step: usize,
-    /// Its place among the step's calls.
-    index: usize,
-    id: String,
-    tool: String,
-    conversation: u64,
-    made_at: Instant,
-}
-
 impl Steps {
-    pub fn awaits_a_sub_agent(&self) -> bool {
-        self.awaited.iter().any(AwaitedCall::starts_a_sub_agent)
+    pub fn new(side_calls: SideCalls) -> Self {
+        Self {
+            edits_only_by_tools: matches!(side_calls, SideCalls::OfferNoTools),
+            ..Self::default()
+        }
     }
 
+    /// Whether the agent waits for the person, so that whatever changes now is theirs.
     pub fn is_idle(&self) -> bool {
-        self.is_idle
-    }
-
-    pub fn awaits_a_tool(&self) -> bool {
-        !self.awaited.iter().all(AwaitedCall::starts_a_sub_agent)
+        self.edits_only_by_tools && self.has_stopped && self.awaited.is_empty()
     }
 
     pub fn cost_put_off(&self) -> Usd {
@@ -147,7 +61,7 @@ impl Steps {
 
     /// Records what has happened since the last request: changes, results and the person's words.
     pub fn take_in(&mut self, bench: &mut Workbench, seat: Seat, news: News) -> Result<()> {
-        match (self.is_idle, &news.words) {
+        match (self.is_idle(), &news.words) {
             (true, Some(_)) => bench.checkpoint_if_touched(Author::Person)?,
             // It may be the title of what the person has just said.
             (true, None) if seat.role == Role::SideCall => {}
@@ -156,11 +70,8 @@ impl Steps {
         if seat.role == Role::SideCall {
             return Ok(());
         }
-        self.is_idle = false;
+        self.has_stopped = false;
         self.record_results(bench, seat, news.results)?;
-        // The conversation has gone on without the others, as when a tool is interrupted.
-        self.awaited
-            .retain(|call| call.conversation != seat.conversation);
         let Some(words) = news.words else {
             return Ok(());
         };
@@ -180,11 +91,7 @@ impl Steps {
         seat: Seat,
         results: Vec<CarriedResult>,
     ) -> Result<()> {
-        let mut answered = Vec::new();
-        for result in results {
-            answered.extend(self.take_call_of(&result, seat).map(|call| (call, result)));
-        }
-        answered.sort_by_key(|(call, _)| (call.step, call.index));
+        let answered = self.awaited.settle(seat.conversation, results);
         for (call, CarriedResult { status, output, .. }) in answered {
             let state = bench.state();
             let is_next = state.step() == call.step
@@ -208,18 +115,6 @@ impl Steps {
             })?;
         }
         Ok(())
-    }
-
-    /// Gemini and Ollama may give a call no id, and their clients then make one up or send none.
-    fn take_call_of(&mut self, result: &CarriedResult, seat: Seat) -> Option<AwaitedCall> {
-        let has_its_id = |call: &AwaitedCall| !call.id.is_empty() && call.id == result.id;
-        let could_be_it = |call: &AwaitedCall| {
-            let is_unnamed = result.tool.is_empty() && result.id.is_empty();
-            call.conversation == seat.conversation && (call.tool == result.tool || is_unnamed)
-        };
-        let by_id = self.awaited.iter().rposition(has_its_id);
-        let index = by_id.or_else(|| self.awaited.iter().position(could_be_it))?;
-        self.awaited.remove(index)
     }
 
     pub fn add(&mut self, bench: &mut Workbench, call: FinishedCall) -> Result<()> {
@@ -259,50 +154,36 @@ impl Steps {
     }
 
     fn write(&mut self, bench: &mut Workbench, call: FinishedCall) -> Result<()> {
-        let FinishedCall { sent, cost, ms, .. } = call;
+        let sent = &call.sent;
+        let seat = sent.seat;
         let main_model = bench.state().model.clone();
-        self.open_step(bench, sent.seat)?;
+        self.open_step(bench, seat)?;
         choose_model(bench, &sent.terms.model)?;
-        let whole = sent.capped_body.as_ref().unwrap_or(&sent.body_as_it_came);
-        let body = bench.recorder.splice_in_chain(sent.seat.chain, whole);
+        let body = bench.recorder.splice_in_chain(seat.chain, sent.body());
         bench.record(Event::Requested {
             purpose: Purpose::Act,
             model: sent.terms.model.spec.clone(),
             reserved: sent.terms.reserved,
-            tokens: whole.len() as u64 / BYTES_PER_TOKEN,
+            tokens: sent.likely_tokens(),
             body,
         })?;
-        let error_of_the_call = call.reply.as_ref().err().cloned();
-        match call.reply {
-            Ok(reply) => {
-                self.await_results(bench.state().step(), sent.seat, &reply);
-                let lowered_cap = sent.terms.cap.filter(|_| sent.capped_body.is_some());
-                let cut_off_at = lowered_cap.filter(|_| reply.cut_off);
-                bench.record(Event::Replied {
-                    purpose: Purpose::Act,
-                    reply,
-                    cost: cost.cost(),
-                    ms,
-                })?;
-                if let Some(tokens) = cut_off_at {
-                    let remark = format!("the budget allowed this reply only {tokens} tokens");
-                    bench.recorder.remark(remark)?;
-                }
+
+        let calls = call.reply.as_ref().map_or(&[][..], |reply| &reply.calls);
+        if seat.role != Role::SideCall {
+            self.awaited
+                .add(bench.state().step(), seat.conversation, calls);
+        }
+        if seat.role == Role::Main {
+            self.has_stopped = calls.is_empty();
+            self.last_error = call.reply.as_ref().err().cloned();
+            // Up to here, a change may be that of a command which it has left running.
+            if self.is_idle() {
+                bench.checkpoint_if_touched(Author::Model)?;
             }
-            Err(error) => bench.record(Event::RequestFailed {
-                error,
-                partial: call.partial,
-                cost: cost.cost(),
-                cost_is_known: cost.is_known(),
-                retry: false,
-            })?,
         }
-        if sent.seat.role == Role::Main {
-            self.is_idle = sent.seat.offers_tools && self.awaited.is_empty();
-            self.last_error = error_of_the_call;
-        }
+        record_reply(bench, call)?;
         // The run is known by the model of its own conversation.
-        if sent.seat.role != Role::Main && bench.state().reply().is_some() {
+        if seat.role != Role::Main && bench.state().reply().is_some() {
             choose_model(bench, &main_model)?;
         }
         Ok(())
@@ -325,31 +206,34 @@ impl Steps {
         let text = String::new();
         bench.record(Event::Inner(Inner { kind, text }))
     }
-
-    fn await_results(&mut self, step: usize, seat: Seat, reply: &Reply) {
-        if seat.role == Role::SideCall {
-            return;
-        }
-        for (index, call) in reply.calls.iter().enumerate() {
-            self.awaited.push_back(AwaitedCall {
-                step,
-                index,
-                id: call.id.clone(),
-                tool: call.name.clone(),
-                conversation: seat.conversation,
-                made_at: Instant::now(),
-            });
-        }
-        let surplus = self.awaited.len().saturating_sub(MAX_AWAITED);
-        self.awaited.drain(..surplus);
-    }
 }
 
-impl AwaitedCall {
-    fn starts_a_sub_agent(&self) -> bool {
-        let tool = self.tool.to_lowercase();
-        SUB_AGENT_TOOLS.iter().any(|part| tool.contains(part))
+fn record_reply(bench: &mut Workbench, call: FinishedCall) -> Result<()> {
+    let cost = call.cost.cost();
+    let reply = match call.reply {
+        Ok(reply) => reply,
+        Err(error) => {
+            return bench.record(Event::RequestFailed {
+                error,
+                partial: call.partial,
+                cost,
+                cost_is_known: call.cost.is_known(),
+                retry: false,
+            });
+        }
+    };
+    let cut_off_at = call.sent.lowered_cap().filter(|_| reply.cut_off);
+    bench.record(Event::Replied {
+        purpose: Purpose::Act,
+        reply,
+        cost,
+        ms: call.ms,
+    })?;
+    if let Some(tokens) = cut_off_at {
+        let remark = format!("the budget allowed this reply only {tokens} tokens");
+        bench.recorder.remark(remark)?;
     }
+    Ok(())
 }
 
 fn end_step(bench: &mut Workbench) -> Result<()> {

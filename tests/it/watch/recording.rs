@@ -137,8 +137,9 @@ fn a_request_that_is_sent_again_after_an_error_is_the_same_step_and_costs_once()
 
 #[test]
 fn what_changes_between_an_answer_and_the_next_prompt_is_the_person_s() {
-    let stage = Stage::open("");
+    let stage = Stage::open_as("claude", Project::empty(), "");
     stage.call(&prompt("Look."), &say("Seen."));
+    stage.wait_for(1, "replied");
 
     stage.project.write("mine.txt", "");
     stage.call(&side_call(), &say("A title"));
@@ -156,11 +157,25 @@ fn what_changes_between_an_answer_and_the_next_prompt_is_the_person_s() {
 }
 
 #[test]
+fn an_agent_that_we_do_not_know_may_act_on_a_bare_answer() {
+    let stage = Stage::open("");
+    stage.call(&prompt("Write it."), &say("Here it is."));
+    stage.wait_for(1, "replied");
+
+    stage.project.write("its.txt", "");
+    stage.call(&prompt("Check it."), &say("Fine."));
+
+    let authors: Vec<String> = stage.end().journal.fields("changed", "by");
+    assert_eq!(authors, ["model"]);
+}
+
+#[test]
 fn an_undo_spares_what_the_person_wrote_after_a_known_agent_s_last_answer() {
     let stage = Stage::open_as("claude", Project::empty(), "");
     stage.call(&prompt("Fix it."), &shell("touch its.txt"));
     stage.project.write("its.txt", "");
     stage.call(&after_a_call("Fix it.", ""), &say("Fixed."));
+    stage.wait_for(2, "replied");
 
     stage.project.write("mine.txt", "");
     let project = stage.end().project;
@@ -171,7 +186,7 @@ fn an_undo_spares_what_the_person_wrote_after_a_known_agent_s_last_answer() {
 
 #[test]
 fn an_interrupted_reply_keeps_its_words_and_the_next_prompt_is_a_step_of_its_own() {
-    let stage = Stage::open("");
+    let stage = Stage::open_as("claude", Project::empty(), "");
     let mut client = stage.send(&prompt("Fix it."));
     let mut asked = stage.asked();
     let response = chat(&say("I will"));
