@@ -44,6 +44,7 @@ pub(super) fn describe(event: &Event, state: &RunState) -> String {
             ..
         } if !has_shown_its_turn(state) => reply_entries(reply, state.model.style),
         Event::LateResult { step, output, .. } => entry(&format!("for step {step}"), output),
+        Event::GoalHeard { goal } => entry("goal", goal),
         Event::Inner(inner) => inner_entry(inner),
         Event::CallFinished { status, output, .. } => observation_entry(*status, output, state),
         Event::Changed {
@@ -113,6 +114,9 @@ fn has_no_verdict_of_its_own(state: &RunState) -> bool {
 }
 
 fn opening(state: &RunState) -> String {
+    if let Some(agent) = &state.spec.watched {
+        return format!("run {} watches {agent}\n", state.id);
+    }
     let goal = text::headline(&state.spec.goal, MAX_LINE_WIDTH);
     format!("run {} on {}: {goal}\n", state.id, state.model.label())
 }

@@ -10,6 +10,7 @@ mod client;
 mod proxy;
 mod redirection;
 mod routes;
+mod settings;
 mod variables;
 
 use std::ffi::OsString;

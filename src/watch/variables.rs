@@ -1,6 +1,5 @@
 //! The variables from which the usual libraries take a server's address.
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use super::redirection::{Obstacle, Redirection};
@@ -56,7 +55,7 @@ const fn service(
 
 /// Points the usual variables at the proxy. Returns those that the agent may read from `.env`.
 pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<Vec<&'static str>> {
-    let in_the_file = dotenv(Path::new(".env"));
+    let in_the_file = redirection.read_dotenv(Path::new(".env"));
     let mut left_to_the_file = Vec::new();
     for service in SERVICES {
         let mut variables = service.variables.iter().copied();
@@ -83,12 +82,6 @@ pub fn named_in_a_file(variable: &str) -> Obstacle {
         cause: format!("a .env file sets {variable}"),
         fix: format!("export {variable} before you start, if the agent uses it"),
     }
-}
-
-/// Empty if there is no such file. A line that cannot be read is passed over.
-pub fn dotenv(file: &Path) -> HashMap<String, String> {
-    let text = super::client::read_config(file).unwrap_or_default();
-    dotenvy::from_read_iter(text.as_bytes()).flatten().collect()
 }
 
 /// Ollama's own variable may be a bare host or port.

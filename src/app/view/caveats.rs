@@ -38,6 +38,9 @@ impl VerifierView<'_> {
         if let Some(step) = self.restored {
             caveats.push(Weight::Aside.says(format!("↺ the files are back at step {step}")));
         }
+        if self.is_from_the_start {
+            caveats.push(Weight::Aside.says("as at the start; it runs again after the agent"));
+        }
         if let Some(report) = &self.failures {
             caveats.extend(about_the_tests(report));
         }

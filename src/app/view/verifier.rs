@@ -21,6 +21,8 @@ pub struct VerifierView<'a> {
     pub is_undone: bool,
     /// The verdict is this earlier step's, since the run has gone back to its files.
     pub restored: Option<usize>,
+    /// The verdict is from before a watched agent began, and the gate has not run since.
+    pub is_from_the_start: bool,
     pub history: Option<FailureHistory>,
     pub red_team: Option<RedTeamProgress>,
     /// What the watcher said of the selected step's prompt cycle.
@@ -53,6 +55,7 @@ impl<'a> VerifierView<'a> {
             missing_gate: MissingGate::of(&state.spec, verdict),
             is_undone: judged.is_some_and(|step| viewpoint.summary(step).reverted),
             restored: verdict_steps::restored_at(state, selected),
+            is_from_the_start: state.spec.is_watched() && judged == Some(0) && selected > 0,
             history: FailureHistory::of(viewpoint, max_verdicts),
             red_team: RedTeamProgress::of(viewpoint),
             grade: grade(viewpoint),

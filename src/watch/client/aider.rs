@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Client, read_config};
+use super::Client;
 use crate::domain::Result;
 use crate::engine::watching::SideCalls;
 use crate::host;
 use crate::watch::redirection::Redirection;
-use crate::watch::variables::{SERVICES, dotenv};
+use crate::watch::variables::SERVICES;
 
 pub const CLIENT: Client = Client {
     name: "aider",
@@ -35,8 +35,8 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
             .iter()
             .any(|it| it.contains(OWN_SETTING));
     for folder in folders.into_iter().flatten() {
-        in_files.extend(dotenv(&folder.join(".env")));
-        let config = read_config(&folder.join(".aider.conf.yml")).unwrap_or_default();
+        in_files.extend(redirection.read_dotenv(&folder.join(".env")));
+        let config = redirection.read_text(&folder.join(".aider.conf.yml"));
         has_its_own_setting |= config.lines().any(|line| line.starts_with(OWN_SETTING));
     }
 

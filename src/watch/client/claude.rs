@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Client, read_json};
+use super::Client;
 use crate::domain::Result;
 use crate::engine::watching::SideCalls;
 use crate::host;
@@ -37,11 +37,10 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     redirection.set_unless_given("API_FORCE_IDLE_TIMEOUT", "0");
 
     let folder = host::folder_of("CLAUDE_CONFIG_DIR", ".claude").unwrap_or_default();
-    let settings = read_json(&folder.join("settings.json"));
+    let settings = redirection.read_json(&folder.join("settings.json"));
     let is_at_home = std::env::current_dir().ok() == host::home();
-    let overriding = PROJECT_SETTINGS.into_iter().filter(|_| !is_at_home);
-    let mut overriding = overriding.filter(|it| address_in(&read_json(Path::new(it))).is_some());
-    if let Some(file) = overriding.next() {
+    let mut sets_it = |file: &&str| address_in(&redirection.read_json(Path::new(file))).is_some();
+    if !is_at_home && let Some(file) = PROJECT_SETTINGS.into_iter().find(&mut sets_it) {
         // Whether it trusts this project is its own affair, so we send no key there for it.
         let fix = format!("take it out of that file, and export {ADDRESS}");
         redirection.note_obstacle(format!("{file} sets {ADDRESS}"), fix);

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Client, read_config};
+use super::Client;
 use crate::domain::Result;
 use crate::engine::watching::SideCalls;
 use crate::host;
@@ -25,7 +25,7 @@ const OPENAI_KEY: &str = "openai_base_url";
 
 fn redirect(redirection: &mut Redirection) -> Result<()> {
     let folder = host::folder_of("CODEX_HOME", ".codex").unwrap_or_default();
-    let config = read_config(&folder.join("config.toml")).unwrap_or_default();
+    let config = redirection.read_toml(&folder.join("config.toml"));
     let arguments = redirection.arguments();
     let overrides = overrides_in(&arguments);
 
@@ -79,19 +79,25 @@ fn overrides_in(arguments: &[String]) -> Vec<(usize, &str)> {
 }
 
 /// Codex takes a value that is not TOML as a string.
-fn as_toml(setting: &str) -> String {
-    match setting.split_once('=') {
-        Some((key, value)) if setting.parse::<toml::Table>().is_err() => format!("{key}={value:?}"),
-        _ => setting.to_owned(),
-    }
+fn as_toml(setting: &str) -> toml::Table {
+    let as_a_string = || {
+        let (key, value) = setting.split_once('=')?;
+        format!("{key}={value:?}").parse().ok()
+    };
+    setting
+        .parse()
+        .ok()
+        .or_else(as_a_string)
+        .unwrap_or_default()
 }
 
 /// By the key that `-c` would set each with.
-fn addresses_in(config: &str) -> BTreeMap<String, String> {
-    let config: toml::Table = config.parse().unwrap_or_default();
+fn addresses_in(config: &toml::Table) -> BTreeMap<String, String> {
     let mut addresses = BTreeMap::new();
     let mut add = |key: String, address: Option<&toml::Value>| {
-        if let Some(address) = address.and_then(toml::Value::as_str) {
+        if let Some(address) = address.and_then(toml::Value::as_str)
+            && !address.is_empty()
+        {
             addresses.insert(key, address.to_owned());
         }
     };

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Client, read_json};
+use super::Client;
 use crate::domain::{Error, Result};
 use crate::engine::watching::SideCalls;
 use crate::host;
 use crate::watch::redirection::Redirection;
-use crate::watch::variables::{dotenv, named_in_a_file};
+use crate::watch::variables::named_in_a_file;
 
 pub const CLIENT: Client = Client {
     name: "gemini",
@@ -35,7 +35,7 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     let is_in_a_file = files
         .as_flattened()
         .iter()
-        .any(|it| dotenv(it).contains_key(ADDRESS));
+        .any(|it| redirection.read_dotenv(it).contains_key(ADDRESS));
     if is_in_a_file && host::var(ADDRESS).is_none() {
         redirection.variables.remove(ADDRESS);
         redirection.obstacles.push(named_in_a_file(ADDRESS));
@@ -43,7 +43,7 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     }
 
     let is_on = |variable| host::var(variable).is_some_and(|it| it == "true");
-    let sign_in = way_of_signing_in(&home);
+    let sign_in = way_of_signing_in(redirection, &home);
     let uses_vertex = match &sign_in {
         Some(way) => way == "vertex-ai",
         None => is_on("GOOGLE_GENAI_USE_VERTEXAI"),
@@ -60,13 +60,13 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     Ok(())
 }
 
-fn way_of_signing_in(home: &Path) -> Option<String> {
+fn way_of_signing_in(redirection: &mut Redirection, home: &Path) -> Option<String> {
     let of_the_system = host::var("GEMINI_CLI_SYSTEM_SETTINGS_PATH");
     let of_the_system = PathBuf::from(of_the_system.as_deref().unwrap_or(SYSTEM_SETTINGS));
     [of_the_system, SETTINGS.into(), home.join(SETTINGS)]
         .iter()
         .find_map(|file| {
-            let way = &read_json(file)["security"]["auth"]["selectedType"];
+            let way = &redirection.read_json(file)["security"]["auth"]["selectedType"];
             way.as_str().map(str::to_owned)
         })
 }

@@ -10,14 +10,10 @@ mod gemini;
 mod opencode;
 
 use std::ffi::OsString;
-use std::path::Path;
-
-use serde_json::Value;
 
 use super::redirection::Redirection;
-use crate::domain::{LogFailure, Result};
+use crate::domain::Result;
 use crate::engine::watching::SideCalls;
-use crate::host;
 
 const ALL: [&Client; 5] = [
     &claude::CLIENT,
@@ -40,8 +36,6 @@ const LAUNCHERS: [&str; 10] = [
     "nohup",
     "caffeinate",
 ];
-/// OpenCode's list of all providers is the largest file that is read.
-const MAX_CONFIG_MIB: u64 = 32;
 
 pub struct Client {
     /// Its command's.
@@ -79,23 +73,6 @@ pub fn find_in(command: &[OsString]) -> Option<(&'static Client, usize)> {
 fn bare_name(word: &str) -> &str {
     let name = word.rsplit('/').next().unwrap_or(word);
     name.split('@').next().unwrap_or(name)
-}
-
-/// `None` if there is no such file. If it is broken, the agent will say so.
-pub fn read_config(file: &Path) -> Option<String> {
-    if !file.is_file() {
-        return None;
-    }
-    host::fs::read_text(file, "the agent's settings", MAX_CONFIG_MIB).or_log("read settings")
-}
-
-/// Null in the same cases.
-fn read_json(file: &Path) -> Value {
-    parse_json(&read_config(file).unwrap_or_default())
-}
-
-fn parse_json(text: &str) -> Value {
-    jsonc_parser::parse_to_serde_value(text, &Default::default()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Client, parse_json, read_json};
+use super::Client;
 use crate::domain::json::{list, text};
 use crate::domain::{Result, json};
 use crate::engine::watching::SideCalls;
 use crate::host;
 use crate::watch::redirection::Redirection;
+use crate::watch::settings::parse_json;
 use crate::watch::variables::{ANTHROPIC, GEMINI_WITH_VERSION, OPENAI, OPENROUTER};
 
 pub const CLIENT: Client = Client {
@@ -29,10 +30,17 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     redirection.redirect_variable("anthropic", "ANTHROPIC_BASE_URL", ANTHROPIC)?;
     redirection.redirect_variable("openai", "OPENAI_BASE_URL", OPENAI)?;
 
-    let mut inline = parse_json(&host::var(INLINE_CONFIG).unwrap_or_default());
-    let mut configs = Vec::from_iter(config_files().iter().map(|file| read_json(file)));
+    let Some(mut inline) = parse_json(&host::var(INLINE_CONFIG).unwrap_or_default()) else {
+        redirection.note_obstacle(format!("{INLINE_CONFIG} is not JSON"), "correct it");
+        return Ok(());
+    };
+    let mut configs = Vec::from_iter(
+        config_files()
+            .iter()
+            .map(|file| redirection.read_json(file)),
+    );
     configs.push(inline.clone());
-    let mut addresses = usual_addresses(&configs);
+    let mut addresses = usual_addresses(redirection, &configs);
     for config in &configs {
         addresses.extend(addresses_in(config));
     }
@@ -99,10 +107,12 @@ fn addresses_in(config: &Value) -> Vec<(String, String)> {
 }
 
 /// Only of the providers that are set up, since to give one an address is to turn it on.
-fn usual_addresses(configs: &[Value]) -> BTreeMap<String, String> {
-    let logins = read_json(&own_folder("XDG_DATA_HOME", ".local/share").join("auth.json"));
+fn usual_addresses(redirection: &mut Redirection, configs: &[Value]) -> BTreeMap<String, String> {
+    let logins =
+        redirection.read_json(&own_folder("XDG_DATA_HOME", ".local/share").join("auth.json"));
     // It has this file once it has been online. Google's entry there has no address.
-    let mut known = read_json(&own_folder("XDG_CACHE_HOME", ".cache").join("models.json"));
+    let mut known =
+        redirection.read_json(&own_folder("XDG_CACHE_HOME", ".cache").join("models.json"));
     let google_keys = ["GOOGLE_GENERATIVE_AI_API_KEY", "GEMINI_API_KEY"];
     for (name, entry) in [
         ("opencode", json!({"api": "https://opencode.ai/zen/v1"})),

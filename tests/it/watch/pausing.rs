@@ -67,6 +67,18 @@ fn attach_steps_through_the_calls_and_an_edit_meanwhile_is_the_person_s() {
 }
 
 #[test]
+fn the_screen_says_that_its_verdict_is_from_before_the_work() {
+    let stage = Stage::open("--verify false");
+    stage.call(&prompt("Go."), &shell("ls"));
+
+    let mut screen = Terminal::open(&stage.project, LARGE, &["attach"]);
+
+    screen
+        .sees("as at the start")
+        .sees("the agent is running the call");
+}
+
+#[test]
 fn a_client_that_is_held_for_long_is_kept_waiting_and_then_gets_its_reply_or_its_error() {
     let stage = Stage::open("--break step:1");
     let mut lucky = stage.send(&prompt("One."));

@@ -92,6 +92,22 @@ fn a_budget_is_refused_where_calls_are_known_to_go_unseen() {
 }
 
 #[test]
+fn settings_that_cannot_be_read_may_hide_a_server_and_empty_ones_do_not() {
+    for (agent, file) in [
+        ("codex", "../home/.codex/config.toml"),
+        ("opencode", "opencode.json"),
+    ] {
+        let project = with_a_stand_in(agent);
+        let watch = || project.spinloop("watch --budget 1 --").arg(agent);
+
+        project.write(file, "");
+        watch().succeeds();
+        project.write(file, "```\n");
+        watch().gets_refused(&[file.trim_start_matches("../home/"), "cannot be read as"]);
+    }
+}
+
+#[test]
 fn an_address_that_is_none_is_refused_without_being_shown() {
     let project = with_a_stand_in("agent").env("OPENAI_BASE_URL", "sk-pasted-here");
 
