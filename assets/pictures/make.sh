@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the README's pictures from the real demos. It needs tmux, Chromium and the DejaVu fonts.
+# Makes the manual's pictures from the real demos. It needs tmux, Chromium and the DejaVu fonts.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

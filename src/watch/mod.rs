@@ -92,7 +92,10 @@ impl Watch {
             models,
             side_calls: redirection.side_calls(),
             why_no_call_came: redirection.why_no_call_came(),
-            terminate: &|| slot.get().into_iter().for_each(Foreground::terminate),
+            terminate: &|| {
+                let agent = Arc::clone(&slot);
+                std::thread::spawn(move || agent.get().map(Foreground::terminate));
+            },
         };
         let proxy = Proxy::start(self.listener, redirection.routes.clone(), line.clone())?;
         let started = Foreground::start(&redirection.command, &redirection.variables)?;

@@ -27,6 +27,8 @@ pub struct Redirection {
     pub variables: BTreeMap<String, String>,
     pub routes: Routes,
     pub obstacles: Vec<Obstacle>,
+    /// The usual variables that were not set, because a `.env` file sets them.
+    pub left_to_a_file: Vec<&'static str>,
     client: Option<&'static Client>,
     /// Where the client's own arguments begin in the command.
     first_argument: usize,
@@ -62,16 +64,14 @@ impl Redirection {
             routes,
             variables: BTreeMap::new(),
             obstacles: Vec::new(),
+            left_to_a_file: Vec::new(),
             files: Vec::new(),
         };
         variables::exempt_us_from_proxies(&mut redirection);
-        let left_to_a_file = variables::redirect_the_usual(&mut redirection)?;
+        variables::redirect_the_usual(&mut redirection)?;
         match redirection.client {
             Some(client) => (client.redirect)(&mut redirection)?,
-            None => {
-                let obstacles = left_to_a_file.into_iter().map(variables::named_in_a_file);
-                redirection.obstacles.extend(obstacles);
-            }
+            None => redirection.note_what_is_left_to_a_file(),
         }
         Ok(redirection)
     }
@@ -135,6 +135,13 @@ impl Redirection {
         let path = file.path().to_string_lossy().into_owned();
         self.files.push(file);
         Ok(path)
+    }
+
+    /// For an agent that may read such a file.
+    pub fn note_what_is_left_to_a_file(&mut self) {
+        let variables = self.left_to_a_file.drain(..);
+        self.obstacles
+            .extend(variables.map(variables::named_in_a_file));
     }
 
     pub fn note_obstacle(&mut self, cause: impl Into<String>, fix: impl Into<String>) {

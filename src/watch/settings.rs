@@ -3,7 +3,7 @@
 //! A file that is not there reads as empty. So does one that we cannot make sense of, which is an
 //! obstacle too: the agent may be able to, and find a server in it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use serde_json::Value;
@@ -38,6 +38,18 @@ impl Redirection {
     pub fn read_dotenv(&mut self, file: &Path) -> HashMap<String, String> {
         let text = self.read_text(file);
         dotenvy::from_read_iter(text.as_bytes()).flatten().collect()
+    }
+
+    /// The variables that are set by files of these names, here or in any folder above.
+    pub fn named_in_dotenvs(&mut self, names: &[&str]) -> HashSet<String> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut variables = HashSet::new();
+        for folder in here.ancestors().chain(host::home().as_deref()) {
+            for name in names {
+                variables.extend(self.read_dotenv(&folder.join(name)).into_keys());
+            }
+        }
+        variables
     }
 
     /// The parser's own words are left out, since they may quote a key.

@@ -1,7 +1,5 @@
 //! The variables from which the usual libraries take a server's address.
 
-use std::path::Path;
-
 use super::redirection::{Obstacle, Redirection};
 use crate::domain::Result;
 use crate::host;
@@ -53,10 +51,9 @@ const fn service(
     }
 }
 
-/// Points the usual variables at the proxy. Returns those that the agent may read from `.env`.
-pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<Vec<&'static str>> {
-    let in_the_file = redirection.read_dotenv(Path::new(".env"));
-    let mut left_to_the_file = Vec::new();
+/// Points the usual variables at the proxy. Those that a `.env` file sets are left to it.
+pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<()> {
+    let in_a_file = redirection.named_in_dotenvs(&[".env", ".env.local"]);
     for service in SERVICES {
         let mut variables = service.variables.iter().copied();
         // Setting a variable that was not set could override the one that the agent would have
@@ -65,15 +62,15 @@ pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<Vec<&'static 
             for name in variables.filter(|name| host::var(name).is_some()) {
                 redirection.redirect_variable(service.name, name, service.usual_address)?;
             }
-        } else if let Some(name) = variables.clone().find(|it| in_the_file.contains_key(*it)) {
-            left_to_the_file.push(name);
+        } else if let Some(name) = variables.clone().find(|it| in_a_file.contains(*it)) {
+            redirection.left_to_a_file.push(name);
         } else {
             variables.try_for_each(|name| {
                 redirection.redirect_variable(service.name, name, service.usual_address)
             })?;
         }
     }
-    Ok(left_to_the_file)
+    Ok(())
 }
 
 /// We cannot tell whether an agent reads that file, so it must not choose where keys are sent.

@@ -1,5 +1,5 @@
 // node picture.js ADDRESS FILE
-// Draws a page of the dashboard for the README. Chromium's own --screenshot does not wait for it.
+// Draws a page of the dashboard for the manual. Chromium's own --screenshot does not wait for it.
 
 import { chromium } from "playwright-core";
 

@@ -27,8 +27,8 @@ pub struct AwaitedCall {
 }
 
 impl Awaited {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub fn has_any_after(&self, step: usize) -> bool {
+        self.0.back().is_some_and(|call| call.step > step)
     }
 
     pub fn has_a_sub_agent(&self) -> bool {
@@ -137,7 +137,7 @@ mod tests {
         let of_another = awaited.settle(8, vec![result("1", "cat")]);
         let of_its_own = awaited.settle(7, vec![result("1", "cat")]);
 
-        assert!(of_another.is_empty() && awaited.is_empty());
+        assert!(of_another.is_empty() && !awaited.has_any_after(0));
         assert_eq!(outputs(of_its_own), [(1, "1cat".into())]);
     }
 }

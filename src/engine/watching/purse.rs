@@ -181,15 +181,18 @@ impl<'a> Purse<'a> {
         let request = &seated.request;
         let beyond_tokens = request.bytes_beyond_tokens;
         let bytes = request.body.len().saturating_sub(beyond_tokens);
+        let whole_window = model.window.unwrap_or(LARGEST_WINDOW);
         if request.has_stored_input() {
-            return match self.longest_exchange {
-                Some(longest) => quote::most_tokens_after(longest, bytes),
-                None => model.window.unwrap_or(LARGEST_WINDOW),
-            };
+            return whole_window;
+        }
+        if request.follows_a_stored_reply() {
+            let after = |longest| quote::most_tokens_after(longest, bytes);
+            return self.longest_exchange.map_or(whole_window, after);
         }
         let from_scratch = quote::most_tokens_of(bytes);
         let sample = self.samples.get(&seated.seat.chain);
-        let Some(sample) = sample.filter(|sample| sample.model == model.spec) else {
+        let sample = sample.filter(|sample| sample.model == model.spec);
+        let Some(sample) = sample.filter(|_| !request.loads_a_deferred_tool()) else {
             return from_scratch;
         };
         let shared = SharedEnds::of(&sample.body, &request.body);

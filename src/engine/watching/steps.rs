@@ -33,8 +33,10 @@ pub struct Steps {
     put_off: Vec<FinishedCall>,
     /// It is an agent of which we know that. Any other may do something with a bare answer.
     edits_only_by_tools: bool,
-    /// Its own conversation has had an answer, or was interrupted, and nothing has been sent since.
+    /// Its own conversation has had an answer, or was interrupted, and has not gone on since.
     has_stopped: bool,
+    /// The step after which the person last spoke. A tool from before may have been interrupted.
+    prompted_at: usize,
     has_heard_the_goal: bool,
     /// Why the latest call of its own conversation has no reply.
     pub last_error: Option<String>,
@@ -51,7 +53,9 @@ impl Steps {
 
     /// Whether the agent waits for the person, so that whatever changes now is theirs.
     pub fn is_idle(&self) -> bool {
-        self.edits_only_by_tools && self.has_stopped && self.awaited.is_empty()
+        self.edits_only_by_tools
+            && self.has_stopped
+            && !self.awaited.has_any_after(self.prompted_at)
     }
 
     pub fn cost_put_off(&self) -> Usd {
@@ -70,7 +74,8 @@ impl Steps {
         if seat.role == Role::SideCall {
             return Ok(());
         }
-        self.has_stopped = false;
+        // A sub-agent can go on in the background.
+        self.has_stopped &= seat.role != Role::Main;
         self.record_results(bench, seat, news.results)?;
         let Some(words) = news.words else {
             return Ok(());
@@ -78,6 +83,7 @@ impl Steps {
         let words = text::clip(&words, MAX_MESSAGE_BYTES);
         // What follows is no repeat of a request that has failed.
         self.current = None;
+        self.prompted_at = bench.state().step();
         if std::mem::replace(&mut self.has_heard_the_goal, true) {
             bench.recorder.tell(Speaker::Person, words)
         } else {

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fmt;
 use std::process::Command;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
@@ -22,7 +23,7 @@ const SIGNAL_DELAY: Duration = Duration::from_millis(250);
 
 pub struct Foreground {
     id: Pid,
-    asked_to_end_at: OnceLock<Instant>,
+    was_asked_to_end: AtomicBool,
     /// As the terminal was before it started.
     modes: SavedModes,
     ending: OnceLock<(ProgramEnding, Instant)>,
@@ -46,7 +47,7 @@ impl Foreground {
         let child = child.or_failed(format_args!("cannot start {}", program.display()))?;
         Ok(Self {
             id: Pid::from_child(&child),
-            asked_to_end_at: OnceLock::new(),
+            was_asked_to_end: AtomicBool::new(false),
             modes,
             ending: OnceLock::new(),
         })
@@ -68,15 +69,11 @@ impl Foreground {
         ending.is_none_or(|(_, at)| at.elapsed() < SIGNAL_DELAY)
     }
 
-    /// Asks it to end. If this is called again once its grace is over, it is killed.
+    /// Asks it to end, and kills it if it has not after a while. The first caller waits that long.
     pub fn terminate(&self) {
-        if self.asked_to_end_at.set(Instant::now()).is_ok() {
+        if !self.was_asked_to_end.swap(true, Ordering::Relaxed) {
             self.signal(Signal::TERM);
-        } else if self
-            .asked_to_end_at
-            .get()
-            .is_some_and(|at| at.elapsed() > GRACE)
-        {
+            std::thread::sleep(GRACE);
             self.signal(Signal::KILL);
         }
     }

@@ -23,8 +23,6 @@ const SUB_AGENT_HEADERS: [&str; 3] = [
     "x-openai-subagent",
     "x-parent-session-id",
 ];
-/// These bring in input that the server has kept, and that the request does not show.
-const STORED_INPUT_FIELDS: [&str; 3] = ["previous_response_id", "conversation", "cachedContent"];
 /// No provider bills more for one picture, whatever its size.
 const MOST_TOKENS_OF_A_PICTURE: usize = 50_000;
 
@@ -102,19 +100,33 @@ impl OverheardRequest {
         system.map_or("", |turn| text(&turn["content"]))
     }
 
+    /// Whether it goes on from a reply that the server has kept, with all that came before.
+    pub fn follows_a_stored_reply(&self) -> bool {
+        !self.fields()["previous_response_id"].is_null()
+    }
+
+    /// Whether it brings in other input that the server has kept, of any size.
     pub fn has_stored_input(&self) -> bool {
         let is_given = |name: &str| !self.fields()[name].is_null();
-        STORED_INPUT_FIELDS.into_iter().any(is_given)
+        is_given("conversation") || is_given("cachedContent")
+    }
+
+    /// Whether it has a tool's definition read, which earlier requests held and did not pay for.
+    pub fn loads_a_deferred_tool(&self) -> bool {
+        let results = self.news().results;
+        results
+            .iter()
+            .any(|it| it.output.contains("[tool_reference]"))
     }
 
     /// Whether it asks Anthropic to keep its prefix for an hour, which costs more.
     pub fn caches_for_an_hour(&self) -> bool {
         let fields = self.fields();
-        let newest = news::turns(fields).last().unwrap_or(&Value::Null);
-        let blocks = list(&fields["system"])
+        let blocks = news::turns(fields)
             .iter()
-            .chain(list(&newest["content"]));
-        let mut holders = blocks.chain([fields]);
+            .flat_map(|it| list(&it["content"]));
+        let opening = list(&fields["tools"]).iter().chain(list(&fields["system"]));
+        let mut holders = opening.chain(blocks).chain([fields]);
         holders.any(|holder| holder["cache_control"]["ttl"] == "1h")
     }
 
@@ -238,6 +250,30 @@ mod tests {
         assert_eq!(with(&[]), None);
         assert_eq!(with(&of_a_sub_agent[..1]), Some(false));
         assert_eq!(with(&of_a_sub_agent), Some(true));
+    }
+
+    #[test]
+    fn a_mark_to_cache_for_an_hour_is_found_wherever_it_stands() {
+        let is_found = |json| OverheardRequest::of(Wire::Messages, json).caches_for_an_hour();
+        let marked = |ttl| json!([{"cache_control": {"ttl": ttl}}]);
+
+        assert!(is_found(json!({"tools": marked("1h")})));
+        assert!(is_found(
+            json!({"messages": [{"content": marked("1h")}, {}]})
+        ));
+        assert!(!is_found(json!({"system": marked("5m")})));
+    }
+
+    #[test]
+    fn a_result_can_load_a_deferred_tool() {
+        let with = |kind| {
+            let result = json!({"type": "tool_result", "content": [{"type": kind}]});
+            let json = json!({"messages": [{"content": [result]}]});
+            OverheardRequest::of(Wire::Messages, json).loads_a_deferred_tool()
+        };
+
+        assert!(with("tool_reference"));
+        assert!(!with("image"));
     }
 
     #[test]

@@ -21,44 +21,50 @@ pub const CLIENT: Client = Client {
     blind_spot: "its model is not of Anthropic, OpenAI, Gemini, OpenRouter, DeepSeek or Ollama",
 };
 
-/// As a flag and as a key of its config.
-const OWN_SETTING: &str = "openai-api-base";
+/// By these it can name a server after we have. Each is a flag, a key of its config, and in
+/// capitals a variable.
+const OWN_SETTINGS: [&str; 3] = ["openai-api-base", "env-file", "set-env"];
 
 fn redirect(redirection: &mut Redirection) -> Result<()> {
     let here = std::env::current_dir().unwrap_or_default();
     let home = host::home();
     let folders = [home.as_deref(), host::repository_top(&here), Some(&here)];
     let mut in_files = HashMap::new();
-    let mut has_its_own_setting = host::var("AIDER_OPENAI_API_BASE").is_some()
-        || redirection
-            .arguments()
-            .iter()
-            .any(|it| it.contains(OWN_SETTING));
+    let mut configs = String::new();
     for folder in folders.into_iter().flatten() {
         in_files.extend(redirection.read_dotenv(&folder.join(".env")));
-        let config = redirection.read_text(&folder.join(".aider.conf.yml"));
-        has_its_own_setting |= config.lines().any(|line| line.starts_with(OWN_SETTING));
+        configs += &(redirection.read_text(&folder.join(".aider.conf.yml")) + "\n");
     }
+    let arguments = redirection.arguments();
+    let own_setting = OWN_SETTINGS.into_iter().find(|setting| {
+        let variable = format!("AIDER_{}", setting.replace('-', "_").to_uppercase());
+        host::var(&variable).is_some()
+            || configs.lines().any(|line| line.starts_with(setting))
+            || arguments
+                .iter()
+                .any(|it| it.starts_with(&format!("--{setting}")))
+    });
 
     for service in SERVICES {
-        let is_in_a_file = |variable: &&str| in_files.contains_key(*variable);
-        let is_the_file_s = service.variables.iter().any(is_in_a_file);
         for &variable in service.variables {
             if let Some(address) = in_files.get(variable) {
                 let stand_in = redirection.routes.add(service.name, address, variable)?;
                 let flag = vec!["--set-env".to_owned(), format!("{variable}={stand_in}")];
                 redirection.insert_arguments(0, flag);
-            } else if host::var(variable).is_none()
-                && (is_the_file_s || (has_its_own_setting && service.name == "openai"))
-            {
-                // It would win over the one that the person has set.
-                redirection.variables.remove(variable);
+                redirection.left_to_a_file.retain(|it| *it != variable);
             }
         }
     }
-    if has_its_own_setting {
-        let cause = format!("aider is given its own {OWN_SETTING}");
-        redirection.note_obstacle(cause, "export OPENAI_API_BASE in its place");
+    redirection.note_what_is_left_to_a_file();
+    if let Some(setting) = own_setting {
+        // Each of these would win over the other variable of its provider.
+        for variable in ["OPENAI_BASE_URL", "ANTHROPIC_API_BASE"] {
+            if host::var(variable).is_none() {
+                redirection.variables.remove(variable);
+            }
+        }
+        let cause = format!("aider is given --{setting}, which can name another server");
+        redirection.note_obstacle(cause, "export those variables in its place");
     }
     Ok(())
 }

@@ -38,12 +38,25 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
 
     let folder = host::folder_of("CLAUDE_CONFIG_DIR", ".claude").unwrap_or_default();
     let settings = redirection.read_json(&folder.join("settings.json"));
-    let is_at_home = std::env::current_dir().ok() == host::home();
-    let mut sets_it = |file: &&str| address_in(&redirection.read_json(Path::new(file))).is_some();
-    if !is_at_home && let Some(file) = PROJECT_SETTINGS.into_iter().find(&mut sets_it) {
+    let mut of_the_project = Vec::new();
+    if std::env::current_dir().ok() != host::home() {
+        of_the_project
+            .extend(PROJECT_SETTINGS.map(|it| (it, redirection.read_json(Path::new(it)))));
+    }
+    let has_its_own_flag = redirection
+        .arguments()
+        .iter()
+        .any(|it| it.starts_with("--settings"));
+    if let Some((file, _)) = of_the_project
+        .iter()
+        .find(|(_, it)| address_in(it).is_some())
+    {
         // Whether it trusts this project is its own affair, so we send no key there for it.
         let fix = format!("take it out of that file, and export {ADDRESS}");
         redirection.note_obstacle(format!("{file} sets {ADDRESS}"), fix);
+    } else if has_its_own_flag && address_in(&settings).is_some() {
+        let cause = format!("its settings set {ADDRESS}, and --settings would replace ours");
+        redirection.note_obstacle(cause, "leave --settings out");
     } else if let Some(address) = address_in(&settings) {
         // Its settings win over its environment, and a flag wins over those.
         let stand_in = redirection
@@ -57,8 +70,13 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     }
 
     for variable in OTHER_CLOUDS {
-        let in_the_settings = settings["env"][variable].as_str().map(str::to_owned);
-        let value = in_the_settings.or(host::var(variable));
+        let mut layers = of_the_project
+            .iter()
+            .rev()
+            .map(|(_, it)| it)
+            .chain([&settings]);
+        let in_a_file = layers.find_map(|it| it["env"][variable].as_str());
+        let value = in_a_file.map(str::to_owned).or(host::var(variable));
         if value.is_some_and(|it| it == "1" || it == "true") {
             let cause = format!("{variable} has Claude Code call another cloud");
             redirection.note_obstacle(cause, "unset it");

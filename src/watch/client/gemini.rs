@@ -7,7 +7,7 @@ use crate::domain::{Error, Result};
 use crate::engine::watching::SideCalls;
 use crate::host;
 use crate::watch::redirection::Redirection;
-use crate::watch::variables::named_in_a_file;
+use crate::watch::variables::{GEMINI, named_in_a_file};
 
 pub const CLIENT: Client = Client {
     name: "gemini",
@@ -26,22 +26,18 @@ const SYSTEM_SETTINGS: &str = "/etc/gemini-cli/settings.json";
 const BY_KEY: &str = r#"{"security": {"auth": {"selectedType": "gemini-api-key"}}}"#;
 
 fn redirect(redirection: &mut Redirection) -> Result<()> {
-    redirection.redirect_variable("gemini", LOGIN_ADDRESS, CODE_ASSIST)?;
-    let home = host::var("GEMINI_CLI_HOME")
-        .map(PathBuf::from)
-        .or(host::home());
-    let home = home.unwrap_or_default();
-    let files = [".gemini/.env", ".env"].map(|name| [PathBuf::from(name), home.join(name)]);
-    let is_in_a_file = files
-        .as_flattened()
-        .iter()
-        .any(|it| redirection.read_dotenv(it).contains_key(ADDRESS));
-    if is_in_a_file && host::var(ADDRESS).is_none() {
-        redirection.variables.remove(ADDRESS);
-        redirection.obstacles.push(named_in_a_file(ADDRESS));
-        return Ok(());
+    let in_a_file = redirection.named_in_dotenvs(&[".env", ".gemini/.env"]);
+    for (variable, usual) in [(ADDRESS, GEMINI), (LOGIN_ADDRESS, CODE_ASSIST)] {
+        if in_a_file.contains(variable) && host::var(variable).is_none() {
+            redirection.variables.remove(variable);
+            redirection.obstacles.push(named_in_a_file(variable));
+            return Ok(());
+        }
+        redirection.redirect_variable("gemini", variable, usual)?;
     }
 
+    let home = host::var("GEMINI_CLI_HOME").map(PathBuf::from);
+    let home = home.or(host::home()).unwrap_or_default();
     let is_on = |variable| host::var(variable).is_some_and(|it| it == "true");
     let sign_in = way_of_signing_in(redirection, &home);
     let uses_vertex = match &sign_in {

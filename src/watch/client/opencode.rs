@@ -44,6 +44,13 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     for config in &configs {
         addresses.extend(addresses_in(config));
     }
+    if let Some(provider) = chosen_provider(&redirection.arguments(), &configs)
+        && !addresses.contains_key(&provider)
+        && !matches!(&*provider, "anthropic" | "openai")
+    {
+        let cause = format!("the address of OpenCode's provider `{provider}` is not known");
+        redirection.note_obstacle(cause, "give it an `options.baseURL` in its config");
+    }
     for (provider, address) in addresses {
         let origin = format!("the address of OpenCode's provider `{provider}`");
         // A provider that the person does not use must not keep the others from being watched.
@@ -60,6 +67,15 @@ fn redirect(redirection: &mut Redirection) -> Result<()> {
     }
     redirection.set(INLINE_CONFIG, &inline.to_string());
     Ok(())
+}
+
+/// That of the model which it starts with, if a flag or a config names one.
+fn chosen_provider(arguments: &[String], configs: &[Value]) -> Option<String> {
+    let mut pairs = arguments.windows(2);
+    let by_flag = pairs.find(|pair| pair[0] == "-m" || pair[0] == "--model");
+    let by_config = || configs.iter().rev().find_map(|it| it["model"].as_str());
+    let model = by_flag.map(|pair| &*pair[1]).or_else(by_config)?;
+    Some(model.split_once('/')?.0.to_owned())
 }
 
 /// Each is laid over those before it.

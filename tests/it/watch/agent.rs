@@ -113,3 +113,15 @@ fn an_agent_that_is_cancelled_has_time_to_tidy_up_and_the_terminal_is_restored_i
     assert_eq!(terminal.exits(), 9);
     assert!(project.has("tidied") && terminal.is_as_it_was());
 }
+
+#[test]
+fn an_agent_that_will_not_end_is_killed_after_one_signal_to_us() {
+    let project = Project::empty();
+    let script = "trap '' TERM; echo $$ > ../pid; exec sleep 600";
+    let watch = project.spinloop("watch -- sh -c").arg(script).spawn();
+    project.wait_for_pid("../pid");
+
+    project.sh(&format!("kill {}", watch.child.id()));
+
+    assert_eq!(watch.wait(), Some(137));
+}

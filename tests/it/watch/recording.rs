@@ -172,10 +172,11 @@ fn an_agent_that_we_do_not_know_may_act_on_a_bare_answer() {
 #[test]
 fn an_undo_spares_what_the_person_wrote_after_a_known_agent_s_last_answer() {
     let stage = Stage::open_as("claude", Project::empty(), "");
+    stage.call(&prompt("Left behind."), &shell("never answered"));
     stage.call(&prompt("Fix it."), &shell("touch its.txt"));
     stage.project.write("its.txt", "");
     stage.call(&after_a_call("Fix it.", ""), &say("Fixed."));
-    stage.wait_for(2, "replied");
+    stage.wait_for(3, "replied");
 
     stage.project.write("mine.txt", "");
     let project = stage.end().project;

@@ -77,6 +77,48 @@ fn no_variable_is_set_that_would_win_over_the_person_s_own() {
 }
 
 #[test]
+fn a_file_in_a_folder_above_counts_too() {
+    let project = with_a_stand_in("agent");
+    project.write("../.env", "OPENAI_BASE_URL=http://127.0.0.1:0");
+
+    assert!(
+        !start(&project, "agent")
+            .variables
+            .contains_key("OPENAI_BASE_URL")
+    );
+}
+
+#[test]
+fn a_budget_is_refused_for_each_setting_that_leads_past_the_proxy() {
+    let cloud = r#"{"env": {"CLAUDE_CODE_USE_VERTEX": "1"}}"#;
+    for (agent, honest, other, cause) in [
+        ("aider", "--model m", "--env-file keys", "--env-file"),
+        (
+            "opencode",
+            "-m openai/m",
+            "-m groq/m",
+            "`groq` is not known",
+        ),
+    ] {
+        let project = with_a_stand_in(agent);
+        let watch = |flags| {
+            project
+                .spinloop("watch --budget 1 --")
+                .arg(agent)
+                .flags(flags)
+        };
+
+        watch(honest).succeeds();
+        watch(other).gets_refused(&[cause]);
+    }
+    let project = with_a_stand_in("claude");
+    project.write(".claude/settings.local.json", cloud);
+    project
+        .spinloop("watch --budget 1 -- claude")
+        .gets_refused(&["another cloud"]);
+}
+
+#[test]
 fn a_budget_is_refused_where_calls_are_known_to_go_unseen() {
     let project = with_a_stand_in("claude");
     project.spinloop("watch --budget 1 -- claude").succeeds();
