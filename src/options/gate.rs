@@ -68,7 +68,7 @@ pub struct GateOptions {
     pub verify_timeout: Option<Millis>,
 
     /// Revert after three steps that dig in one place in vain, after one worse step, or never
-    /// [default: patient; strict for an agent]
+    /// [default: patient; strict for cli:]
     #[cfg_attr(feature = "tui", arg(long, value_name = "MODE"))]
     pub ratchet: Option<Ratchet>,
 

@@ -87,11 +87,11 @@ pub enum Command {
     Restore(restore::RestoreFlags),
 
     /// Go on with a run from its end
-    #[command(after_help = example(resume::RESUME_EXAMPLE))]
+    #[command(after_help = for_a_stored_run(resume::RESUME_EXAMPLE))]
     Resume(Box<resume::ResumeFlags>),
 
     /// Put the files back to a step, and branch from there into a new run
-    #[command(after_help = example(resume::FORK_EXAMPLE))]
+    #[command(after_help = for_a_stored_run(resume::FORK_EXAMPLE))]
     Fork(Box<resume::ForkFlags>),
 
     /// Merge the work of a run in a working copy into your files
@@ -193,4 +193,10 @@ impl Command {
 /// The lines that end a command's help.
 fn example(arguments: &str) -> String {
     format!("Example:\n  spinloop-tui {arguments}")
+}
+
+/// The same for a command that shares its options, and their help, with `run`.
+fn for_a_stored_run(arguments: &str) -> String {
+    let remark = "The defaults above are a new run's. A stored run keeps its own.";
+    format!("{remark}\n\n{}", example(arguments))
 }

@@ -118,8 +118,6 @@ impl ForkFlags {
 
 // A stored run keeps its gate and its sandbox, so only these groups of options apply to it.
 #[derive(clap::Args)]
-#[command(mut_arg("model", |it| it.help("Another model [default: the run's own]")))]
-#[command(mut_arg("max_steps", |it| it.help("Steps in all [default: the run's own]")))]
 struct StoredRunFlags {
     /// An id, a unique prefix of one, or `last`
     run: String,

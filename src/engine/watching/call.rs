@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::conversations::Seat;
 use super::purse::Terms;
-use super::{Outcome, SeatedRequest};
+use super::{CallOutcome, SeatedRequest};
 use crate::domain::{Reply, Result, units};
 use crate::engine::quote::{self, Loss};
 
@@ -68,7 +68,7 @@ impl SentCall {
 }
 
 impl FinishedCall {
-    pub(super) fn new(mut sent: SentCall, outcome: Outcome) -> Self {
+    pub(super) fn new(mut sent: SentCall, outcome: CallOutcome) -> Self {
         let quote = sent.terms.quote;
         // Without a budget nothing was promised, and the cap of 128,000 tokens that a client asks
         // for says little. A reply that gives no usage is then taken at the size that it came in.

@@ -24,7 +24,7 @@ pub struct Reports {
 pub(super) enum Report {
     Arrived(Box<Arrival>, oneshot::Sender<Leave>),
     /// The call of this number is over.
-    Finished(u64, Box<Outcome>),
+    Finished(u64, Box<CallOutcome>),
     /// With how it failed, in words, if it did. Every call has been reported by then.
     AgentEnded(Option<String>),
 }
@@ -65,14 +65,14 @@ pub struct Pass {
 }
 
 /// How a call went.
-pub struct Outcome {
+pub struct CallOutcome {
     pub reply: Result<Reply, RequestFailure>,
     /// The words that had arrived of a reply that broke off.
     pub partial: String,
     pub received_bytes: usize,
 }
 
-impl From<RequestFailure> for Outcome {
+impl From<RequestFailure> for CallOutcome {
     fn from(failure: RequestFailure) -> Self {
         Self {
             reply: Err(failure),
@@ -141,7 +141,7 @@ impl Receipt {
     }
 
     /// Only the first time counts.
-    pub fn hand_in(&mut self, outcome: Outcome) {
+    pub fn hand_in(&mut self, outcome: CallOutcome) {
         if let Some(line) = self.line.take() {
             line.report(Report::Finished(self.number, Box::new(outcome)));
         }

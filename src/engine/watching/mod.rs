@@ -27,7 +27,7 @@ use tokio::sync::oneshot;
 
 pub use self::conversations::SideCalls;
 pub use self::line::{
-    Arrival, INTERRUPTED, Leave, Line, Outcome, Pass, Receipt, Reports, UnreadRequest,
+    Arrival, CallOutcome, INTERRUPTED, Leave, Line, Pass, Receipt, Reports, UnreadRequest,
 };
 
 use self::call::{FinishedCall, SentCall};
@@ -155,7 +155,7 @@ impl Follower<'_> {
         })
     }
 
-    fn finished(&mut self, number: u64, outcome: Outcome) -> Result<()> {
+    fn finished(&mut self, number: u64, outcome: CallOutcome) -> Result<()> {
         let Some(sent) = self.under_way.remove(&number) else {
             return Ok(());
         };

@@ -9,7 +9,7 @@ use axum::http::header::CONTENT_TYPE;
 use bytes::Bytes;
 use futures_util::stream::{self, BoxStream, StreamExt};
 
-use crate::engine::watching::{INTERRUPTED, Outcome, Receipt};
+use crate::engine::watching::{CallOutcome, INTERRUPTED, Receipt};
 use crate::model::overheard::{ReplyReader, UsageFilter, Wire};
 
 pub struct Tap {
@@ -75,9 +75,9 @@ impl Tap {
         }
     }
 
-    fn take_outcome(&mut self) -> Option<Outcome> {
+    fn take_outcome(&mut self) -> Option<CallOutcome> {
         let reader = self.reader.take()?;
-        Some(Outcome {
+        Some(CallOutcome {
             partial: reader.words_so_far(),
             reply: reader.finish(),
             received_bytes: self.received_bytes,
