@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$PWD/target}
 mock_provider=$PWD/tests/mock/mock_provider.py
+python=${SPINLOOP_TEST_BIN:+$SPINLOOP_TEST_BIN/}python3
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
@@ -94,7 +95,7 @@ try_the_dashboard() (
 
 # The agent is one request, whose reply it writes to a file.
 try_watching() (
-    coproc provider { exec python3 "$mock_provider" --port 0 2>/dev/null; }
+    coproc provider { exec "$python" "$mock_provider" --port 0 2>/dev/null; }
     trap 'kill $!' EXIT
     local port
     read -r port <&"${provider[0]}"
