@@ -1,7 +1,7 @@
 //! Starts a run that watches another agent.
 
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::App;
 use crate::domain::{Directive, Record, Result, Spec};
@@ -25,8 +25,10 @@ pub struct WatchedRun {
 }
 
 /// Passes a signal on to whichever of the two it is meant for, from any thread.
+#[derive(Clone, Default)]
 pub struct SignalRelay {
-    run: Handle,
+    /// The run's own thread sets it, and so does that before it starts the agent.
+    run: Arc<OnceLock<Handle>>,
     agent: AgentSlot,
 }
 
@@ -34,6 +36,7 @@ impl App {
     pub fn watch(
         &self,
         order: WatchOrder,
+        relay: SignalRelay,
         observer: impl FnMut(&Record, &RunState) + Send + 'static,
     ) -> Result<WatchedRun> {
         let mut spec = order.spec;
@@ -47,15 +50,16 @@ impl App {
             project_servers: None,
             ..self.setup()
         };
+        let agent = relay.agent.clone();
         let open = async move || {
             let mut driver = Driver::create(spec, None, setup).await?;
+            relay.run.get_or_init(|| driver.handle());
             for remark in remarks {
                 driver.remark(remark)?;
             }
             Ok(driver)
         };
-        let agent = AgentSlot::default();
-        let (slot, models) = (Arc::clone(&agent), self.models.clone());
+        let (slot, models) = (agent.clone(), self.models.clone());
         let conduct = async move |driver: &mut Driver| watch.conduct(driver, slot, &models).await;
         let run = host::block_on(LiveRun::spawn(open, conduct))?;
         Ok(WatchedRun { run, agent })
@@ -63,13 +67,6 @@ impl App {
 }
 
 impl WatchedRun {
-    pub fn signal_relay(&self) -> SignalRelay {
-        SignalRelay {
-            run: self.run.handle.clone(),
-            agent: Arc::clone(&self.agent),
-        }
-    }
-
     /// Waits for both. There is an exit status unless the run ended before the agent began.
     pub fn wait(self) -> Result<(RunState, Option<u8>)> {
         let state = host::block_on(self.run.finish());
@@ -80,13 +77,18 @@ impl WatchedRun {
 }
 
 impl SignalRelay {
-    pub fn relay(&self, signal: Termination) {
+    /// False if there is no run yet, and so nothing that an exit would leave behind.
+    pub fn relay(&self, signal: Termination) -> bool {
+        let Some(run) = self.run.get() else {
+            return false;
+        };
         let running = self.agent.get().filter(|agent| agent.was_just_running());
         match (signal, running) {
             // The terminal has sent it to the agent too, whose affair it is.
             (Termination::Interrupt, Some(_)) if host::terminal::is_ours() => {}
             (Termination::Interrupt, Some(agent)) => agent.interrupt(),
-            _ => self.run.send(Directive::Cancel),
+            _ => run.send(Directive::Cancel),
         }
+        true
     }
 }

@@ -15,7 +15,7 @@ mod variables;
 
 use std::ffi::OsString;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::proxy::Proxy;
 use self::redirection::Redirection;
@@ -33,7 +33,25 @@ pub struct Watch {
 }
 
 /// The agent, for whoever has to reach it from another thread. It is empty until that starts.
-pub type AgentSlot = Arc<OnceLock<Foreground>>;
+#[derive(Clone, Default)]
+pub struct AgentSlot(Arc<Mutex<Option<Arc<Foreground>>>>);
+
+impl AgentSlot {
+    /// Waits for a start that is under way, since the agent may already have been sent a signal.
+    pub fn get(&self) -> Option<Arc<Foreground>> {
+        self.lock().clone()
+    }
+
+    fn start(&self, redirection: &Redirection) -> Result<Arc<Foreground>> {
+        let mut slot = self.lock();
+        let agent = Foreground::start(&redirection.command, &redirection.variables)?;
+        Ok(Arc::clone(slot.insert(Arc::new(agent))))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Option<Arc<Foreground>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Watch {
     pub fn prepare(command: Vec<OsString>) -> Result<Self> {
@@ -93,17 +111,14 @@ impl Watch {
             side_calls: redirection.side_calls(),
             why_no_call_came: redirection.why_no_call_came(),
             terminate: &|| {
-                let agent = Arc::clone(&slot);
-                std::thread::spawn(move || agent.get().map(Foreground::terminate));
+                if let Some(agent) = slot.get() {
+                    std::thread::spawn(move || agent.terminate());
+                }
             },
         };
         let proxy = Proxy::start(self.listener, redirection.routes.clone(), line.clone())?;
-        let started = Foreground::start(&redirection.command, &redirection.variables)?;
-        slot.get_or_init(|| started);
-
-        let agent = Arc::clone(&slot);
+        let agent = slot.start(&redirection)?;
         std::thread::spawn(move || {
-            let Some(agent) = agent.get() else { return };
             let ending = agent.wait();
             let failure = (ending.status() != 0).then(|| format!("{} {ending}", redirection.name));
             // This hands in the calls that are still open, which have to be reported first.

@@ -3,7 +3,6 @@
 //! Standard output is the agent's alone, so all that we say goes to standard error.
 
 use std::ffi::OsString;
-use std::sync::{Arc, OnceLock};
 
 use clap::Args;
 
@@ -76,15 +75,15 @@ impl WatchFlags {
             breakpoints: self.breakpoints,
         };
 
-        let relay = Arc::new(OnceLock::<SignalRelay>::new());
-        let on_signal = Arc::clone(&relay);
-        host::on_termination(move |signal| match on_signal.get() {
-            Some(relay) => relay.relay(signal),
-            None => Exit::Cancelled.now(),
+        let relay = SignalRelay::default();
+        let on_signal = relay.clone();
+        host::on_termination(move |signal| {
+            if !on_signal.relay(signal) {
+                Exit::Cancelled.now();
+            }
         })
         .or_failed("cannot listen for signals")?;
-        let run = app.watch(order, headless::print_watched_record)?;
-        relay.get_or_init(|| run.signal_relay());
+        let run = app.watch(order, relay, headless::print_watched_record)?;
 
         let (state, status) = run.wait()?;
         eprint(&farewell::with_commands(&state));
