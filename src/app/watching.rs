@@ -27,7 +27,7 @@ pub struct WatchedRun {
 /// Passes a signal on to whichever of the two it is meant for, from any thread.
 #[derive(Clone, Default)]
 pub struct SignalRelay {
-    /// The run's own thread sets it, and so does that before it starts the agent.
+    /// Set on the run's own thread, before the agent is started.
     run: Arc<OnceLock<Handle>>,
     agent: AgentSlot,
 }

@@ -8,6 +8,8 @@ mod dirs;
 mod environment;
 pub mod fs;
 mod hash;
+#[cfg(feature = "tui")]
+mod listener;
 pub mod log;
 mod memory;
 mod process;
@@ -28,6 +30,8 @@ pub use clock::now_ms;
 pub use dirs::{Dirs, project_root};
 pub use environment::{can_be_started, find_program, folder_of, home, var};
 pub use hash::sha256;
+#[cfg(feature = "tui")]
+pub use listener::without_delay;
 pub use memory::total_memory;
 #[cfg(feature = "tui")]
 pub use process::Foreground;

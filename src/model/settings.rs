@@ -34,9 +34,8 @@ impl Settings {
     }
 
     /// The config's price for a model. One under its whole spec wins over one under its name.
-    pub fn configured_price(&self, provider: &Provider, name: &str) -> Option<Price> {
-        let by_spec = self.prices.get(&provider.spec_of(name));
-        by_spec.or(self.prices.get(name)).copied()
+    pub fn configured_price(&self, spec: &str, name: &str) -> Option<Price> {
+        self.prices.get(spec).or(self.prices.get(name)).copied()
     }
 
     /// How a model is billed in a run: by `--price`, else the config, else as its catalog lists.
@@ -47,7 +46,7 @@ impl Settings {
         name: &str,
         listed: Billing,
     ) -> Billing {
-        let configured = self.configured_price(provider, name);
+        let configured = self.configured_price(&provider.spec_of(name), name);
         let billing = configured.map_or(listed, Billing::Priced);
         // `--price` is for the run's own model, and for any other that nothing else prices. But
         // that the first model is free says nothing of the one that takes over from it.

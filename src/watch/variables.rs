@@ -55,19 +55,18 @@ const fn service(
 pub fn redirect_the_usual(redirection: &mut Redirection) -> Result<()> {
     let in_a_file = redirection.named_in_dotenvs(&[".env", ".env.local"]);
     for service in SERVICES {
-        let mut variables = service.variables.iter().copied();
+        let variables = || service.variables.iter().copied();
         // Setting a variable that was not set could override the one that the agent would have
         // used, and send its calls and its key to another server.
-        if variables.clone().any(|name| host::var(name).is_some()) {
-            for name in variables.filter(|name| host::var(name).is_some()) {
-                redirection.redirect_variable(service.name, name, service.usual_address)?;
+        let mut to_redirect: Vec<_> = variables().filter(|it| host::var(it).is_some()).collect();
+        if to_redirect.is_empty() {
+            match variables().find(|it| in_a_file.contains(*it)) {
+                Some(name) => redirection.left_to_a_file.push(name),
+                None => to_redirect.extend(variables()),
             }
-        } else if let Some(name) = variables.clone().find(|it| in_a_file.contains(*it)) {
-            redirection.left_to_a_file.push(name);
-        } else {
-            variables.try_for_each(|name| {
-                redirection.redirect_variable(service.name, name, service.usual_address)
-            })?;
+        }
+        for name in to_redirect {
+            redirection.redirect_variable(service.name, name, service.usual_address)?;
         }
     }
     Ok(())
@@ -91,22 +90,22 @@ pub fn whole_address(variable: &str, value: String) -> String {
 
 /// An agent behind a company's proxy would send our loopback address there too.
 pub fn exempt_us_from_proxies(redirection: &mut Redirection) {
-    let is_set = |name: &str| {
-        host::var(name)
-            .or(host::var(&name.to_uppercase()))
-            .is_some()
-    };
-    if !["http_proxy", "https_proxy", "all_proxy"]
+    let proxy_variables = ["http_proxy", "https_proxy", "all_proxy"];
+    let has_a_proxy = proxy_variables
         .into_iter()
-        .any(is_set)
-    {
+        .any(|name| in_either_case(name).is_some());
+    if !has_a_proxy {
         return;
     }
-    let exempt = match host::var("no_proxy").or(host::var("NO_PROXY")) {
+    let exempt = match in_either_case("no_proxy") {
         Some(all) if all == "*" => return,
         Some(others) => format!("{others},127.0.0.1"),
         None => "127.0.0.1".to_owned(),
     };
     redirection.set("no_proxy", &exempt);
     redirection.set("NO_PROXY", &exempt);
+}
+
+fn in_either_case(variable: &str) -> Option<String> {
+    host::var(variable).or(host::var(&variable.to_uppercase()))
 }

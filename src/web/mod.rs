@@ -88,7 +88,7 @@ impl Dashboard {
         self.listener.set_nonblocking(true).or_failed(doing)?;
         host::block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener).or_failed(doing)?;
-            let listener = routes::without_delay(listener);
+            let listener = host::without_delay(listener);
             let serving = axum::serve(listener, routes::router(Arc::clone(&self.site)));
             tokio::select! {
                 served = serving.into_future() => served.or_failed(doing),

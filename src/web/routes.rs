@@ -10,19 +10,17 @@ use axum::http::{StatusCode, Uri};
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::serve::{Listener, ListenerExt};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
-use tokio::net::TcpListener;
 
 use super::address::{Address, Id, RunView};
 use super::control::Order;
 use super::page::without_secrets;
 use super::{Site, assets, control, guard, watch};
 use crate::app::view::overview;
-use crate::domain::{Error, LogFailure, Result};
+use crate::domain::{Error, Result};
 use crate::store::Summary;
 
 /// Far more than anyone types as a message.
@@ -49,13 +47,6 @@ pub fn router(site: Arc<Site>) -> Router {
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(from_fn(guard::only_from_our_own_page))
         .with_state(site)
-}
-
-/// The system would otherwise hold a short update back, to send it with the next.
-pub fn without_delay(listener: TcpListener) -> impl Listener<Addr = std::net::SocketAddr> {
-    listener.tap_io(|connection| {
-        connection.set_nodelay(true).or_log("send without delay");
-    })
 }
 
 async fn asset(Path(name): Path<String>) -> Response {

@@ -133,12 +133,13 @@ fn of_unavailable(provider: &'static Provider, obstacle: Obstacle, fix: String) 
 }
 
 fn of_model(provider: &'static Provider, facts: &ModelFacts, settings: &model::Settings) -> Offer {
-    let billing = match settings.configured_price(provider, &facts.name) {
+    let spec = provider.spec_of(&facts.name);
+    let billing = match settings.configured_price(&spec, &facts.name) {
         Some(price) => Billing::Priced(price),
         None => facts.billing,
     };
     Offer {
-        spec: provider.spec_of(&facts.name),
+        spec,
         availability: Availability::Ready,
         recommended: false,
         tools: facts.calls_tools,

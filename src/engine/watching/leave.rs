@@ -63,7 +63,7 @@ impl Follower<'_> {
         } else {
             return None;
         };
-        Some(Refusal::for_good(reason, why))
+        Some(Refusal::new(reason, why))
     }
 
     fn answer_unread(&mut self, unread: &UnreadRequest) -> Result<Leave> {

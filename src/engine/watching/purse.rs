@@ -6,11 +6,12 @@ use bytes::Bytes;
 
 use super::call::SentCall;
 use super::{SeatedRequest, UnreadRequest};
-use crate::domain::{Billing, ModelInfo, ModelSpec, Reason, Reply, Spec, Usage, Usd};
+use crate::domain::{Billing, ModelInfo, ModelSpec, Price, Reason, Reply, Spec, Usage, Usd};
 use crate::engine::budget::{REPLY_WORTH_WAITING_FOR, Reservation};
 use crate::engine::quote::{self, MIN_REPLY_TOKENS, Quote};
 use crate::model::overheard::{OverheardRequest, Wire};
-use crate::model::{self, OUTPUT_CAP, prices};
+use crate::model::prices::{self, PriceListing};
+use crate::model::{self, OUTPUT_CAP};
 use crate::state::RunState;
 use crate::store::SharedEnds;
 
@@ -57,7 +58,7 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn for_good(reason: Reason, why: impl Into<String>) -> Self {
+    pub fn new(reason: Reason, why: impl Into<String>) -> Self {
         Self {
             reason,
             why: why.into(),
@@ -93,7 +94,8 @@ impl<'a> Purse<'a> {
         commitments: Commitments,
     ) -> Decision {
         let request = &seated.request;
-        let model = self.model_of(&state.spec, seated);
+        let listing = prices::lookup(&request.model);
+        let model = self.model_of(&state.spec, seated, listing);
         let mut terms = Box::new(Terms {
             quote: Quote {
                 billing: model.billing,
@@ -110,7 +112,9 @@ impl<'a> Purse<'a> {
         };
 
         let spent = state.totals.cost + commitments.unrecorded;
-        let fit = |left| self.fit(request, terms.quote, left);
+        let of_the_model = listing.and_then(|it| it.max_output);
+        let own_cap = request.output_cap().or(of_the_model).unwrap_or(OUTPUT_CAP);
+        let fit = |left| self.fit(request, own_cap, terms.quote, left);
         let Some(hoped_for) = fit(budget - spent) else {
             return Decision::Refuse(out_of_money(budget, spent, terms.quote));
         };
@@ -141,23 +145,32 @@ impl<'a> Purse<'a> {
         self.samples.insert(sent.seat.chain, sample);
     }
 
-    fn model_of(&self, run: &Spec, seated: &SeatedRequest) -> ModelInfo {
+    fn model_of(
+        &self,
+        run: &Spec,
+        seated: &SeatedRequest,
+        listing: Option<PriceListing>,
+    ) -> ModelInfo {
         let request = &seated.request;
         let spec = format!("{}:{}", seated.upstream, request.model);
         ModelInfo {
-            window: prices::lookup(&request.model).and_then(|it| it.window),
-            billing: self.billing_of(run, &spec, seated),
+            window: listing.and_then(|it| it.window),
+            billing: self.billing_of(run, &spec, seated, listing.map(|it| it.price)),
             spec: spec.into(),
             ..ModelInfo::default()
         }
     }
 
     /// By `--price`, else the config, else our table.
-    fn billing_of(&self, run: &Spec, spec: &str, seated: &SeatedRequest) -> Billing {
+    fn billing_of(
+        &self,
+        run: &Spec,
+        spec: &str,
+        seated: &SeatedRequest,
+        listed: Option<Price>,
+    ) -> Billing {
         let request = &seated.request;
-        let prices = &self.models.prices;
-        let configured = prices.get(spec).or(prices.get(&request.model)).copied();
-        let listed = prices::lookup(&request.model).map(|listing| listing.price);
+        let configured = self.models.configured_price(spec, &request.model);
         let is_local = request.wire == Wire::Ollama || seated.upstream == "ollama";
         // A plan can run into paid use, so a budget counts its calls as if they were.
         if request.is_on_a_plan && run.price.is_none() && run.limits.budget.is_none() {
@@ -201,10 +214,14 @@ impl<'a> Purse<'a> {
         from_scratch.min(quote::most_tokens_after(sample.usage, added))
     }
 
-    fn fit(&self, request: &OverheardRequest, quote: Quote, left: Usd) -> Option<Reservation> {
-        let of_the_model = || prices::lookup(&request.model)?.max_output;
-        let own_cap = request.output_cap().or_else(of_the_model);
-        let own_cap = own_cap.unwrap_or(OUTPUT_CAP);
+    /// `own_cap` is how long each reply could be if there were no budget.
+    fn fit(
+        &self,
+        request: &OverheardRequest,
+        own_cap: u64,
+        quote: Quote,
+        left: Usd,
+    ) -> Option<Reservation> {
         let mut cap = own_cap.saturating_mul(request.replies());
         if !self.writes_at_length {
             // An agent's prompt is so long that it would leave the reply nothing of its share.
@@ -226,7 +243,7 @@ pub fn refusal_of_unread(state: &RunState, unread: &UnreadRequest) -> Option<Ref
     let UnreadRequest { route, why } = unread;
     let why =
         format!("{route} cannot be held to the budget, because {why}; drop --budget to send it");
-    Some(Refusal::for_good(Reason::Budget, why))
+    Some(Refusal::new(Reason::Budget, why))
 }
 
 fn no_price(model: &str) -> Refusal {
@@ -236,7 +253,7 @@ fn no_price(model: &str) -> Refusal {
     );
     Refusal {
         lacks_a_price: true,
-        ..Refusal::for_good(Reason::Budget, why)
+        ..Refusal::new(Reason::Budget, why)
     }
 }
 
@@ -251,5 +268,5 @@ fn out_of_money(budget: Usd, spent: Usd, quote: Quote) -> Refusal {
         "the budget of {budget} {standing} \
          the next call could cost {needed} even with a short reply"
     );
-    Refusal::for_good(Reason::Budget, why)
+    Refusal::new(Reason::Budget, why)
 }

@@ -29,7 +29,7 @@ impl Detector for UnsupportedClaim {
     fn notice(&mut self, fact: &Fact, state: &RunState, findings: &mut Findings) {
         let is_watched = state.spec.is_watched();
         match fact {
-            // The gate next runs when the program has ended, so its first verdict refutes nothing.
+            // The gate next runs when the agent has ended, so its first verdict refutes nothing.
             Fact::Tested(run) if is_watched && run.by_the_gate && state.stopping.is_none() => {}
             Fact::Recorded(Event::Replied { .. }) if is_watched && state.turn.is_aside => {}
             Fact::Recorded(Event::Ended { .. }) if is_watched && self.gate_has_run_last() => {

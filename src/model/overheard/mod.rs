@@ -10,7 +10,7 @@ mod request;
 mod tool_output;
 mod wire;
 
-pub use news::{CarriedResult, News};
+pub use news::{CONVERSATION_FIELDS, CarriedResult, News};
 pub use reply::{ReplyReader, UsageFilter};
 pub use request::OverheardRequest;
 pub use tool_output::ToolOutput;

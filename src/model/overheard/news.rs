@@ -8,7 +8,8 @@ use super::ToolOutput;
 use crate::domain::CallStatus;
 use crate::domain::json::{content, list, text};
 
-const CONVERSATION_FIELDS: [&str; 3] = ["messages", "input", "contents"];
+/// The fields in which the providers' formats keep the turns of a conversation.
+pub const CONVERSATION_FIELDS: [&str; 3] = ["messages", "input", "contents"];
 /// Results are looked for among this many of the last turns, which bounds the work on a request.
 const TURNS_SEARCHED: usize = 128;
 

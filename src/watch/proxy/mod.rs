@@ -18,12 +18,11 @@ use axum::extract::{Request, State};
 use axum::http::header::UPGRADE;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use tokio::sync::oneshot;
 
 use self::relay::{Clients, Outgoing};
 use super::routes::Routes;
-use crate::domain::{Context, LogFailure, Result};
+use crate::domain::{Context, Result};
 use crate::engine::watching::Line;
 use crate::host;
 use crate::model::overheard::{Wire, may_cost_money};
@@ -52,10 +51,7 @@ impl Proxy {
             let _entered = runtime.enter();
             tokio::net::TcpListener::from_std(listener).or_failed(doing)?
         };
-        // The system would otherwise hold a short event back, to send it with the next.
-        let listener = listener.tap_io(|connection| {
-            connection.set_nodelay(true).or_log("send without delay");
-        });
+        let listener = host::without_delay(listener);
         let site = Site {
             clients: Clients::default(),
             routes,

@@ -6,11 +6,12 @@ use serde_json::{Map, Value};
 
 use super::page::{Novelty, PageWriter, Passage};
 use crate::domain::text;
+use crate::model::overheard::CONVERSATION_FIELDS;
 use crate::state::MASKED;
 
-/// The fields in which the providers' formats keep each thing. Any other is a setting.
+/// The fields in which the providers' formats keep each thing beside the conversation.
+/// Any other is a setting.
 const SYSTEM_FIELDS: [&str; 3] = ["system", "instructions", "systemInstruction"];
-const CONVERSATION_FIELDS: [&str; 3] = ["messages", "input", "contents"];
 const TOOLS_FIELD: &str = "tools";
 const FORMAT_FIELD: &str = "format";
 
